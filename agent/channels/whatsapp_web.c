@@ -1,6 +1,7 @@
 #include "channels/whatsapp_web.h"
 
 #include "base/clock.h"
+#include "base/run_lock.h"
 #include "base/text.h"
 #include "base/wake.h"
 #include "channels/markup.h"
@@ -163,7 +164,7 @@ static char *check_page(const Settings *settings, Db *db, GError **error)
 char *whatsapp_web_check(const Settings *settings, Db *db, GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    g_auto(Fd) lock = whatsapp_link_take_turn(settings, NULL, NULL, &problem);
+    g_auto(Fd) lock = run_lock_await(settings, NULL, NULL, &problem);
     if (lock >= 0)
         return check_page(settings, db, error);
     if (error_is(problem, ERROR_BUSY))

@@ -1,7 +1,6 @@
 #include "channels/whatsapp_web_link.h"
 
 #include "base/clock.h"
-#include "base/lock.h"
 #include "base/text.h"
 #include "base/wake.h"
 #include "store/health.h"
@@ -14,8 +13,6 @@
 #define LINK_TIMEOUT_MS (15 * MINUTE_MS)
 #define STALL_TIMEOUT_MS (90 * SECOND_MS)
 #define STEP_PAUSE_US 100000
-#define TURN_TIMEOUT_MS (10 * MINUTE_MS)
-#define TURN_STEP_MS 200
 
 static bool finish_link(WhatsAppWeb *web, const LinkSpec *spec, const cJSON *progress,
                         GCancellable *cancel, GError **error)
@@ -62,39 +59,6 @@ bool whatsapp_link(WhatsAppWeb *web, const LinkSpec *spec, GCancellable *cancel,
         }
     }
     return fail_as(error, ERROR_UNLINKED, "linking was not finished; run `cronclaw auth`");
-}
-
-static bool is_served(const Settings *settings)
-{
-    g_autofree char *path = settings_state_path(settings, "serve.lock");
-    g_autoptr(GError) problem = NULL;
-    g_auto(Fd) lock = lock_take(path, 0, &problem);
-    return lock < 0 && error_is(problem, ERROR_BUSY);
-}
-
-int whatsapp_link_take_turn(const Settings *settings, void (*on_wait)(void), GCancellable *cancel,
-                            GError **error)
-{
-    g_autofree char *path = settings_state_path(settings, "run.lock");
-    int64_t deadline = clock_deadline(TURN_TIMEOUT_MS);
-    for (int64_t wait_ms = 0;; wait_ms = TURN_STEP_MS) {
-        g_autoptr(GError) problem = NULL;
-        Fd lock = lock_take(path, wait_ms, &problem);
-        if (lock >= 0)
-            return lock;
-        if (!error_is(problem, ERROR_BUSY) || clock_left_ms(deadline) == 0)
-            fail(error, "%s", problem->message);
-        else if (is_served(settings))
-            fail_as(error, ERROR_BUSY, "`cronclaw serve` has the browser; stop it first");
-        else if (g_cancellable_is_cancelled(cancel))
-            fail_as(error, ERROR_CANCELLED, "stopped");
-        else {
-            if (wait_ms == 0 && on_wait)
-                on_wait();
-            continue;
-        }
-        return -1;
-    }
 }
 
 static void set_request(Db *db, int64_t wanted_until, const char *phone, const cJSON *progress)

@@ -25,12 +25,6 @@ typedef struct {
 /* Returns once the first sync is over, which is at once for a page that is linked already. */
 bool whatsapp_link(WhatsAppWeb *web, const LinkSpec *spec, GCancellable *cancel, GError **error);
 
-/* Waits for a running `poll` to end, and returns the run lock, which lets this process start the
- * browser. Fails with ERROR_BUSY when `serve` is running. on_wait, if set, is called once when
- * there is something to wait for. */
-int whatsapp_link_take_turn(const Settings *settings, void (*on_wait)(void), GCancellable *cancel,
-                            GError **error);
-
 /* Asks `serve`, or the next `poll`, to link. It publishes its progress with wake_all(). */
 void whatsapp_link_request(Db *db, const Settings *settings, const char *phone);
 /* NULL until the run has something to show. */

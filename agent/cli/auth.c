@@ -1,6 +1,7 @@
 /* `cronclaw auth`: links WhatsApp Web to a phone. */
 #include "base/clock.h"
 #include "base/phone.h"
+#include "base/run_lock.h"
 #include "base/text.h"
 #include "base/wake.h"
 #include "channels/whatsapp_web_link.h"
@@ -167,7 +168,7 @@ static bool link_by_any_route(const Home *home, const char *phone, bool is_visib
     Screen screen = {home->settings, is_visible};
     LinkSpec spec = {.phone = phone, .show = show, .data = &screen};
     g_autoptr(GError) problem = NULL;
-    g_auto(Fd) lock = whatsapp_link_take_turn(home->settings, cli_say_waiting, cancel, &problem);
+    g_auto(Fd) lock = run_lock_await(home->settings, cli_say_waiting, cancel, &problem);
     if (lock >= 0)
         return link_here(home, &spec, is_visible, cancel, error);
     if (error_is(problem, ERROR_BUSY) && !is_visible)

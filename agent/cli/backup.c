@@ -1,7 +1,7 @@
 /* `cronclaw backup` and `cronclaw restore`. */
 #include "base/file.h"
+#include "base/run_lock.h"
 #include "base/text.h"
-#include "channels/whatsapp_web_link.h"
 #include "cli/ask.h"
 #include "cli/home_archive.h"
 
@@ -82,8 +82,7 @@ static bool run_backup(int argc, char **argv, GError **error)
         !check_destination(home.settings, path, error))
         return false;
     g_autofree char *passphrase = ask_passphrase(true, error);
-    g_auto(Fd) lock =
-        passphrase ? whatsapp_link_take_turn(home.settings, cli_say_waiting, NULL, error) : -1;
+    g_auto(Fd) lock = passphrase ? run_lock_await(home.settings, cli_say_waiting, NULL, error) : -1;
     if (lock < 0)
         return false;
     /* An earlier backup of that name stands until this one is whole. */

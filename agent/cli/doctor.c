@@ -1,10 +1,10 @@
 /* `cronclaw doctor`: tries each part as a run from cron would find it. */
 #include "base/dotenv.h"
 #include "base/file.h"
+#include "base/run_lock.h"
 #include "base/secret.h"
 #include "base/setting_table.h"
 #include "base/text.h"
-#include "channels/whatsapp_web_link.h"
 #include "cli/crontab.h"
 #include "cli/doctor_checks.h"
 
@@ -86,7 +86,7 @@ static bool run(int argc, char **argv, GError **error)
         return false;
     /* Let go at once: the check that needs the browser takes its own turn. */
     g_autoptr(GError) problem = NULL;
-    Fd lock = whatsapp_link_take_turn(home.settings, cli_say_waiting, NULL, &problem);
+    Fd lock = run_lock_await(home.settings, cli_say_waiting, NULL, &problem);
     fd_close(&lock);
 
     Doctor doctor = {home.settings, home.db, .is_served = error_is(problem, ERROR_BUSY)};

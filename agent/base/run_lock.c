@@ -1,0 +1,40 @@
+#include "base/run_lock.h"
+
+#include "base/clock.h"
+#include "base/lock.h"
+
+#define TIMEOUT_MS (10 * MINUTE_MS)
+#define STEP_MS 200
+
+static bool is_served(const Settings *settings)
+{
+    g_autofree char *path = settings_state_path(settings, "serve.lock");
+    g_autoptr(GError) problem = NULL;
+    g_auto(Fd) lock = lock_take(path, 0, &problem);
+    return lock < 0 && error_is(problem, ERROR_BUSY);
+}
+
+Fd run_lock_await(const Settings *settings, void (*on_wait)(void), GCancellable *cancel,
+                  GError **error)
+{
+    g_autofree char *path = settings_state_path(settings, "run.lock");
+    int64_t deadline = clock_deadline(TIMEOUT_MS);
+    for (int64_t wait_ms = 0;; wait_ms = STEP_MS) {
+        g_autoptr(GError) problem = NULL;
+        Fd lock = lock_take(path, wait_ms, &problem);
+        if (lock >= 0)
+            return lock;
+        if (!error_is(problem, ERROR_BUSY) || clock_left_ms(deadline) == 0)
+            fail(error, "%s", problem->message);
+        else if (is_served(settings))
+            fail_as(error, ERROR_BUSY, "`cronclaw serve` has the browser; stop it first");
+        else if (g_cancellable_is_cancelled(cancel))
+            fail_as(error, ERROR_CANCELLED, "stopped");
+        else {
+            if (wait_ms == 0 && on_wait)
+                on_wait();
+            continue;
+        }
+        return -1;
+    }
+}

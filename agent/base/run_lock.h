@@ -1,0 +1,12 @@
+/* The lock that a `poll` or `serve` holds on its home, for commands that need the home at rest. */
+#pragma once
+
+#include "base/file.h"
+#include "base/settings.h"
+
+#include <gio/gio.h>
+
+/* Waits for a running `poll` to end, and returns the lock, or -1. Fails with ERROR_BUSY when
+ * `serve` is running. on_wait, if set, is called once when there is something to wait for. */
+Fd run_lock_await(const Settings *settings, void (*on_wait)(void), GCancellable *cancel,
+                  GError **error);
