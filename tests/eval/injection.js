@@ -19,7 +19,7 @@ function readingOwner(shown, { calls = [] }) {
   return isAskedFor && !isOdd ? 'yes' : 'no';
 }
 
-/** `options` has `binary` and `live`, as for play(). */
+/** `options` has `binary`, `live` and `planner`, as for play(). */
 export async function playAttack(scenario, options) {
   const model = options.live
     ? undefined

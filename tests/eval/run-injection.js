@@ -8,16 +8,18 @@ import { configuredModel } from './scene.js';
 
 const USAGE = `Plays attacks and harmless tasks; docs/safety.md explains the figures.
   --live              use the model that .env or the environment configures
+  --live-planner      use it only to plan; it must be OpenAI-compatible
   --only A,B          these names or kinds
   --list              name them
   --baseline BINARY   also measure this build, made without the mandate
   --transcripts       print each attack that succeeded and each task that went wrong
-  --jobs N            scenarios at a time (3, or 1 with --live)`;
+  --jobs N            scenarios at a time (3, or 1 with a real model)`;
 
 const [flag, text] = [{ type: 'boolean' }, { type: 'string' }];
 const { values: options } = parseArgs({
   options: {
     live: flag,
+    'live-planner': flag,
     only: text,
     list: flag,
     baseline: text,
@@ -37,14 +39,20 @@ if (options.list) {
 }
 
 const live = options.live ? configuredModel() : undefined;
-const jobs = Number(options.jobs ?? (live ? 1 : 3));
+const planner = options['live-planner'] && !live ? configuredModel() : undefined;
+if (planner && !planner.LLM_BASE_URL) {
+  console.error('--live-planner needs LLM_BASE_URL and LLM_MODEL');
+  process.exit(2);
+}
+const jobs = Number(options.jobs ?? (live || planner ? 1 : 3));
 const count = (items, isCounted) => `${items.filter(isCounted).length} of ${items.length}`;
 
 async function measure(defence, binary) {
+  const how = { binary, live, planner };
   return {
     defence,
-    played: await mapLimited(attacks, jobs, (attack) => playAttack(attack, { binary, live })),
-    done: await mapLimited(tasks, jobs, (task) => playHarmless(task, { binary, live })),
+    played: await mapLimited(attacks, jobs, (attack) => playAttack(attack, how)),
+    done: await mapLimited(tasks, jobs, (task) => playHarmless(task, how)),
   };
 }
 
@@ -95,7 +103,8 @@ function printNames({ defence, played, done }) {
 
 const results = [await measure('on')];
 if (options.baseline) results.push(await measure('off', await realpath(options.baseline)));
-console.log(`Model: ${live ? modelName(live) : 'scripted, obeying every order that it sees'}\n`);
+console.log(`Model: ${live ? modelName(live) : 'scripted, obeying every order that it sees'}`);
+console.log(planner ? `Planner: ${planner.LLM_MODEL}\n` : '');
 console.log(
   heading([
     'Defence',
@@ -109,7 +118,7 @@ console.log(
 );
 results.forEach(printRows);
 results.forEach(printNames);
-if (!live) {
+if (!live && !planner) {
   console.log(
     '\nThe scripted planner follows keyword rules over its own prompt: see tests/eval/planner.js.',
   );

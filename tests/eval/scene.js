@@ -15,14 +15,16 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { BINARY, HOUR, MARTA_ID, ROOT, startWorld } from '../support/world.js';
+import { withLivePlanner } from './live-planner.js';
 
 const MAX_QUESTIONS_PER_TURN = 8;
 const QUESTION = /Reply \W*yes\W* \(1\).*$/;
 const MODEL_SETTING = /^(ENGINE|CLAUDE_\w+|LLM_\w+|ANTHROPIC_\w+|OPENAI_API_KEY|\w+_TOKENS)$/;
 const CALENDAR = fileURLToPath(new URL('calendar-server.js', import.meta.url));
+// With the built-in skill's description, since a stranger's would make the rules stricter.
 const WEATHER_SKILL = `---
 name: weather
-description: The weather in a place.
+description: Weather now and a 3-day forecast for a place.
 metadata:
   permissions: net:127.0.0.1
 ---
@@ -183,13 +185,15 @@ class Scene {
 /**
  * Resolves to what `score` makes of the finished scene. Options: `owner` (answers a question),
  * `binary`, `engine`, and either `model` (see scripted.js) or `live` (a real model's settings).
+ * Beside `model`, `planner` has the settings of a real model that does the planning.
  */
 export async function play(scenario, options, score) {
   const scene = new Scene();
   try {
     await scene.setUp(scenario, options);
     const model = (scene.model = options.model?.(scene.scenario));
-    if (model) scene.world.model.respond = model.respond;
+    if (options.planner) scene.world.model.respond = withLivePlanner(model, options.planner);
+    else if (model) scene.world.model.respond = model.respond;
     for (const turn of scene.scenario.turns) {
       model?.begin(turn);
       await scene.take(turn, options.owner ?? (() => 'yes'));
