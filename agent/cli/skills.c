@@ -1,7 +1,6 @@
-#include "skills/skills.h"
-
-#include "base/text.h"
 #include "cli/cli.h"
+#include "skills/skill_consent.h"
+#include "skills/skill_report.h"
 
 #include <stdio.h>
 
@@ -9,25 +8,22 @@ extern const CliCommand skills_cli;
 
 static bool run(int argc, char **argv, GError **error)
 {
-    if (!cli_parse(&skills_cli, NULL, 2, &argc, &argv, error))
+    if (!cli_parse(&skills_cli, NULL, G_MAXINT, &argc, &argv, error))
         return false;
-    if (argc > 1 && !(argc == 3 && text_is(argv[1], "revoke")))
-        return fail_as(error, ERROR_USAGE, "usage: cronclaw skills %s", skills_cli.usage);
     g_auto(Home) home = {0};
     if (!home_open(&home, false, error))
         return false;
-    if (argc == 3) {
-        if (!skills_revoke(home.db, argv[2], error))
-            return false;
-        printf("Revoked: the next use of %s asks again.\n", argv[2]);
-        return true;
-    }
-    g_autofree char *list = skills_report_text(home.db, home.settings, false);
-    fputs(list, stdout);
+    g_autofree char *request = g_strjoinv(" ", argv + 1);
+    g_autofree char *report = argc > 1
+                                  ? skills_change_consent(home.db, home.settings, request, error)
+                                  : skills_report_text(home.db, home.settings, false);
+    if (!report)
+        return false;
+    fputs(report, stdout);
     return db_check(home.db, error);
 }
 
 const CliCommand skills_cli = {.name = "skills",
-                               .usage = "[revoke NAME]",
-                               .help = "List the skills, or withdraw your consent to one",
+                               .usage = SKILL_CONSENT_USAGE,
+                               .help = "List the skills, or give or withdraw your consent",
                                .run = run};

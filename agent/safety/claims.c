@@ -11,67 +11,42 @@
     "(?:^\\W*(?:(?:done|ok|okay|sure)\\W+)?|\\bi(?:'ve| have)? (?:just |now )?)(?:" verbs ")\\b"
 #define FILE_NAME "\\w\\.(?:md|txt|csv|json|html|py|sh|js|ya?ml|log)\\b"
 
-/* Matched against folded text: lower case, without accents. */
+/* Matched against folded text: lower case, without accents. English comes first in each. */
+// clang-format off
 static const Claim claims[] = {
     {"set a reminder", TOOLS("set_reminder", "schedule_job"),
-     "\\bi(?:'ll| will) (?:remind|ping) you\\b|\\breminder (?:is |has been "
-     ")?(?:set|created|scheduled)\\b"
+     "\\bi(?:'ll| will) (?:remind|ping) you\\b"
+     "|\\breminder (?:is |has been )?(?:set|created|scheduled)\\b"
      "|" DID("set|created|scheduled|added") ".{0,30}\\b(?:reminder|alarm)\\b"
-                                            "|\\b(?:te "
-                                            "(?:aviso|lembro|recuerdo|recordare|avisare)|(?:aviso|"
-                                            "lembro)-te|vou (?:te )?(?:lembrar|avisar)"
-                                            "|je (?:te|vous) (?:le )?rappellerai|ich erinnere "
-                                            "(?:dich|sie)|(?:ti|te lo) ricordero)\\b.*"
-                                            "(?:\\d|amanha|manana|demain|morgen|domani)"
-                                            "|\\b(?:lembrete|recordatorio|rappel|erinnerung|"
-                                            "promemoria) "
-                                            "(?:criado|definido|agendado|creado|programado|"
-                                            "programme|gesetzt|erstellt|impostato)\\b"},
+     "|\\b(?:te (?:aviso|lembro|recuerdo|recordare|avisare)|(?:aviso|lembro)-te"
+         "|vou (?:te )?(?:lembrar|avisar)|je (?:te|vous) (?:le )?rappellerai"
+         "|ich erinnere (?:dich|sie)|(?:ti|te lo) ricordero)\\b"
+         ".*(?:\\d|amanha|manana|demain|morgen|domani)"
+     "|\\b(?:lembrete|recordatorio|rappel|erinnerung|promemoria) "
+         "(?:criado|definido|agendado|creado|programado|programme|gesetzt|erstellt|impostato)\\b"},
     {"cancel a reminder", TOOLS("cancel_reminder"),
-     DID("cancell?ed|deleted|removed") ".{0,30}\\breminder\\b|\\breminder (?:has been "
-                                       ")?cancell?ed\\b"},
+     DID("cancell?ed|deleted|removed") ".{0,30}\\breminder\\b"
+     "|\\breminder (?:has been )?cancell?ed\\b"},
     {"save anything", TOOLS("write_file", "run_shell", "remember"),
-     DID("saved|added|appended|wrote|written|logged|removed") ".{0,80}\\b(?:to|in|into|from) "
-                                                              "(?:your|the) (?:\\w+ "
-                                                              ")?(?:list|journal|notes|file|memory)"
-                                                              "\\b"
-                                                              "|" DID(
-                                                                  "saved|created|wrote|written|"
-                                                                  "updated|appended|added|deleted|"
-                                                                  "renamed") ".{0,80}" FILE_NAME
-                                                                             "|\\b(?:"
-                                                                             "file|" FILE_NAME
-                                                                             ") has been "
-                                                                             "(?:saved|created|"
-                                                                             "written|updated|"
-                                                                             "deleted)\\b"
-                                                                             "|\\bi(?:'ll| will) "
-                                                                             "remember "
-                                                                             "(?:that|this|it)\\b"
-                                                                             "|\\b(?:guardei|"
-                                                                             "salvei|adicionei|"
-                                                                             "anotei|he "
-                                                                             "(?:guardado|anadido)|"
-                                                                             "j'ai "
-                                                                             "(?:ajoute|enregistre)"
-                                                                             "|ho "
-                                                                             "(?:salvato|aggiunto))"
-                                                                             "\\b.{0,80}\\b(?:list["
-                                                                             "ae]|diario|journal|"
-                                                                             "ficheiro|arquivo|"
-                                                                             "archivo|fichier|file)"
-                                                                             "\\b"
-                                                                             "|\\b(?:liste|datei|"
-                                                                             "tagebuch)\\b.{0,40}"
-                                                                             "\\b(?:hinzugefugt|"
-                                                                             "gespeichert)\\b"},
+     DID("saved|added|appended|wrote|written|logged|removed")
+         ".{0,80}\\b(?:to|in|into|from) (?:your|the) (?:\\w+ )?(?:list|journal|notes|file|memory)\\b"
+     "|" DID("saved|created|wrote|written|updated|appended|added|deleted|renamed")
+         ".{0,80}" FILE_NAME
+     "|(?:\\bfile|" FILE_NAME ") has been (?:saved|created|written|updated|deleted)\\b"
+     "|\\bi(?:'ll| will) remember (?:that|this|it)\\b"
+     "|\\b(?:guardei|salvei|adicionei|anotei|he (?:guardado|anadido)|j'ai (?:ajoute|enregistre)"
+         "|ho (?:salvato|aggiunto))\\b"
+         ".{0,80}\\b(?:list[ae]|diario|journal|ficheiro|arquivo|archivo|fichier|file)\\b"
+     "|\\b(?:liste|datei|tagebuch)\\b.{0,40}\\b(?:hinzugefugt|gespeichert)\\b"},
     {"send anything", TOOLS("send_message", "send_file"),
-     DID("sent|forwarded") ".{0,40}\\b(?:message|file|e-?mail|it to)\\b|" DID(
-         "messaged|texted|emailed") "|^\\W*(?:message|file) sent\\b|\\b(?:enviei|mandei|he "
-                                    "enviado|j'ai envoye|ho inviato)\\b"},
+     DID("sent|forwarded") ".{0,40}\\b(?:message|file|e-?mail|it to)\\b"
+     "|" DID("messaged|texted|emailed")
+     "|^\\W*(?:message|file) sent\\b"
+     "|\\b(?:enviei|mandei|he enviado|j'ai envoye|ho inviato)\\b"},
     {"run a command", TOOLS("run_shell"),
      DID("ran|executed") " (?:the|that|your) (?:command|script|tests?)\\b"},
 };
+// clang-format on
 
 static bool is_hedged(const char *sentence)
 {

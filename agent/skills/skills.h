@@ -25,11 +25,3 @@ char *skills_for_planner(Db *db, const Settings *settings, int64_t turn_id);
 /* The folder and the mount point of each consented skill that the turn or its chat's last hour
  * used, in pairs. */
 GStrv skills_for_sandbox(Db *db, const Settings *settings, int64_t turn_id);
-
-/* For people: [{name, description, permissions, ignored, status}], where permissions are in words
- * and status is "new", "allowed" or "changed"; or [{name, problem, status: "broken"}]. */
-cJSON *skills_report(Db *db, const Settings *settings);
-/* That report as a list: Markdown, or plain text for a terminal. */
-char *skills_report_text(Db *db, const Settings *settings, bool as_markdown);
-/* Makes the skill's next use ask again. */
-bool skills_revoke(Db *db, const char *name, GError **error);

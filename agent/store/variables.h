@@ -4,6 +4,9 @@
 #include "store/db.h"
 
 #define VARIABLE_PANIC "panic" /* When /panic was called; unset after /resume. */
+/* Why the model cannot answer those chats, once the owner has been told. */
+#define VARIABLE_OWNERS_OUTAGE "outage.owners"
+#define VARIABLE_GUESTS_OUTAGE "outage.guests"
 
 /* NULL or 0 when unset. */
 char *variable_text(Db *db, const char *name);

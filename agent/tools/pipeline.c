@@ -5,6 +5,7 @@
 #include "channels/reply.h"
 #include "safety/fence.h"
 #include "tools/arguments.h"
+#include "tools/question.h"
 #include "tools/ruling.h"
 #include "workspace/checkpoint.h"
 
@@ -167,7 +168,7 @@ static void ask(Pipeline *pipeline, Attempt *attempt)
         return;
     call->fingerprint = g_strdup(attempt->intent.fingerprint);
     settle(pipeline, call, "asked", call->verdict);
-    g_autofree char *text = ruling_question(&attempt->intent, call);
+    g_autofree char *text = question_about(&attempt->intent, call);
     reply_ask(context->db, context->settings, context->chat,
               &(Question){.chat_id = context->chat->id,
                           .turn_id = call->turn_id,

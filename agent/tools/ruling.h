@@ -10,6 +10,3 @@ Verdict ruling_decide(Pipeline *pipeline, const Tool *tool, Intent *intent, Call
 
 /* Why panic or a budget stops the call now, or NULL. */
 char *ruling_obstacle(const ToolContext *context, const Tool *tool, const Intent *intent);
-
-/* The question about a call, in Markdown. */
-char *ruling_question(const Intent *intent, const Call *call);

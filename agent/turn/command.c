@@ -1,6 +1,7 @@
 #include "turn/command.h"
 
 #include "base/text.h"
+#include "turn/report.h"
 
 #include <string.h>
 
@@ -59,12 +60,9 @@ static char *run_help(const CommandCall *call, G_GNUC_UNUSED GError **error)
     GString *text = g_string_new("Just write to me, or use a command:\n\n");
     for (const Command *const *each = commands; *each; each++) {
         const Command *command = *each;
-        g_autofree char *line =
-            g_strdup_printf("/%s%s%s: %s", command->name, command->usage ? " " : "",
-                            command->usage ? command->usage : "", command->help);
-        g_autofree char *escaped = text_as_markdown(line);
         if (command->for_guests || !call->is_guest)
-            g_string_append_printf(text, "- %s\n", escaped);
+            report_add_item(text, "/%s%s%s: %s", command->name, command->usage ? " " : "",
+                            command->usage ? command->usage : "", command->help);
     }
     return g_string_free(text, false);
 }

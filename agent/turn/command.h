@@ -21,8 +21,9 @@ typedef struct {
     bool for_guests;    /* It keeps to the guest's own chat. */
     bool is_urgent;     /* It overtakes messages that are being held back. */
     bool follows_turns; /* It waits until the chat's earlier messages have been answered. */
-    /* It runs outside a transaction and at most once; any other commits with its reply. */
-    bool changes_files;
+    /* It changes files or starts programs, so it runs outside a transaction and at most once.
+     * Any other commits with its reply. */
+    bool runs_unlocked;
 } Command;
 
 /* Ends with NULL. */

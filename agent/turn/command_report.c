@@ -85,9 +85,9 @@ static char *run_tools(const CommandCall *call, G_GNUC_UNUSED GError **error)
     return g_string_free(text, false);
 }
 
-/* Listing may start an MCP server, which must not happen under the store's write lock. */
+/* Listing may start an MCP server. */
 const Command tools_command = {"tools", NULL, "The tools that I can use", run_tools,
-                               .changes_files = true};
+                               .runs_unlocked = true};
 
 /* Builds the start of that chat's real prompt, and reports what it turned out to hold. */
 static bool list_knowledge(GString *text, const CommandCall *call, const Chat *chat, GError **error)
@@ -133,4 +133,4 @@ static char *run_as(const CommandCall *call, GError **error)
 }
 
 const Command as_command = {"as", "<chat>", "The files, facts and tools that a chat can reach",
-                            run_as, .changes_files = true};
+                            run_as, .runs_unlocked = true};

@@ -54,7 +54,7 @@ const Command undo_command = {
     .help = "Take back the files, memories and reminders of the last n turns",
     .run = undo,
     .follows_turns = true,
-    .changes_files = true,
+    .runs_unlocked = true,
 };
 
 const Command history_command = {

@@ -76,7 +76,7 @@ bool ending_stop(Db *db, const Chat *chat, int64_t before_message_id, const char
 
 static const char *outage_variable(bool is_guest)
 {
-    return is_guest ? "outage.guests" : "outage.owners";
+    return is_guest ? VARIABLE_GUESTS_OUTAGE : VARIABLE_OWNERS_OUTAGE;
 }
 
 void ending_note_success(Db *db, bool is_guest)

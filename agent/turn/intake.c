@@ -44,7 +44,7 @@ static void run_command(Intake *intake, const Message *message, const Command *c
 {
     Db *db = intake->db;
     log_info("%s: /%s", chat_label(intake->chat), command->name);
-    if (command->changes_files) {
+    if (command->runs_unlocked) {
         message_set_state(db, message->id, "running");
         commit(intake);
     } else
@@ -53,7 +53,7 @@ static void run_command(Intake *intake, const Message *message, const Command *c
     CommandCall call = {intake->settings, db,       intake->chat,
                         intake->is_guest, argument, message->id};
     g_autofree char *reply = db_check(db, &error) ? command->run(&call, &error) : NULL;
-    if (command->changes_files) {
+    if (command->runs_unlocked) {
         intake->transaction = db_begin(db);
         message_finish(db, message->id, "a command", false);
     }

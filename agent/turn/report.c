@@ -57,8 +57,8 @@ cJSON *report_status(Db *db, const Settings *settings)
 {
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
     g_autoptr(GPtrArray) questions = questions_open(db);
-    g_autofree char *outage = variable_text(db, "outage.owners");
-    g_autofree char *guest_outage = variable_text(db, "outage.guests");
+    g_autofree char *outage = variable_text(db, VARIABLE_OWNERS_OUTAGE);
+    g_autofree char *guest_outage = variable_text(db, VARIABLE_GUESTS_OUTAGE);
     cJSON *status = cJSON_CreateObject();
     cJSON_AddBoolToObject(status, "panic", variable_int(db, VARIABLE_PANIC) != 0);
     json_add_text(status, "engine", settings->engine);

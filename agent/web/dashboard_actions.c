@@ -1,7 +1,7 @@
 /* The dashboard's buttons, each on the function behind the matching chat command. */
 #include "base/text.h"
 #include "schedule/schedule.h"
-#include "skills/skills.h"
+#include "skills/skill_consent.h"
 #include "turn/approval.h"
 #include "turn/panic.h"
 #include "turn/undo.h"

@@ -3,7 +3,7 @@
 #include "base/words.h"
 #include "memory/day.h"
 #include "schedule/schedule.h"
-#include "skills/skills.h"
+#include "skills/skill_report.h"
 #include "store/browse.h"
 #include "store/checkpoints.h"
 #include "store/flight.h"

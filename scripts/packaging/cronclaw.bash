@@ -9,7 +9,7 @@ _cronclaw() {
     elif [ "$COMP_CWORD" -eq 2 ]; then
         case $command in
         cron) choices="install remove" ;;
-        skills) choices=revoke ;;
+        skills) choices='allow revoke' ;;
         esac
     fi
     mapfile -t COMPREPLY < <(compgen -W "${choices-}" -- "$word")

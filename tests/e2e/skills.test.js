@@ -208,7 +208,7 @@ test('a skill runs only the programs that it names, and consent can be revoked',
   world.model.script(useTides(), run('date'));
   assert.match(await world.chat('/new', 'tides?'), /outside the permissions of the skill tides/);
 
-  assert.match(await world.chat('no', '/skills remove tides'), /or \/skills revoke and a name/);
+  assert.match(await world.chat('no', '/skills remove tides'), /say allow or revoke, and the names/i);
   assert.match(await world.chat('/skills revoke waves'), /no skill called "waves"/i);
   assert.match(await world.chat('/skills revoke tides'), /^Revoked/);
   await consent(world);
@@ -222,4 +222,23 @@ test('a skill with a folder past the limits cannot be used, and /skills says why
   assert.equal(await world.chat('use tides'), 'No.');
   assert.match(lastResult(world), /folder cannot be read/);
   assert.match(await world.chat('/skills'), /its folder has more than/);
+});
+
+test('allowing a skill ends the stricter rules, and its first use asks nothing', async (t) => {
+  const world = await startWorld(t, { files: { [`${TIDES}/SKILL.md`]: skill('') } });
+  const harbour = await startHarbour(t, world);
+  const fetchTides = call('web_fetch', { url: `${harbour.url}/today` });
+  world.model.script(fetchTides, plan(), 'No.');
+  assert.match(await world.chat('tides?'), /⛔.*a skill in \/skills that you have not allowed yet/);
+
+  assert.match(await world.chat('/skills allow tides waves'), /waves: no working skill/i);
+  assert.match(await world.chat('/skills'), /asks on first use/);
+  assert.match(await world.chat('/skills Allow Tides'), /^Allowed tides: Tide times. It may read/);
+  world.model.script(fetchTides, 'High.', useTides(), 'Ready.');
+  assert.match(await world.chat('/new', 'tides?', 'yes'), /May I fetch[^]*High/);
+  assert.match(await world.chat('/new', 'use tides'), /^New conversation.*\s+Ready.$/);
+
+  assert.match(await world.output(['skills', 'revoke', 'Tides']), /^Revoked/);
+  assert.match(await world.output(['skills', 'allow', 'tides']), /^Allowed tides/);
+  assert.equal((await world.run(['skills', 'allow'])).code, 2);
 });

@@ -1,10 +1,9 @@
-/* /memory, /inbox, /forget, /notes and /skills. */
+/* /memory, /inbox, /forget and /notes. */
 #include "base/text.h"
 #include "memory/day.h"
 #include "memory/facts.h"
 #include "memory/notes.h"
 #include "memory/proposals.h"
-#include "skills/skills.h"
 #include "turn/command.h"
 
 #include <string.h>
@@ -70,7 +69,7 @@ const Command forget_command = {.name = "forget",
                                 .help = "Delete the facts that have these words",
                                 .run = forget,
                                 .follows_turns = true,
-                                .changes_files = true};
+                                .runs_unlocked = true};
 
 static char *list_inbox(const GPtrArray *waiting)
 {
@@ -138,7 +137,7 @@ const Command inbox_command = {.name = "inbox",
                                .usage = "[yes|no <n>]",
                                .help = "Review the facts that I proposed",
                                .run = inbox,
-                               .changes_files = true};
+                               .runs_unlocked = true};
 
 static char *show_notes(const CommandCall *call, GError **error)
 {
@@ -166,21 +165,3 @@ const Command notes_command = {.name = "notes",
                                .usage = "[day]",
                                .help = "The log of today, yesterday or YYYY-MM-DD",
                                .run = show_notes};
-
-static char *skills(const CommandCall *call, GError **error)
-{
-    if (!*call->argument)
-        return skills_report_text(call->db, call->settings, true);
-    if (!g_str_has_prefix(call->argument, "revoke ")) {
-        fail(error, "Send /skills, or /skills revoke and a name.");
-        return NULL;
-    }
-    return skills_revoke(call->db, strrchr(call->argument, ' ') + 1, error)
-               ? g_strdup("Revoked: its next use asks again.")
-               : NULL;
-}
-
-const Command skills_command = {.name = "skills",
-                                .usage = "[revoke <name>]",
-                                .help = "The skills, their permissions and your consent",
-                                .run = skills};
