@@ -108,8 +108,9 @@ static bool run_with_checkpoint(Pipeline *pipeline, Attempt *attempt, ToolResult
     const Tool *tool = attempt->tool;
     if (!tool->changes_workspace)
         return tool->run(tool, context, attempt->arguments, &attempt->intent, result, error);
+    const char *file = attempt->intent.effect == EFFECT_WRITE ? attempt->intent.target : NULL;
     Checkpoint *checkpoint = checkpoint_begin(context->db, context->settings, pipeline->turn->id,
-                                              context->call_id, error);
+                                              context->call_id, file, error);
     if (!checkpoint)
         return false;
     bool has_run = tool->run(tool, context, attempt->arguments, &attempt->intent, result, error);

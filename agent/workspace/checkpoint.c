@@ -12,7 +12,6 @@
 #include <sys/eventfd.h>
 
 #define LOCK_WAIT_MS (5 * MINUTE_MS)
-#define VARIABLE_PACKED "checkpoints_packed" /* A hash of the blobs that the last pruning kept. */
 
 struct Checkpoint {
     Ledger *ledger;
@@ -32,7 +31,7 @@ static void *beat(void *data)
 }
 
 Checkpoint *checkpoint_begin(Db *db, const Settings *settings, int64_t turn_id, int64_t call_id,
-                             GError **error)
+                             const char *file, GError **error)
 {
     g_auto(Fd) ended = eventfd(0, EFD_CLOEXEC);
     if (ended < 0) {
@@ -40,13 +39,11 @@ Checkpoint *checkpoint_begin(Db *db, const Settings *settings, int64_t turn_id, 
         return NULL;
     }
     g_autoptr(Ledger) ledger = ledger_open(db, settings, LOCK_WAIT_MS, error);
-    if (!ledger || !ledger_update(ledger, 0, error)) {
+    int64_t id = ledger ? ledger_open_checkpoint(ledger, turn_id, call_id, file, error) : 0;
+    if (!id) {
         g_prefix_error(error, "cannot take a checkpoint: ");
         return NULL;
     }
-    int64_t id = checkpoint_row_open(db, turn_id, call_id, clock_now());
-    if (!db_check(db, error))
-        return NULL;
     ledger_show_life(ledger);
     Checkpoint *checkpoint = g_new(Checkpoint, 1);
     *checkpoint = (Checkpoint){g_steal_pointer(&ledger), id, g_steal_fd(&ended)};
@@ -85,10 +82,19 @@ char *checkpoint_end(Checkpoint *checkpoint, GError **error)
     return ledger_update(ledger, id, error) ? count_changes(ledger->db, id) : NULL;
 }
 
+/* Without this, a file that the owner deleted or rewrote would keep its old copy for ever. */
+static bool refresh_known_files(Ledger *ledger, GError **error)
+{
+    g_autoptr(GList) paths = g_hash_table_get_keys(ledger->entries);
+    for (const GList *path = paths; path; path = path->next)
+        ledger_look_at(ledger, path->data);
+    return !paths || ledger_update(ledger, 0, error);
+}
+
 static bool prune(Db *db, const Settings *settings, int64_t before, GError **error)
 {
     g_autoptr(Ledger) ledger = ledger_open(db, settings, 0, error);
-    if (!ledger)
+    if (!ledger || !refresh_known_files(ledger, error))
         return false;
     checkpoint_rows_remove_before(db, before);
     g_autofree char *ids = checkpoint_blobs_in_use(db);

@@ -1,7 +1,9 @@
 #include "workspace/ledger.h"
 
+#include "base/clock.h"
 #include "base/lock.h"
 #include "base/text.h"
+#include "store/variables.h"
 
 #include <dirent.h>
 #include <fcntl.h>
@@ -13,6 +15,7 @@
 #define MAX_DEPTH 128
 #define UNKEPT "?"
 #define NS_PER_MS INT64_C(1000000)
+#define VARIABLE_FILE "checkpoint_file" /* The one that the latest checkpoint is narrowed to. */
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DIR, closedir)
 
@@ -60,6 +63,29 @@ void ledger_show_life(const Ledger *ledger)
 bool ledger_is_unkept(const char *content)
 {
     return g_str_has_prefix(content, UNKEPT);
+}
+
+void ledger_look_at(Ledger *ledger, const char *path)
+{
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++)
+        g_hash_table_add(ledger->scope, g_strndup(path, (size_t)(slash - path)));
+    g_hash_table_add(ledger->scope, g_strdup(path));
+}
+
+static void look_at_write_of(Ledger *ledger, const char *file)
+{
+    if (!file)
+        return;
+    const char *slash = strrchr(file, '/');
+    g_autofree char *partial =
+        g_strdup_printf("%.*s" WORKSPACE_PARTIAL, slash ? (int)(slash + 1 - file) : 0, file);
+    ledger_look_at(ledger, file);
+    ledger_look_at(ledger, partial);
+}
+
+static bool is_in_scope(const Ledger *ledger, const char *path)
+{
+    return g_hash_table_size(ledger->scope) == 0 || g_hash_table_contains(ledger->scope, path);
 }
 
 static GBytes *read_content(const Scan *scan, Fd folder, const char *name, mode_t mode)
@@ -174,7 +200,8 @@ static bool scan_folder(Scan *scan, DIR *folder, Place place, GError **error)
         if (text_is(item->d_name, ".") || text_is(item->d_name, ".."))
             continue;
         g_string_append(g_string_truncate(scan->path, length), item->d_name);
-        if (!scan_entry(scan, dirfd(folder), item->d_name, place, error))
+        if (is_in_scope(scan->ledger, scan->path->str) &&
+            !scan_entry(scan, dirfd(folder), item->d_name, place, error))
             return false;
     }
     return true;
@@ -192,6 +219,11 @@ static bool save_scan(Scan *scan, int64_t checkpoint_id, GError **error)
     GHashTableIter gone;
     g_hash_table_iter_init(&gone, scan->unseen);
     for (Entry *entry; g_hash_table_iter_next(&gone, NULL, (void **)&entry);) {
+        if (!is_in_scope(scan->ledger, entry->path)) {
+            g_hash_table_iter_steal(&gone);
+            g_hash_table_insert(scan->ledger->entries, entry->path, entry);
+            continue;
+        }
         entry->mode = 0;
         text_replace(&entry->content, "");
         g_ptr_array_add(scan->changed, entry);
@@ -211,6 +243,8 @@ static bool save_scan(Scan *scan, int64_t checkpoint_id, GError **error)
     save_entries(db, scan->changed);
     save_entries(db, scan->late);
     save_entries(db, scan->restated);
+    if (scan->restated->len > 0)
+        variable_set_text(db, VARIABLE_PACKED, NULL);
     return db_commit(transaction, error);
 }
 
@@ -239,19 +273,43 @@ bool ledger_update(Ledger *ledger, int64_t checkpoint_id, GError **error)
     return update(ledger, checkpoint_id, last_sign_of_life(ledger), INT64_MAX, error);
 }
 
+int64_t ledger_open_checkpoint(Ledger *ledger, int64_t turn_id, int64_t call_id, const char *file,
+                               GError **error)
+{
+    look_at_write_of(ledger, file);
+    if (!ledger_update(ledger, 0, error))
+        return 0;
+    g_autoptr(Transaction) transaction = db_begin(ledger->db);
+    variable_set_text(ledger->db, VARIABLE_FILE, file);
+    int64_t id = checkpoint_row_open(ledger->db, turn_id, call_id, clock_now());
+    return db_commit(transaction, error) ? id : 0;
+}
+
 /* Shows no life, so that a kill here leaves the time of the first death as it was. */
 static bool close_interrupted(Ledger *ledger, GError **error)
 {
     int64_t id = checkpoint_row_left_open(ledger->db);
+    if (!id)
+        return true;
+    /* Outside its scope the picture may be stale, and the owner's files would pass for new. */
+    g_autofree char *file = variable_text(ledger->db, VARIABLE_FILE);
+    look_at_write_of(ledger, file);
     int64_t pulse_ns = last_sign_of_life(ledger);
-    return !id || update(ledger, id, pulse_ns, pulse_ns + 2 * LEDGER_PULSE_MS * NS_PER_MS, error);
+    bool is_closed =
+        update(ledger, id, pulse_ns, pulse_ns + 2 * LEDGER_PULSE_MS * NS_PER_MS, error);
+    g_hash_table_remove_all(ledger->scope);
+    return is_closed;
 }
 
 Ledger *ledger_open(Db *db, const Settings *settings, int64_t wait_ms, GError **error)
 {
     g_autoptr(Ledger) ledger = g_new(Ledger, 1);
-    *ledger = (Ledger){db, workspace_open_root(settings, error), -1, blobs_new(settings),
-                       new_entry_table()};
+    *ledger = (Ledger){db,
+                       workspace_open_root(settings, error),
+                       -1,
+                       blobs_new(settings),
+                       new_entry_table(),
+                       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     g_autofree char *lock_path = settings_state_path(settings, "workspace.lock");
     if (ledger->root < 0 || (ledger->lock = lock_take(lock_path, wait_ms, error)) < 0)
         return NULL;
@@ -268,6 +326,7 @@ void ledger_close(Ledger *ledger)
 {
     blobs_free(ledger->blobs);
     g_hash_table_unref(ledger->entries);
+    g_hash_table_unref(ledger->scope);
     fd_close(&ledger->root);
     fd_close(&ledger->lock);
     g_free(ledger);

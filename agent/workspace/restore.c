@@ -247,6 +247,15 @@ static bool is_out_of_space(const GError *failure)
                        g_str_has_suffix(failure->message, g_strerror(EDQUOT)));
 }
 
+/* A checkpoint's changes, with what is at each path now. */
+static GPtrArray *present_changes(Ledger *ledger, int64_t id, GError **error)
+{
+    g_autoptr(GPtrArray) changes = changes_of_checkpoint(ledger->db, id);
+    for (guint i = 0; i < changes->len; i++)
+        ledger_look_at(ledger, ((const Change *)changes->pdata[i])->path);
+    return ledger_update(ledger, 0, error) ? changes_of_checkpoint(ledger->db, id) : NULL;
+}
+
 bool restore_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report,
                   GError **error)
 {
@@ -262,9 +271,9 @@ bool restore_turn(Db *db, const Settings *settings, int64_t turn_id, GString *re
         return fail(error, "%s", problem->message);
 
     for (int64_t id; (id = checkpoint_row_latest(db, turn_id));) {
-        if (!ledger_update(restore.ledger, 0, error))
+        g_autoptr(GPtrArray) changes = present_changes(restore.ledger, id, error);
+        if (!changes)
             return false;
-        g_autoptr(GPtrArray) changes = changes_of_checkpoint(db, id);
         g_autoptr(GPtrArray) chosen = choose(&restore, changes);
         take_back(&restore, chosen);
         if (is_out_of_space(restore.failure))

@@ -13,8 +13,6 @@
 #include <unistd.h>
 
 #define MAX_PATH_BYTES 1024
-/* One name for all, so that the next write clears what a killed one left. */
-#define PARTIAL_NAME ".cronclaw-partial"
 
 static bool check_path(const char *path, GError **error)
 {
@@ -135,9 +133,10 @@ static bool write_partial(Fd folder, GBytes *bytes, mode_t mode, bool syncs)
     const char *data = g_bytes_get_data(bytes, &size);
     if (S_ISLNK(mode)) {
         g_autofree char *target = g_strndup(data, size);
-        return symlinkat(target, folder, PARTIAL_NAME) == 0;
+        return symlinkat(target, folder, WORKSPACE_PARTIAL) == 0;
     }
-    g_auto(Fd) fd = openat(folder, PARTIAL_NAME, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    g_auto(Fd) fd =
+        openat(folder, WORKSPACE_PARTIAL, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     return fd >= 0 && stream_write(fd, data, size, NEVER, NULL) &&
            fchmod(fd, mode & ALLPERMS) == 0 && (!syncs || fsync(fd) == 0);
 }
@@ -149,11 +148,11 @@ bool workspace_put(Fd root, const char *path, GBytes *bytes, mode_t mode, bool s
     g_auto(Fd) folder = workspace_open_parent(root, path, true, &name, error);
     if (folder < 0)
         return false;
-    unlinkat(folder, PARTIAL_NAME, 0);
+    unlinkat(folder, WORKSPACE_PARTIAL, 0);
     if (write_partial(folder, bytes, mode, syncs) &&
-        renameat(folder, PARTIAL_NAME, folder, name) == 0 && (!syncs || fsync(folder) == 0))
+        renameat(folder, WORKSPACE_PARTIAL, folder, name) == 0 && (!syncs || fsync(folder) == 0))
         return true;
     fail_errno(error, "cannot write %s", path);
-    unlinkat(folder, PARTIAL_NAME, 0);
+    unlinkat(folder, WORKSPACE_PARTIAL, 0);
     return false;
 }

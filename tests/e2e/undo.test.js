@@ -11,6 +11,12 @@ const write = (world, name, content) => use(world, 'write_file', { path: name, c
 const GIT = 'git -c user.name=Marta -c user.email=marta@example.org';
 const byHand = (world, command) =>
   execFileSync('bash', ['-ec', command], { cwd: inWorkspace(world), env: world.environment() });
+const stored = (world) =>
+  String(
+    execFileSync('git', ['cat-file', '--batch', '--batch-all-objects'], {
+      env: world.environment({ GIT_DIR: world.path('state/checkpoints.git') }),
+    }),
+  );
 
 test('/history lists turns, and /undo takes them back newest first', async (t) => {
   const world = await start(t);
@@ -156,20 +162,14 @@ test('/undo takes back a fact, and says what left the machine', async (t) => {
 test('old checkpoints are dropped with their contents, and newer ones still work', async (t) => {
   const world = await start(t);
   world.set({ RETENTION_DAYS: 2 });
-  const stored = () =>
-    String(
-      execFileSync('git', ['cat-file', '--batch', '--batch-all-objects'], {
-        env: world.environment({ GIT_DIR: world.path('state/checkpoints.git') }),
-      }),
-    );
   put(world, { a: 'first' });
   await write(world, 'a', 'second');
   world.travel(40 * HOUR);
   await write(world, 'a', 'third');
-  assert.match(stored(), /first/);
+  assert.match(stored(world), /first/);
   world.travel(30 * HOUR);
   await world.poll();
-  assert.doesNotMatch(stored(), /first/);
+  assert.doesNotMatch(stored(world), /first/);
   assert.match(await world.chat('/undo 2'), /nothing earlier/);
   assert.equal(contentOf(world, 'a'), 'second');
 });
@@ -205,4 +205,28 @@ test('an /undo that was killed is reported, and not run again unasked', async (t
   assert.equal(contentOf(world, 'list.md'), 'one');
   await world.chat('/undo');
   assert.equal(contentOf(world, 'list.md'), 'by hand');
+});
+
+test('a write and its undo copy no other file, and a later command still can', async (t) => {
+  const world = await start(t);
+  put(world, { 'notes/diary': 'private', 'notes/list': 'milk' });
+  const before = snapshot(world);
+  await write(world, 'notes/list', 'tea');
+  assert.match(await world.chat('/undo'), /:\s+- Restored: notes\/list$/);
+  assert.doesNotMatch(stored(world), /private/);
+
+  await write(world, 'notes/new/a', 'a');
+  assert.match((await shell(world, 'rm -r notes')).result, /\(3 files deleted\)/);
+  await world.chat('/undo 2');
+  assert.deepEqual(snapshot(world), before);
+});
+
+test('a file deleted by hand loses its copy with the last checkpoint that names it', async (t) => {
+  const world = await start(t);
+  world.set({ RETENTION_DAYS: 1 });
+  await write(world, 'diary', 'private');
+  fs.rmSync(inWorkspace(world, 'diary'));
+  world.travel(50 * HOUR);
+  await world.poll();
+  assert.doesNotMatch(stored(world), /private/);
 });

@@ -1,6 +1,7 @@
 #include "store/chats.h"
 #include "store/turns.h"
 #include "workspace/checkpoint.h"
+#include "workspace/ledger.h"
 #include "workspace/restore.h"
 #include "workspace/turn_diff.h"
 #include "workspace/workspace.h"
@@ -54,7 +55,7 @@ static int64_t new_turn(const Home *home)
 
 static Checkpoint *begin(const Home *home, Db *db, int64_t turn_id)
 {
-    Checkpoint *checkpoint = checkpoint_begin(db, home->settings, turn_id, 1, NULL);
+    Checkpoint *checkpoint = checkpoint_begin(db, home->settings, turn_id, 1, NULL, NULL);
     g_assert_nonnull(checkpoint);
     return checkpoint;
 }
@@ -142,6 +143,42 @@ static void check_two_turns(Home *home, G_GNUC_UNUSED const void *data)
     undo(home, second, "- Removed: second\n");
 }
 
+static void check_killed_write(Home *home, G_GNUC_UNUSED const void *data)
+{
+    int64_t turn_id = new_turn(home);
+    put(home, "workspace/known", "old");
+    end(begin(home, home->db, turn_id), "");
+    remove_path(home, "workspace/known");
+    put(home, "workspace/a/never-seen", "mine");
+    Ledger *killed = ledger_open(home->db, home->settings, 0, NULL);
+    g_assert_cmpint(ledger_open_checkpoint(killed, turn_id, 1, "a/b/new", NULL), >, 0);
+    put(home, "workspace/a/b/" WORKSPACE_PARTIAL, "hal");
+    ledger_show_life(killed);
+    ledger_close(killed);
+    undo(home, turn_id, "- Removed: a/b, a/b/" WORKSPACE_PARTIAL "\n");
+}
+
+static void check_long_diff(Home *home, G_GNUC_UNUSED const void *data)
+{
+    int64_t many = new_turn(home), large = new_turn(home);
+    Checkpoint *checkpoint = begin(home, home->db, many);
+    for (int i = 0; i < 203; i++) {
+        g_autofree char *name = g_strdup_printf("workspace/%d", i);
+        put(home, name, "\xff");
+    }
+    end(checkpoint, "203 files created");
+    g_autofree char *of_many = turn_diff(home->db, home->settings, many, NULL);
+    g_assert_true(g_str_has_suffix(of_many, "differ\n… and 3 more\n"));
+
+    g_autofree char *lines = g_strnfill(1 << 20, '\n');
+    checkpoint = begin(home, home->db, large);
+    put(home, "workspace/large", lines);
+    end(checkpoint, "1 file created");
+    g_autofree char *of_large = turn_diff(home->db, home->settings, large, NULL);
+    g_assert_cmpuint(strlen(of_large), ==, 1 << 20);
+    g_assert_true(g_str_has_suffix(of_large, "…"));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -150,5 +187,8 @@ int main(int argc, char **argv)
     g_test_add("/checkpoint/finishes-a-killed-undo", Home, NULL, set_up, check_half_done_undo,
                tear_down);
     g_test_add("/checkpoint/keeps-two-turns-apart", Home, NULL, set_up, check_two_turns, tear_down);
+    g_test_add("/checkpoint/a-killed-write-claims-no-other-file", Home, NULL, set_up,
+               check_killed_write, tear_down);
+    g_test_add("/checkpoint/cuts-a-long-diff", Home, NULL, set_up, check_long_diff, tear_down);
     return g_test_run();
 }
