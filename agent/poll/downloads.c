@@ -22,14 +22,24 @@ static void fetch(Channel *channel, GCancellable *cancel, void *data)
     download->was_cancelled = !download->bytes && g_cancellable_is_cancelled(cancel);
 }
 
+/* Its message may have been deleted meanwhile. */
+static void save_if_still_wanted(const Download *download)
+{
+    Db *db = download->run->db;
+    g_autoptr(Transaction) transaction = db_begin(db);
+    g_autoptr(Message) message = message_get(db, download->message->id);
+    if (message && text_is(message->media_state, "wanted"))
+        media_save(db, download->run->settings, message, download->bytes, download->error);
+    db_commit(transaction, NULL);
+}
+
 static void keep(void *data)
 {
     g_autofree Download *download = data;
-    Run *run = download->run;
     /* One cut short by a closing channel stays wanted, for when the channel is back. */
     if (!download->was_cancelled)
-        media_save(run->db, run->settings, download->message, download->bytes, download->error);
-    wake_all(run->settings->state);
+        save_if_still_wanted(download);
+    wake_all(download->run->settings->state);
     g_hash_table_remove(download->under_way, GSIZE_TO_POINTER(download->message->id));
     chat_free(download->chat);
     message_free(download->message);

@@ -9,7 +9,6 @@
 #include "store/zone.h"
 
 #define LATE_AFTER_MS (5 * MINUTE_MS)
-#define KEEP_FINISHED_MS (30 * DAY_MS)
 
 static void send_reminder(Db *db, const Settings *settings, const Chat *chat,
                           const Reminder *reminder, GTimeZone *zone, int64_t now)
@@ -69,7 +68,6 @@ static void fire(Db *db, const Settings *settings, int64_t id, GTimeZone *zone, 
         send_reminder(db, settings, chat, reminder, zone, now);
     reminder->fired_at = now;
     schedule_advance(db, reminder, zone, now);
-    reminders_remove_finished(db, now - KEEP_FINISHED_MS);
     db_commit(transaction, NULL);
 }
 

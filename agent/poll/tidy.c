@@ -45,7 +45,7 @@ void tidy_tend(Run *run)
     memory_tidy(run->db, run->settings);
     if (run->has_work || !variable_set_int(run->db, "tidied_on_day", run->now / DAY_MS))
         return;
-    retention_prune(run->db, oldest_kept);
+    retention_prune(run->db, oldest_kept, run->now);
     remove_leftovers(run);
     checkpoints_prune(run->db, run->settings, oldest_kept);
 }

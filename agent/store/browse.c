@@ -18,20 +18,23 @@ cJSON *browse_activity(Db *db, int64_t from, int64_t until)
 
 cJSON *browse_chats(Db *db)
 {
-    return sql_json(db,
-                    "SELECT c.id, m.sent_at, m.is_ours, m.kind, substr(m.text, 1, 200) AS text "
-                    "FROM chats c LEFT JOIN messages m "
-                    "ON m.id = (SELECT max(id) FROM messages WHERE chat_id = c.id) "
-                    "WHERE m.id NOT NULL OR (c.allowed_at NOT NULL AND c.channel <> 'terminal') "
-                    "ORDER BY m.id DESC, c.id",
-                    NULL);
+    return sql_json(
+        db,
+        "SELECT c.id, m.sent_at, m.is_ours, m.kind, substr(m.text, 1, 200) AS text, " FILE_NAME_OF_M
+        " AS media_name "
+        "FROM chats c LEFT JOIN messages m "
+        "ON m.id = (SELECT max(id) FROM messages WHERE chat_id = c.id) "
+        "WHERE m.id NOT NULL OR (c.allowed_at NOT NULL AND c.channel <> 'terminal') "
+        "ORDER BY m.id DESC, c.id",
+        NULL);
 }
 
 cJSON *browse_messages(Db *db, int64_t chat_id, int64_t before_id, int64_t limit)
 {
     return sql_json(db,
                     "SELECT m.id, m.is_ours, ifnull(m.sender_name, m.sender) AS sender, m.sent_at, "
-                    "m.kind, m.text, m.quoted, m.media_name, m.taint, m.turn_id, " FATE_OF_ANY_M
+                    "m.kind, m.text, m.quoted, " FILE_NAME_OF_M
+                    " AS media_name, m.taint, m.turn_id, " FATE_OF_ANY_M
                     " AS fate FROM messages m WHERE m.chat_id = ? AND m.id < ? "
                     "ORDER BY m.id DESC LIMIT ?",
                     SQL(INT(chat_id), INT(before_id), INT(limit)));

@@ -113,12 +113,7 @@ char *checkpoint_blobs_in_use(Db *db)
 
 GArray *turns_undoable(Db *db, int64_t limit)
 {
-    g_auto(GStrv) texts =
-        sql_texts(db, UNDOABLE_TURNS("true") "ORDER BY id DESC LIMIT ?", SQL(INT(limit)));
-    GArray *ids = g_array_new(false, false, sizeof(int64_t));
-    for (char **text = texts; *text; text++)
-        g_array_append_vals(ids, &(int64_t){g_ascii_strtoll(*text, NULL, 10)}, 1);
-    return ids;
+    return sql_ints(db, UNDOABLE_TURNS("true") "ORDER BY id DESC LIMIT ?", SQL(INT(limit)));
 }
 
 bool turn_is_undoable(Db *db, int64_t turn_id)

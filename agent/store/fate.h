@@ -1,6 +1,11 @@
-/* The SQL expression that words the fate of a received message `m`, delivery included. */
+/* SQL expressions about a message `m`, for the views that people read. */
 #pragma once
 
+/* Only the outbox knows the name of a file that we sent. */
+#define FILE_NAME_OF_M                                                                             \
+    "iif(m.is_ours, (SELECT max(file_name) FROM outbox WHERE message_id = m.id), m.media_name)"
+
+/* The fate of a received one in words, its reply's delivery included. */
 #define FATE_OF_M                                                                                  \
     "CASE m.state WHEN 'encrypted' THEN 'waiting for WhatsApp to decrypt it' "                     \
     "WHEN 'taken' THEN (SELECT CASE WHEN t.state = 'waiting' THEN 'waiting for your answer' "      \

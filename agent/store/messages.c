@@ -10,7 +10,7 @@ SQL_RECORD(Message, message, FIELD(Message, id), FIELD(Message, chat_id), FIELD(
            FIELD(Message, answers), FIELD(Message, media_ref), FIELD(Message, media_type),
            FIELD(Message, media_name), FIELD(Message, media_state), FIELD(Message, media_file),
            FIELD(Message, media_problem), FIELD(Message, media_size), FIELD(Message, state),
-           FIELD(Message, fate), FIELD(Message, expires_at));
+           FIELD(Message, expires_at));
 
 /* Spelled so that SQLite uses the small index of open messages, whatever the history's size. */
 #define OPEN "messages INDEXED BY messages_open WHERE state <> 'done'"
@@ -53,18 +53,11 @@ bool messages_received_text(Db *db, int64_t chat_id, const char *text)
 
 GArray *messages_chats_with(Db *db, const char *state)
 {
-    g_autoptr(cJSON) rows =
-        sql_json(db,
-                 "SELECT id FROM (SELECT id, (SELECT min(id) FROM " OPEN
-                 " AND state = ? AND chat_id = chats.id) AS first FROM chats "
-                 "WHERE allowed_at NOT NULL) WHERE first NOT NULL ORDER BY first",
-                 SQL(TEXT(state)));
-    GArray *ids = g_array_new(false, false, sizeof(int64_t));
-    JSON_EACH (row, rows) {
-        int64_t id = json_int(row, "id");
-        g_array_append_val(ids, id);
-    }
-    return ids;
+    return sql_ints(db,
+                    "SELECT id FROM (SELECT id, (SELECT min(id) FROM " OPEN
+                    " AND state = ? AND chat_id = chats.id) AS first FROM chats "
+                    "WHERE allowed_at NOT NULL) WHERE first NOT NULL ORDER BY first",
+                    SQL(TEXT(state)));
 }
 
 bool messages_queued_span(Db *db, int64_t chat_id, int64_t *oldest, int64_t *newest)
@@ -130,7 +123,8 @@ int64_t message_add_own(Db *db, int64_t chat_id, const OwnMessage *own, int64_t 
 void message_set_media(Db *db, int64_t id, const char *state, const char *file, const char *problem)
 {
     sql_run(db,
-            "UPDATE messages SET media_state = ?, media_file = ?, media_problem = ? WHERE id = ?",
+            "UPDATE messages SET media_state = ?, media_file = ?, media_problem = ? WHERE id = ? "
+            "AND (kind <> 'deleted' OR ?1 IS NULL)",
             SQL(TEXT(state), TEXT(file), TEXT(problem), INT(id)));
 }
 

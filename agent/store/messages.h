@@ -19,7 +19,7 @@ typedef struct {
     char *media_state; /* NULL, "remote", "wanted", "saved" or "failed". */
     char *media_file, *media_problem;
     int64_t media_size;
-    char *state, *fate;
+    char *state;
 } Message;
 
 void message_free(Message *message);
@@ -60,7 +60,8 @@ typedef struct {
 
 int64_t message_add_own(Db *db, int64_t chat_id, const OwnMessage *own, int64_t now);
 
-/* Media is downloaded by the run, when a turn wants it. */
+/* Media is downloaded by the run, when a turn wants it. A deleted message takes no state but
+ * NULL. */
 void message_set_media(Db *db, int64_t id, const char *state, const char *file,
                        const char *problem);
 GPtrArray *messages_wanting_media(Db *db);

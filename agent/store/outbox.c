@@ -16,6 +16,9 @@ SQL_RECORD(Outgoing, outgoing, FIELD(Outgoing, id), FIELD(Outgoing, chat_id),
     "SELECT outbox.*, token AS question_token, choices FROM outbox "                               \
     "LEFT JOIN questions ON questions.id = question_id "
 #define OPEN "outbox INDEXED BY outbox_open WHERE state IN ('pending', 'sending')"
+/* A part that was erased on its way has no text left to send again. */
+#define STATE_TO_RETRY                                                                             \
+    "iif((SELECT kind FROM messages WHERE id = message_id) = 'deleted', 'cancelled', 'pending')"
 
 void outbox_add(Db *db, const Outgoing *part)
 {
@@ -76,7 +79,7 @@ void outbox_mark_retry(Db *db, int64_t id, const char *problem, bool may_have_ar
                        int64_t due_at, int64_t not_before)
 {
     sql_run(db,
-            "UPDATE outbox SET state = 'pending', problem = ?, unknowns = unknowns + ?, "
+            "UPDATE outbox SET state = " STATE_TO_RETRY ", problem = ?, unknowns = unknowns + ?, "
             "due_at = ?, not_before = ? WHERE id = ?",
             SQL(TEXT(problem), INT(may_have_arrived), INT(due_at), INT(not_before), INT(id)));
 }
@@ -92,7 +95,7 @@ void outbox_take_back(Db *db, int64_t id, const char *problem)
     sql_run(db,
             "UPDATE outbox SET external_id = NULL, sent_at = NULL, unknowns = 0, problem = ?, "
             "state = ifnull((SELECT state FROM outbox AS other WHERE state = 'cancelled' "
-            "AND other.message_id = outbox.message_id), 'pending') WHERE id = ?",
+            "AND other.message_id = outbox.message_id), " STATE_TO_RETRY ") WHERE id = ?",
             SQL(TEXT(problem), INT(id)));
 }
 
@@ -105,8 +108,8 @@ void outbox_cancel_message(Db *db, int64_t message_id)
 void outbox_recover(Db *db, const char *channel)
 {
     sql_run(db,
-            "UPDATE outbox SET unknowns = unknowns + (state = 'sending'), state = 'pending', "
-            "due_at = iif(attempts < ?, 0, due_at) WHERE id IN (SELECT id FROM " OPEN
+            "UPDATE outbox SET unknowns = unknowns + (state = 'sending'), state = " STATE_TO_RETRY
+            ", due_at = iif(attempts < ?, 0, due_at) WHERE id IN (SELECT id FROM " OPEN
             " AND attempts > 0 AND chat_id IN (SELECT id FROM chats WHERE channel = ?))",
             SQL(INT(EAGER_ATTEMPTS), TEXT(channel)));
 }
@@ -128,4 +131,10 @@ bool outbox_has_tried_question(Db *db, int64_t question_id)
                    "SELECT 1 FROM outbox WHERE question_id = ? "
                    "AND (state = 'sending' OR unknowns > 0)",
                    SQL(INT(question_id)));
+}
+
+int64_t outbox_question_of(Db *db, int64_t message_id)
+{
+    return sql_int(db, "SELECT max(question_id) FROM outbox WHERE message_id = ?",
+                   SQL(INT(message_id)));
 }

@@ -51,3 +51,5 @@ void outbox_recover(Db *db, const char *channel);
 bool outbox_cancel(Db *db, int64_t chat_id, int64_t question_id);
 /* Whether any part of the question may be on the owner's screen. */
 bool outbox_has_tried_question(Db *db, int64_t question_id);
+/* The question that a message of ours asks, or 0. Only its last part carries the id. */
+int64_t outbox_question_of(Db *db, int64_t message_id);

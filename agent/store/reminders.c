@@ -85,14 +85,6 @@ GPtrArray *reminders_of_turn(Db *db, int64_t turn_id)
         SQL(INT(turn_id)));
 }
 
-void reminders_remove_finished(Db *db, int64_t due_before)
-{
-    sql_run(db,
-            "DELETE FROM reminders WHERE state <> 'pending' "
-            "AND max(due_at, ifnull(fired_at, 0)) < ?",
-            SQL(INT(due_before)));
-}
-
 Reminder *job_of_turn(Db *db, int64_t turn_id)
 {
     return sql_one(db, &reminder_record, "SELECT * FROM reminders WHERE job_turn = ?",

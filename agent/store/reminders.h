@@ -39,11 +39,6 @@ int64_t reminders_next_due(Db *db, const char *channel);
 GPtrArray *reminders_outside_zone(Db *db, const char *zone, int64_t now);
 /* Those that a turn set or cancelled. */
 GPtrArray *reminders_of_turn(Db *db, int64_t turn_id);
-void reminders_remove_finished(Db *db, int64_t due_before);
-
-/* Whether a pending reminder of the chat may be the one that a reply promises, going by its time
- * of day or its words. */
-bool reminders_match_claim(Db *db, int64_t chat_id, const char *reply);
 
 /* The job that started a turn, or NULL. */
 Reminder *job_of_turn(Db *db, int64_t turn_id);

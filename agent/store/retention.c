@@ -6,13 +6,14 @@
 
 /* Channels know our own messages by these rows when they read back over the last days. */
 #define OUTBOX_EXTRA_MS (30 * DAY_MS)
+#define FINISHED_REMINDERS_MS (30 * DAY_MS)
 
 /* Ids rise with time, so each statement walks only the rows that it is about to change. */
 #define FIRST_KEPT(table, time)                                                                    \
     "ifnull((SELECT id FROM " table " WHERE id >= ?2 AND " time " >= ?1 ORDER BY id LIMIT 1), "    \
     "(SELECT ifnull(max(id), 0) + 1 FROM " table "))"
 
-void retention_prune(Db *db, int64_t before)
+void retention_prune(Db *db, int64_t before, int64_t now)
 {
     g_autoptr(Transaction) transaction = db_begin(db);
     sql_run(db, "DELETE FROM runs WHERE id < " FIRST_KEPT("runs", "started_at"),
@@ -23,6 +24,10 @@ void retention_prune(Db *db, int64_t before)
             "AND id < " FIRST_KEPT("outbox", "created_at"),
             SQL(INT(before - OUTBOX_EXTRA_MS), INT(0)));
     sql_run(db, "DELETE FROM unmatched WHERE seen_at < ?", SQL(INT(before)));
+    sql_run(db,
+            "DELETE FROM reminders WHERE state <> 'pending' "
+            "AND max(due_at, ifnull(fired_at, 0)) < ?",
+            SQL(INT(now - FINISHED_REMINDERS_MS)));
 
     int64_t from = variable_int(db, "calls_pruned_to");
     int64_t to = sql_int(db, "SELECT " FIRST_KEPT("calls", "at"), SQL(INT(before), INT(from)));

@@ -3,7 +3,8 @@
 
 #include "store/db.h"
 
-void retention_prune(Db *db, int64_t before);
+/* `before` is where RETENTION_DAYS ends. */
+void retention_prune(Db *db, int64_t before, int64_t now);
 
 /* The names in state/media, and the paths in state/outgoing, that a row still needs. */
 GStrv retention_files_in_use(Db *db);

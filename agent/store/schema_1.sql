@@ -193,8 +193,9 @@ CREATE TABLE pieces (
 CREATE INDEX pieces_of_message ON pieces (message_id) WHERE message_id IS NOT NULL;
 CREATE INDEX pieces_by_use ON pieces (used_at);
 
+-- Calls outlive their runs, and tell a repeat by the run's id, so an id is never used twice.
 CREATE TABLE runs (
-    id INTEGER PRIMARY KEY,
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
     turn_id INTEGER NOT NULL REFERENCES turns,
     purpose TEXT NOT NULL CHECK (purpose IN ('answer', 'nudge', 'plan')),
     engine TEXT NOT NULL,
@@ -236,7 +237,8 @@ CREATE TABLE activity (
     output_tokens INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 
-CREATE TRIGGER count_message AFTER INSERT ON messages
+-- A message that came encrypted is stored again once it can be read.
+CREATE TRIGGER count_message AFTER INSERT ON messages WHEN new.kind <> 'encrypted'
 BEGIN
     INSERT INTO activity (quarter, received, sent)
         VALUES (new.sent_at / 900000, NOT new.is_ours, new.is_ours)
@@ -254,14 +256,6 @@ BEGIN
         VALUES (new.at / 900000, new.input_tokens, new.output_tokens)
         ON CONFLICT DO UPDATE SET input_tokens = input_tokens + excluded.input_tokens,
             output_tokens = output_tokens + excluded.output_tokens;
-END;
-
--- A deleted message keeps its row, so that its id stays known, and nothing else.
-CREATE TRIGGER erase_recorded_message AFTER UPDATE OF kind ON messages WHEN new.kind = 'deleted'
-BEGIN
-    UPDATE pieces SET text = '[deleted message]' || char(10), hash = NULL WHERE message_id = new.id;
-    UPDATE outbox SET text = '', state = iif(state = 'pending', 'cancelled', state)
-        WHERE message_id = new.id;
 END;
 
 -- The workspace as it was last seen. A mode is stat()'s, and 0 means absent. A content is a blob of
@@ -342,9 +336,13 @@ CREATE TABLE shown (
 -- Deleted messages whose copies in the daily notes and the write-ahead log have yet to go.
 CREATE TABLE erasures (message_id INTEGER PRIMARY KEY, turn_id INTEGER) STRICT;
 
+-- A deleted message keeps its row, so that its id stays known, and nothing else.
 CREATE TRIGGER erase_message_copies AFTER UPDATE OF kind ON messages WHEN new.kind = 'deleted'
 BEGIN
     INSERT OR IGNORE INTO erasures VALUES (new.id, new.turn_id);
+    UPDATE pieces SET text = '[deleted message]' || char(10), hash = NULL WHERE message_id = new.id;
+    UPDATE outbox SET text = '', state = iif(state = 'pending', 'cancelled', state)
+        WHERE message_id = new.id;
     UPDATE calls SET result = '[It showed a message that has since been deleted.]', exact_result = NULL
         WHERE id IN (SELECT call_id FROM shown WHERE message_id = new.id);
     -- A turn that goes on after a question has the results of its calls in its prompt.

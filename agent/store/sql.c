@@ -94,6 +94,15 @@ GStrv sql_texts(Db *db, const char *sql, const SqlValue *values)
     return g_strv_builder_end(texts);
 }
 
+GArray *sql_ints(Db *db, const char *sql, const SqlValue *values)
+{
+    g_autoptr(sqlite3_stmt) statement = prepare(db, sql, values);
+    GArray *numbers = g_array_new(false, false, sizeof(int64_t));
+    while (next_row(db, statement))
+        g_array_append_vals(numbers, &(int64_t){sqlite3_column_int64(statement, 0)}, 1);
+    return numbers;
+}
+
 cJSON *sql_json(Db *db, const char *sql, const SqlValue *values)
 {
     g_autoptr(sqlite3_stmt) statement = prepare(db, sql, values);

@@ -37,6 +37,7 @@ int64_t sql_int(Db *db, const char *sql, const SqlValue *values);
 char *sql_text(Db *db, const char *sql, const SqlValue *values);
 /* The first column of every row. */
 GStrv sql_texts(Db *db, const char *sql, const SqlValue *values);
+GArray *sql_ints(Db *db, const char *sql, const SqlValue *values);
 /* An array with an object per row, keyed by column name. */
 cJSON *sql_json(Db *db, const char *sql, const SqlValue *values);
 

@@ -1,8 +1,8 @@
 #include "turn/footnotes.h"
 
 #include "base/text.h"
+#include "schedule/reminder_claims.h"
 #include "store/messages.h"
-#include "store/reminders.h"
 
 #include <string.h>
 

@@ -125,3 +125,32 @@ test('under serve the write-ahead log shrinks again after a large write', async 
   world.sql(`INSERT INTO variables VALUES ('large', zeroblob(${12 * MIB}))`);
   await until(async () => (await say()) && bytesIn(world, 'cronclaw.db-wal') <= 8 * MIB);
 });
+
+test('a turn that waits longer than its recording is kept repeats no action', async (t) => {
+  const world = await startPhones(t, { settings: { RETENTION_DAYS: 1, AUTO_APPROVE: 'medium' } });
+  const append = (content) => call('write_file', { path: 'a.txt', content, append: true }).calls;
+  const both = { calls: [...append('one\n'), ...append('two\n')] };
+  world.model.script(both, { status: 429, headers: { 'retry-after': 3 * 86_400 } }, both);
+  world.telegram.receive({ from: MARTA, text: 'count to two' });
+  await world.run(['poll']);
+  world.travel(2 * DAY);
+  await world.poll();
+  assert.equal(count(world, 'runs'), 0);
+  world.travel(2 * DAY);
+  assert.match(await world.heard(MARTA), /^OK/);
+  assert.equal(world.read('state/workspace/a.txt'), 'one\ntwo\n');
+});
+
+test('finished reminders go after 30 days, and sent parts 30 days after recordings', async (t) => {
+  const world = await startPhones(t, { settings: { RETENTION_DAYS: 2 } });
+  await world.say(MARTA, '/remind in 1 minute stretch');
+  world.travel(HOUR);
+  await world.poll();
+  const kept = [];
+  for (let visit = 0; visit < 3; visit++) {
+    world.travel((visit ? 2 : 29) * DAY);
+    await world.poll();
+    kept.push([count(world, 'reminders'), count(world, 'outbox')]);
+  }
+  assert.deepEqual(kept, [[1, 2], [0, 2], [0, 0]]);
+});

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { MARTA, startPhones } from '../support/phones.js';
-import { MARTA as MARTAS_NUMBER, call, startWorld } from '../support/world.js';
+import { MARTA as MARTAS_NUMBER, call, startWorld, until } from '../support/world.js';
 
 const AUDIO = Buffer.from('OggS\0\u0002 call Inês at six');
 const NOTE = { file: { data: AUDIO, mimetype: 'audio/ogg' } };
@@ -53,4 +53,35 @@ test('without words there is one honest reply and no model call', async (t) => {
   }
   assert.match(world.read('state/cronclaw.log'), /500: no model is loaded[^]*no words[^]*status 1/);
   assert.deepEqual([world.telegram.sent.length, world.model.requests.length], [4, 0]);
+});
+
+test('a transcript past 1 MiB, or later than five minutes, is no transcript', async (t) => {
+  const world = await startPhones(t, { settings: { TRANSCRIBE_COMMAND: 'yes' } });
+  assert.match(await world.say(MARTA, NOTE), /^I could not make out/);
+  world.set({ TRANSCRIBE_COMMAND: undefined, TRANSCRIBE_URL: world.settings.LLM_BASE_URL });
+  world.model.transcribe = () => 'a'.repeat((1 << 20) + 1);
+  assert.match(await world.say(MARTA, NOTE), /^I could not make out/);
+
+  world.model.transcribe = () => new Promise(() => {});
+  world.telegram.receive({ from: MARTA, ...NOTE });
+  await world.run(['poll'], { env: world.fastClock(60) });
+  assert.match(world.textsTo(MARTA)[2], /^I could not make out/);
+  assert.equal(world.model.requests.length, 0);
+});
+
+test('a note that is deleted while an earlier one is transcribed is never fetched', async (t) => {
+  const world = await startWorld(t, { whatsapp: true });
+  world.set({ TRANSCRIBE_URL: world.settings.LLM_BASE_URL });
+  const file = { data: AUDIO, mimetype: 'audio/ogg; codecs=opus' };
+  const note = { from: MARTAS_NUMBER, type: 'ptt', file };
+  world.wa.receive(note);
+  const second = world.wa.receive(note);
+  world.model.transcribe = async () => {
+    world.wa.revoke(second);
+    await until(() => world.sql("SELECT 1 FROM messages WHERE kind = 'deleted'").length);
+    return 'call Inês at six';
+  };
+  const log = await world.poll();
+  assert.match(log, /voice: it was deleted/);
+  assert.deepEqual([world.wa.downloads.length, world.wa.sent.length], [1, 1]);
 });

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "schedule/reminder_claims.h"
 #include "store/chats.h"
 #include "store/reminders.h"
 

@@ -1,4 +1,5 @@
-/* Tells a true "I will remind you at six" from an empty one, in any language. */
+#include "schedule/reminder_claims.h"
+
 #include "base/text.h"
 #include "store/reminders.h"
 
