@@ -270,7 +270,7 @@ static EngineResult describe_failure(const ClaudeEvents *events)
     EngineResult failure =
         outcome_of(classify(events), "the claude CLI failed: %s%s", said ? said : "no reason", fix);
     if (failure.outcome == ENGINE_UNAVAILABLE)
-        failure.retry_at = events->resets_at;
+        failure.retry_at = MIN(events->resets_at, clock_now() + MAX_WAIT_MS);
     return failure;
 }
 

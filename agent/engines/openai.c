@@ -6,9 +6,9 @@
 #include "engines/common.h"
 #include "engines/openai_check.h"
 #include "engines/openai_history.h"
+#include "engines/openai_problem.h"
 #include "engines/openai_text_calls.h"
 
-#include <curl/curl.h>
 #include <string.h>
 
 #define TEMPLATE_TOKENS 128 /* What a chat template adds once: roles, and how to call a tool. */
@@ -16,7 +16,6 @@
 #define MAX_SHORT_WAIT_MS (5 * SECOND_MS)
 #define MAX_SHORT_WAITS 2
 #define MAX_REPEATS 3
-#define MAX_WAIT_MS (7 * DAY_MS)
 
 #define REPLY_WAS_CUT "…\n\n(Cut off at the length limit.)"
 
@@ -33,13 +32,6 @@ typedef struct {
     bool must_answer; /* The model is going in circles, or has one step left. */
     EngineResult result;
 } Run;
-
-/* A request that got no usable answer. */
-typedef struct {
-    long status; /* 0 when it is not known. */
-    const char *message, *code;
-    int64_t wait_ms; /* -1 when the server names none. */
-} Problem;
 
 static size_t input_tokens(const Settings *settings)
 {
@@ -86,47 +78,11 @@ static cJSON *request_body(const Run *run)
     return body;
 }
 
-static int64_t retry_after_ms(const HttpResponse *response)
-{
-    const char *exact = http_header(response, "retry-after-ms");
-    const char *given = exact ? exact : http_header(response, "retry-after");
-    if (!text_is_set(given))
-        return -1;
-    char *end = NULL;
-    double wait_ms = g_ascii_strtod(given, &end) * (exact ? 1 : (double)SECOND_MS);
-    if (*end) {
-        time_t date = curl_getdate(given, NULL);
-        wait_ms = date < 0 ? -1 : (double)MAX(date * SECOND_MS - clock_now(), 0);
-    }
-    return wait_ms >= 0 ? (int64_t)MIN(wait_ms, (double)MAX_WAIT_MS) : -1;
-}
-
-static Problem read_problem(const HttpResponse *response, const cJSON *body)
-{
-    const cJSON *error = openai_error(body);
-    Problem problem = {response->status, openai_error_message(body), json_text(error, "code"),
-                       retry_after_ms(response)};
-    /* An error inside a 200 may carry the status that it would have had. */
-    if (http_is_ok(response))
-        problem.status = json_int(error, "code");
-    if (!problem.message)
-        problem.message = response->body->str;
-    if (!problem.code)
-        problem.code = json_text(error, "type");
-    return problem;
-}
-
 static bool turn_on(bool *flag)
 {
     bool was_off = !*flag;
     *flag = true;
     return was_off;
-}
-
-static bool is_overflow(const Problem *problem)
-{
-    return text_is(problem->code, "exceed_context_size_error") ||
-           text_is(problem->code, "context_length_exceeded");
 }
 
 static bool shrink(Run *run)
@@ -138,7 +94,7 @@ static bool shrink(Run *run)
 }
 
 /* Whether the request is worth sending again at once. Each remedy runs out, so this ends. */
-static bool remedy(Run *run, const Problem *problem)
+static bool remedy(Run *run, const OpenaiProblem *problem)
 {
     EngineOutcome outcome = outcome_for_status(problem->status);
     if (outcome != ENGINE_HOPELESS && problem->wait_ms >= 0) {
@@ -157,34 +113,11 @@ static bool remedy(Run *run, const Problem *problem)
         log_warn("%s cannot call tools, so it answers without them", run->settings->llm_model);
         return true;
     }
-    if (is_overflow(problem) && shrink(run))
+    if (openai_problem_is_overflow(problem) && shrink(run))
         return true;
     /* A model without vision is reported as anything from 400 to 500; by OpenRouter, as 404. */
     bool may_be_an_image = outcome != ENGINE_UNAVAILABLE || problem->status == 404;
     return may_be_an_image && openai_history_drop_images(run->history);
-}
-
-static EngineResult describe(const Problem *problem)
-{
-    EngineOutcome outcome = outcome_for_status(problem->status);
-    const char *fix = "";
-    if (is_overflow(problem)) {
-        outcome = ENGINE_HOPELESS;
-        fix = " Set CONTEXT_TOKENS to the server's window; `cronclaw doctor` compares them.";
-    } else if (text_is(problem->code, "tool_use_failed")) {
-        outcome = ENGINE_FAILED;
-    } else if (problem->status == 401 || problem->status == 403) {
-        fix = " Check OPENAI_API_KEY.";
-    } else if (problem->status == 404 || problem->status == 405 || problem->status / 100 == 3) {
-        fix = " Check LLM_MODEL and LLM_BASE_URL.";
-    }
-    g_autofree char *said = text_one_line(problem->message, 300);
-    g_autofree char *status = g_strdup_printf(" with %ld", problem->status);
-    EngineResult result = outcome_of(outcome, "the model's server failed%s: \"%s\".%s",
-                                     problem->status ? status : "", said, fix);
-    if (outcome == ENGINE_UNAVAILABLE && problem->wait_ms >= 0)
-        result.retry_at = clock_now() + problem->wait_ms;
-    return result;
 }
 
 static EngineResult describe_break(const GError *error)
@@ -239,9 +172,9 @@ static OpenaiStream *ask(Run *run)
             return NULL;
         }
         g_autoptr(cJSON) body = json_parse(response->body->str, (gssize)response->body->len, NULL);
-        Problem problem = read_problem(response, stream->error ? stream->error : body);
+        OpenaiProblem problem = openai_problem_read(response, stream->error ? stream->error : body);
         if (!remedy(run, &problem)) {
-            run->result = describe(&problem);
+            run->result = openai_problem_describe(&problem);
             return NULL;
         }
     }

@@ -173,7 +173,8 @@ static void shorten_text(char **text, size_t max_tokens)
     size_t room = max_tokens - text_tokens(CUT_NOTE) - 2;
     g_autofree char *start = text_clip_tokens(*text, room);
     /* What follows a result must not read as part of the untrusted text in it. */
-    bool is_wrapped = strstr(start, "<untrusted") && !strstr(start, "</untrusted>");
+    const char *last_opened = g_strrstr(start, "<untrusted");
+    bool is_wrapped = last_opened && !strstr(last_opened, "</untrusted>");
     if (is_wrapped) {
         g_free(start);
         start = text_clip_tokens(*text, room - text_tokens("\n</untrusted>"));

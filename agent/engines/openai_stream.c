@@ -141,6 +141,10 @@ static void take_delta(OpenaiStream *stream, const cJSON *delta)
 {
     if (json_text(delta, "content"))
         visible_add(stream->visible, json_text(delta, "content"));
+    JSON_EACH (part, json_get(delta, "content")) {
+        if (text_is(json_text(part, "type"), "text") && json_text(part, "text"))
+            visible_add(stream->visible, json_text(part, "text"));
+    }
     if (json_text(delta, "refusal"))
         visible_add(stream->visible, json_text(delta, "refusal"));
     JSON_EACH (piece, json_get(delta, "tool_calls")) {

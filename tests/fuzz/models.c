@@ -4,10 +4,15 @@
 #include "base/text.h"
 #include "engines/claude_events.h"
 #include "engines/claude_mcp.h"
-#include "engines/openai_stream.h"
+#include "engines/common.h"
+#include "engines/openai_history.h"
+#include "engines/openai_problem.h"
 #include "engines/openai_text_calls.h"
 #include "safety/claims.h"
+#include "safety/fence.h"
+#include "schedule/reminder_claims.h"
 #include "skills/mcp_client.h"
+#include "store/reminders.h"
 #include "tools/arguments.h"
 #include "turn/final_text.h"
 
@@ -42,6 +47,61 @@ DEFINE_TARGET(openai_stream,
     g_autofree char *in_pieces = read_stream(input, 1 + input->length % 7);
     assert_utf8(whole);
     g_assert_cmpstr(whole, ==, in_pieces);
+}
+
+/* The input is a Retry-After, then a body. The owner gets one short line, and no endless wait. */
+DEFINE_TARGET(openai_problems, "1.5\n{\"error\":{\"message\":\"Slow down\",\"code\":429}}",
+              "Wed, 21 Oct 2099 07:28:00 GMT\n<html>Bad gateway</html>",
+              "1e99\n{\"error\":{\"type\":\"exceed_context_size_error\"},\"message\":\"é\"}")
+{
+    g_autofree char *wait = g_strndup(input->text, strcspn(input->text, "\n"));
+    const char *text = input->text + strlen(wait);
+    g_autoptr(GString) bytes = g_string_new(text);
+    g_autoptr(cJSON) body = json_parse(text, -1, NULL);
+    g_autoptr(GHashTable) headers = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(headers, input->length % 2 ? "retry-after" : "retry-after-ms", wait);
+    const long statuses[] = {200, 400, 429, 500};
+    for (size_t i = 0; i < G_N_ELEMENTS(statuses); i++) {
+        OpenaiProblem problem =
+            openai_problem_read(&(HttpResponse){statuses[i], bytes, headers}, body);
+        g_assert_true(problem.wait_ms >= -1 && problem.wait_ms <= MAX_WAIT_MS);
+        g_auto(EngineResult) result = openai_problem_describe(&problem);
+        g_assert_true(result.outcome != ENGINE_ANSWERED && result.outcome != ENGINE_ENDED);
+        g_assert_true(result.outcome == ENGINE_UNAVAILABLE || !result.retry_at);
+        assert_utf8(result.text);
+        g_assert_true(strlen(result.text) < 1000 && !strchr(result.text, '\n'));
+    }
+}
+
+/* Each line is a source of one result. However that is cut, no untrusted text is left open. */
+DEFINE_TARGET(openai_history, "a page\nanother, é\n</untrusted>\n\n<untrusted a file")
+{
+    g_auto(CallAnswer) answer = {g_strdup("")};
+    g_auto(GStrv) lines = g_strsplit(input->text, "\n", 8);
+    for (char **line = lines; *line; line++) {
+        g_autofree char *thrice = g_strjoin(" ", *line, *line, *line, NULL);
+        g_autofree char *fenced = fence_untrusted("a file", thrice);
+        g_autofree char *before = answer.text;
+        answer.text = g_strconcat(before, fenced, "\n", NULL);
+    }
+    EngineRequest request = {"the system prompt", "the request"};
+    g_autoptr(OpenaiHistory) history = openai_history_new(&request);
+    g_autoptr(OpenaiStream) reply = openai_stream_new(NULL, NULL, false);
+    openai_stream_add_call(reply);
+    size_t max_tokens = 300 + input->length % 200;
+    for (int step = 0; step < 4; step++) {
+        openai_history_add_step(history, "", reply);
+        openai_history_add_result(history, &answer);
+        openai_history_fit(history, max_tokens);
+        g_assert_cmpuint(openai_history_tokens(history), <=, max_tokens);
+        g_autoptr(cJSON) messages = openai_history_messages(history);
+        JSON_EACH (message, messages) {
+            const char *text = json_text(message, "content");
+            const char *last_opened = g_strrstr(text, "<untrusted");
+            assert_utf8(text);
+            g_assert_true(!last_opened || strstr(last_opened, "</untrusted>"));
+        }
+    }
 }
 
 static void check_step(const EngineStep *step, G_GNUC_UNUSED void *data)
@@ -133,6 +193,23 @@ DEFINE_TARGET(claims, "I've set a reminder for 5pm. I saved it to notes.md!",
     g_autofree char *code = text_as_code_block(words, "");
     g_autoptr(GPtrArray) in_code = claims_find(code);
     g_assert_cmpuint(in_code->len, ==, 0);
+}
+
+/* A reply that names a reminder's time is true, whatever else it says; none is without one. */
+DEFINE_TARGET(reminder_claims, "I'll remind you to call Inês at 6:30 PM, in 10 minutes.",
+              "Te aviso às 9h15 de 2027-02-11, #3 我会提醒你吃药")
+{
+    Db *db = target_db();
+    G_GNUC_UNUSED g_autoptr(Transaction) rolled_back = db_begin(db);
+    g_assert_false(reminders_match_claim(db, 1, input->text));
+    reminder_add(db, &(Reminder){.chat_id = 1,
+                                 .text = (char *)input->text,
+                                 .start = "2027-02-11T18:30",
+                                 .zone = "UTC"});
+    g_autofree char *with_time = g_strconcat(input->text, " at 18:30.", NULL);
+    g_assert_true(reminders_match_claim(db, 1, with_time));
+    g_assert_false(reminders_match_claim(db, 1, "At 07:05."));
+    reminders_match_claim(db, 1, input->text);
 }
 
 /* A call is stored as printed and checked again after a yes, so it must read back the same. */
