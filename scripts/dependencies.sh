@@ -7,8 +7,8 @@ BUILD_PACKAGES=(gcc libc6-dev make pkg-config libglib2.0-dev libcurl4-openssl-de
 RUN_PACKAGES=(bubblewrap ca-certificates cron curl git poppler-utils tzdata)
 TEST_PACKAGES=(clang-format clang-tidy dpkg-dev faketime procps shellcheck sqlite3 uidmap
     zbar-tools)
-OLDEST_NODE=20
-PRIVATE_NODE=22.20.0
+# What Debian 12 and Ubuntu 24.04 have.
+OLDEST_NODE=18.19.0
 
 stop() {
     echo "$0: $*" >&2
@@ -101,21 +101,13 @@ install_for_running() {
     allow_bubblewrap
 }
 
-has_recent_node() {
-    node -e "process.exit(parseInt(process.versions.node) < $OLDEST_NODE ? 1 : 0)" 2>/dev/null
-}
-
-# Where the distribution's Node is too old, a newer one goes in build/, for this checkout alone.
 install_node() {
-    local package
-    package=node-linux-$(uname -m | sed 's/x86_64/x64/; s/aarch64/arm64/')
-    PATH=$PWD/build/node/node_modules/$package/bin:$PATH
     command -v npm >/dev/null || install_packages nodejs npm
-    has_recent_node && return 0
-    echo "Installing Node $PRIVATE_NODE in build/node"
-    npm install --prefix build/node --no-audit --no-fund --loglevel=error "$package@$PRIVATE_NODE"
-    hash -r
-    has_recent_node || stop "Node $OLDEST_NODE or later is needed"
+    local version
+    version=$(node --version 2>/dev/null) || version=none
+    [[ $version == v* ]] && printf '%s\n' "$OLDEST_NODE" "${version#v}" | sort -CV && return 0
+    stop "the tests and the demo need Node $OLDEST_NODE or later, and this machine has $version." \
+        "Put one from https://nodejs.org on the PATH. cronclaw itself needs no Node."
 }
 
 install_node_packages() {

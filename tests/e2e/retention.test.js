@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { randomBytes } from 'node:crypto';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { MARTA, startPhones } from '../support/phones.js';
@@ -22,7 +23,7 @@ test('after a year of use only the last month is bulky, and the messages stay', 
   const world = await startPhones(t, { settings: { AUTO_APPROVE: 'medium' } });
   const sizes = [];
   for (let visit = 0; visit < 6; visit++) {
-    const content = crypto.getRandomValues(Buffer.alloc(1500)).toString('hex');
+    const content = randomBytes(1500).toString('hex');
     world.model.script(call('write_file', { path: 'log.txt', content, append: visit % 2 === 1 }));
     await world.say(MARTA, 'note this');
     await world.say(MARTA, picture);
