@@ -233,8 +233,7 @@ static bool run(int argc, char **argv, GError **error)
                        "+1 555 010 0000",
                        typed);
     g_auto(Home) home = {0};
-    return home_open(&home, false, error) &&
-           link_until_interrupted(&home, phone, is_visible, error);
+    return home_open(&home, error) && link_until_interrupted(&home, phone, is_visible, error);
 }
 
 const CliCommand auth_cli = {

@@ -22,7 +22,7 @@ static const char *file_argument(const CliCommand *command, int argc, char **arg
     if (!cli_parse(command, NULL, 1, &argc, &argv, error))
         return NULL;
     if (argc < 2)
-        fail_as(error, ERROR_USAGE, "usage: cronclaw %s %s", command->name, command->usage);
+        cli_fail_usage(command, error);
     return argc < 2 ? NULL : argv[1];
 }
 
@@ -47,6 +47,15 @@ static bool is_within(const char *folder, const char *outer)
     g_autofree char *real = realpath(folder, NULL), *real_outer = realpath(outer, NULL);
     return real && real_outer && g_str_has_prefix(real, real_outer) &&
            strchr("/", real[strlen(real_outer)]);
+}
+
+/* Or a mistyped CRONCLAW_HOME would put an empty backup in the place of a good one. */
+static bool check_set_up(GError **error)
+{
+    g_autofree char *home = settings_find_home();
+    g_autofree char *path = g_build_filename(home, ".env", NULL);
+    return g_file_test(path, G_FILE_TEST_EXISTS) ||
+           fail_as(error, ERROR_USAGE, "%s has no .env, so there is nothing to back up", home);
 }
 
 static bool check_destination(const Settings *settings, const char *path, GError **error)
@@ -78,7 +87,7 @@ static bool run_backup(int argc, char **argv, GError **error)
 {
     const char *path = file_argument(&backup_cli, argc, argv, error);
     g_auto(Home) home = {0};
-    if (!path || !home_open_as_is(&home, false, error) ||
+    if (!path || !check_set_up(error) || !home_open_as_is(&home, false, error) ||
         !check_destination(home.settings, path, error))
         return false;
     g_autofree char *passphrase = ask_passphrase(true, error);

@@ -92,7 +92,7 @@ static bool run(int argc, char **argv, GError **error)
     cli_choose_model(engine, model);
 
     g_auto(Conversation) conversation = {.lock = -1, .wake = -1};
-    if (!home_open(&conversation.home, false, error))
+    if (!home_open(&conversation.home, error))
         return false;
     const Settings *settings = conversation.home.settings;
     g_autofree char *lock_path = settings_state_path(settings, "chat.lock");

@@ -1,5 +1,6 @@
 #include "cli/cli.h"
 
+#include "base/lock.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "channels/channel.h"
@@ -10,19 +11,24 @@
 bool cli_parse(const CliCommand *command, const GOptionEntry *entries, int max_arguments, int *argc,
                char ***argv, GError **error)
 {
-    g_autofree char *usage = g_strjoin(" ", command->name, command->usage, NULL);
-    g_autoptr(GOptionContext) context = g_option_context_new(usage);
+    g_autofree char *program = g_strconcat("cronclaw ", command->name, NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
     g_option_context_set_summary(context, command->help);
     if (entries)
         g_option_context_add_main_entries(context, entries, NULL);
     g_autoptr(GError) problem = NULL;
     if (!g_option_context_parse(context, argc, argv, &problem))
-        return fail_as(error, ERROR_USAGE, "%s; see cronclaw %s --help", problem->message,
-                       command->name);
+        return fail_as(error, ERROR_USAGE, "%s; see %s --help", problem->message, program);
     if (*argc - 1 > max_arguments)
-        return fail_as(error, ERROR_USAGE, "unexpected \"%s\"; usage: cronclaw %s",
-                       (*argv)[max_arguments + 1], usage);
+        return fail_as(error, ERROR_USAGE, "unexpected \"%s\"; see %s --help",
+                       (*argv)[max_arguments + 1], program);
     return true;
+}
+
+bool cli_fail_usage(const CliCommand *command, GError **error)
+{
+    return fail_as(error, ERROR_USAGE, "usage: cronclaw %s %s", command->name, command->usage);
 }
 
 bool cli_parse_run_id(const char *text, int64_t *id, GError **error)
@@ -55,12 +61,21 @@ bool home_open_as_is(Home *home, bool echoes_log, GError **error)
     return home->db;
 }
 
-bool home_open(Home *home, bool echoes_log, GError **error)
+bool home_apply_lists(const Home *home, GError **error)
 {
-    if (!home_open_as_is(home, echoes_log, error))
-        return false;
     channels_apply_lists(home->db, home->settings);
     return db_check(home->db, error);
+}
+
+bool home_open(Home *home, GError **error)
+{
+    if (!home_open_as_is(home, false, error))
+        return false;
+    g_autofree char *path = settings_state_path(home->settings, "serve.lock");
+    Fd lock = lock_take(path, 0, NULL);
+    bool is_served = lock < 0;
+    fd_close(&lock);
+    return is_served || home_apply_lists(home, error);
 }
 
 void home_close(Home *home)

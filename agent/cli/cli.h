@@ -16,6 +16,7 @@ typedef struct {
 /* Takes the options (entries may be NULL) out of argv, and handles --help. */
 bool cli_parse(const CliCommand *command, const GOptionEntry *entries, int max_arguments, int *argc,
                char ***argv, GError **error);
+bool cli_fail_usage(const CliCommand *command, GError **error);
 
 /* An id as `runs` lists it. */
 bool cli_parse_run_id(const char *text, int64_t *id, GError **error);
@@ -25,10 +26,12 @@ typedef struct {
     Db *db;
 } Home;
 
-/* Loads the settings, opens the log and the store, and applies the allow-lists. */
-bool home_open(Home *home, bool echoes_log, GError **error);
-/* The same for a child of the run, whose allow-lists stand. */
+/* Loads the settings, and opens the log and the store. */
 bool home_open_as_is(Home *home, bool echoes_log, GError **error);
+/* Makes the chats that the settings list the allowed ones. */
+bool home_apply_lists(const Home *home, GError **error);
+/* Both, except that the lists of a running `serve` stand: its environment may not be ours. */
+bool home_open(Home *home, GError **error);
 void home_close(Home *home);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Home, home_close)
 

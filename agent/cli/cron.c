@@ -43,7 +43,7 @@ static bool run(int argc, char **argv, GError **error)
         return install(error);
     if (text_is(argv[1], "remove"))
         return remove_line(error);
-    return fail_as(error, ERROR_USAGE, "usage: cronclaw cron %s", cron_cli.usage);
+    return cli_fail_usage(&cron_cli, error);
 }
 
 const CliCommand cron_cli = {"cron", "install|remove",

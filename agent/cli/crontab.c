@@ -44,23 +44,47 @@ char *crontab_line(const char *home, GError **error)
                            quoted_program);
 }
 
-/* Also knows a line written by hand, but not one that runs another command, such as a backup. */
-static bool polls_home(const char *line, const char *home)
+/* The words of a line's command; NULL for a comment, a variable or what the shell would refuse. */
+static GStrv command_of(const char *line)
 {
     g_autoptr(GString) unescaped = g_string_new(line);
     g_string_replace(unescaped, "\\%", "%", 0);
-    g_auto(GStrv) words = NULL;
-    if (!g_shell_parse_argv(unescaped->str, NULL, &words, NULL))
+    g_auto(GStrv) parts = g_regex_split_simple("^\\s*(?:@\\w+|[\\d*]\\S*(?:\\s+\\S+){4})\\s+",
+                                               unescaped->str, G_REGEX_RAW, 0);
+    GStrv words = NULL;
+    return parts[0] && parts[1] && g_shell_parse_argv(parts[1], NULL, &words, NULL) ? words : NULL;
+}
+
+static bool are_redirections(char **words)
+{
+    g_autofree char *text = g_strjoinv("\n", words);
+    return g_regex_match_simple("^(?:[\\d&]?[<>]++&?\\n?[^\\n;&|]++\\n?)*+\\z", text, G_REGEX_RAW,
+                                0);
+}
+
+/* Also knows a line written by hand. One that does anything but poll is the user's to change. */
+static bool polls_home(const char *line, const char *home)
+{
+    g_auto(GStrv) words = command_of(line);
+    if (!words)
         return false;
-    g_autofree char *assignment = g_strconcat(HOME_VARIABLE, home, NULL);
+    char **word = words;
+    g_autofree char *named_home = NULL;
+    if (g_str_has_prefix(*word, HOME_VARIABLE "/"))
+        named_home = g_canonicalize_filename(*word++ + strlen(HOME_VARIABLE), NULL);
+    const char *program = *word++;
     g_autofree char *wrapper = g_build_filename(home, WRAPPER, NULL);
-    for (char **word = words + 1; *word; word++) {
-        if (g_str_has_prefix(*word, HOME_VARIABLE))
-            return text_is(*word, assignment) && word[1] && text_is(word[2], "poll");
-        if (text_is(*word, wrapper))
-            return !word[1] || !g_ascii_isalpha(*word[1]) || text_is(word[1], "poll");
-    }
-    return false;
+    if (!program || !(named_home ? text_is(named_home, home) : text_is(program, wrapper)))
+        return false;
+    bool says_poll = text_is(*word, "poll");
+    return (says_poll || g_str_has_suffix(program, WRAPPER)) && are_redirections(word + says_poll);
+}
+
+void crontab_split(const char *table, const char *home, GString *ours, GString *others)
+{
+    g_auto(GStrv) lines = g_strsplit(table, "\n", -1);
+    for (char **line = lines; *line && (**line || line[1]); line++)
+        g_string_append_c(g_string_append(polls_home(*line, home) ? ours : others, *line), '\n');
 }
 
 static char *run_crontab(const char *argument, GBytes *input, GError **error)
@@ -85,16 +109,12 @@ static char *run_crontab(const char *argument, GBytes *input, GError **error)
     return NULL;
 }
 
-/* Sorts the table's lines into the home's and the others, each ending in a line break. */
 static bool read_table(const char *home, GString *ours, GString *others, GError **error)
 {
     g_autofree char *table = run_crontab("-l", NULL, error);
-    if (!table)
-        return false;
-    g_auto(GStrv) lines = g_strsplit(table, "\n", -1);
-    for (char **line = lines; *line && (**line || line[1]); line++)
-        g_string_append_c(g_string_append(polls_home(*line, home) ? ours : others, *line), '\n');
-    return true;
+    if (table)
+        crontab_split(table, home, ours, others);
+    return table;
 }
 
 char *crontab_find(const char *home, GError **error)

@@ -6,6 +6,9 @@
 /* The line that polls this home with this program; NULL when cron cannot take their paths. */
 char *crontab_line(const char *home, GError **error);
 
+/* Appends each line of a table, with a line break, to those that poll the home or to the others. */
+void crontab_split(const char *table, const char *home, GString *ours, GString *others);
+
 /* The lines that poll the home now: empty when there are none, NULL when that cannot be read. */
 char *crontab_find(const char *home, GError **error);
 

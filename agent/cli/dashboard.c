@@ -30,7 +30,7 @@ static bool run(int argc, char **argv, GError **error)
     if (port)
         g_setenv("DASHBOARD_PORT", port, true);
     g_auto(Home) home = {0};
-    if (!home_open(&home, false, error))
+    if (!home_open(&home, error))
         return false;
     if (only_link)
         return print_link(home.settings, error);

@@ -82,7 +82,7 @@ static bool forget_this_shell(Doctor *doctor, Settings *settings, GError **error
 static bool run(int argc, char **argv, GError **error)
 {
     g_auto(Home) home = {0};
-    if (!cli_parse(&doctor_cli, NULL, 0, &argc, &argv, error) || !home_open(&home, false, error))
+    if (!cli_parse(&doctor_cli, NULL, 0, &argc, &argv, error) || !home_open(&home, error))
         return false;
     /* Let go at once: the check that needs the browser takes its own turn. */
     g_autoptr(GError) problem = NULL;

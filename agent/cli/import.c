@@ -1,5 +1,5 @@
-#include "base/clock.h"
 #include "base/text.h"
+#include "cli/ask.h"
 #include "cli/cli.h"
 #include "cli/import_plan.h"
 #include "memory/day.h"
@@ -35,11 +35,8 @@ static bool preview(const GPtrArray *items, const char *folder)
 
 static bool confirm(void)
 {
-    fputs("Import these? [y/N] ", stdout);
-    fflush(stdout);
-    char answer[16];
-    return fgets(answer, sizeof answer, stdin) &&
-           g_regex_match_simple("^\\s*y(es)?\\s*$", answer, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+    g_autofree char *answer = ask_line("Import these? [y/N] ", false);
+    return answer && g_regex_match_simple("^\\s*y(es)?\\s*$", answer, G_REGEX_CASELESS, 0);
 }
 
 static bool copy_all(const Home *home, const GPtrArray *items, GError **error)
@@ -71,7 +68,7 @@ static bool run(int argc, char **argv, GError **error)
                        import_cli.usage);
     g_auto(Home) home = {0};
     g_autoptr(GPtrArray) items =
-        home_open(&home, false, error) ? import_plan(home.settings, folder, error) : NULL;
+        home_open(&home, error) ? import_plan(home.settings, folder, error) : NULL;
     if (!items)
         return false;
     printf("From %s into %s:\n", folder, home.settings->home);
@@ -80,7 +77,7 @@ static bool run(int argc, char **argv, GError **error)
     else if (is_confirmed || confirm())
         return copy_all(&home, items, error);
     else
-        puts("\nNothing was copied. Answer yes, or add --yes, to import.");
+        puts("Nothing was copied. Answer yes, or add --yes, to import.");
     return true;
 }
 

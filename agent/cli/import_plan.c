@@ -31,6 +31,7 @@ typedef struct {
     const Settings *settings;
     const char *folder;
     GPtrArray *items;
+    GHashTable *skill_sources; /* By lower-case name, and by destination. */
 } Plan;
 
 static void item_free(void *data)
@@ -122,13 +123,20 @@ static GString *new_facts(const char *present, const char *imported, guint *coun
     g_autoptr(GPtrArray) known = fact_text_parse(present);
     g_autoptr(GPtrArray) facts = fact_text_parse(imported);
     GString *text = g_string_new(imported);
+    size_t next_depth = 0;
     *count = 0;
     for (guint i = facts->len; i-- > 0;) {
         const Fact *fact = facts->pdata[i];
-        if (facts_include(known, fact->text, fact->expires))
-            fact_text_remove(text, fact);
-        else
-            ++*count;
+        bool is_new = !facts_include(known, fact->text, fact->expires);
+        *count += is_new;
+        /* Without its parent, a nested fact would read as part of the one above. */
+        if (is_new || fact->depth < next_depth) {
+            next_depth = fact->depth;
+            continue;
+        }
+        fact_text_remove(text, fact);
+        if (next_depth > 0 && fact->start > 0 && text->str[fact->start] != '\n')
+            g_string_insert_c(text, (gssize)fact->start, '\n');
     }
     return text;
 }
@@ -161,6 +169,11 @@ static void plan_facts(Plan *plan)
         return;
     guint count = 0;
     g_string_free(new_facts(present, item->text, &count), true);
+    const char *comment = g_strrstr(present, "<!--");
+    if (count && comment && !strstr(comment, "-->")) {
+        item->remark = g_strdup(FACTS_FILE " has a <!-- that is never closed; mend that first");
+        return;
+    }
     item->copy = copy_facts;
     item->action = *present ? IMPORT_MERGE : IMPORT_COPY;
     if (count)
@@ -173,6 +186,20 @@ static bool copy_note(const ImportItem *item, const Settings *settings, GError *
 {
     g_autofree char *day = g_strndup(strrchr(item->destination, '/') + 1, strlen("YYYY-MM-DD"));
     return notes_add_text(settings, day, item->text, error);
+}
+
+/* The other agent may have added to a day's note since an earlier import. */
+static char *after_known_lines(const char *present, const char *imported)
+{
+    g_auto(GStrv) present_lines = g_strsplit(present, "\n", -1);
+    g_autoptr(GHashTable) known = g_hash_table_new(g_str_hash, g_str_equal);
+    for (char **line = present_lines; *line; line++)
+        g_hash_table_add(known, *line);
+    g_auto(GStrv) lines = g_strsplit(imported, "\n", -1);
+    char **rest = lines;
+    while (*rest && (!**rest || g_hash_table_contains(known, *rest)))
+        rest++;
+    return g_strjoinv("\n", rest);
 }
 
 /* OpenClaw also writes notes named YYYY-MM-DD-topic.md. */
@@ -192,6 +219,8 @@ static void plan_note(Plan *plan, const char *source)
     g_autofree char *present = read_both(plan, item);
     if (!present)
         return;
+    g_autofree char *whole = item->text;
+    item->text = after_known_lines(present, whole);
     item->copy = copy_note;
     item->action = *present ? IMPORT_MERGE : IMPORT_COPY;
     if (strstr(present, item->text))
@@ -252,7 +281,9 @@ static void compare_with_installed(const Plan *plan, const Skill *skill, const c
     }
     g_autofree char *installed_hash = installed ? skill_hash(installed, NULL) : NULL;
     g_autofree char *path = settings_home_path(plan->settings, item->destination);
-    bool is_taken = installed || g_file_test(path, G_FILE_TEST_EXISTS);
+    g_autoptr(Skill) namesake = skills_find(plan->settings, strrchr(path, '/') + 1, NULL);
+    bool is_built_in = namesake && !namesake->folder && g_str_has_suffix(path, namesake->name);
+    bool is_taken = installed || is_built_in || g_file_test(path, G_FILE_TEST_EXISTS);
     item->action = is_taken ? IMPORT_REPLACE : IMPORT_COPY;
     if (text_is(hash, installed_hash))
         item->action = IMPORT_SAME;
@@ -274,6 +305,16 @@ static void plan_skill(Plan *plan, const char *source)
     }
     item->copy = copy_skill;
     compare_with_installed(plan, skill, hash, item);
+    g_autofree char *key = g_ascii_strdown(skill->name, -1);
+    const char *rival = g_hash_table_lookup(plan->skill_sources, key);
+    rival = rival ? rival : g_hash_table_lookup(plan->skill_sources, item->destination);
+    if (rival) {
+        item->action = IMPORT_SKIP;
+        item->remark = g_strconcat("it has the name or the place of ", rival, NULL);
+        return;
+    }
+    g_hash_table_insert(plan->skill_sources, g_steal_pointer(&key), item->source);
+    g_hash_table_insert(plan->skill_sources, g_strdup(item->destination), item->source);
 }
 
 static void plan_each(Plan *plan, const char *relative, void (*plan_one)(Plan *, const char *))
@@ -286,7 +327,9 @@ static void plan_each(Plan *plan, const char *relative, void (*plan_one)(Plan *,
 GPtrArray *import_plan(const Settings *settings, const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(item_free);
-    Plan plan = {settings, folder, items};
+    g_autoptr(GHashTable) skill_sources =
+        g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    Plan plan = {settings, folder, items, skill_sources};
     for (const char *const *name = persona_files; *name; name++)
         plan_persona(&plan, *name);
     plan_facts(&plan);

@@ -1,6 +1,7 @@
 #include "cli/line_editor.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 
 #include <errno.h>
 #include <histedit.h>
@@ -71,7 +72,7 @@ static char *read_from_pipe(void)
     g_autofree char *line = NULL;
     size_t capacity = 0;
     ssize_t length = getline(&line, &capacity, stdin);
-    return length < 0 ? NULL : g_strstrip(g_utf8_make_valid(line, length));
+    return length < 0 ? NULL : g_strstrip(text_from_bytes(line, (size_t)length));
 }
 
 char *line_editor_read(void)

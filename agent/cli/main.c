@@ -52,7 +52,6 @@ int main(int argc, char **argv)
     signal(SIGXFSZ, SIG_IGN); /* A size limit then reads like a full disk. */
     umask(0077);
     setlocale(LC_CTYPE, "C.UTF-8"); /* Cron sets no locale, and chats are UTF-8 in any case. */
-    g_set_prgname("cronclaw");
     if (sodium_init() < 0)
         return EXIT_FAILURE;
 

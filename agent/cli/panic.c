@@ -11,7 +11,7 @@ static bool apply(const CliCommand *command, const char *(*change)(Db *), int ar
                   GError **error)
 {
     g_auto(Home) home = {0};
-    if (!cli_parse(command, NULL, 0, &argc, &argv, error) || !home_open(&home, false, error))
+    if (!cli_parse(command, NULL, 0, &argc, &argv, error) || !home_open(&home, error))
         return false;
     g_autoptr(Transaction) transaction = db_begin(home.db);
     const char *said = change(home.db);

@@ -65,7 +65,7 @@ static bool run(int argc, char **argv, GError **error)
     if (!cli_parse(&replay_cli, options, 1, &argc, &argv, error))
         return false;
     if (argc < 2)
-        return fail_as(error, ERROR_USAGE, "usage: cronclaw replay %s", replay_cli.usage);
+        return cli_fail_usage(&replay_cli, error);
     if (!cli_parse_run_id(argv[1], &id, error))
         return false;
     if (times < 1 || times > MAX_TIMES)

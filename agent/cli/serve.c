@@ -25,7 +25,8 @@ static Fd take_run_lock(const Settings *settings, GError **error)
 static bool run(int argc, char **argv, GError **error)
 {
     g_auto(Home) home = {0};
-    if (!cli_parse(&serve_cli, NULL, 0, &argc, &argv, error) || !home_open(&home, true, error))
+    if (!cli_parse(&serve_cli, NULL, 0, &argc, &argv, error) ||
+        !home_open_as_is(&home, true, error))
         return false;
     /* This one tells auth and doctor that waiting for the run lock is of no use. */
     g_autofree char *path = settings_state_path(home.settings, "serve.lock");
@@ -44,7 +45,8 @@ static bool run(int argc, char **argv, GError **error)
     if (lock < 0)
         return false;
     LoopOutcome outcome = {0};
-    return loop_run(home.settings, home.db, LOOP_SERVE, lock, &outcome, error);
+    return home_apply_lists(&home, error) &&
+           loop_run(home.settings, home.db, LOOP_SERVE, lock, &outcome, error);
 }
 
 const CliCommand serve_cli = {"serve", NULL,

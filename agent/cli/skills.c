@@ -11,7 +11,7 @@ static bool run(int argc, char **argv, GError **error)
     if (!cli_parse(&skills_cli, NULL, G_MAXINT, &argc, &argv, error))
         return false;
     g_auto(Home) home = {0};
-    if (!home_open(&home, false, error))
+    if (!home_open(&home, error))
         return false;
     g_autofree char *request = g_strjoinv(" ", argv + 1);
     g_autofree char *report = argc > 1

@@ -11,7 +11,7 @@ static bool run(int argc, char **argv, GError **error)
     const GOptionEntry options[] = {
         {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON, with times in milliseconds"}, {0}};
     g_auto(Home) home = {0};
-    if (!cli_parse(&status_cli, options, 0, &argc, &argv, error) || !home_open(&home, false, error))
+    if (!cli_parse(&status_cli, options, 0, &argc, &argv, error) || !home_open(&home, error))
         return false;
     g_autoptr(cJSON) status = as_json ? report_status(home.db, home.settings) : NULL;
     g_autofree char *text =

@@ -10,7 +10,7 @@ extern const CliCommand why_cli;
 static bool run(int argc, char **argv, GError **error)
 {
     g_auto(Home) home = {0};
-    if (!cli_parse(&why_cli, NULL, 1, &argc, &argv, error) || !home_open(&home, false, error))
+    if (!cli_parse(&why_cli, NULL, 1, &argc, &argv, error) || !home_open(&home, error))
         return false;
     g_autoptr(GError) unknown = NULL;
     g_autoptr(Chat) chat = argc > 1 ? chat_resolve(home.db, argv[1], &unknown) : NULL;

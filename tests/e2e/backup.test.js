@@ -107,7 +107,9 @@ test('a backup that cannot be made leaves the earlier one', async (t) => {
     assert.match(result.stderr, message);
     assert.equal(result.code, code);
   };
-  await refused(world.file, typed('short'), 2, /at least 8 characters/);
+  await refused(world.file, typed('séptimo'), 2, /at least 8 characters/);
+  const elsewhere = { ...typed(), env: { CRONCLAW_HOME: `${world.folder}/mistyped` } };
+  await refused(world.file, elsewhere, 2, /mistyped has no \.env, so there is nothing to back up/);
   await refused(world.path('.env'), typed(), 2, /exists, and is not a backup/);
   await refused(world.path('state/copy'), typed(), 2, /would hold itself/);
 

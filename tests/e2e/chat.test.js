@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { BINARY, MARTA, RUI, call, startWorld, until } from '../support/world.js';
+import { BINARY, MARTA, MARTA_ID, RUI, call, startWorld, until } from '../support/world.js';
 
 const ESCAPE = '\x1b';
 
@@ -34,6 +34,34 @@ test('on a pipe it prints plain text, and the conversation outlives a restart', 
   assert.match(prompt, /I am Marta[^]*Hello[^]*<chat_new>[^]*who am I/);
   assert.match(JSON.stringify(body), /another/);
   assert.equal(world.model.requests.length, 2);
+});
+
+test('a file saved on Windows reads on the pipe like any other', async (t) => {
+  const world = await startWorld(t);
+  assert.match(await world.chat('\uFEFF/help\r', '/exit\r', 'never read'), /\/undo/);
+  assert.equal(world.model.requests.length, 0);
+});
+
+test('the terminal remembers the last 500 lines', async (t) => {
+  const lines = Array.from({ length: 500 }, (_, index) => `line${index}\n`);
+  const world = await startWorld(t, {
+    files: { 'state/chat_history': `_HiStOrY_V2_\n${lines.join('')}` },
+  });
+  await (await atTerminal(world)).type('hi\r', 'OK');
+  assert.equal(world.read('state/chat_history'), `_HiStOrY_V2_\n${lines.slice(1).join('')}hi\n`);
+});
+
+test("no other command takes away a chat that only serve's environment allows", async (t) => {
+  const world = await startWorld(t, { telegram: true });
+  const { TELEGRAM_BOT_TOKEN } = world.settings;
+  world.set({ TELEGRAM_BOT_TOKEN: undefined });
+  world.start(['serve'], { env: { TELEGRAM_BOT_TOKEN } });
+  world.telegram.receive({ from: MARTA_ID, text: 'hi' });
+  await world.telegram.waitForSent(1);
+  for (const command of ['status', 'why', 'poll']) await world.output([command]);
+  world.telegram.receive({ from: MARTA_ID, text: 'still there?' });
+  await world.telegram.waitForSent(2);
+  assert.match(world.model.requests[1].prompt, /still there/);
 });
 
 test('on a terminal it streams, edits, colours diffs, and obeys Ctrl-C and Ctrl-D', async (t) => {
@@ -128,6 +156,8 @@ test('wrong usage exits 2 and says what was meant', async (t) => {
     [['pol'], /did you mean poll/],
     [['status', '--jsno'], /--jsno/],
     [['poll', 'now'], /unexpected "now"/],
+    [['runs', '--limit', '10001'], /--limit is 10001; expected 1 to 10000/],
+    [['replay', '1', '--times', '1001'], /--times is 1001; expected 1 to 1000/],
     [['frobnicate'], /see cronclaw --help/],
     [[], /Usage:/],
   ]) {
@@ -136,6 +166,7 @@ test('wrong usage exits 2 and says what was meant', async (t) => {
     assert.match(stderr, said);
   }
   assert.match(await world.output(['--help']), /poll +Answer/);
+  assert.match(await world.output(['runs', '--help']), /^ +cronclaw runs \[OPTION…\] \[ID\]$/m);
   assert.match(await world.output(['--version']), /^cronclaw \d/);
 });
 

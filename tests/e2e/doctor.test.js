@@ -150,6 +150,9 @@ test('a stopped daemon, a moved program, a small disk and missing tools are foun
     /^FAIL +sandbox .*bubblewrap/im])
     assert.match(output, line);
 
+  await machine.asRoot('mount -o remount,size=900m /home/marta/*/state');
+  assert.match((await machine.asMarta('agent/run.sh doctor')).output, /^warn +disk +only 9\d\d\./m);
+
   await machine.output('crontab -l | sed s/run.sh/moved.sh/ | crontab -');
   await machine.asRoot('cron');
   assert.match((await machine.asMarta('agent/run.sh doctor')).output, /^warn +cron .*moved\.sh/m);

@@ -83,6 +83,59 @@ test("MiniClaw's facts keep their expiry, and its skills their permissions", asy
   assert.equal(world.read('soul/IDENTITY.md'), 'You are Pinch.\n');
 });
 
+/** Imports into a home that has some files. A further import must find nothing to do. */
+async function importInto(t, files, theirs) {
+  const world = await startWorld(t, { files });
+  const source = makeWorkspace(path.join(world.folder, 'old'), theirs);
+  world.said = await world.output(['import', '--yes', source]);
+  assert.match(await world.output(['import', '--yes', source]), /nothing new to import/);
+  return world;
+}
+
+test('a new fact stays under its own parent, and a note that grew adds its new lines', async (t) => {
+  const world = await importInto(t,
+    { 'soul/MEMORY.md': '- Ana\n  - Sails\n', 'state/notes/2026-05-01.md': '# May\n\nPacked.\n' },
+    {
+      'MEMORY.md': '- Rui\n- Ana\n  - Sails\n  - Allergic to nuts\n',
+      'memory/2026-05-01.md': '# May\n\nPacked.\nLeft.\n',
+    });
+  assert.match(world.read('soul/MEMORY.md'), /Sails\n\n- Rui\n- Ana\n+ {2}- Allergic to nuts\n$/);
+  assert.equal(world.read('state/notes/2026-05-01.md'), '# May\n\nPacked.\n\nLeft.\n');
+});
+
+test('no fact is lost in a comment that was left open', async (t) => {
+  const ours = '<!-- to tidy\n- Likes tea\n';
+  const world = await importInto(t,
+    { 'soul/MEMORY.md': ours }, { 'MEMORY.md': '- Sails <!-- added:2020-01-01 -->\n' });
+  assert.match(world.said, /skip +MEMORY\.md \(soul\/MEMORY\.md has a <!-- that is never closed/);
+  assert.equal(world.read('soul/MEMORY.md'), ours);
+});
+
+test('skills that share a name or a folder do not stop the import', async (t) => {
+  const world = await importInto(t, {}, {
+    'skills/tides/SKILL.md': skill('tides'),
+    'skills/tides copy/SKILL.md': `${skill('Tides')}Twice.\n`,
+    'skills/weather/SKILL.md': skill('forecast'),
+  });
+  assert.match(world.said, /skip +skills\/tides copy \(it has the name or the place of .*tides\)/);
+  assert.match(world.said, /replace +skills\/weather/);
+  assert.match(await world.output(['skills']), /- tides \(asks[^]*- forecast \(asks/);
+});
+
+test('what is past a limit, or is not UTF-8, is skipped with the reason', async (t) => {
+  const world = await importInto(t, {}, {
+    'SOUL.md': 'x'.repeat((4 << 20) + 1),
+    'USER.md': Buffer.from('\uFEFFMarta', 'utf16le'),
+    'IDENTITY.md': 'Pinch',
+    'skills/big/SKILL.md': skill('big'),
+    'skills/big/data': Buffer.alloc(32 << 20),
+  });
+  for (const line of [/skip +SOUL\.md .*at most 4 MiB/, /skip +USER\.md .*save it again as UTF-8/,
+    /skip +skills\/big .*more than 2000 files or 32 MiB/])
+    assert.match(world.said, line);
+  assert.deepEqual(fs.readdirSync(world.path('soul')), ['IDENTITY.md']);
+});
+
 test('a folder that is no workspace is wrong usage', async (t) => {
   const world = await startWorld(t);
   const empty = await world.run(['import', world.userHome]);
