@@ -16,7 +16,10 @@ async function startSite(t, pages = {}) {
     else response.writeHead(page[0], page[1]).end(page[2]);
   });
   await once(server.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => server.close().closeAllConnections());
+  t.after(() => {
+    server.close();
+    server.closeAllConnections();
+  });
   site.port = server.address().port;
   site.host = `127.0.0.1:${site.port}`;
   site.url = `http://${site.host}`;
