@@ -17,19 +17,22 @@ void secret_register(const char *value)
         g_ptr_array_add(known, g_strdup(value));
 }
 
+/* GLib reads raw bytes as Latin-1, so \w, \s and \b would cut a character of UTF-8 in two. */
+#define WORD "A-Za-z0-9_"
+#define SPACE " \\t-\\r"
+
 static const GRegex *shapes(void)
 {
+    static const char pattern[] =
+        "(?<![" WORD "])(?:sk-|gh[pousr]_|github_pat_|xox[abp]-|gsk_|AKIA|AIza)[" WORD "-]{16,}"
+        "|(?<![0-9])[0-9]{6,12}:[" WORD "-]{30,}"
+        "|(?<![" WORD "])(?i:Bearer )\\K[" WORD ".~+/=-]{8,}"
+        "|(?i:password|passwd|secret|token|api[_-]?key)\\\\?[\"']?(?:=|: ?\\\\?\")"
+        "(?:\\\\?[\"'])?\\K[^" SPACE "\"'&\\\\]{4,}"
+        "|://[^" SPACE "/:@\"]+:\\K[^" SPACE "/@\"\\\\]+(?=@)";
     static GRegex *regex;
     if (g_once_init_enter(&regex))
-        g_once_init_leave(
-            &regex,
-            g_regex_new("\\b(?:sk-|gh[pousr]_|github_pat_|xox[abp]-|gsk_|AKIA|AIza)[\\w-]{16,}"
-                        "|(?<![0-9])[0-9]{6,12}:[\\w-]{30,}"
-                        "|(?i:\\bBearer )\\K[\\w.~+/=-]{8,}"
-                        "|(?i:password|passwd|secret|token|api[_-]?key)\\\\?[\"']?(?:=|: ?\\\\?\")"
-                        "(?:\\\\?[\"'])?\\K[^\\s\"'&\\\\]{4,}"
-                        "|://[^/\\s:@\"]+:\\K[^/\\s@\"\\\\]+(?=@)",
-                        G_REGEX_RAW, 0, NULL));
+        g_once_init_leave(&regex, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
     return regex;
 }
 

@@ -64,16 +64,20 @@ char *text_one_line(const char *text, size_t max_bytes)
     return text_clip(g_strchomp(line->str), max_bytes);
 }
 
+/* A character at a time: g_utf8_normalize() sorts a run of marks, in quadratic time. */
 char *text_fold(const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     g_autofree char *lower = g_utf8_casefold(valid, -1);
-    g_autofree char *decomposed = g_utf8_normalize(lower, -1, G_NORMALIZE_NFKD);
-    GString *folded = g_string_sized_new(strlen(decomposed));
-    for (const char *at = decomposed; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        if (g_unichar_type(character) != G_UNICODE_NON_SPACING_MARK)
-            g_string_append_unichar(folded, character);
+    GString *folded = g_string_sized_new(strlen(lower));
+    for (const char *at = lower; *at; at = g_utf8_next_char(at)) {
+        gunichar parts[G_UNICHAR_MAX_DECOMPOSITION_LENGTH];
+        size_t count =
+            g_unichar_fully_decompose(g_utf8_get_char(at), true, parts, G_N_ELEMENTS(parts));
+        for (size_t i = 0; i < count; i++)
+            if (g_unichar_type(parts[i]) != G_UNICODE_NON_SPACING_MARK &&
+                !g_unichar_combining_class(parts[i]))
+                g_string_append_unichar(folded, parts[i]);
     }
     return g_string_free(folded, false);
 }

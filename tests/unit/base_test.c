@@ -47,6 +47,8 @@ static const Case secrets[] = {
     {"assignment", "DB_PASSWORD=hunter22 run", "DB_PASSWORD=[redacted] run"},
     {"json", "{\"token\":\"abcd1234\"}", "{\"token\":\"[redacted]\"}"},
     {"url", "https://marta:hunter22@example.com/", "https://marta:[redacted]@example.com/"},
+    {"beyond-ascii", "password=voilà-tout end", "password=[redacted] end"},
+    {"before-a-letter", "sk-ant-0123456789abcdefghé", "[redacted]é"},
     {"prose", "the secret to a good token: patience", "the secret to a good token: patience"},
 };
 
@@ -68,6 +70,16 @@ static void check_line(const void *data)
     const Case *row = data;
     g_autofree char *line = text_one_line(row->given, 10);
     g_assert_cmpstr(line, ==, row->expected);
+}
+
+/* Sorting the marks, as normalizing does, would not end within the suite's time. */
+static void folds_a_tower_of_accents(void)
+{
+    g_autoptr(GString) tower = g_string_new("É");
+    for (int i = 0; i < 500000; i++)
+        g_string_append(tower, "\u0301\u0316\u302E\u1B44");
+    g_autofree char *folded = text_fold(tower->str);
+    g_assert_cmpstr(folded, ==, "e");
 }
 
 static ProcessResult *run_script(const char *script, GBytes *input, int64_t timeout_ms)
@@ -131,6 +143,7 @@ int main(int argc, char **argv)
     ADD_TABLE("/secret", secrets, check_secret);
     ADD_TABLE("/one-line", lines, check_line);
     g_test_add_func("/json/large-ids-and-case", json_keeps_large_ids_and_case);
+    g_test_add_func("/fold/tower-of-accents", folds_a_tower_of_accents);
     g_test_add_func("/process/more-than-a-pipe-holds", process_passes_more_than_a_pipe_holds);
     g_test_add_func("/process/bounded", process_is_bounded);
     g_test_add_func("/stream/whole-frames", stream_gives_only_whole_frames);
