@@ -16,7 +16,7 @@ typedef enum {
     ERROR_TOO_BIG,
     ERROR_CLOSED,      /* The other end went away. */
     ERROR_UNREACHABLE, /* No connection was made, so nothing was sent. */
-    ERROR_BUSY,        /* Another process holds the lock. */
+    ERROR_BUSY,        /* Worth another try soon: a lock is held, or a page is reloading. */
     ERROR_UNLINKED,    /* A channel needs a person before it can work again. */
 } ErrorCode;
 

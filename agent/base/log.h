@@ -1,5 +1,4 @@
-/* The compact log. A line goes to the log file with its time, and to stdout. Safe from any thread.
- */
+/* The log. A line goes to the file with its time, and to stdout. Safe from any thread. */
 #pragma once
 
 #include "base/error.h"

@@ -79,8 +79,7 @@ static bool read_setting(Settings *settings, const Setting *setting, const char 
     return true;
 }
 
-/* Other names are allowed, for the CLI and MCP servers, but a slip would silently mean a default.
- */
+/* Other names are for the CLI and MCP servers, but a slip would silently mean a default. */
 static bool check_names(GHashTable *variables, GError **error)
 {
     g_autoptr(GPtrArray) names = g_ptr_array_new();

@@ -40,9 +40,6 @@ bool stream_wait(int fd, short events, int64_t deadline)
 
 static bool fill(Stream *stream, int64_t deadline, GError **error)
 {
-    if (stream->buffer->len > stream->max_frame_bytes)
-        return fail_as(error, ERROR_TOO_BIG, "a message is longer than %zu bytes",
-                       stream->max_frame_bytes);
     if (!stream_wait(stream->fd, POLLIN, deadline))
         return fail_as(error, ERROR_TIMEOUT, "no answer in time");
     char bytes[65536];
@@ -60,13 +57,18 @@ char *stream_read(Stream *stream, int64_t deadline, GError **error)
     do {
         const char *end = memchr(buffer->str + stream->searched, stream->delimiter,
                                  buffer->len - stream->searched);
+        size_t length = end ? (size_t)(end - buffer->str) : buffer->len;
+        if (length > stream->max_frame_bytes) {
+            fail_as(error, ERROR_TOO_BIG, "a message is longer than %zu bytes",
+                    stream->max_frame_bytes);
+            return NULL;
+        }
+        stream->searched = end ? 0 : length;
         if (end) {
-            char *frame = g_strndup(buffer->str, (size_t)(end - buffer->str));
-            g_string_erase(buffer, 0, end - buffer->str + 1);
-            stream->searched = 0;
+            char *frame = g_strndup(buffer->str, length);
+            g_string_erase(buffer, 0, (gssize)length + 1);
             return frame;
         }
-        stream->searched = buffer->len;
     } while (fill(stream, deadline, error));
     return NULL;
 }

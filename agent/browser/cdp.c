@@ -7,7 +7,7 @@
 #include <glib-unix.h>
 #include <string.h>
 
-#define MAX_FRAME_BYTES (64 << 20)
+#define MAX_FRAME_MIB 64
 #define WRITE_TIMEOUT_MS (30 * SECOND_MS)
 
 struct Cdp {
@@ -52,21 +52,25 @@ static void dispatch(Cdp *cdp, const char *frame)
 static void *read_frames(void *data)
 {
     Cdp *cdp = data;
-    g_autoptr(Stream) stream = stream_new(cdp->from_browser, '\0', MAX_FRAME_BYTES);
+    g_autoptr(Stream) stream = stream_new(cdp->from_browser, '\0', MAX_FRAME_MIB << 20);
     GPollFD watched[2] = {{cdp->from_browser, G_IO_IN}};
     g_cancellable_make_pollfd(cdp->stop, &watched[1]);
-    while (!g_cancellable_is_cancelled(cdp->stop)) {
-        g_autoptr(GError) error = NULL;
+    g_autoptr(GError) error = NULL;
+    while (!error && !g_cancellable_is_cancelled(cdp->stop)) {
         g_autofree char *frame = stream_read(stream, 0, &error);
-        if (frame)
+        if (frame) {
             dispatch(cdp, frame);
-        else if (error_is(error, ERROR_TIMEOUT))
+        } else if (error_is(error, ERROR_TIMEOUT)) {
+            g_clear_error(&error);
             g_poll(watched, G_N_ELEMENTS(watched), -1);
-        else
-            break;
+        }
     }
     g_cancellable_release_fd(cdp->stop);
-    cdp_abort(cdp, "the browser has stopped");
+    if (error_is(error, ERROR_TOO_BIG))
+        cdp_abort(cdp,
+                  "the browser sent a message of more than " G_STRINGIFY(MAX_FRAME_MIB) " MiB");
+    else
+        cdp_abort(cdp, "the browser has stopped");
     cdp->listener(cdp, NULL, NULL, cdp->data);
     return NULL;
 }

@@ -6,9 +6,8 @@
 typedef struct {
     ChromiumSpec browser;
     const char *url;
-    const char *script; /* Runs before the page's own, again after each reload. */
-    const char
-        *binding; /* The name of a function that the script calls, with a string, to wake us. */
+    const char *script;  /* Runs before the page's own, again after each reload. */
+    const char *binding; /* Names a function that the script calls, with a string, to wake us. */
 } PageSpec;
 
 typedef struct Page Page;
