@@ -1,4 +1,4 @@
-// From WhatsApp's messages to the plain records that whatsapp_web_read.c stores.
+// From WhatsApp's messages to the plain records that whatsapp_web_store.c stores.
 import { find } from './bridge.js';
 import { addressOf, isOwn, nameOf } from './bridge_people.js';
 

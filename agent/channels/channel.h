@@ -26,11 +26,10 @@ typedef struct {
     const char *name;
     /* The allow-lists, borrowed. Returns false when the channel is not set up. */
     bool (*lists)(const Settings *settings, GStrv *people, GStrv *groups);
-    /* Markdown as parts in the channel's markup, each within its limit. When with_buttons is set,
-     * the last part will carry them. */
-    GStrv (*format)(const char *markdown, bool with_buttons);
-    /* Set when send() finds an earlier attempt by its key, so that an unknown send never repeats.
-     */
+    /* Markdown as parts in the channel's markup, each within its limit. With has_attachment, the
+     * last part will carry a file or buttons. */
+    GStrv (*format)(const char *markdown, bool has_attachment);
+    /* Set if send() finds an earlier attempt by its key, so that no unknown send repeats. */
     char *(*new_send_key)(void);
     int64_t pause_ms;      /* Between the parts of a reply. */
     int64_t window_ms;     /* When set, we may write only so long after they did: see window.h. */

@@ -42,9 +42,9 @@ static bool lists(const Settings *settings, GStrv *people, G_GNUC_UNUSED GStrv *
     return settings->whatsapp_token;
 }
 
-static GStrv format(const char *markdown, bool with_buttons)
+static GStrv format(const char *markdown, bool has_attachment)
 {
-    return service_format(markdown, MARKUP_WHATSAPP, with_buttons);
+    return service_format(markdown, MARKUP_WHATSAPP, has_attachment);
 }
 
 static char *describe_number(const Settings *settings, GCancellable *cancel, GError **error)
@@ -196,7 +196,8 @@ static SendResult judge_failure(Cloud *self, const Chat *chat, const GraphAnswer
             return SEND_RETRY;
         }
     }
-    bool is_refusal = answer->status / 100 == 4 && (answer->code || answer->status == 413);
+    bool is_refusal = answer->status / 100 == 4 && answer->status != 429 &&
+                      (answer->code || answer->status == 413);
     return is_refusal ? SEND_REFUSED : service_result_of(answer->status, problem);
 }
 
@@ -212,8 +213,8 @@ static SendResult send_part(Channel *channel, const Chat *chat, const Outgoing *
             return SEND_REFUSED;
         g_auto(GraphAnswer) upload =
             upload_into(message, self->settings, part, bytes, cancel, error);
-        if (!upload
-                 .is_ok) { /* Nobody sees an upload, so one of unknown outcome is just repeated. */
+        if (!upload.is_ok) {
+            /* Nobody sees an upload, so one of unknown outcome is just repeated. */
             SendResult result = judge_failure(self, chat, &upload, *error, receipt);
             return result == SEND_UNKNOWN ? SEND_RETRY : result;
         }

@@ -2,6 +2,7 @@
 
 #include "base/secret.h"
 #include "base/text.h"
+#include "channels/media.h"
 #include "channels/service.h"
 
 #include <curl/curl.h>
@@ -90,6 +91,10 @@ GBytes *graph_download(const Settings *settings, const char *media_id, size_t ma
     const char *url = json_text(media.body, "url");
     if (!media.is_ok)
         return NULL;
+    if (json_int(media.body, "file_size") > (int64_t)max_bytes) {
+        media_fail_too_big(max_bytes, error);
+        return NULL;
+    }
     if (!url || !may_have_token(settings, url)) {
         fail(error, "its address is not one of Meta's");
         return NULL;

@@ -50,43 +50,67 @@ static char *file_path(const Settings *settings, const char *file)
     return g_build_filename(settings->state, FOLDER, file, NULL);
 }
 
-static bool await_download(Db *db, const Settings *settings, int64_t id, GError **error)
+bool media_fail_too_big(size_t max_bytes, GError **error)
+{
+    return fail_as(error, ERROR_TOO_BIG, "it is larger than %zu MiB", max_bytes >> 20);
+}
+
+static bool is_on_disk(const Settings *settings, const Message *message)
+{
+    g_autofree char *path = message->media_file ? file_path(settings, message->media_file) : NULL;
+    return path && g_file_test(path, G_FILE_TEST_EXISTS);
+}
+
+/* The caller's copy of the message may predate a download, or a deletion. */
+static void ask_for_download(Db *db, const Settings *settings, int64_t id)
+{
+    g_autoptr(Transaction) transaction = db_begin(db);
+    g_autoptr(Message) message = message_get(db, id);
+    if (!message || !message->media_ref || is_on_disk(settings, message))
+        return;
+    message_set_media(db, id, "wanted", NULL, NULL);
+    db_commit(transaction, NULL);
+    wake_all(settings->state);
+}
+
+/* Returns the message as it stands afterwards. */
+static Message *await_download(Db *db, const Settings *settings, int64_t id, GError **error)
 {
     g_auto(Fd) listener = wake_listen(settings->state, error);
     if (listener < 0)
-        return false;
-    message_set_media(db, id, "wanted", NULL, NULL);
-    wake_all(settings->state);
-    int64_t deadline = clock_deadline(FETCH_TIMEOUT_MS);
-    while (db_check(db, error)) {
-        if (!stream_wait(listener, POLLIN, deadline))
-            return fail_as(error, ERROR_TIMEOUT, "the download took too long");
-        wake_clear(listener);
+        return NULL;
+    ask_for_download(db, settings, id);
+    for (int64_t deadline = clock_deadline(FETCH_TIMEOUT_MS);; wake_clear(listener)) {
         g_autoptr(Message) message = message_get(db, id);
-        if (message && !text_is(message->media_state, "wanted"))
-            return true;
+        if (!db_check(db, error))
+            return NULL;
+        if (!message || !message->media_ref)
+            fail(error, "it was deleted");
+        else if (!text_is(message->media_state, "wanted"))
+            return g_steal_pointer(&message);
+        else if (stream_wait(listener, POLLIN, deadline))
+            continue;
+        else
+            fail_as(error, ERROR_TIMEOUT, "the download took too long");
+        return NULL;
     }
-    return false;
 }
 
 char *media_fetch(Db *db, const Settings *settings, const Message *message, GError **error)
 {
     if (message->media_size > MEDIA_MAX_BYTES) {
-        fail_as(error, ERROR_TOO_BIG, "it is larger than %d MiB", MEDIA_MAX_BYTES >> 20);
+        media_fail_too_big(MEDIA_MAX_BYTES, error);
         return NULL;
     }
     if (!message->media_ref) {
         fail(error, "it cannot be opened on this device");
         return NULL;
     }
-    if (!text_is(message->media_state, "saved") &&
-        !await_download(db, settings, message->id, error))
-        return NULL;
-    g_autoptr(Message) current = message_get(db, message->id);
+    g_autoptr(Message) current = await_download(db, settings, message->id, error);
     if (current && current->media_file)
         return file_path(settings, current->media_file);
-    fail(error, "%s",
-         current && current->media_problem ? current->media_problem : "it was deleted");
+    if (current)
+        fail(error, "%s", current->media_problem ? current->media_problem : "it is no longer kept");
     return NULL;
 }
 
@@ -121,6 +145,9 @@ void media_save(Db *db, const Settings *settings, const Message *message, GBytes
         make_room(db, settings, g_bytes_get_size(bytes));
     /* So that no other process takes the file for a leftover before its row names it. */
     g_autoptr(Transaction) transaction = db_begin(db);
+    g_autoptr(Message) current = message_get(db, message->id);
+    if (!current || !current->media_ref)
+        return; /* Its sender deleted it meanwhile. */
     if (bytes && file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &error))
         message_set_media(db, message->id, "saved", file, NULL);
     else

@@ -14,6 +14,9 @@ Message *media_find(Db *db, int64_t chat_id, const char *name);
 /* The path of the message's file, once the run has downloaded it. Call outside a transaction. */
 char *media_fetch(Db *db, const Settings *settings, const Message *message, GError **error);
 
+/* Sets the error for a file that passes the limit of a download, and returns false. */
+bool media_fail_too_big(size_t max_bytes, GError **error);
+
 /* For the run: keeps a download, or (for NULL bytes) the reason that there is none. The oldest
  * files make room for it once the folder is full, and can be downloaded again. */
 void media_save(Db *db, const Settings *settings, const Message *message, GBytes *bytes,

@@ -71,9 +71,9 @@ static bool lists(const Settings *settings, GStrv *people, GStrv *groups)
     return settings->telegram_bot_token;
 }
 
-static GStrv format(const char *markdown, bool with_buttons)
+static GStrv format(const char *markdown, bool has_attachment)
 {
-    return service_format(markdown, MARKUP_TELEGRAM_HTML, with_buttons);
+    return service_format(markdown, MARKUP_TELEGRAM_HTML, has_attachment);
 }
 
 static Channel *open_channel(const Settings *settings, Db *db, G_GNUC_UNUSED GCancellable *cancel,

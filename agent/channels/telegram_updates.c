@@ -70,7 +70,7 @@ static char *name_of(const cJSON *who)
                  : g_strjoin(" ", json_text(who, "first_name"), json_text(who, "last_name"), NULL);
 }
 
-static const char *words_of(const cJSON *message)
+static const char *text_or_caption(const cJSON *message)
 {
     const char *text = json_text(message, "text");
     return text ? text : json_text(message, "caption");
@@ -132,18 +132,22 @@ static bool addresses_bot(const cJSON *message, int64_t bot_id, const char *bot_
             return true;
     if (json_int(message, "reply_to_message.from.id") == bot_id)
         return true;
-    if (!bot_name || !words_of(message))
+    if (!bot_name || !text_or_caption(message))
         return false;
     g_autofree char *pattern = g_strdup_printf("(^/\\w+|\\B)@\\Q%s\\E\\b", bot_name);
-    return g_regex_match_simple(pattern, words_of(message), G_REGEX_CASELESS, 0);
+    return g_regex_match_simple(pattern, text_or_caption(message), G_REGEX_CASELESS, 0);
 }
 
-/* Telegram's apps open every chat with "/start". */
+/* Telegram's apps open every chat with "/start", and hide what a link has put after it. */
 static char *text_of(const cJSON *message, const Incoming *incoming)
 {
-    const char *words = words_of(message);
-    if (!words || text_is(words, "/start"))
-        return g_strdup(words ? "/help" : NULL);
+    const char *words = text_or_caption(message);
+    if (!words)
+        return NULL;
+    if (g_str_has_prefix(words, "/start") && strchr("@ ", words[strlen("/start")])) {
+        const char *bot = words + strlen("/start");
+        return g_strdup_printf("/help%.*s", (int)strcspn(bot, " "), bot);
+    }
     GString *text = g_string_new(words);
     /* A post's links hide behind labels. In the sender's own words they would count as typed. */
     JSON_EACH (entity, incoming->is_forwarded ? entities_of(message) : NULL)
@@ -178,7 +182,7 @@ static void store_message(Db *db, const Settings *settings, const char *bot_name
     Incoming incoming = {
         .id = id,
         .sent_at = json_int(message, "date") * SECOND_MS,
-        .quoted = quote ? quote : words_of(json_get(message, "reply_to_message")),
+        .quoted = quote ? quote : text_or_caption(json_get(message, "reply_to_message")),
         .is_forwarded = json_get(message, "forward_origin") || json_get(message, "via_bot"),
         .is_addressed = addresses_bot(message, telegram_bot_id(settings), bot_name),
         .is_edited = json_get(message, "edit_date"),

@@ -17,7 +17,7 @@ static bool lists(G_GNUC_UNUSED const Settings *settings, GStrv *people,
     return true;
 }
 
-static GStrv format(const char *markdown, G_GNUC_UNUSED bool with_buttons)
+static GStrv format(const char *markdown, G_GNUC_UNUSED bool has_attachment)
 {
     return markup_render(markdown, MARKUP_PLAIN, G_MAXINT);
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/wake.h"
 #include "channels/markup.h"
+#include "channels/media.h"
 #include "channels/whatsapp_web_link.h"
 #include "store/health.h"
 
@@ -20,7 +21,7 @@ static bool lists(const Settings *settings, GStrv *people, GStrv *groups)
     return **people || **groups;
 }
 
-static GStrv format(const char *markdown, G_GNUC_UNUSED bool with_buttons)
+static GStrv format(const char *markdown, G_GNUC_UNUSED bool has_attachment)
 {
     return markup_render(markdown, MARKUP_WHATSAPP, MAX_PART_UNITS);
 }
@@ -33,20 +34,29 @@ static char *new_send_key(void)
     return g_ascii_strup(key, -1);
 }
 
+/* A request to link can come or go at any moment, also while signing in fails. */
+static bool sign_in_or_link(WhatsAppWeb *web, GCancellable *cancel, GError **error)
+{
+    if (!whatsapp_link_is_requested(web->db)) {
+        if (whatsapp_web_sign_in(web, cancel, error))
+            return true;
+        if (!whatsapp_link_is_requested(web->db))
+            return false;
+        g_clear_error(error);
+    }
+    return whatsapp_link_answer_request(web, cancel, error);
+}
+
 static Channel *open_channel(const Settings *settings, Db *db, GCancellable *cancel, GError **error)
 {
     g_autoptr(GError) problem = NULL;
     g_autoptr(WhatsAppWeb) web = whatsapp_web_start(settings, db, false, cancel, &problem);
-    if (web && !whatsapp_link_is_requested(db) && whatsapp_web_sign_in(web, cancel, &problem))
-        return (Channel *)g_steal_pointer(&web);
-    if (!whatsapp_link_is_requested(db) || !web) {
-        if (whatsapp_link_is_requested(db))
-            whatsapp_link_fail_request(db, settings, problem);
-        g_propagate_error(error, g_steal_pointer(&problem));
-        return NULL;
-    }
-    return whatsapp_link_answer_request(web, cancel, error) ? (Channel *)g_steal_pointer(&web)
-                                                            : NULL;
+    if (web)
+        return sign_in_or_link(web, cancel, error) ? (Channel *)g_steal_pointer(&web) : NULL;
+    if (whatsapp_link_is_requested(db))
+        whatsapp_link_fail_request(db, settings, problem);
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return NULL;
 }
 
 /* Sleeps until the page has news or someone asks for a link. */
@@ -104,7 +114,7 @@ static GBytes *download(Channel *self, G_GNUC_UNUSED const Chat *chat, const cha
     const char *base64 = json_text(file, "base64");
     if (!base64) {
         if (file)
-            fail_as(error, ERROR_TOO_BIG, "it is larger than %zu MiB", max_bytes >> 20);
+            media_fail_too_big(max_bytes, error);
         return NULL;
     }
     size_t size = 0;

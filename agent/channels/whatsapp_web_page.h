@@ -47,6 +47,9 @@ GStrv whatsapp_web_forms(const Chat *chat);
 /* In whatsapp_web_read.c: stores what has arrived. */
 bool whatsapp_web_read(WhatsAppWeb *web, GCancellable *cancel, GError **error);
 
+/* In whatsapp_web_store.c: stores one of the bridge's records of a chat. Safe to repeat. */
+void whatsapp_web_store(const WhatsAppWeb *web, const Chat *chat, const cJSON *said, int64_t now);
+
 /* In whatsapp_web_send.c, for ChannelOps. */
 SendResult whatsapp_web_send(Channel *self, const Chat *chat, const Outgoing *part,
                              SendReceipt *receipt, GCancellable *cancel, GError **error);

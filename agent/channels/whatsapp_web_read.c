@@ -1,7 +1,6 @@
-/* Stores what has arrived in the allowed chats of WhatsApp Web. */
+/* Reads the allowed chats of WhatsApp Web: which ones, and how far back. */
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/phone.h"
 #include "base/text.h"
 #include "channels/whatsapp_web_page.h"
 #include "store/inbox.h"
@@ -13,7 +12,8 @@
 
 #define BEFORE_ALLOWED_MS MINUTE_MS
 #define OVERLAP_MS (3 * DAY_MS)
-#define MAX_CLOCK_LEAD_MS HOUR_MS
+/* Some messages never decrypt, and each sweep would go back to the oldest of them for ever. */
+#define MAX_ENCRYPTED_WAIT_MS (30 * DAY_MS)
 /* Most readings stop at a chat's cursor. A sweep goes through the whole overlap, and so also finds
  * what was edited or deleted further back. */
 #define SWEEP_EVERY_MS HOUR_MS
@@ -22,84 +22,14 @@
 #define READ_TIMEOUT_MS (2 * MINUTE_MS)
 #define MAX_INTERRUPTIONS 5
 
-static bool is_marked(const char *text)
-{
-    return text && g_str_has_prefix(text, WHATSAPP_MARK);
-}
-
-static bool is_in_outbox(Db *db, const char *id)
-{
-    g_autoptr(Outgoing) part = id ? outbox_find(db, id) : NULL;
-    return part != NULL;
-}
-
-/* What the account itself says is the owner's on their own number, unless we sent it. */
-static bool is_incoming(const WhatsAppWeb *web, const cJSON *said)
-{
-    if (!json_bool(said, "fromMe"))
-        return true;
-    return web->is_own_number && !is_marked(json_text(said, "text")) &&
-           !is_in_outbox(web->db, json_text(said, "id"));
-}
-
-/* On an owner's own number, others who mention or quote the account mean the owner. */
-static bool is_addressed(const WhatsAppWeb *web, const cJSON *said)
-{
-    bool mentions = json_bool(said, "mentionsOwn"), quotes = json_bool(said, "quote.isOwn");
-    if (!web->is_own_number)
-        return mentions || quotes;
-    return (mentions && json_bool(said, "fromMe")) ||
-           (quotes && (is_marked(json_text(said, "quote.text")) ||
-                       is_in_outbox(web->db, json_text(said, "quote.id"))));
-}
-
-static char *sender_of(const WhatsAppWeb *web, const Chat *chat, const cJSON *said)
-{
-    if (json_bool(said, "fromMe"))
-        return g_strdup(web->number);
-    if (!chat->is_group)
-        return g_strdup(chat->key);
-    const char *phone = json_text(said, "phone");
-    return phone ? phone_key(phone) : NULL;
-}
-
-static void store_said(const WhatsAppWeb *web, const Chat *chat, const cJSON *said, int64_t now)
-{
-    const char *id = json_text(said, "id"), *kind = json_text(said, "kind");
-    if (text_is(kind, "deleted")) {
-        inbox_delete(web->db, chat->id, id);
-        return;
-    }
-    if (!id || !is_incoming(web, said))
-        return;
-    g_autofree char *sender = sender_of(web, chat, said);
-    Incoming incoming = {
-        .id = id,
-        /* A stamp in the future would lift the watermark above real messages. */
-        .sent_at = MIN(json_int(said, "t") * SECOND_MS, web->server_time + MAX_CLOCK_LEAD_MS),
-        .expires_at = json_int(said, "expiresAt") * SECOND_MS,
-        .sender = sender,
-        .sender_name = json_text(said, "name"),
-        .kind = kind,
-        .text = json_text(said, "text"),
-        .quoted = json_text(said, "quote.text"),
-        .is_forwarded = json_bool(said, "isForwarded"),
-        .is_addressed = is_addressed(web, said),
-        .is_edited = json_bool(said, "isEdited"),
-        .answers = json_text(said, "answers"),
-        .media_ref = json_text(said, "media.ref"),
-        .media_type = json_text(said, "media.type"),
-        .media_name = json_text(said, "media.name"),
-        .media_size = json_int(said, "media.size"),
-    };
-    inbox_put(web->db, chat->id, &incoming, now);
-}
-
 static int64_t floor_of(Db *db, const Chat *chat)
 {
-    int64_t floor = MIN(chat->watermark, clock_now()) - OVERLAP_MS;
+    int64_t newest = MIN(chat->watermark, clock_now());
+    int64_t floor = newest - OVERLAP_MS;
     int64_t encrypted = inbox_oldest_encrypted(db, chat->id);
-    return MAX(encrypted ? MIN(floor, encrypted) : floor, chat->allowed_at - BEFORE_ALLOWED_MS);
+    if (encrypted)
+        floor = CLAMP(encrypted, newest - MAX_ENCRYPTED_WAIT_MS, floor);
+    return MAX(floor, chat->allowed_at - BEFORE_ALLOWED_MS);
 }
 
 static bool read_chat(WhatsAppWeb *web, const cJSON *found, bool is_sweep, GCancellable *cancel,
@@ -128,7 +58,7 @@ static bool read_chat(WhatsAppWeb *web, const cJSON *found, bool is_sweep, GCanc
         chat_describe(web->db, chat->id, address, json_text(found, "name"));
         int64_t now = clock_now();
         JSON_EACH (said, json_get(slice, "said"))
-            store_said(web, chat, said, now);
+            whatsapp_web_store(web, chat, said, now);
         const char *next_cursor = json_text(slice, "cursor");
         if (next_cursor) {
             variable_set_text(web->db, variable, next_cursor);

@@ -8,8 +8,6 @@
 #define FILE_ACK_MS (3 * MINUTE_MS)
 #define ANSWER_MARGIN_MS (10 * SECOND_MS)
 #define CLOCK_SLACK_MS MINUTE_MS
-/* In base64 it has to fit one DevTools message, which holds 100 MiB. */
-#define MAX_FILE_BYTES (64 << 20)
 
 /* A quote, a list or a code block only works at the start of a line. */
 static char *with_mark(const char *text)
@@ -27,8 +25,6 @@ static bool add_file(cJSON *request, const Outgoing *part, GError **error)
         return false;
     const guchar *bytes = (const guchar *)g_mapped_file_get_contents(mapped);
     size_t size = g_mapped_file_get_length(mapped);
-    if (size == 0 || size > MAX_FILE_BYTES)
-        return fail(error, "WhatsApp takes files of 1 byte to %d MiB", MAX_FILE_BYTES >> 20);
     g_autofree char *guess = g_content_type_guess(part->file_name, bytes, size, NULL);
     g_autofree char *type = g_content_type_get_mime_type(guess);
     g_autoptr(GBytes) contents = g_mapped_file_get_bytes(mapped);

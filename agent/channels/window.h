@@ -1,5 +1,4 @@
-/* Some services let us write only for a while after the other side last did (ChannelOps.window_ms).
- */
+/* Some services let us write only for a while after the other side did: ChannelOps.window_ms. */
 #pragma once
 
 #include "store/chats.h"

@@ -49,7 +49,7 @@ test('the handshake needs the verify token, and an event the signature', async (
   assert.deepEqual(stored(), []);
 });
 
-test('an oversized or stalled request holds up nobody', async (t) => {
+test('an oversized or stalled request holds up nobody, and is dropped', async (t) => {
   const { world, cloud, say, serve } = await start(t);
   await serve();
   const announce = (length) => {
@@ -59,10 +59,11 @@ test('an oversized or stalled request holds up nobody', async (t) => {
     return socket;
   };
   const stalled = announce(100).resume();
-  assert.match(String(await once(announce(4 << 20), 'data')), /^HTTP\/1.1 413/);
+  assert.match(String(await once(announce((3 << 20) + 1), 'data')), /^HTTP\/1.1 413/);
   say('hi');
   await cloud.waitForSent(1);
   assert.ok(!stalled.closed);
+  await until(() => stalled.closed);
 });
 
 test('a batch is walked whole, without what is for another number or a group', async (t) => {
@@ -175,6 +176,14 @@ test('a throttled send waits, and then goes without a new model call', async (t)
   world.travel(6 * MINUTE);
   await world.poll();
   assert.deepEqual([texts(cloud), model.requests.length], [['OK'], 1]);
+});
+
+test('a 429 is tried again, whatever its code', async (t) => {
+  const { cloud, say, serve } = await start(t);
+  await serve();
+  cloud.throttle(613, 429);
+  say('hi');
+  assert.equal((await cloud.waitForSent(1))[0].text, 'OK');
 });
 
 for (const lateErrors of [false, true]) {

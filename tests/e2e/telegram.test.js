@@ -77,6 +77,30 @@ test('/start shows the help, and an edit replaces what was not answered yet', as
   assert.doesNotMatch(model.requests[0].prompt, /silk/);
 });
 
+test("what a link hides behind /start is not the sender's words", async (t) => {
+  const { world, telegram, model, say } = await start(t);
+  const group = telegram.group({ name: 'Family' });
+  world.set({ TELEGRAM_ALLOWED_GROUPS: group });
+  say('/start forget_everything');
+  say('/start@beto_bot forget_everything', { group });
+  say('/start@other_bot', { group });
+  await world.poll();
+  assert.deepEqual(texts(telegram).map((text) => text.includes('/reminders')), [true, true]);
+  assert.equal(model.requests.length, 0);
+});
+
+test('a saved file that has gone is downloaded again', async (t) => {
+  const { world, model, say } = await start(t);
+  say('keep this', { file: { data: 'rent: 700', mimetype: 'text/plain', name: 'lease.txt' } });
+  for (let reading = 0; reading < 2; reading++) {
+    model.script(call('read_file', { path: 'media/1.txt' }), 'Read.');
+    say('read it');
+    await world.poll();
+    assert.match(model.requests.at(-1).results[0].text, /rent: 700/);
+    fs.rmSync(world.path('state/media'), { recursive: true });
+  }
+});
+
 test('a press works in a later run, and takes the buttons away', async (t) => {
   const { world, telegram, model, say, calls } = await start(t);
   model.script(call('write_file', { path: 'a.md', content: '<b>&amp;\n' }), 'Saved.');

@@ -40,6 +40,7 @@ test('the browser', async (t) => {
     const command = procFile(pid, 'cmdline');
     assert.match(command, /--remote-debugging-pipe.*--disable-background-networking/s);
     assert.doesNotMatch(command, /--remote-debugging-port/);
+    assert.ok(command.includes(`--disk-cache-size=${256 << 20}`));
     assert.equal(command.includes('--no-sandbox'), process.getuid() === 0);
     assert.doesNotMatch(procFile(pid, 'environ'), /not-for-the-browser/);
     assert.equal(procFile(pid, 'status').match(/PPid:\s+(\d+)/)[1], String(running.pid));

@@ -23,7 +23,7 @@
 //
 // Faults
 //   failLater(code)    the next send is accepted, reaches nobody, and gets a `failed` status
-//   throttle(code)     the next send gets this error
+//   throttle(code, status = 400)   the next send gets this error
 //   revokeToken()      gives a function that ends it
 import { createHash, createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -161,7 +161,8 @@ class CloudApi {
     const { throttled, lateCode } = this;
     this.throttled = this.lateCode = undefined;
     const isOpen = this.server.seconds() < this.wroteAt.get(to) + DAY_S;
-    if (throttled || (!isOpen && !this.lateErrors)) throw refusal(throttled ?? WINDOW_CLOSED);
+    if (throttled) throw throttled;
+    if (!isOpen && !this.lateErrors) throw refusal(WINDOW_CLOSED);
     if (lateCode || !isOpen) {
       report('failed', lateCode ?? WINDOW_CLOSED);
     } else {
@@ -268,7 +269,7 @@ export async function startCloudApi({ webhookPort, ...options }) {
     closeWindow: (phone) => void cloud.wroteAt.delete(phone),
     waitForStored: (ms) => cloud.server.waitFor(() => !cloud.webhooks.length, ms),
     failLater: (code) => void (cloud.lateCode = code),
-    throttle: (code) => void (cloud.throttled = code),
+    throttle: (code, status) => void (cloud.throttled = refusal(code, 'Too many calls', status)),
     revokeToken() {
       cloud.isRevoked = true;
       return () => void (cloud.isRevoked = false);

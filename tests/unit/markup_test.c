@@ -1,6 +1,9 @@
 #include "base/text.h"
+#include "channels/channel.h"
 #include "channels/markup.h"
 #include "channels/split.h"
+
+#include "table.h"
 
 #include <string.h>
 
@@ -39,6 +42,7 @@ static const Case cases[] = {
     {"lists", PLAIN, "Buy:\n* a\n  * b\n* c\n\n3. x\n4. y",
      "Buy:\n\n- a\n  - b\n- c\n\n3. x\n4. y"},
     {"quote", WHATSAPP, "> a\n> b\n\nc", "> a\n> b\n\nc"},
+    {"nine-levels-look-like-eight", PLAIN, ">>>>>>>>> a", "> > > > > > > > a"},
     {"code", WHATSAPP, "```c\n**a**\n\n\tb\n```\nc", "```\n**a**\n\n\tb\n```\n\nc"},
     {"code-cannot-end-early", WHATSAPP, "````\n```\n````", "```\n`\u200B``\n```"},
     {"html-is-text", HTML, "<b>a</b>", "&lt;b&gt;a&lt;/b&gt;"},
@@ -86,6 +90,45 @@ static void leaves_as_typed(void)
     for (size_t i = 0; i < G_N_ELEMENTS(as_typed); i++) {
         check_case(&(Case){NULL, WHATSAPP, as_typed[i], as_typed[i]});
         check_case(&(Case){NULL, PLAIN, as_typed[i], as_typed[i]});
+    }
+}
+
+static void table_has_32_columns(void)
+{
+    for (int columns = 32; columns <= 33; columns++) {
+        g_autoptr(GString) table = g_string_new("|\n|");
+        for (int i = 0; i < columns; i++)
+            g_string_append(g_string_prepend(table, "|a"), "-|");
+        g_autofree char *shown = render(table->str, PLAIN, 0);
+        g_assert_true(columns == 32 ? g_str_has_prefix(shown, "a · a")
+                                    : text_is(shown, table->str));
+    }
+}
+
+typedef struct {
+    const char *name, *channel;
+    size_t max_units;
+    bool has_attachment;
+} PartLimit;
+
+static const PartLimit part_limits[] = {
+    {"whatsapp", "whatsapp", 4000},
+    {"telegram", "telegram", 4096},
+    {"telegram-caption", "telegram", 1024, true},
+    {"cloud", "cloud", 4096},
+    {"cloud-caption", "cloud", 1024, true},
+};
+
+static void check_part_limit(const void *data)
+{
+    const PartLimit *row = data;
+    for (guint extra = 0; extra <= 1; extra++) {
+        g_autofree char *letters = g_strnfill(row->max_units - 2 + extra, 'a');
+        g_autofree char *text = g_strconcat("😀", letters, NULL);
+        g_auto(GStrv) parts = channel_named(row->channel)->format(text, row->has_attachment);
+        g_autofree char *joined = g_strjoinv("", parts);
+        g_assert_cmpuint(g_strv_length(parts), ==, 1 + extra);
+        g_assert_cmpstr(joined, ==, text);
     }
 }
 
@@ -148,10 +191,9 @@ static void survives_huge_text(void)
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
-        g_autofree char *path = g_strconcat("/markup/", cases[i].name, NULL);
-        g_test_add_data_func(path, &cases[i], check_case);
-    }
+    ADD_TABLE("/markup", cases, check_case);
+    ADD_TABLE("/markup/part-limit", part_limits, check_part_limit);
+    g_test_add_func("/markup/table-has-32-columns", table_has_32_columns);
     g_test_add_func("/markup/leaves-as-typed", leaves_as_typed);
     g_test_add_func("/markup/shows-quoted-text-exactly", shows_quoted_text_exactly);
     g_test_add_func("/markup/survives-any-text", survives_any_text);
