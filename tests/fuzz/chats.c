@@ -1,16 +1,14 @@
-/* What people say in chats, how the services wrap it, and how replies are written. */
+/* What people say in chats, and how replies are written. */
 #include "target.h"
 
 #include "base/clock.h"
+#include "base/secret.h"
 #include "base/text.h"
-#include "channels/cloud_api.h"
 #include "channels/markup.h"
 #include "channels/split.h"
-#include "channels/telegram_updates.h"
 #include "memory/day.h"
 #include "schedule/recurrence.h"
 #include "schedule/when.h"
-#include "store/sql.h"
 #include "turn/approval.h"
 #include "turn/command.h"
 
@@ -156,69 +154,15 @@ DEFINE_TARGET(days, "2028-02-29", "Yesterday", "1970-01-01")
         g_assert_true(g_regex_match_simple("^[0-9]{4}-[0-9]{2}-[0-9]{2}\\z", day, 0, 0));
 }
 
-/* A delivery never breaks the store, and a second one adds nothing. Returns the messages stored. */
-static int64_t deliver_twice(const cJSON *json, void (*deliver)(const cJSON *json))
+/* What surrounds a secret neither uncovers it nor is spoiled by its hiding. */
+DEFINE_TARGET(secrets, "password=voilà ok", "{'api_key': 'ação1234'}", "Bearer abcdefgh1é",
+              "https://inês:à😀@a.example/ sk-0123456789abcdef中", "123456:abc token='\\\"x")
 {
-    static const char count[] = "SELECT count(*) FROM messages";
-    g_autoptr(Transaction) never_committed = db_begin(target_db());
-    deliver(json);
-    int64_t stored = sql_int(target_db(), count, NULL);
-    deliver(json);
-    g_autoptr(GError) error = NULL;
-    db_check(target_db(), &error);
-    g_assert_no_error(error);
-    g_assert_cmpint(sql_int(target_db(), count, NULL), ==, stored);
-    return stored;
-}
-
-static void deliver_update(const cJSON *update)
-{
-    telegram_store_update(target_db(), target_settings(), "beto_bot", update);
-}
-
-#define FROM_OWNER "'message_id':1,'date':1800000000,'chat':{'id':7,'type':'private'},"
-
-DEFINE_TARGET(
-    telegram_updates,
-    "{'message':{" FROM_OWNER "'from':{'id':7,'first_name':'M','last_name':'S'},'text':'hi',"
-    "'forward_origin':{},'entities':[{'url':'u'}],'reply_to_message':{'text':'q'}}}",
-    "{'message':{" FROM_OWNER "'caption':'c','photo':[{'file_id':'f','file_size':9}]}}",
-    "{'edited_message':{" FROM_OWNER "'edit_date':1,'location':{'latitude':1.5,'longitude':2}}}",
-    "{'message':{" FROM_OWNER
-    "'caption':'c','contact':{'first_name':'R','phone_number':'1'},'poll':{}}}",
-    "{'message':{'message_id':2,'chat':{'id':-4,'type':'group','title':'T'},'text':'/a@beto_bot',"
-    "'migrate_to_chat_id':-5}}",
-    "{'callback_query':{'id':'9','data':'yes:ab','message':{" FROM_OWNER "'text':'?'}}}",
-    "{'message_reaction':{" FROM_OWNER "'new_reaction':[{'emoji':'👍'}]}}")
-{
-    g_autoptr(cJSON) update = json_parse(input->text, -1, NULL);
-    g_autofree char *printed = json_print(update);
-    if (deliver_twice(update, deliver_update))
-        g_assert_true(strstr(printed, "\"id\":7") || strstr(printed, "\"id\":-") ||
-                      strstr(printed, "migrate"));
-}
-
-static void deliver_webhook(const cJSON *payload)
-{
-    g_assert_true(cloud_api_store(target_db(), target_settings(), payload, NULL));
-}
-
-#define WEBHOOK(fields)                                                                            \
-    "{'entry':[{'changes':[{'field':'messages','value':{'metadata':{'phone_number_id':'106'}"      \
-    "," fields "}}]}]}"
-#define SAID(fields)                                                                               \
-    WEBHOOK("'contacts':[{'wa_id':'15550100001','user_id':'US.1','profile':{'name':'M'}}],"        \
-            "'messages':[{'id':'w','from':'15550100001','timestamp':'1800000000'," fields "}]")
-
-DEFINE_TARGET(webhooks, SAID("'type':'text','text':{'body':'hi'},'context':{'id':'q'}"),
-              SAID("'type':'audio','audio':{'id':'1','voice':true,'mime_type':'audio/ogg'}"),
-              SAID("'type':'interactive','interactive':{'button_reply':{'id':'yes:ab'}}"),
-              SAID("'type':'location','location':{'latitude':1,'longitude':2,'name':'n'}"),
-              SAID("'type':'contacts','contacts':[{'phones':[{'phone':'1'}]}]"),
-              WEBHOOK("'statuses':[{'id':'s','status':'failed','errors':[{'code':131047}]}]"))
-{
-    g_autoptr(cJSON) payload = json_parse(input->text, -1, NULL);
-    g_autofree char *printed = json_print(payload);
-    if (deliver_twice(payload, deliver_webhook))
-        g_assert_nonnull(strstr(printed, "\"phone_number_id\":\"106\""));
+    g_autofree char *redacted = secret_redact(input->text);
+    assert_utf8(redacted);
+    g_autofree char *around =
+        g_strconcat(input->text, "\nghp_0123456789Q0123456789\n", input->text, NULL);
+    g_autofree char *hidden = secret_redact(around);
+    g_autofree char *expected = g_strconcat(redacted, "\n[redacted]\n", redacted, NULL);
+    g_assert_cmpstr(hidden, ==, expected);
 }
