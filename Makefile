@@ -49,7 +49,7 @@ $(BUILD)/tests/support/%.so: tests/support/%.c
 	@mkdir -p $(@D)
 	$(CC) $(SOURCE_FLAGS) $(WARNINGS) -O1 -shared -fPIC -o $@ $< -ldl
 
-$(BUILD)/%.o: %.c
+$(BUILD)/%.o: %.c Makefile
 	@mkdir -p $(@D)
 	$(COMPILE) -c -o $@ $<
 
@@ -85,7 +85,8 @@ install: $(BUILD)/cronclaw
 		'$(ROOT)/share/bash-completion/completions/cronclaw'
 	sed 's|@PREFIX@|$(PREFIX)|' scripts/packaging/cronclaw.service | \
 		install -D -m 644 /dev/stdin '$(ROOT)/$(UNITS)/cronclaw.service'
-	install -D -m 644 -t '$(ROOT)/share/doc/cronclaw' $(wildcard README.md docs/*.md)
+	install -D -m 644 -t '$(ROOT)/share/doc/cronclaw' README.md
+	install -D -m 644 -t '$(ROOT)/share/doc/cronclaw/docs' $(wildcard docs/*.md docs/*.png)
 
 uninstall:
 	rm -f $(foreach file,$(INSTALLED),'$(ROOT)/$(file)')

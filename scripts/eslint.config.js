@@ -2,6 +2,9 @@ import js from '@eslint/js';
 import globals from 'globals';
 
 const PAGE_SCRIPTS = 'tests/standins/whatsapp/page/*.js';
+const TOO_NEW = 'Node 18 lacks this.';
+const NEWER_METHODS = ['toSorted', 'toReversed', 'toSpliced', 'groupBy', 'withResolvers',
+  'fromAsync', 'globSync', 'isWellFormed', 'toWellFormed'];
 
 export default [
   js.configs.recommended,
@@ -19,7 +22,17 @@ export default [
       semi: 'error',
     },
   },
-  { ignores: ['agent/**', PAGE_SCRIPTS], languageOptions: { globals: globals.node } },
+  {
+    ignores: ['agent/**', PAGE_SCRIPTS],
+    languageOptions: { globals: globals.node },
+    rules: {
+      'no-restricted-globals': ['error', { name: 'crypto', message: TOO_NEW }],
+      'no-restricted-syntax': ['error', {
+        selector: `MemberExpression[property.name=/^(${NEWER_METHODS.join('|')})$/]`,
+        message: TOO_NEW,
+      }],
+    },
+  },
   { files: ['agent/**/*.js', PAGE_SCRIPTS], languageOptions: { globals: globals.browser } },
   { files: [PAGE_SCRIPTS], languageOptions: { sourceType: 'script' } },
 ];

@@ -48,6 +48,7 @@ char *ask_line(const char *prompt, bool is_secret)
     if (length < 0)
         return NULL;
     char *line = text_from_bytes(bytes, (size_t)length);
-    line[strcspn(line, "\n")] = '\0';
+    if (g_str_has_suffix(line, "\n"))
+        line[strlen(line) - 1] = '\0';
     return line;
 }

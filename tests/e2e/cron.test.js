@@ -38,7 +38,9 @@ test('under cron, as a user, a message gets one acknowledged reply', async (t) =
   // The daemon's minutes take two seconds. Its jobs get the real clock.
   await machine.asRoot('faketime -f "+0 x30" cron -f >/dev/null 2>&1 &');
 
-  const [reply] = await wa.waitForSent(1);
+  const [reply] = await wa.waitForSent(1).catch(async () => {
+    assert.fail((await machine.asRoot('ps axf; cat /home/marta/*/state/cronclaw.log')).output);
+  });
   assert.deepEqual([reply.to, reply.text], [MARTA, 'Hello from cron.']);
   assert.match(model.requests[0].prompt, /Are you there\?/);
   assert.equal(pages.output, '1 2\n');

@@ -128,6 +128,7 @@ for (const [name, lines, flags, message] of [
   ['a wrong flag', [], ['--owner', MARTA, '--timezone', 'Mars/Olympus'], /TIMEZONE has "Mars/],
   ['a wrong --set', [], ['--owner', MARTA, '--set', 'GATHER_MS=soon'], /GATHER_MS has "soon"/],
   ['a --set of two lines', [], ['--set', 'CLAUDE_MODEL=a\nOWNERS=1'], /line break/],
+  ['a pipe of lines that end in CR alone', [`${MARTA}\rown\ropenai`], [], /line break/],
   ['a --set with no name', [], ['--set', 'fast'], /NAME=value/],
   ['a pipe that ends on a wrong answer', [MARTA, 'both'], [], /"both" is not one of/],
 ]) {

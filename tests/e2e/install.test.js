@@ -36,8 +36,9 @@ test('DESTDIR stages the files, and is named in none', async (t) => {
   const { folder } = await startWorld(t);
   make('install', `DESTDIR=${folder}/stage`, 'PREFIX=/usr');
   const files = filesIn(`${folder}/stage/usr`);
-  for (const file of ['bin/cronclaw', 'share/man/man1/cronclaw.1', 'share/doc/cronclaw/setup.md',
-    'share/bash-completion/completions/cronclaw'])
+  const links = fs.readFileSync(`${ROOT}README.md`, 'utf8').match(/(?<=\]\()docs\/[\w.-]+/g);
+  for (const file of ['bin/cronclaw', 'share/man/man1/cronclaw.1',
+    'share/bash-completion/completions/cronclaw', ...links.map((to) => `share/doc/cronclaw/${to}`)])
     assert.ok(files.includes(file), file);
   assert.match(fs.readFileSync(`${folder}/stage/usr/lib/systemd/user/cronclaw.service`, 'utf8'),
     /^ExecStart="\/usr\/bin\/cronclaw" serve$/m);
@@ -70,6 +71,17 @@ test('agent/run.sh finds its checkout through a link, from any folder', async (t
   fs.cpSync(BINARY, world.path('build/cronclaw'));
   assert.equal(await world.output([], options), '');
   assert.ok(fs.existsSync(world.path('state/cronclaw.db')));
+});
+
+test('a Node that is too old is named, and nothing is fetched in its place', async (t) => {
+  const world = await startWorld(t);
+  for (const [version, code] of [['v12.22.9', 1], ['v18.9.1', 1], ['v18.19.0', 0], ['v100.0.0', 0]]) {
+    const script = `node() { echo ${version}; }; npm() { exit 3; }; . "$0"; install_node`;
+    const result = await world.run(['-c', script, `${ROOT}scripts/dependencies.sh`],
+      { binary: 'bash' });
+    assert.equal(result.code, code, version);
+    assert.equal(result.stderr.includes(`18.19.0 or later, and this machine has ${version}`), !!code);
+  }
 });
 
 test("the demo's suggestions work, and it leaves nothing behind", async (t) => {
