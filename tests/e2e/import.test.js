@@ -92,7 +92,7 @@ async function importInto(t, files, theirs) {
   return world;
 }
 
-test('a new fact stays under its own parent, and a note that grew adds its new lines', async (t) => {
+test('a new fact stays under its own parent, and a note repeats no line', async (t) => {
   const world = await importInto(t,
     { 'soul/MEMORY.md': '- Ana\n  - Sails\n', 'state/notes/2026-05-01.md': '# May\n\nPacked.\n' },
     {

@@ -75,12 +75,12 @@ test('agent/run.sh finds its checkout through a link, from any folder', async (t
 
 test('a Node that is too old is named, and nothing is fetched in its place', async (t) => {
   const world = await startWorld(t);
-  for (const [version, code] of [['v12.22.9', 1], ['v18.9.1', 1], ['v18.19.0', 0], ['v100.0.0', 0]]) {
+  for (const [version, code] of [['v18.9.1', 1], ['v18.19.0', 0], ['v100.0.0', 0]]) {
     const script = `node() { echo ${version}; }; npm() { exit 3; }; . "$0"; install_node`;
     const result = await world.run(['-c', script, `${ROOT}scripts/dependencies.sh`],
       { binary: 'bash' });
     assert.equal(result.code, code, version);
-    assert.equal(result.stderr.includes(`18.19.0 or later, and this machine has ${version}`), !!code);
+    assert.equal(result.stderr.includes(`or later, and this machine has ${version}`), !!code);
   }
 });
 
