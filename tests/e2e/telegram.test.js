@@ -77,7 +77,7 @@ test('/start shows the help, and an edit replaces what was not answered yet', as
   assert.doesNotMatch(model.requests[0].prompt, /silk/);
 });
 
-test("what a link hides behind /start is not the sender's words", async (t) => {
+test('/start from a link shows the help, unless it is for another bot', async (t) => {
   const { world, telegram, model, say } = await start(t);
   const group = telegram.group({ name: 'Family' });
   world.set({ TELEGRAM_ALLOWED_GROUPS: group });
