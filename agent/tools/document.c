@@ -6,7 +6,6 @@
 #include <gio/gio.h>
 #include <string.h>
 
-#define MAX_IMAGE_BYTES (5 << 20)
 #define MAX_PDF_TEXT_BYTES (8 << 20)
 #define FOOTER_TOKENS 40
 #define MIN_PAGE_TOKENS 16
@@ -105,9 +104,9 @@ char *document_page(const ToolContext *context, const cJSON *arguments, const ch
 
 bool document_show_image(GBytes *bytes, ToolResult *result, GError **error)
 {
-    if (g_bytes_get_size(bytes) > MAX_IMAGE_BYTES)
+    if (g_bytes_get_size(bytes) > DOCUMENT_MAX_IMAGE_BYTES)
         return fail_as(error, ERROR_TOO_BIG, "the image is larger than %d MiB",
-                       MAX_IMAGE_BYTES >> 20);
+                       DOCUMENT_MAX_IMAGE_BYTES >> 20);
     result->image = g_bytes_ref(bytes);
     result->text = g_strdup_printf("An image (%s).", file_image_type(bytes));
     return true;

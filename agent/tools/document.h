@@ -4,6 +4,7 @@
 #include "tools/tool.h"
 
 #define DOCUMENT_MAX_BYTES (20 << 20)
+#define DOCUMENT_MAX_IMAGE_BYTES (5 << 20)
 
 #define OFFSET_PARAMETER                                                                           \
     {                                                                                              \

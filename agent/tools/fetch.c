@@ -8,6 +8,7 @@
 #include "safety/url.h"
 #include "tools/document.h"
 #include "tools/html_text.h"
+#include "tools/page_meta.h"
 
 #include <netinet/in.h>
 #include <string.h>
@@ -15,8 +16,6 @@
 #define TIMEOUT_MS (30 * SECOND_MS)
 #define MAX_BYTES (5 << 20)
 #define MAX_REDIRECTS 5
-#define META_WITHIN_BYTES 1024
-#define MAX_REFRESH_PAGE_BYTES 2048 /* A longer one has something of its own to say. */
 #define URI_FLAGS (G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED)
 
 typedef struct {
@@ -97,38 +96,26 @@ static char *redirect_target(const Hop *hop, const char *location, GError **erro
     return NULL;
 }
 
-static char *first_group(const char *pattern, const char *text)
+static const char *type_of(const HttpResponse *response)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
-
-/* As declared by the header, else by the page. Browsers read Latin-1 as its Windows superset. */
-static char *declared_charset(const char *type, const GString *html)
-{
-    g_autofree char *start = html ? g_strndup(html->str, META_WITHIN_BYTES) : NULL;
-    g_autofree char *charset = first_group("charset\\s*=\\s*\"?([\\w-]+)", type);
-    if (!charset && start)
-        charset = first_group("<meta[^>]+charset\\s*=\\s*[\"']?([\\w-]+)", start);
-    return charset && g_ascii_strcasecmp(charset, "iso-8859-1") == 0 ? g_strdup("windows-1252")
-                                                                     : g_steal_pointer(&charset);
-}
-
-/* A search engine's links and some moved pages redirect at once with a tag, under status 200. */
-static char *refresh_target(const HttpResponse *response)
-{
-    if (!http_is_ok(response) || response->body->len > MAX_REFRESH_PAGE_BYTES)
-        return NULL;
-    g_autofree char *written = first_group("<meta\\s+http-equiv=[\"']?refresh[\"']?\\s+"
-                                           "content=[\"']0\\s*;\\s*url=[\"']?([^\"'>\\s]+)",
-                                           response->body->str);
     const char *type = http_header(response, "content-type");
-    if (!written || !type || !g_str_has_prefix(type, "text/html"))
-        return NULL;
-    GString *url = g_string_new(written);
-    g_string_replace(url, "&amp;", "&", 0);
-    return g_string_free(url, false);
+    return type ? type : "";
+}
+
+/* The body if it is HTML, else NULL. */
+static const GString *html_of(const HttpResponse *response)
+{
+    g_autofree char *type = g_ascii_strdown(type_of(response), -1);
+    return g_str_has_prefix(type, "text/html") || g_str_has_prefix(type, "application/xhtml")
+               ? response->body
+               : NULL;
+}
+
+static char *location_of(const HttpResponse *response)
+{
+    if (response->status / 100 == 3)
+        return g_strdup(http_header(response, "location"));
+    return http_is_ok(response) ? page_meta_refresh(html_of(response)) : NULL;
 }
 
 static void add_written_links(Page *page)
@@ -150,14 +137,11 @@ static Page *read_page(const Hop *hop, const HttpResponse *response, GError **er
         page->image = g_steal_pointer(&bytes);
         return g_steal_pointer(&page);
     }
-    const char *header = http_header(response, "content-type");
-    g_autofree char *type = g_ascii_strdown(header ? header : "", -1);
-    bool is_html =
-        g_str_has_prefix(type, "text/html") || g_str_has_prefix(type, "application/xhtml");
-    g_autofree char *charset = declared_charset(type, is_html ? response->body : NULL);
+    const GString *html = html_of(response);
+    g_autofree char *charset = page_meta_charset(type_of(response), html);
     g_autofree char *text = document_text(hop->request->settings, bytes, charset, error);
     page->text =
-        text && is_html ? html_text(text, hop->url, page->links, error) : g_steal_pointer(&text);
+        text && html ? html_text(text, hop->url, page->links, error) : g_steal_pointer(&text);
     if (!page->text)
         return NULL;
     add_written_links(page);
@@ -176,9 +160,7 @@ Page *fetch_page(const FetchRequest *request, GError **error)
             error);
         if (!response)
             return NULL;
-        g_autofree char *location = response->status / 100 == 3
-                                        ? g_strdup(http_header(response, "location"))
-                                        : refresh_target(response);
+        g_autofree char *location = location_of(response);
         if (!location)
             return read_page(&hop, response, error);
         g_autofree char *next = redirect_target(&hop, location, error);

@@ -84,7 +84,7 @@ typedef struct {
     GPtrArray *links;
     char *base;
     int aside_depth, preformatted_depth;
-    int owed_breaks;
+    int owed_breaks, owed_empty_cells;
     const char *owed_gap, *owed_marker;
     size_t words;
     GArray *open; /* Of OpenElement, outermost first. */
@@ -128,6 +128,8 @@ static void write_word(Writer *writer, const char *word, size_t length)
         g_string_append_len(text, "\n\n", writer->owed_breaks);
     else if (text->len > 0 && writer->owed_gap)
         g_string_append(text, writer->owed_gap);
+    for (; writer->owed_empty_cells > 0; writer->owed_empty_cells--)
+        g_string_append(text, "| ");
     if (writer->owed_marker)
         g_string_append(text, writer->owed_marker);
     g_string_append_len(text, word, (gssize)length);
@@ -217,6 +219,11 @@ static void leave(Writer *writer)
     if (!is_skipping(writer)) {
         write_link(writer, left);
         cross(writer, left->element, -1);
+        /* Left out, an empty cell would move the rest of its row under the wrong headings. */
+        if (left->element->role == CELL && writer->words == left->words_before)
+            writer->owed_empty_cells++;
+        else if (text_is(left->element->name, "tr") || text_is(left->element->name, "table"))
+            writer->owed_empty_cells = 0;
     }
     g_free(left->link);
     g_array_set_size(writer->open, writer->open->len - 1);

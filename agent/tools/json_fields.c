@@ -4,6 +4,17 @@
 
 #define MAX_KEYS_BYTES 400
 
+typedef struct {
+    const char *path;
+    GStrv steps;
+    bool is_found;
+} Field;
+
+static void field_clear(void *field)
+{
+    g_strfreev(((Field *)field)->steps);
+}
+
 static GStrv steps_of(const char *field)
 {
     g_auto(GStrv) parts = g_strsplit_set(field, ".[]", -1);
@@ -43,28 +54,25 @@ static cJSON *pick(const cJSON *value, char **steps)
     return has_any || !value->child ? g_steal_pointer(&values) : NULL;
 }
 
-static cJSON *pick_row(const cJSON *value, const cJSON *fields, GHashTable *found)
+static cJSON *pick_row(const cJSON *value, const GArray *fields)
 {
     cJSON *row = cJSON_CreateObject();
-    JSON_EACH (field, fields) {
-        g_auto(GStrv) steps = steps_of(field->valuestring);
-        cJSON *picked = pick(value, steps);
+    for (guint i = 0; i < fields->len; i++) {
+        Field *field = &g_array_index(fields, Field, i);
+        cJSON *picked = pick(value, field->steps);
         if (picked) {
-            cJSON_AddItemToObject(row, field->valuestring, picked);
-            g_hash_table_add(found, field->valuestring);
+            cJSON_AddItemToObject(row, field->path, picked);
+            field->is_found = true;
         }
     }
     return row;
 }
 
-static bool wants_rows(const cJSON *document, const cJSON *fields)
+static bool wants_rows(const cJSON *document, const GArray *fields)
 {
-    JSON_EACH (field, fields) {
-        int index = 0;
-        g_auto(GStrv) steps = steps_of(field->valuestring);
-        if (is_index(*steps, &index))
+    for (guint i = 0; i < fields->len; i++)
+        if (is_index(*g_array_index(fields, Field, i).steps, &(int){0}))
             return false;
-    }
     return cJSON_IsArray(document) && document->child;
 }
 
@@ -77,18 +85,21 @@ static char *keys_of(const cJSON *document)
     return text_clip(keys->str, MAX_KEYS_BYTES);
 }
 
-char *json_fields_pick(const cJSON *document, const cJSON *fields)
+char *json_fields_pick(const cJSON *document, const cJSON *paths)
 {
-    g_autoptr(GHashTable) found = g_hash_table_new(g_str_hash, g_str_equal);
+    g_autoptr(GArray) fields = g_array_new(false, false, sizeof(Field));
+    g_array_set_clear_func(fields, field_clear);
+    JSON_EACH (path, paths)
+        g_array_append_vals(fields, (&(Field){path->valuestring, steps_of(path->valuestring)}), 1);
     bool has_rows = wants_rows(document, fields);
-    g_autoptr(cJSON) picked = has_rows ? cJSON_CreateArray() : pick_row(document, fields, found);
+    g_autoptr(cJSON) picked = has_rows ? cJSON_CreateArray() : pick_row(document, fields);
     JSON_EACH (item, has_rows ? document : NULL)
-        cJSON_AddItemToArray(picked, pick_row(item, fields, found));
+        cJSON_AddItemToArray(picked, pick_row(item, fields));
 
     g_autoptr(GString) missing = g_string_new(NULL);
-    JSON_EACH (field, fields)
-        if (!g_hash_table_contains(found, field->valuestring))
-            g_string_append_printf(missing, " %s", field->valuestring);
+    for (guint i = 0; i < fields->len; i++)
+        if (!g_array_index(fields, Field, i).is_found)
+            g_string_append_printf(missing, " %s", g_array_index(fields, Field, i).path);
     g_autofree char *text = json_print(picked);
     g_autofree char *keys = keys_of(document);
     return missing->len

@@ -3,7 +3,7 @@
 
 #include "base/json.h"
 
-/* fields is an array of paths such as "a.b", "items.0.name" or "items[0].name". A name applied to
+/* paths is an array of strings such as "a.b", "items.0.name" or "items[0].name". A name applied to
  * an array picks from each element, and an array at the top gives a row for each. Returns compact
  * JSON, followed by a line on the fields that matched nothing. */
-char *json_fields_pick(const cJSON *document, const cJSON *fields);
+char *json_fields_pick(const cJSON *document, const cJSON *paths);

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "skills/mcp_client.h"
 #include "store/variables.h"
+#include "tools/document.h"
 
 #include <string.h>
 
@@ -120,7 +121,7 @@ static bool take_image(const cJSON *block, ToolResult *result)
     size_t length = 0;
     guchar *bytes = g_base64_decode(data, &length);
     g_autoptr(GBytes) image = g_bytes_new_take(bytes, length);
-    if (file_image_type(image))
+    if (file_image_type(image) && length <= DOCUMENT_MAX_IMAGE_BYTES)
         result->image = g_steal_pointer(&image);
     return result->image != NULL;
 }

@@ -26,31 +26,32 @@ static void edit_clear(Edit *edit)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Edit, edit_clear)
 
 /* A line or a list item starts a line of its own, even where the file's last was left open. */
-static GBytes *appended(const char *old, size_t size, const char *content)
+static bool needs_line_break(char last, const char *content)
 {
-    GString *after = g_string_new_len(old, (gssize)size);
     bool is_line = g_str_has_suffix(content, "\n") || g_str_has_prefix(content, "- ") ||
                    g_str_has_prefix(content, "* ");
-    if (is_line && old[size - 1] != '\n' && !strchr("\r\n", *content))
-        g_string_append_c(after, '\n');
-    return g_string_free_to_bytes(g_string_append(after, content));
+    return is_line && last != '\n' && !strchr("\r\n", *content);
 }
 
 /* read_file hides carriage returns and the byte order mark, so an edit must not lose them. */
-static GBytes *restyled(const char *old, size_t size, const char *content)
+static GBytes *edited(const char *old, size_t size, const char *content, bool appends)
 {
     static const char mark[] = "\uFEFF";
-    GString *after = g_string_new(NULL);
-    if (size >= strlen(mark) && memcmp(old, mark, strlen(mark)) == 0 &&
+    const char *first_end = memchr(old, '\n', size);
+    bool adds_returns =
+        first_end && first_end > old && first_end[-1] == '\r' && !strchr(content, '\r');
+    const char *line_end = adds_returns ? "\r\n" : "\n";
+    GString *after = g_string_new_len(old, appends ? (gssize)size : 0);
+    if (appends && needs_line_break(old[size - 1], content))
+        g_string_append(after, line_end);
+    if (!appends && size >= strlen(mark) && memcmp(old, mark, strlen(mark)) == 0 &&
         !g_str_has_prefix(content, mark))
         g_string_append(after, mark);
-    const char *line_end = memchr(old, '\n', size);
-    bool adds_returns =
-        line_end && line_end > old && line_end[-1] == '\r' && !strchr(content, '\r');
     for (const char *at = content; *at; at++) {
-        if (*at == '\n' && adds_returns)
-            g_string_append_c(after, '\r');
-        g_string_append_c(after, *at);
+        if (*at == '\n')
+            g_string_append(after, line_end);
+        else
+            g_string_append_c(after, *at);
     }
     return g_string_free_to_bytes(after);
 }
@@ -76,7 +77,7 @@ static bool prepare(const ToolContext *context, const char *path, const cJSON *a
     if (size == 0)
         edit->after = g_bytes_new(content, strlen(content));
     else
-        edit->after = (json_bool(arguments, "append") ? appended : restyled)(old, size, content);
+        edit->after = edited(old, size, content, json_bool(arguments, "append"));
     return true;
 }
 

@@ -61,6 +61,12 @@ test('each kind of body is read, or refused with the cause', async (t) => {
       typed('text/html', Buffer.from('<meta charset="shift_jis">\x93\xfa', 'latin1')),
       /^日$/,
     ],
+    '/meta-type': [
+      typed('text/html', Buffer.from(
+        '<meta http-equiv=Content-Type content="text/html; charset=koi8-r">\xd1', 'latin1')),
+      /^я$/,
+    ],
+    '/old-meta': [typed('text/html', '<!-- <meta charset=latin1> --><meta charset=utf-8>é'), /^é$/],
     '/bad-byte': [typed('text/html', Buffer.from('\xff\xc3\xa9', 'latin1')), /^\uFFFDé$/],
     '/text': [typed('text/plain', '<b>as is</b>'), /^<b>as is<\/b>$/],
     '/pdf': [typed('application/pdf', pdfOf('Timetable')), /^Timetable/],
@@ -170,9 +176,15 @@ test('a page that only refreshes to another is a redirect, under the same guards
     '/result': refresh('/story?a=1&amp;b=2'),
     '/story': typed('text/plain', 'The story'),
     '/inward': refresh(other.url),
+    '/reordered': typed('text/html', '<meta content="0; url=\'/story\'" http-equiv=refresh>'),
+    '/retired': typed('text/html', '<!-- <meta http-equiv=refresh content="0;url=/story"> -->Here'),
+    '/wordy': typed('text/html', `${refresh('/story')[2]}<p>${'word '.repeat(410)}`),
   });
   assert.equal((await get('/result')).result, 'The story');
   assert.equal(site.visits.at(-1), '/story?a=1&b=2');
+  assert.equal((await get('/reordered')).result, 'The story');
+  assert.equal((await get('/retired')).result, 'Here');
+  assert.match((await get('/wordy')).result, /^word word/);
   assert.match((await get('/inward')).result, /FETCH_ALLOW_HOSTS/);
   assert.deepEqual(other.visits, []);
 });
@@ -184,11 +196,28 @@ test("the weather skill's format reaches the server as it is written", async (t)
   assert.deepEqual(site.visits, [path]);
 });
 
-test('a user name, another scheme or too many fields is refused before any request', async (t) => {
+test('a user name, another scheme, a long URL or too many fields makes no request', async (t) => {
   const { site, get } = await start(t, { '/data': typed('application/json', '{}') });
   for (const url of [`http://marta@${site.host}/data`, `ftp://${site.host}/data`]) {
     assert.match((await get(url)).result, /must be an http or https address/);
   }
+  assert.match((await get(`/${'a'.repeat(4096)}`)).result, /at most 4096 bytes/);
   assert.match((await get('/data', { fields: Array(51).fill('a') })).result, /at most 50 fields/);
   assert.deepEqual(site.visits, []);
+});
+
+test('a server that never finishes, or a page too tangled to read, is given up', async (t) => {
+  const { site, world } = await start(t, {
+    '/endless': (response) => response.write('a start'),
+    '/tangled': typed('text/html', '<b>'.repeat(400_000) + '</i>'.repeat(400_000)),
+  });
+  world.set({ LLM_TIMEOUT_MS: 3_000_000 });
+  for (const [path, factor, said] of [
+    ['/endless', 20, /timed out after 30\d{3} /],
+    ['/tangled', 5, /too tangled to read in 5 s/],
+  ]) {
+    world.model.script(call('web_fetch', { url: site.url + path }));
+    await world.run(['chat'], { input: `read ${site.url}${path}\n`, env: world.fastClock(factor) });
+    assert.match(lastCall(world).result, said);
+  }
 });

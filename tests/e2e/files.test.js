@@ -8,6 +8,7 @@ import {
   contentOf,
   inWorkspace,
   lastCall,
+  pdfDrawing,
   pdfOf,
   propose,
   put,
@@ -31,6 +32,9 @@ test('an edit keeps the way a file was saved, and an added line stands on its ow
   put(world, { 'prices.csv': '\uFEFFtea,2\r\nmilk,1\r\n', 'list.md': '- tea' });
   await use(world, 'write_file', { path: 'prices.csv', content: 'tea,3\nmilk,1\n' });
   assert.equal(contentOf(world, 'prices.csv'), '\uFEFFtea,3\r\nmilk,1\r\n');
+  await use(world, 'write_file', { path: 'prices.csv', content: 'rye,4', append: true });
+  await use(world, 'write_file', { path: 'prices.csv', content: 'figs,5\n', append: true });
+  assert.match(contentOf(world, 'prices.csv'), /milk,1\r\nrye,4\r\nfigs,5\r\n$/);
   for (const content of ['- milk', ' and eggs', '\n- rice', 'That is all.\n']) {
     await use(world, 'write_file', { path: 'list.md', content, append: true });
   }
@@ -221,7 +225,11 @@ for (const [append, outcome] of [[true, 'first\nother\nmine\n'], [false, 'first\
 test('what cannot be written, shown or sent is refused with the reason', async (t) => {
   const world = await startWorld(t);
   put(world, { 'empty.txt': '', 'huge.png': Buffer.concat([PNG, Buffer.alloc(5 << 20)]) });
+  fs.writeFileSync(inWorkspace(world, 'film'), '');
+  fs.truncateSync(inWorkspace(world, 'film'), (63 << 20) + 1);
   for (const [tool, args, reason] of [
+    ['write_file', { path: 'film', content: 'x', append: true }, /larger than 63 MiB/],
+    ['send_file', { path: 'film' }, /larger than 20 MiB/],
     ['write_file', { path: 'notes/', content: 'x' }, /must end in a file's name/],
     ['write_file', { path: 'a/'.repeat(600) + 'b', content: 'x' }, /at most 1024 bytes/],
     ['read_file', { path: 'huge.png' }, /image is larger than 5 MiB/],
@@ -229,7 +237,7 @@ test('what cannot be written, shown or sent is refused with the reason', async (
   ]) {
     assert.match((await use(world, tool, args)).result, reason);
   }
-  assert.deepEqual(fs.readdirSync(inWorkspace(world)).sort(), ['empty.txt', 'huge.png']);
+  assert.deepEqual(fs.readdirSync(inWorkspace(world)).sort(), ['empty.txt', 'film', 'huge.png']);
 });
 
 test('an offset inside a character starts at that character', async (t) => {
@@ -252,4 +260,27 @@ test('the terminal names a file that is sent to it', async (t) => {
   put(world, { 'trip/plan.md': 'Lisbon' });
   assert.match(await propose(world, 'send_file', { path: 'trip/plan.md' }),
     /\[plan\.md is in the workspace\]/);
+});
+
+test('a PDF with too much text, or that takes too long, is given up', async (t) => {
+  const world = await startWorld(t);
+  const line = `(${'x'.repeat(2000)}) Tj 0 -2 Td `;
+  put(world, { 'book.pdf': pdfDrawing(`BT /F 0.3 Tf 1 190 Td ${line.repeat(20)} ET`, 250) });
+  assert.match((await read(world, 'book.pdf')).result, /printed more than 8 MiB/);
+  world.set({ SHELL_TIMEOUT_SECONDS: 1 });
+  put(world, { 'map.pdf': pdfDrawing('q Q '.repeat(1e6), 2000) });
+  assert.match((await read(world, 'map.pdf')).result, /cannot be read: it ran for 1 s/);
+});
+
+test('a write gives up after five minutes behind another chat', async (t) => {
+  const settings = { AUTO_APPROVE: 'medium', LLM_TIMEOUT_MS: 3_000_000 };
+  const world = await startWorld(t, { settings, files: { 'state/workspace.lock': '' } });
+  const otherChat = spawn('flock', [world.path('state/workspace.lock'), '-c', 'echo; cat']);
+  t.after(() => otherChat.stdin.end());
+  await once(otherChat.stdout, 'data');
+  world.model.script(call('write_file', { path: 'a', content: 'a' }));
+  await world.run(['chat'], { input: 'note it\n', env: world.fastClock(100) });
+  otherChat.stdin.end();
+  assert.match(lastCall(world).result, /cannot take a checkpoint: another cronclaw process/);
+  assert.equal(contentOf(world, 'a'), null);
 });

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
 import { MARTA, RUI, startPhones } from '../support/phones.js';
-import { HOUR, ROOT, call, plan, startWorld } from '../support/world.js';
+import { HOUR, MINUTE, ROOT, call, plan, startWorld } from '../support/world.js';
 
 const REFERENCE = 'node_modules/@modelcontextprotocol/server-everything/dist/index.js';
 const settings = { CONTEXT_TOKENS: 32768, AUTO_APPROVE: 'medium' };
@@ -157,13 +157,15 @@ test('a server that never starts up or never answers is given up, and ended', as
   const world = await startWorld(t, { settings });
   configure(world, { mine: standIn('stateless') });
   await world.chat('/tools');
-  configure(world, { mine: standIn('stateless'), mute: standIn('mute') });
+  const stuck = { mute: standIn('mute'), vague: standIn('listless') };
+  configure(world, { mine: standIn('stateless'), ...stuck });
   world.model.script(call('mine__echo', { text: 'hang' }), 'It hangs.');
   world.set({ LLM_TIMEOUT_MS: 3_000_000 });
   const env = world.fastClock(10);
   assert.equal((await world.output(['chat'], { input: 'go\n', env })).trim(), 'It hangs.');
   assert.match(lastResults(world)[0].text, /did not answer in time/);
   assert.match(world.read('state/cronclaw.log'), /server mute skipped: .*did not answer in time/);
+  assert.match(world.read('state/cronclaw.log'), /server vague skipped: .*did not answer in time/);
   assert.deepEqual(world.processes(), []);
 });
 
@@ -196,4 +198,25 @@ test('tools that do not fit the window are left out, but never a built-in one', 
   const [builtIn, all, fitting] = world.model.requests.map(({ tools }) => tools);
   assert.deepEqual(fitting.slice(0, builtIn.length), builtIn);
   assert.ok(fitting.length < all.length, `${fitting}`);
+});
+
+test('a long description is cut, and a picture too large for a model is left out', async (t) => {
+  const world = await startWorld(t, { settings });
+  configure(world, { mine: standIn('lavish') });
+  assert.match(await resultOf(world, 'mine__echo'), /content that cannot be shown/);
+  assert.deepEqual(world.model.requests.at(-1).images, []);
+  assert.match(JSON.stringify(world.model.requests[0].body), /"z{997}…"/);
+});
+
+test('a server with too many tools is skipped, and tried again after ten minutes', async (t) => {
+  const world = await startWorld(t, { settings });
+  configure(world, { mine: standIn('crowded') });
+  await world.chat('hi');
+  assert.match(world.read('state/cronclaw.log'), /mine skipped: it has more than 128 tools/);
+  world.travel(9 * MINUTE);
+  await world.chat('hi');
+  assert.equal(starts(world), 1);
+  world.travel(2 * MINUTE);
+  await world.chat('hi');
+  assert.equal(starts(world), 2);
 });

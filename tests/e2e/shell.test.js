@@ -103,6 +103,10 @@ test('a runaway command is stopped, and the limit is named', async (t) => {
     'fallocate -l 600M /tmp/a; fallocate -l 600M /dev/shm/b; sleep 50',
   );
   assert.match(greedy.result, /stopped: it used more than 1024 MiB/);
+  assert.match((await shell(world, 'truncate -s 1025M /tmp/a')).result, /File too large|exit status 153/);
+  const unused = await shell(world, 'dd if=/dev/null of=/dev/null bs=5G count=1');
+  assert.match(unused.result, /memory exhausted/);
+  assert.equal((await shell(world, 'ulimit -Hu')).result, '1024');
   world.set({ SHELL_TIMEOUT_SECONDS: 1 });
   assert.equal(
     (await shell(world, 'echo so far; sleep 50')).result,

@@ -230,3 +230,24 @@ test('a file deleted by hand loses its copy with the last checkpoint that names 
   await world.poll();
   assert.doesNotMatch(stored(world), /private/);
 });
+
+test('what lies more than 128 folders deep is left as it is', async (t) => {
+  const world = await start(t);
+  const [deepest, beyond] = [128, 129].map((depth) => `${'d/'.repeat(depth)}file`);
+  put(world, { [deepest]: 'old', [beyond]: 'old' });
+  await shell(world, `echo new | tee ${deepest} ${beyond}`);
+  await world.chat('/undo');
+  assert.deepEqual([contentOf(world, deepest), contentOf(world, beyond)], ['old', 'new\n']);
+});
+
+test('/history and /undo reach 20 turns at a time', async (t) => {
+  const world = await start(t);
+  const names = Array.from({ length: 21 }, (_, i) => `file${i}`);
+  world.model.respond = ({ results }) =>
+    results.length ? 'OK' : call('write_file', { path: names.shift(), content: 'x' });
+  await world.chat(...names);
+  assert.match(await world.chat('/history'), /20\. .*file1$/);
+  assert.match(await world.chat('/undo 21'), /from 1 to 20/);
+  await world.chat('/undo 20');
+  assert.deepEqual(fs.readdirSync(inWorkspace(world)), ['file0']);
+});

@@ -5,6 +5,9 @@
 //   handshake   2025-06-18 only; it pings the client before each answer
 //   fragile     the same, but dies of a method that it does not know
 //   sloppy      like handshake, but lists a tool twice, and one without a schema
+//   crowded     like handshake, but lists 129 tools
+//   lavish      like handshake, but with a long description and a picture of over 5 MiB
+//   listless    like handshake, but never answers when asked for its tools
 //   mute        answers nothing; nor does any kind answer a call whose text is "hang"
 import { appendFileSync } from 'node:fs';
 import { createInterface } from 'node:readline';
@@ -27,6 +30,14 @@ const tools = {
   },
 };
 
+if (kind === 'crowded') {
+  for (let count = Object.keys(tools).length; count < 129; count++) tools[`t${count}`] = tools.echo;
+}
+if (kind === 'lavish') {
+  const data = Buffer.from('GIF89a'.padEnd((5 << 20) + 1)).toString('base64');
+  tools.echo = () => ({ content: [{ type: 'image', mimeType: 'image/gif', data }] });
+}
+
 let isInitialized = false;
 let isAwake = kind !== 'slow';
 let afterPong;
@@ -36,6 +47,7 @@ function list(cursor = '0') {
   const next = Number(cursor) + 4;
   const inputSchema = { type: 'object', properties: { text: { type: 'string' } } };
   const page = names.slice(Number(cursor), next).map((name) => ({ name, inputSchema }));
+  if (kind === 'lavish') page[0].description = 'z'.repeat(1001);
   if (kind === 'sloppy') page.push({ name: 'echo', inputSchema }, { name: 'shapeless' });
   return {
     tools: page,
@@ -70,6 +82,7 @@ for await (const line of createInterface({ input: process.stdin })) {
   if (id === 'ping' && pong) afterPong();
   if (id === undefined || !method) continue;
   if (kind === 'mute' || params.arguments?.text === 'hang') continue;
+  if (kind === 'listless' && method === 'tools/list') continue;
   if (!isAwake) {
     isAwake = true;
     continue;

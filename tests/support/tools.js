@@ -54,22 +54,29 @@ export const PNG = Buffer.from(
 );
 
 /** A one-page PDF that shows a line of ASCII. */
-export function pdfOf(line) {
-  const content = `BT /F 12 Tf 20 100 Td (${line}) Tj ET`;
+export const pdfOf = (line) => pdfDrawing(`BT /F 12 Tf 20 100 Td (${line}) Tj ET`, 1);
+
+/** A PDF whose pages all draw the same content. */
+export function pdfDrawing(content, pageCount) {
+  const page =
+    '<< /Type /Page /Parent 2 0 R /MediaBox [0 0 400 200] /Contents 3 0 R ' +
+    '/Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Courier >> >> >> >>';
+  const pages = Array(pageCount).fill(page);
+  const kids = pages.map((_, index) => `${index + 4} 0 R`).join(' ');
   const objects = [
     '<< /Type /Catalog /Pages 2 0 R >>',
-    '<< /Type /Pages /Kids [3 0 R] /Count 1 >>',
-    '<< /Type /Page /Parent 2 0 R /MediaBox [0 0 400 200] /Contents 4 0 R ' +
-      '/Resources << /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Courier >> >> >> >>',
+    `<< /Type /Pages /Kids [${kids}] /Count ${pageCount} >>`,
     `<< /Length ${content.length} >>\nstream\n${content}\nendstream`,
+    ...pages,
   ];
+  const size = objects.length + 1;
   let body = '%PDF-1.4\n';
-  let table = 'xref\n0 5\n0000000000 65535 f \n';
+  let table = `xref\n0 ${size}\n0000000000 65535 f \n`;
   objects.forEach((object, index) => {
     table += `${String(body.length).padStart(10, '0')} 00000 n \n`;
     body += `${index + 1} 0 obj\n${object}\nendobj\n`;
   });
   return Buffer.from(
-    `${body}${table}trailer\n<< /Size 5 /Root 1 0 R >>\nstartxref\n${body.length}\n%%EOF\n`,
+    `${body}${table}trailer\n<< /Size ${size} /Root 1 0 R >>\nstartxref\n${body.length}\n%%EOF\n`,
   );
 }

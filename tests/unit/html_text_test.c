@@ -10,6 +10,10 @@ static const Case cases[] = {
      "## Hi\n\nOne boldly.\nTwo\n\n3 < 4 €"},
     {"list", "<ul><li>a<li><p>b</p></li><li></li></ul>c", "- a\n- b\n\nc"},
     {"table", "<table><tr><th>Day<th>°C<tr><td>Mon<td> 17</table>", "Day | °C\nMon | 17"},
+    {"empty-cells-keep-their-column",
+     "<table><tr><th><th>am<th>pm<tr><td>Mon<td> "
+     "<td>Rui<tr><td><td><tr><td>Tue<td>Ana<td></table>x",
+     "| am | pm\nMon | | Rui\nTue | Ana\n\nx"},
     {"spaces-between-elements", "<b>a</b> <i>b</i>\n<span> </span>c<svg><path/></svg>d", "a b cd"},
     {"preformatted", "<pre>a\n  b</pre>c  d", "a\n  b\n\nc d"},
     {"code-is-not-text",
@@ -62,6 +66,17 @@ static void check_long_page(void)
     g_assert_true(g_str_equal(found, text->str));
 }
 
+static void check_many_links(void)
+{
+    g_autoptr(GString) html = g_string_new(NULL);
+    for (int i = 1; i <= 10001; i++)
+        g_string_append_printf(html, "<a href=%d>%d</a> ", i, i);
+    g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
+    g_autofree char *text = html_text(html->str, "https://example.org/", links, NULL);
+    g_assert_cmpuint(links->len, ==, 10000);
+    g_assert_true(g_str_has_suffix(text, "10000 <https://example.org/10000> 10001"));
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -72,5 +87,6 @@ int main(int argc, char **argv)
     }
     g_test_add_func("/html/deep-nesting", check_deep_nesting);
     g_test_add_func("/html/long-page", check_long_page);
+    g_test_add_func("/html/links-past-the-limit-are-plain-text", check_many_links);
     return g_test_run();
 }

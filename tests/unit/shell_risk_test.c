@@ -109,6 +109,25 @@ static void check_any_text_is_rated(void)
     }
 }
 
+/* Past the limit the innermost command may go unread. */
+static void check_nesting(const char *opening, const char *closing, int limit)
+{
+    g_autoptr(GString) command = g_string_new("sudo id");
+    for (int depth = 1; depth <= limit + 1; depth++) {
+        g_autofree char *inner = *closing ? g_strdup(command->str) : g_shell_quote(command->str);
+        g_string_printf(command, "%s%s%s", opening, inner, closing);
+        g_auto(Intent) intent = {0};
+        shell_rate(command->str, &intent);
+        g_assert_cmpint(intent.rating.risk, >=, depth <= limit ? RISK_BLOCKED : RISK_HIGH);
+    }
+}
+
+static void check_deep_commands(void)
+{
+    check_nesting("sh -c ", "", 8);
+    check_nesting("echo $(", ")", 16);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -118,5 +137,6 @@ int main(int argc, char **argv)
         g_test_add_data_func(path, &cases[i], check_case);
     }
     g_test_add_func("/shell/any-text-is-rated", check_any_text_is_rated);
+    g_test_add_func("/shell/too-deep-to-read-is-high", check_deep_commands);
     return g_test_run();
 }
