@@ -2,8 +2,8 @@
 
 #include "base/text.h"
 #include "schedule/recurrence.h"
+#include "schedule/schedule.h"
 #include "store/recap.h"
-#include "store/reminders.h"
 #include "store/variables.h"
 
 #define LAST_DAY_VARIABLE "briefing.day"
@@ -37,9 +37,8 @@ static void append_today(GString *text, Db *db, const Settings *settings, GTimeZ
     int count = 0;
     for (guint i = 0; i < pending->len; i++) {
         const Reminder *reminder = pending->pdata[i];
-        g_autoptr(Chat) chat = chat_get(db, reminder->chat_id);
         if (reminder->due_at < today || reminder->due_at >= tomorrow || reminder->permissions ||
-            !chat || !chat_is_owners(chat, settings))
+            !schedule_is_owners(db, settings, reminder))
             continue;
         g_autofree char *time = clock_format(reminder->due_at, zone, "%H:%M");
         g_string_append_printf(text, "%d. %s ", ++count, time);

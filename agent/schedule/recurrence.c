@@ -35,8 +35,9 @@ static const Unit *parse(const char *repeat, int *count)
     if (g_strv_length(parts) < 3)
         return NULL;
     *count = text_is(parts[1], "other") ? 2 : MAX((int)g_ascii_strtoll(parts[1], NULL, 10), 1);
+    const char *word = text_is(parts[2], "hr") ? "hour" : parts[2];
     for (const Unit *unit = units; unit < units + G_N_ELEMENTS(units); unit++)
-        if (g_str_has_prefix(unit->noun, parts[2]) || text_is(unit->adverb, parts[2]))
+        if (g_str_has_prefix(unit->noun, word) || text_is(unit->adverb, word))
             return unit->skips_weekends && *count > 1 ? NULL : unit;
     return NULL;
 }

@@ -87,6 +87,12 @@ Reminder *schedule_find(Db *db, int64_t chat_id, int64_t id, GError **error)
     return NULL;
 }
 
+bool schedule_is_owners(Db *db, const Settings *settings, const Reminder *reminder)
+{
+    g_autoptr(Chat) chat = chat_get(db, reminder->chat_id);
+    return chat && chat_is_owners(chat, settings);
+}
+
 void schedule_cancel(Db *db, Reminder *reminder, int64_t turn_id)
 {
     text_replace(&reminder->state, "cancelled");
@@ -125,17 +131,27 @@ void schedule_advance(Db *db, Reminder *reminder, GTimeZone *zone, int64_t now)
     reminder_save(db, reminder);
 }
 
+/* The same occurrence moves, since the next one after now could be a repeat or skip one. */
+static void move_to_zone(Reminder *reminder, GTimeZone *zone)
+{
+    g_autoptr(GTimeZone) old_zone = g_time_zone_new_identifier(reminder->zone);
+    /* "Every 2 hours" has no time of day, and keeps its rhythm. */
+    if (recurrence_is_within_day(reminder->repeat)) {
+        g_free(reminder->start);
+        reminder->start = clock_format(reminder->due_at, zone, WALL_FORMAT);
+    } else if (old_zone) {
+        g_autofree char *wall = clock_format(reminder->due_at, old_zone, WALL_FORMAT);
+        reminder->due_at = recurrence_next(wall, NULL, zone, 0);
+    }
+    text_replace(&reminder->zone, g_time_zone_get_identifier(zone));
+}
+
 guint schedule_follow_zone(Db *db, GTimeZone *zone, int64_t now)
 {
     g_autoptr(GPtrArray) strays = reminders_outside_zone(db, g_time_zone_get_identifier(zone), now);
     for (guint i = 0; i < strays->len; i++) {
-        Reminder *reminder = strays->pdata[i];
-        /* "Every 2 hours" has no time of day, and keeps its rhythm. */
-        if (recurrence_is_within_day(reminder->repeat)) {
-            g_free(reminder->start);
-            reminder->start = clock_format(reminder->due_at, zone, WALL_FORMAT);
-        }
-        schedule_advance(db, reminder, zone, now);
+        move_to_zone(strays->pdata[i], zone);
+        reminder_save(db, strays->pdata[i]);
     }
     return strays->len;
 }

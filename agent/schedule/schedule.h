@@ -3,6 +3,7 @@
 #pragma once
 
 #include "schedule/when.h"
+#include "store/chats.h"
 #include "store/reminders.h"
 
 #define SCHEDULE_MAX_CHARACTERS 1000
@@ -27,6 +28,8 @@ char *schedule_set(Db *db, const ScheduleRequest *request, int64_t now, GError *
 
 /* A pending reminder or job of the chat, or of any chat for 0. */
 Reminder *schedule_find(Db *db, int64_t chat_id, int64_t id, GError **error);
+/* Whether an owner's chat set it. Each such chat sees, and may cancel, those of the others. */
+bool schedule_is_owners(Db *db, const Settings *settings, const Reminder *reminder);
 /* turn_id may be 0. */
 void schedule_cancel(Db *db, Reminder *reminder, int64_t turn_id);
 /* Moves a reminder that is still to come once; one that has come, or repeats, gets an extra
@@ -36,8 +39,9 @@ char *schedule_snooze(Db *db, Reminder *reminder, const When *when, GTimeZone *z
 
 /* Sets due_at to the next occurrence after now, or the state to "done". Stores it. */
 void schedule_advance(Db *db, Reminder *reminder, GTimeZone *zone, int64_t now);
-/* Makes repeating reminders keep their time of day in a new zone; one that comes once keeps its
- * moment. Returns how many moved, and writes nothing if none did. */
+/* Makes repeating reminders keep their date and time of day in a new zone, which may make one
+ * overdue; one that comes once keeps its moment. Returns how many moved, and writes nothing if none
+ * did. */
 guint schedule_follow_zone(Db *db, GTimeZone *zone, int64_t now);
 
 /* "reminder" or "job". */

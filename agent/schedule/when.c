@@ -126,8 +126,7 @@ static bool find_start(const TimeWords *words, GTimeZone *zone, int64_t now, Whe
     return true;
 }
 
-/* Models add a Z to a local time as readily as to a UTC one, so a foreign offset is not believed.
- */
+/* Models add a Z to local and UTC times alike, so a foreign offset is not believed. */
 static bool check_offset(const char *offset, int64_t due_at, GTimeZone *zone, GError **error)
 {
     g_autofree char *actual = clock_format(due_at, zone, "%z");
@@ -173,8 +172,11 @@ bool when_parse(const char *at, const char *repeat, GTimeZone *zone, int64_t now
                                         repeat, G_REGEX_CASELESS, 0)) {
         /* "every Monday" names a day too. */
         if (*time_words_read(repeat, &words) || !*words.repeat) {
+            g_autofree char *normal = recurrence_normalize(repeat, error);
+            if (!normal)
+                return false;
             words = (TimeWords){0};
-            g_strlcpy(words.repeat, repeat, sizeof words.repeat);
+            g_strlcpy(words.repeat, normal, sizeof words.repeat);
         }
     }
     g_autofree char *line = text_one_line(at ? at : "", MAX_SENTENCE_BYTES);

@@ -27,7 +27,7 @@ static char *find_in_table(const char *wanted)
 
 char *zone_names_find(const char *typed, GError **error)
 {
-    if (settings_check("TIMEZONE", typed, NULL))
+    if (*typed && settings_check("TIMEZONE", typed, NULL))
         return g_strdup(typed);
     g_autofree char *wanted = g_strdelimit(text_fold(typed), " ", '_');
     char *name = text_is(wanted, "utc") ? g_strdup("UTC") : find_in_table(wanted);

@@ -4,7 +4,10 @@
 
 static Reminder *find(const ToolContext *context, const cJSON *arguments, GError **error)
 {
-    return schedule_find(context->db, context->chat->id, json_int(arguments, "id"), error);
+    int64_t id = json_int(arguments, "id");
+    g_autoptr(Reminder) any = context->is_guest ? NULL : reminder_get(context->db, id);
+    bool is_shared = any && schedule_is_owners(context->db, context->settings, any);
+    return schedule_find(context->db, is_shared ? any->chat_id : context->chat->id, id, error);
 }
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,

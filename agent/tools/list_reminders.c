@@ -14,16 +14,20 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                 G_GNUC_UNUSED const cJSON *arguments, G_GNUC_UNUSED const Intent *intent,
                 ToolResult *result, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(GPtrArray) pending = reminders_pending(context->db, context->chat->id);
-    g_autoptr(GString) list = g_string_new(pending->len ? "" : "No reminders are set.");
+    g_autoptr(GPtrArray) pending =
+        reminders_pending(context->db, context->is_guest ? context->chat->id : 0);
+    g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < pending->len; i++) {
         const Reminder *reminder = pending->pdata[i];
+        bool is_here = reminder->chat_id == context->chat->id;
+        if (!is_here && !schedule_is_owners(context->db, context->settings, reminder))
+            continue;
         g_autofree char *line = schedule_describe(reminder, context->zone);
-        g_string_append_printf(list, "%s\n", line);
+        g_string_append_printf(list, "%s%s\n", line, is_here ? "" : " (in another chat)");
         if (!result->taint)
             result->taint = g_strdup(reminder->taint);
     }
-    result->text = text_take(&list);
+    result->text = list->len ? text_take(&list) : g_strdup("No reminders are set.");
     return true;
 }
 

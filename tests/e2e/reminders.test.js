@@ -221,3 +221,42 @@ test('a mistyped /reminders says how it goes, and cancels nothing', async (t) =>
   assert.match(await world.chat('/reminders snooze 1 until 20:00'), /20:00/);
   await assertComesAt(world, '2027-02-10T20:00:00Z', '⏰ Reminder: tea');
 });
+
+for (const [way, from, to, next] of [
+  ['east skips no', 'America/New_York', 'Asia/Tokyo', /late.*5 March at 09:00/],
+  ['west repeats no', 'Asia/Tokyo', 'America/New_York', /^$/],
+]) {
+  test(`moving ${way} occurrence`, async (t) => {
+    const world = await terminalAt(t, WEDNESDAY, from);
+    await world.chat('/remind every month on the 5th at 9am rent');
+    world.travel('2027-03-05T08:00:00Z');
+    await world.chat();
+    world.set({ TIMEZONE: to });
+    assert.match(await world.chat(), next);
+    assert.match(await world.chat('/reminders'), /5 Apr 2027 09:00, monthly/);
+  });
+}
+
+test("the model reaches the reminders of the owner's other chats, but no guest's", async (t) => {
+  const world = await startPhones(t, { at: WEDNESDAY });
+  await world.chat('/remind at 20:00 bins');
+  world.model.script(remind('football', '21:00'));
+  await world.say(RUI, 'remind me');
+  const cancel = (id) => call('cancel_reminder', { id });
+  world.model.script(call('list_reminders'), cancel(2), cancel(1));
+  await world.say(MARTA, 'never mind the bins');
+  const [list, guests, mine] = world.model.requests.at(-1).results.map(({ text }) => text);
+  assert.match(list, /^#1 .*: bins \(in another chat\)\s*$/);
+  assert.match(guests, /no reminder #2/);
+  assert.equal(mine, 'Cancelled reminder #1.');
+});
+
+test('a text has 1,000 characters, and a chat 500 reminders', async (t) => {
+  const world = await terminalAt(t, WEDNESDAY);
+  assert.match(await world.chat(`/remind at 20:00 ${'é'.repeat(1001)}`), /longer than 1000/);
+  assert.match(await world.chat(`/remind at 20:00 ${'é'.repeat(1000)}`), /#1 is set/);
+  world.sql(`INSERT INTO reminders (chat_id, text, start, zone, due_at)
+    SELECT chat_id, value, reminders.start, zone, due_at FROM reminders, generate_series(2, 499)`);
+  const answers = await world.chat('/remind at 21:00 tea', '/remind at 22:00 bed');
+  assert.match(answers, /#500 is set[^]*has 500 reminders already/);
+});

@@ -4,6 +4,8 @@
 /* Wednesday 10 February 2027, 14:00 in Los Angeles. */
 #define NOW (INT64_C(1802296800) * SECOND_MS)
 #define UNREADABLE "give the time as HH:MM, YYYY-MM-DDTHH:MM or such as +20m"
+#define NO_REPEAT                                                                                  \
+    "a repeat is hourly, daily, weekdays, weekly, monthly, yearly, or such as \"every 2 weeks\""
 #define PASSED                                                                                     \
     "that time has passed; it is now Wednesday 10 February 2027 at 14:00 (America/Los_Angeles)"
 
@@ -37,6 +39,13 @@ static const Case arguments[] = {
     {"08:00", "2027-02-15 08:00 weekly", "every Monday"},
     {"1990-03-05T10:00", "2027-03-05 10:00 yearly", "yearly"},
     {NULL, "2027-02-10 14:30 every 30 minutes", "30m"},
+    {NULL, "2027-02-10 16:00 every 2 hours", "every 2 hrs"},
+    {NULL, "2027-02-10 14:05 every 5 minutes", "5m"},
+    {NULL, "nothing repeats more often than every 5 minutes", "4m"},
+    {"08:00", NO_REPEAT, "daily                           until May"},
+    {"08:00", NO_REPEAT, "毎週月曜日と木曜日の朝と夕方"},
+    {"2199-12-31T23:59", "2199-12-31 23:59"},
+    {"2200-01-01T00:00", "that is too far ahead"},
     {"2027-02-10T13:59", PASSED},
     {"today 09:00", PASSED},
     {"2027-02-29T09:00", "there is no such date"},
