@@ -3,6 +3,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 
+#include <string.h>
+
 static GDateTime *midnight_of(const char *day, GTimeZone *zone)
 {
     g_autofree char *iso = g_strconcat(day, "T00:00:00", NULL);
@@ -22,7 +24,8 @@ char *day_today(Db *db, const Settings *settings)
 
 bool day_is_valid(const char *text)
 {
-    if (!g_regex_match_simple("^[1-9][0-9]{3}-[0-9]{2}-[0-9]{2}\\z", text, G_REGEX_RAW, 0))
+    /* ISO 8601 has other forms of a date, such as 2027-W05-1. */
+    if (strlen(text) != strlen("YYYY-MM-DD") || *text == '0' || text[7] != '-')
         return false;
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
     g_autoptr(GDateTime) midnight = midnight_of(text, utc);

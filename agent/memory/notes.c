@@ -32,7 +32,7 @@ static Fd lock_notes(const Settings *settings, GError **error)
 
 static char *mark_of(int64_t turn_id)
 {
-    return g_strdup_printf(TURN_MARK "%" G_GINT64_FORMAT " -->\n", turn_id);
+    return g_strdup_printf(TURN_MARK "%" G_GINT64_FORMAT " -->", turn_id);
 }
 
 static void append_words(GString *line, const char *text, size_t max_bytes)
@@ -101,7 +101,7 @@ static bool add_turn(Db *db, const Settings *settings, const Turn *turn, GTimeZo
         return before != NULL;
     g_autofree char *line = line_of(db, turn, zone);
     g_autofree char *after =
-        g_strconcat(before, g_str_has_suffix(before, "\n") ? "" : "\n", line, mark, NULL);
+        g_strconcat(before, g_str_has_suffix(before, "\n") ? "" : "\n", line, mark, "\n", NULL);
     return file_write(path, after, strlen(after), error);
 }
 
@@ -135,7 +135,8 @@ static bool erase_marked_line(const char *path, const char *mark, GError **error
         return true;
     const char *previous_end = g_strrstr_len(text, found - text, "\n");
     g_autoptr(GString) rest = g_string_new_len(text, previous_end ? previous_end + 1 - text : 0);
-    g_string_append(rest, found + strlen(mark));
+    const char *after = found + strlen(mark);
+    g_string_append(rest, after + (*after == '\n'));
     return file_write(path, rest->str, rest->len, error);
 }
 
@@ -166,9 +167,11 @@ GStrv notes_days(const Settings *settings)
     g_autofree char *path = settings_state_path(settings, "notes");
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     GPtrArray *days = g_ptr_array_new();
-    for (const char *name; folder && (name = g_dir_read_name(folder));)
-        if (g_pattern_match_simple("?\??\?-?\?-?\?.md", name))
-            g_ptr_array_add(days, g_strndup(name, strlen("YYYY-MM-DD")));
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *day = g_strndup(name, strlen("YYYY-MM-DD"));
+        if (text_is(name + strlen(day), ".md") && day_is_valid(day))
+            g_ptr_array_add(days, g_steal_pointer(&day));
+    }
     g_ptr_array_sort(days, newest_first);
     g_ptr_array_add(days, NULL);
     return (GStrv)g_ptr_array_free(days, false);

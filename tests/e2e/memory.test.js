@@ -244,3 +244,15 @@ test('long notes and a long memory are cut, and say where the rest is', async (t
   world.write(MEMORY, lines.join(''));
   assert.match(await world.chat('/memory'), /tree 0 [^]*And \d+ more, in \S*MEMORY\.md/);
 });
+
+test('a fact has 500 bytes, and the file 4 MiB', async (t) => {
+  const full = `<!--${' '.repeat((4 << 20) - 20)}-->\n`;
+  const world = await startWorld(t, { settings: { MEMORY_SAVE: 'auto' }, files: { [MEMORY]: full } });
+  world.model.script(remember('x'.repeat(501)), remember('x'.repeat(500)));
+  await world.chat('remember this');
+  assert.match(lastRequest(world).results[0].text, /at most 500 bytes/);
+  assert.match(lastRequest(world).results[1].text, /MEMORY\.md would grow past 4 MiB/);
+  assert.ok(world.read(MEMORY) === full);
+  world.write(MEMORY, full + ' '.repeat(20));
+  assert.match(await world.chat('/memory'), /MEMORY\.md is not a text file of at most 4 MiB/);
+});

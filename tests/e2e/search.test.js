@@ -52,11 +52,12 @@ test('notes and facts are found, commands and notices are not', async (t) => {
     files: {
       'soul/MEMORY.md': '- The key safe opens with 4417 <!-- added:2026-05-01 -->\n',
       'state/notes/2026-06-01.md': `${long}\n`,
+      'state/notes/YYYY-MM-DD.md': 'A template with a key',
     },
   });
   await world.chat('/forget zebra', '/help');
   assert.equal(await search(world, { query: 'zebra panic' }), 'Nothing found.');
-  const found = await search(world, { query: 'key' });
+  const found = await search(world, { query: 'key', since: '2026-01-01' });
   assert.match(found, /\[2026-05-01, memory\] The key safe/);
   assert.match(found, /\[2026-06-01, daily note\] ….*spare key is with Rui.*…/);
 });
@@ -154,4 +155,29 @@ test("a guest chat's notes are found by that chat and the owner, and by no other
   assert.match(await foundBy(phones.RUI), /notes of Rui.*oat milk/);
   assert.match(await foundBy(phones.MARTA), /notes of Rui.*oat milk/);
   assert.equal(await foundBy(other), 'Nothing found.');
+});
+
+test('a search takes 12 words and gives 20 results, and a digest the newest that fit', async (t) => {
+  const world = await startWorld(t, { settings: { CONTEXT_TOKENS: 200_000 } });
+  world.model.server.window = 200_000;
+  await world.chat('the ferry is booked');
+  const after = (count) => `${[...'abcdefghijkl'].slice(0, count).join('q ')}q ferry`;
+  assert.match(await search(world, { query: after(11) }), /ferry is booked/);
+  assert.equal(await search(world, { query: after(12) }), 'Nothing found.');
+  addChatter(world);
+  const found = await search(world, { query: 'chatter' });
+  assert.equal(found.match(/usual chatter/g).length, 20);
+  const digest = await search(world, {});
+  assert.match(digest, /Earlier messages did not fit[^]*chatter 1500/);
+});
+
+test('a deleted message leaves a note that an editor saved without its last line end', async (t) => {
+  const world = await startWorld(t, { whatsapp: true });
+  const id = world.wa.receive({ from: MARTA, text: 'the password is xylophone' });
+  await world.poll();
+  const note = `state/notes/${fs.readdirSync(world.path('state/notes'))[0]}`;
+  world.write(note, world.read(note).trimEnd());
+  world.wa.revoke(id);
+  await world.poll();
+  assert.doesNotMatch(world.read(note), /xylophone/);
 });

@@ -1,15 +1,20 @@
 /* What the safety rules and the tools read. */
 #include "target.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "memory/notes.h"
 #include "safety/fence.h"
 #include "safety/shell_risk.h"
 #include "safety/url.h"
 #include "schedule/page_change.h"
+#include "schedule/zone_names.h"
 #include "skills/permissions.h"
 #include "tools/arguments.h"
+#include "tools/document.h"
 #include "tools/html_text.h"
 #include "tools/json_fields.h"
+#include "tools/page_meta.h"
 #include "tools/toolbox.h"
 #include "workspace/workspace.h"
 
@@ -134,4 +139,111 @@ DEFINE_TARGET(page_change, "Price:  5\n\nIn stock\nIn stock\n")
     g_autofree char *change = page_change(input->text, longer);
     g_assert_nonnull(change);
     g_assert_nonnull(strstr(change, "+ A new line"));
+}
+
+/* A tag that is written properly is read back exactly, and one in a comment is not read at all. */
+DEFINE_TARGET(page_meta, "<noscript><META http-equiv='refresh' content=\"0;URL='/a?b&amp;c'\">",
+              "<meta http-equiv=Content-Type content='text/html; charset=koi8-r'>",
+              "<meta charset=\"Shift_JIS\">", "/moved?to=é&it's", "text/html; charset=\"utf-8\"")
+{
+    g_autoptr(GString) html = g_string_new_len(input->bytes, (gssize)input->length);
+    g_autofree char *target = page_meta_refresh(html);
+    g_assert_true(!target || (*target && !strpbrk(target, " \t\r\n") && html->len <= 2048));
+    g_autofree char *url = target ? url_resolve("https://a.example/", target) : NULL;
+    if (url)
+        check_normal_url(url);
+    g_autofree char *charset = page_meta_charset(input->text, html);
+    g_assert_true(!charset || g_regex_match_simple("^[A-Za-z0-9_-]+\\z", charset, 0, 0));
+
+    g_autofree char *path = g_uri_escape_string(input->text, "&'\"<>;=?/", false);
+    g_autofree char *tag =
+        g_markup_printf_escaped("<meta content=\"0; url=/%s\" http-equiv=Refresh>", path);
+    g_autofree char *read = page_meta_refresh(g_string_assign(html, tag));
+    g_assert_cmpstr(read ? read + 1 : NULL, ==, html->len <= 2048 ? path : NULL);
+    g_string_printf(html, "<!-- %s -->", tag);
+    g_assert_null(page_meta_refresh(html));
+}
+
+/* Following each offset gives the whole text once, in pages that fit. */
+DEFINE_TARGET(document, "\uFEFFolá\r\n東京 1234567890 1234567890 1234567890 😀\n12345\n\xff more")
+{
+    if (g_str_has_prefix(input->text, "%PDF-"))
+        return;
+    g_autoptr(GBytes) bytes = g_bytes_new(input->bytes, input->length);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *text =
+        document_text(NULL, bytes, input->length % 4 ? NULL : "shift_jis", &error);
+    assert_result_or(text, error);
+    const ToolContext context = {.result_tokens = 60};
+    for (size_t offset = 0; text && text[offset];) {
+        g_autoptr(cJSON) arguments = cJSON_CreateObject();
+        cJSON_AddNumberToObject(arguments, "offset", (double)offset);
+        g_autofree char *page = document_page(&context, arguments, text, NULL);
+        assert_utf8(page);
+        g_assert_null(strchr(page, '\r'));
+        g_assert_cmpuint(text_tokens(page), <=, context.result_tokens);
+        if (text_is(page, text + offset))
+            break;
+        size_t length = (size_t)(strrchr(page, '\n') - page);
+        g_assert_true(length > 0 && strncmp(page, text + offset, length) == 0);
+        offset += length;
+        g_assert_cmpuint(g_ascii_strtoull(strrchr(page, ' '), NULL, 10), ==, offset);
+    }
+}
+
+/* The question shows all that an entry of `allow` grants. Nothing is run or looked up. */
+DEFINE_TARGET(job_permissions, "write_file: ./log.md", "run_shell wc -c log.md", "web_fetch *",
+              "web_fetch http://127.0.0.1:9/a", "remember", "send_message *", "run_shell *")
+{
+    g_autoptr(cJSON) arguments =
+        json_parse("{\"prompt\":\"Go.\",\"at\":\"+1h\",\"allow\":[]}", -1, NULL);
+    cJSON_AddItemToArray(cJSON_GetObjectItem(arguments, "allow"), cJSON_CreateString(input->text));
+    g_autoptr(GTimeZone) zone = g_time_zone_new_utc();
+    const ToolContext context = {target_settings(), target_db(), &(Chat){.id = 1}, .zone = zone,
+                                 .turn = &(Turn){.id = 1}};
+    const Tool *tool = toolbox_built_in("schedule_job");
+    g_auto(Intent) intent = {0};
+    g_autoptr(GError) error = NULL;
+    bool is_valid = tool->inspect(tool, &context, arguments, &intent, &error);
+    assert_result_or(is_valid, error);
+    JSON_EACH (permission, is_valid ? intent.permissions : NULL) {
+        const char *name = json_text(permission, "tool"), *target = json_text(permission, "target");
+        g_assert_null(permission->next);
+        g_assert_cmpint(intent.rating.risk, >=, RISK_HIGH);
+        g_assert_false(text_is(name, "send_message") || text_is(name, "schedule_job"));
+        g_assert_false(text_is(name, "run_shell") && (!target || text_is(target, "*")));
+        g_autofree char *line = g_strconcat(name, ": ", text_is(target, "*") ? NULL : target, NULL);
+        g_autofree char *shown = text_reveal(g_strchomp(line));
+        g_assert_nonnull(strstr(intent.preview, shown));
+    }
+}
+
+/* Erasing a turn takes out its line, whatever else the owner wrote, and adds nothing. */
+DEFINE_TARGET(notes, "# 1970-01-02\n\n- 09:00 hi → read a <!-- turn:3 -->\r\nBy hand",
+              "\uFEFF- a\n")
+{
+    if (strstr(input->text, "turn:7 "))
+        return;
+    const Settings *settings = target_settings();
+    g_autofree char *path = settings_state_path(settings, "notes/1970-01-02.md");
+    g_autofree char *text = g_strconcat(input->text, "\n- gone <!-- turn:7 -->", NULL);
+    g_assert_true(file_write(path, text, strlen(text), NULL));
+    g_autoptr(GPtrArray) before = notes_read(settings, "1970-01-02", NULL);
+    g_assert_cmpint(((const NoteLine *)before->pdata[before->len - 1])->turn_id, ==, 7);
+    g_assert_true(notes_erase_turn(settings, 7, 0, NULL));
+    g_autoptr(GPtrArray) after = notes_read(settings, "1970-01-02", NULL);
+    g_assert_cmpuint(after->len, ==, before->len - 1);
+    for (guint i = 1; i < after->len; i++)
+        g_assert_cmpstr(((const NoteLine *)after->pdata[i])->text, ==,
+                        ((const NoteLine *)before->pdata[i])->text);
+}
+
+/* What is found is a zone that TIMEZONE could name. */
+DEFINE_TARGET(zone_names, "São Paulo", "europe/lisbon", "utc", "Asia/Tokyo", "UTC+2")
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *name = zone_names_find(input->text, &error);
+    assert_result_or(name, error);
+    g_autoptr(GTimeZone) zone = name ? g_time_zone_new_identifier(name) : NULL;
+    g_assert_true(!name || (zone && settings_check("TIMEZONE", name, NULL)));
 }
