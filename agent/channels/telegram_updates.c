@@ -9,7 +9,6 @@
 #include "store/lookups.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 /* The store may have forgotten an older message, and would take its edit for a new order. */
 #define MAX_EDIT_AGE_MS DAY_MS
@@ -138,16 +137,11 @@ static bool addresses_bot(const cJSON *message, int64_t bot_id, const char *bot_
     return g_regex_match_simple(pattern, text_or_caption(message), G_REGEX_CASELESS, 0);
 }
 
-/* Telegram's apps open every chat with "/start", and hide what a link has put after it. */
 static char *text_of(const cJSON *message, const Incoming *incoming)
 {
     const char *words = text_or_caption(message);
     if (!words)
         return NULL;
-    if (g_str_has_prefix(words, "/start") && strchr("@ ", words[strlen("/start")])) {
-        const char *bot = words + strlen("/start");
-        return g_strdup_printf("/help%.*s", (int)strcspn(bot, " "), bot);
-    }
     GString *text = g_string_new(words);
     /* A post's links hide behind labels. In the sender's own words they would count as typed. */
     JSON_EACH (entity, incoming->is_forwarded ? entities_of(message) : NULL)
