@@ -46,9 +46,10 @@ static bool find_date(const TimeWords *words, const char *repeat, GDate *date, G
     int weekday = words->weekday;
     TimeWords numbers = {.day = words->day, .month = words->month};
     if (words->year) {
-        if (!g_date_valid_dmy((GDateDay)words->day, words->month, (GDateYear)words->year))
+        GDateMonth month = (GDateMonth)words->month;
+        if (!g_date_valid_dmy((GDateDay)words->day, month, (GDateYear)words->year))
             return fail(error, "there is no such date");
-        g_date_set_dmy(date, (GDateDay)words->day, words->month, (GDateYear)words->year);
+        g_date_set_dmy(date, (GDateDay)words->day, month, (GDateYear)words->year);
     } else if (words->has_days_ahead) {
         g_date_add_months(date, (guint)words->months_ahead);
         g_date_add_days(date, (guint)words->days_ahead);
@@ -92,7 +93,8 @@ static bool find_start(const TimeWords *words, GTimeZone *zone, int64_t now, Whe
     g_autoptr(GDateTime) local = clock_in_zone(now, zone);
     GDate date = {0};
     g_date_set_dmy(&date, (GDateDay)g_date_time_get_day_of_month(local),
-                   g_date_time_get_month(local), (GDateYear)g_date_time_get_year(local));
+                   (GDateMonth)g_date_time_get_month(local),
+                   (GDateYear)g_date_time_get_year(local));
     if (!find_date(words, when->repeat, &date, error))
         return false;
     bool names_clock = words->has_clock || words->usual_hour;

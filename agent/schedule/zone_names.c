@@ -27,9 +27,10 @@ static char *find_in_table(const char *wanted)
 
 char *zone_names_find(const char *typed, GError **error)
 {
-    if (*typed && settings_check("TIMEZONE", typed, NULL))
-        return g_strdup(typed);
-    g_autofree char *wanted = g_strdelimit(text_fold(typed), " ", '_');
+    g_autofree char *trimmed = g_strstrip(g_strdup(typed));
+    if (*trimmed && settings_check("TIMEZONE", trimmed, NULL))
+        return g_steal_pointer(&trimmed);
+    g_autofree char *wanted = g_strdelimit(text_fold(trimmed), " ", '_');
     char *name = text_is(wanted, "utc") ? g_strdup("UTC") : find_in_table(wanted);
     if (!name)
         fail(error, "I know no such time zone; give one such as Europe/Lisbon or New York");

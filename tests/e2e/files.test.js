@@ -284,3 +284,11 @@ test('a write gives up after five minutes behind another chat', async (t) => {
   assert.match(lastCall(world).result, /cannot take a checkpoint: another cronclaw process/);
   assert.equal(contentOf(world, 'a'), null);
 });
+
+test('a write whose diff takes too long is refused', async (t) => {
+  const world = await startWorld(t, { settings: { LLM_TIMEOUT_MS: 3_000_000 } });
+  fs.writeFileSync(`${world.folder}/diff`, '#!/bin/sh\nexec /bin/sleep 300\n', { mode: 0o755 });
+  world.env = { ...world.fastClock(10), PATH: `${world.folder}:/usr/bin:/bin` };
+  const { result } = await use(world, 'write_file', { path: 'a', content: 'a' });
+  assert.match(result, /too large to compare/);
+});

@@ -256,3 +256,10 @@ test('a fact has 500 bytes, and the file 4 MiB', async (t) => {
   world.write(MEMORY, full + ' '.repeat(20));
   assert.match(await world.chat('/memory'), /MEMORY\.md is not a text file of at most 4 MiB/);
 });
+
+test("a day's note cuts a long request and a long action", async (t) => {
+  const world = await startWorld(t);
+  world.model.script(call('read_file', { path: 'y'.repeat(200) }));
+  await world.chat('x'.repeat(301));
+  assert.match(await world.chat('/notes'), /\d x{297}… → read y{112}… \(failed\)$/);
+});
