@@ -1,5 +1,6 @@
 #include "store/browse.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "store/fate.h"
 #include "store/sql.h"
@@ -38,6 +39,14 @@ cJSON *browse_messages(Db *db, int64_t chat_id, int64_t before_id, int64_t limit
                     " AS fate FROM messages m WHERE m.chat_id = ? AND m.id < ? "
                     "ORDER BY m.id DESC LIMIT ?",
                     SQL(INT(chat_id), INT(before_id), INT(limit)));
+}
+
+int64_t browse_page_past(Db *db, int64_t chat_id, int64_t message_id, int64_t count)
+{
+    int64_t id = sql_int(
+        db, "SELECT id FROM messages WHERE chat_id = ? AND id > ? ORDER BY id LIMIT 1 OFFSET ?",
+        SQL(INT(chat_id), INT(message_id), INT(count)));
+    return id ? id : NEVER;
 }
 
 /* Each condition is that of an index. */

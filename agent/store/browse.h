@@ -12,6 +12,8 @@ cJSON *browse_activity(Db *db, int64_t from, int64_t until);
 cJSON *browse_chats(Db *db);
 /* With each message's fate. */
 cJSON *browse_messages(Db *db, int64_t chat_id, int64_t before_id, int64_t limit);
+/* The before_id of the page that ends that many messages after this one. */
+int64_t browse_page_past(Db *db, int64_t chat_id, int64_t message_id, int64_t count);
 
 /* The audit log. filter is "all", "effects" or "stopped"; any other gives NULL. */
 cJSON *browse_calls(Db *db, const char *filter, int64_t before_id, int64_t limit);

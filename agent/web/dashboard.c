@@ -73,8 +73,13 @@ static void log_in(const Dashboard *dashboard, WebRequest *request, const char *
                         cookie_name, dashboard->token);
     struct MHD_Response *response = web_text_response("");
     MHD_add_response_header(response, "Set-Cookie", cookie);
-    MHD_add_response_header(response, "Location", "/");
-    web_respond_with(request, 303, "text/plain", response);
+    /* A redirect would still count as the other site's request, and go without the cookie. */
+    bool is_cross_site = text_is(web_header(request, "Sec-Fetch-Site"), "cross-site");
+    if (is_cross_site)
+        MHD_add_response_header(response, "Refresh", "0; url=/");
+    else
+        MHD_add_response_header(response, "Location", "/");
+    web_respond_with(request, is_cross_site ? 200 : 303, "text/html", response);
 }
 
 static void serve_file(WebRequest *request)

@@ -73,6 +73,15 @@ static bool parse_id(const char *text, int64_t *id)
     return g_ascii_string_to_signed(text, 10, 1, G_MAXINT64, id, NULL);
 }
 
+bool api_query_id(const ApiCall *call, const char *name, int64_t *id, GError **error)
+{
+    const char *text = web_query(call->request, name);
+    if (!text || parse_id(text, id))
+        return true;
+    g_set_error(error, API_ERROR, 400, "\"%s\" must be a positive number.", name);
+    return false;
+}
+
 static const Endpoint *find_endpoint(ApiCall *call)
 {
     static const Endpoint *const tables[] = {dashboard_pages, dashboard_actions, dashboard_memory,
@@ -110,11 +119,10 @@ static bool run_change(const Endpoint *endpoint, ApiCall *call, GError **error)
 static bool run(ApiCall *call, GError **error)
 {
     const Endpoint *endpoint = find_endpoint(call);
-    const char *before = web_query(call->request, "before");
     if (!endpoint)
         return api_fail(error, 404, "There is no such page.");
-    if (before && !parse_id(before, &call->before))
-        return api_fail(error, 400, "\"before\" must be a positive number.");
+    if (!api_query_id(call, "before", &call->before, error))
+        return false;
     g_autoptr(Db) db = call->db = db_open(call->settings->state, error);
     if (!db)
         return api_fail_again(error, 500);

@@ -33,6 +33,8 @@ bool api_fail(GError **error, int status, const char *message);
 bool api_fail_again(GError **error, int status);
 /* A text field of the body, or NULL and a 400. */
 const char *api_text(const ApiCall *call, const char *name, GError **error);
+/* Sets id if the query has this parameter. Fails with 400 unless that is a positive number. */
+bool api_query_id(const ApiCall *call, const char *name, int64_t *id, GError **error);
 /* Tells the owner what happened. Takes the Markdown; NULL gives false. */
 bool api_say(const ApiCall *call, char *markdown);
 

@@ -82,7 +82,6 @@ static bool questions(const ApiCall *call, G_GNUC_UNUSED GError **error)
         json_add_int(row, "turn_id", question->turn_id);
         json_add_int(row, "asked_at", question->asked_at);
         json_add_int(row, "expires_at", question->expires_at);
-        json_add_text(row, "kind", question->kind);
         json_add_text(row, "choices", question->choices);
         api_add_spans(row, "spans", question->text);
         api_add_chat(call, row, question->chat_id);
@@ -157,8 +156,13 @@ static bool chat(const ApiCall *call, GError **error)
     api_add_chat(call, call->out, call->id);
     if (!json_text(call->out, "chat"))
         return api_fail(error, 404, "There is no such chat.");
-    style_own_messages(add_page(call, "messages",
-                                browse_messages(call->db, call->id, call->before, PAGE_ROWS + 1)));
+    int64_t sought = 0;
+    if (!api_query_id(call, "at", &sought, error))
+        return false;
+    int64_t before =
+        sought ? browse_page_past(call->db, call->id, sought, PAGE_ROWS / 2) : call->before;
+    style_own_messages(
+        add_page(call, "messages", browse_messages(call->db, call->id, before, PAGE_ROWS + 1)));
     return chats(call, error);
 }
 

@@ -2,11 +2,12 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import fs from 'node:fs';
+import http from 'node:http';
 import net from 'node:net';
 import { after, before, test } from 'node:test';
 import { fillBigHome } from '../bench/big-home.js';
 import { launchBrowser, startDashboard } from '../support/dashboard.js';
-import { MARTA, MINUTE, RUI, call, startWorld, until } from '../support/world.js';
+import { MARTA, MARTA_ID, MINUTE, RUI, call, startWorld, until } from '../support/world.js';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
 const WRITE = call('write_file', { path: 'list.md', content: 'milk\n' });
@@ -113,8 +114,7 @@ test('markup in messages, replies and tool results is shown as text', async (t) 
   await page.keyboard.type('CAFE bold\n');
   await sees('1 message with');
   await page.getByRole('link', { name: `café ${MARKUP}` }).press('Enter');
-  await page.locator('.bubble', { hasText: `café ${MARKUP}` }).waitFor();
-  await page.getByRole('link', { name: 'Newest' }).click();
+  await page.locator('li[aria-current]', { hasText: `café ${MARKUP}` }).waitFor();
   await page.locator('.bubble', { hasText: `reply ${MARKUP}` }).waitFor();
 });
 
@@ -317,9 +317,11 @@ test('bad input gets a clear error and changes nothing', async (t) => {
     ['turns/99', {}, 404, /there is no run 99/],
     ['turns/1e9', {}, 404, /no such page/],
     ['turns?before=soon', {}, 400, /positive number/],
+    ['chats/1?at=0', {}, 400, /positive number/],
     ['chats/99', {}, 404, /no such chat/],
     ['calls?filter=odd', {}, 400, /all, effects or stopped/],
     ['search?q=%ff', {}, 400, /Search for text/],
+    [`search?q=${'a'.repeat(501)}`, {}, 400, /at most 500 bytes/],
     ['soul?path=.env', {}, 404, /not one of the soul files/],
     ['soul', { body: { path: 'soul/../.env', text: '', version: '' } }, 404, /not one of the soul/],
     ['soul', { body: { path: 'soul/SOUL.md', text: 5 } }, 400, /needs ..text.., as text/],
@@ -380,4 +382,152 @@ test('paging back through a long history shows each run once', async (t) => {
   assert.deepEqual([...newest.turns, ...oldest.turns].map(({ id }) => id),
     Array.from({ length: 100 }, (_, index) => 100 - index));
   assert.equal(oldest.older, undefined);
+});
+
+test('the second half of a double click presses nothing that has taken its place', async (t) => {
+  const world = await startWorld(t);
+  const facts = ['Likes tea', 'Keeps bees'].flatMap((fact) => call('remember', { fact }).calls);
+  world.model.script({ calls: facts });
+  await world.chat('about me');
+  const { page, sees, go, press } = await open(t, world);
+  const posts = [];
+  page.on('request', (sent) => sent.postData() && posts.push(sent.url().split('/api/')[1]));
+  const clickAgain = async () => {
+    await page.mouse.down({ clickCount: 2 });
+    await page.mouse.up({ clickCount: 2 });
+  };
+  await go('Memory');
+  const remember = page.getByRole('button', { name: 'Remember' });
+  await remember.first().click();
+  await remember.nth(1).waitFor({ state: 'detached' });
+  await clickAgain();
+  await press('Panic');
+  await sees('Paused.');
+  await clickAgain();
+  await press('Discard');
+  await until(() => posts.includes('proposals/2'));
+  assert.deepEqual(posts, ['proposals/1', 'panic', 'proposals/2']);
+});
+
+test('a page left open shows when polls stop, a sent file, and a far year', async (t) => {
+  const files = { 'state/workspace/report.txt': 'the report' };
+  const world = await startWorld(t, { telegram: true, files });
+  world.model.script(call('send_file', { path: 'report.txt' }));
+  world.telegram.receive({ from: MARTA_ID, name: 'Marta', text: 'send it' });
+  await world.poll();
+  await world.chat('/remind 2099-05-01 09:00 renew the passport');
+  const { page, sees, go } = await open(t, world);
+  await go('Reminders');
+  await sees(/May 1, 2099/);
+  await go('Conversations');
+  await page.getByRole('link', { name: 'Marta' }).click();
+  await sees('file: report.txt');
+
+  await page.clock.install();
+  await go('Overview');
+  await sees('healthy');
+  await page.clock.runFor(6 * MINUTE);
+  await sees('Is cron or serve running?');
+});
+
+test('a found message and a logged call open in view, with what followed them', async (t) => {
+  const world = await startWorld(t, { settings: { CONTEXT_TOKENS: 32_768 } });
+  const calls = Array.from({ length: 20 }, (_, n) => call('list_dir', { path: `d${n}` }).calls[0]);
+  world.model.script({ calls }, 'They are all missing.');
+  await world.chat('look for folders', ...Array(40).fill('/usage'));
+  const { page, sees, go } = await open(t, world);
+  const isInView = (text) => page.locator('li[aria-current]', { hasText: text })
+    .evaluate((item) => item.getBoundingClientRect())
+    .then(({ top }) => top > 0 && top < page.viewportSize().height);
+  await page.getByRole('searchbox').fill('folders');
+  await page.keyboard.press('Enter');
+  await sees('1 message with');
+  await page.getByRole('link', { name: 'look for folders' }).click();
+  assert.ok(await isInView('look for folders'));
+  await sees('They are all missing.');
+  await go('Audit log');
+  await page.getByRole('link', { name: 'd19' }).click();
+  assert.ok(await isInView('d19'));
+});
+
+test('a run shows its steps while it is still going', async (t) => {
+  const world = await startWorld(t);
+  const { sees, go } = await open(t, world);
+  let see;
+  const seen = new Promise((resolve) => (see = resolve));
+  world.model.script(seen.then(() => call('list_dir', { path: 'garden' })), { hang: true });
+  world.start(['chat'], { input: 'look around\n' });
+  await go('Flight recorder');
+  await sees('running');
+  await go('Audit log');
+  await sees('No such calls yet');
+  see();
+  await sees('garden');
+});
+
+test('the link logs in when it is clicked on another site', async (t) => {
+  const world = await startWorld(t);
+  const { link, origin } = await startDashboard(world);
+  const notes = http.createServer((_, response) =>
+    response.setHeader('content-type', 'text/html').end(`<a href="${link}">My agent</a>`));
+  await once(notes.listen(0, '127.0.0.1'), 'listening');
+  const page = await browser.newPage();
+  t.after(() => page.close().then(() => notes.close()));
+  await page.goto(`http://localhost:${notes.address().port}/`);
+  await page.getByRole('link').click();
+  await page.getByRole('heading', { name: 'Overview' }).waitFor();
+  assert.equal(page.url(), `${origin}/`);
+});
+
+test('a search lists 50 messages, by its first 12 words', async (t) => {
+  const world = await startWorld(t);
+  await fillBigHome(world, { messages: 2000, turns: 10 });
+  const words = Array.from({ length: 13 }, (_, n) => `w${n}`);
+  await world.chat(words.slice(0, 12).join(' '));
+  const { data } = await startDashboard(world);
+  const { messages, is_cut } = await data('search?q=dinner');
+  assert.deepEqual([messages.length, is_cut], [50, true]);
+  assert.equal((await data(`search?q=${words.join('+')}`)).messages.length, 1);
+});
+
+test("a run's diff is cut at 200 files or 1 MiB", async (t) => {
+  const world = await startWorld(t);
+  const { data } = await startDashboard(world);
+  for (const [id, command, ending] of [
+    [1, 'for n in $(seq 201); do echo a > $n.txt; done', /\+a\n… and 1 more\n$/],
+    [2, 'for n in $(seq 30); do seq 9000 > $n.log; done', /\n\+?\d*…$/],
+  ]) {
+    world.model.script(call('run_shell', { command }));
+    await world.chat('make files', 'yes', '/new');
+    const { diff } = (await data(`turns/${id}`)).turn;
+    assert.match(diff.slice(-100), ending);
+    assert.ok(Buffer.byteLength(diff) <= (1 << 20) + 3);
+  }
+});
+
+test('the 129th connection is not served, and a stalled or endless body is dropped', async (t) => {
+  const world = await startWorld(t);
+  const { port, token, request } = await startDashboard(world);
+  const connect = (text) => {
+    const socket = net.connect(port, '127.0.0.1').on('error', () => {}).resume();
+    t.after(() => socket.destroy());
+    socket.write(text);
+    return socket;
+  };
+  const ends = (socket) => new Promise((resolve) => socket.on('close', resolve));
+  const head = (line) =>
+    `${line} HTTP/1.1\r\nHost: 127.0.0.1:${port}\r\nCookie: cronclaw_${port}=${token}\r\n`;
+  const post = `${head('POST /api/panic')}X-Cronclaw: 1\r\nTransfer-Encoding: chunked\r\n\r\n`;
+  const chunk = (text) => `${text.length.toString(16)}\r\n${text}\r\n`;
+  const dripping = connect(post);
+  const drip = setInterval(() => dripping.write(chunk(' ')), 200);
+  t.after(() => clearInterval(drip));
+  const silent = Array.from({ length: 127 }, () => connect(`${head('GET /logo.svg')}\r\n`));
+  await Promise.all(silent.map((socket) => once(socket, 'data')));
+  const gone = [dripping, ...silent].map(ends);
+  const extra = request('/logo.svg').then(() => 'served', () => 'closed');
+  assert.notEqual(await Promise.race([extra, ...gone]), 'served');
+  await Promise.all(gone);
+  await ends(connect(post + chunk(`{}${' '.repeat(1 << 20)}`) + chunk('')));
+  assert.equal(JSON.parse((await request('/api/shell')).text).panic, false);
 });

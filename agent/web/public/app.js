@@ -119,6 +119,7 @@ async function load() {
     if (document.activeElement !== queryBox) main.focus({ preventScroll: true });
   }
   if (isNew) document.getElementById(`nav-${name}`)?.scrollIntoView(NAV_SCROLL);
+  if (isNew) main.querySelector('li[aria-current]')?.scrollIntoView({ block: 'center' });
   shown = { hash, json: content.json };
 }
 
@@ -187,6 +188,11 @@ addEventListener('keydown', (event) => {
   event.preventDefault();
   queryBox.select();
 });
+// The first click can redraw the page, and put Resume or the next Approve under the second.
+addEventListener('click', (event) => {
+  const isOnButton = /** @type {Element} */ (event.target).closest('button');
+  if (isOnButton && event.detail > 1) event.stopPropagation();
+}, { capture: true });
 addEventListener('hashchange', load);
 addEventListener('store-changed', reload);
 document.addEventListener('visibilitychange', listen);

@@ -26,7 +26,13 @@ import {
  */
 
 /** @param {Message} message */
-const wordsOf = ({ spans, text, kind }) => (spans ? unstyled(spans) : text) || `[${kind}]`;
+const attachmentOf = ({ kind, media_name }) => (media_name
+  ? `${kind === 'text' ? 'file' : kind}: ${media_name}`
+  : kind !== 'text' && kind);
+
+/** @param {Message} message */
+const wordsOf = (message) => (message.spans ? unstyled(message.spans) : message.text) ||
+  `[${attachmentOf(message) || 'file'}]`;
 
 /** @param {InChat} chat */
 function audience({ is_allowed, is_owners, is_group }) {
@@ -47,15 +53,15 @@ function chatRow(chat, isOpen) {
   return row;
 }
 
-/** @param {Message} message @param {boolean} isGroup */
-function bubble(message, isGroup) {
-  const { is_ours, kind, spans, turn_id } = message;
-  const attachment = [kind, message.media_name].filter(Boolean).join(': ');
-  return el(is_ours ? 'li.ours' : 'li', {},
+/** @param {Message} message @param {boolean} isGroup @param {number} soughtId */
+function bubble(message, isGroup, soughtId) {
+  const { is_ours, spans, turn_id } = message;
+  const attachment = attachmentOf(message);
+  return el(is_ours ? 'li.ours' : 'li', { 'aria-current': message.id === soughtId && 'true' },
     el(is_ours ? 'div.bubble.ours' : 'div.bubble', {},
       isGroup && message.sender && el('strong.sender', {}, named(message.sender)),
       message.quoted && el('blockquote.text', { dir: 'auto' }, message.quoted),
-      kind !== 'text' && el('em.muted', {}, attachment),
+      attachment && el('em.muted', {}, attachment),
       spans ? styled(spans) : el('div.text', { dir: 'auto' }, message.text)),
     meta(dateTime(message.sent_at), !is_ours && message.taint, message.fate,
       turn_id && el('a', { href: `#/runs/${turn_id}`, 'data-key': message.id }, `run ${turn_id}`)));
@@ -63,12 +69,14 @@ function bubble(message, isGroup) {
 
 /** @param {Transcript} chat @param {URLSearchParams} query */
 function transcript(chat, query) {
-  const messages = chat.messages.map((message) => bubble(message, chat.is_group)).reverse();
+  const soughtId = Number(query.get('at'));
+  const messages =
+    chat.messages.map((message) => bubble(message, chat.is_group, soughtId)).reverse();
   return el('section.card.transcript', {},
     el('header', {}, el('h2.line', {}, named(chat.chat)),
       el('div.actions', {}, audience(chat), pager(`chats/${chat.chat_id}`, query, chat.older))),
     messages.length
-      ? el('ol', { 'data-key': 'transcript', 'data-follows': true, tabindex: 0 }, messages)
+      ? el('ol', { 'data-key': 'transcript', 'data-follows': !soughtId, tabindex: 0 }, messages)
       : empty('chat', 'No messages yet', 'This chat is allowed, but nothing has arrived from it.'));
 }
 
@@ -104,7 +112,7 @@ function excerpt(text, typed) {
 export function search({ messages, is_cut }, query) {
   const typed = query.get('q') ?? '';
   const hits = messages.map((message) =>
-    link(`chats/${message.chat_id}?before=${message.id + 1}`, el('div.grow', {},
+    link(`chats/${message.chat_id}?at=${message.id}`, el('div.grow', {},
       el('div', { dir: 'auto' }, excerpt(wordsOf(message), typed)),
       meta(named(message.chat),
         message.sender && message.sender !== message.chat && named(message.sender),

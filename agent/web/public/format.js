@@ -5,20 +5,23 @@ const MINUTE = 60_000;
 const HOUR = 60 * MINUTE;
 const DAY = 24 * HOUR;
 
-/** @param {string} [timeZone] */
-const clockIn = (timeZone) => new Intl.DateTimeFormat(undefined, {
-  weekday: 'short', day: 'numeric', month: 'short', hour: '2-digit', minute: '2-digit', timeZone,
+/** @param {string} [timeZone] @param {'numeric'} [year] */
+const clockIn = (timeZone, year) => new Intl.DateTimeFormat(undefined, {
+  weekday: 'short', day: 'numeric', month: 'short', year, hour: '2-digit', minute: '2-digit',
+  timeZone,
 });
+/** @param {string} [zone] */
+const clocksIn = (zone) => ({ near: clockIn(zone), far: clockIn(zone, 'numeric') });
 const compact = new Intl.NumberFormat('en', { notation: 'compact', maximumFractionDigits: 1 });
 const relative = new Intl.RelativeTimeFormat('en', { style: 'short' });
-let clock = clockIn();
+let clocks = clocksIn();
 
 /** @param {string} zone */
 export function setZone(zone) {
   try {
-    clock = clockIn(zone);
+    clocks = clocksIn(zone);
   } catch {
-    clock = clockIn(); // The machine's zone can have a name that browsers do not know.
+    clocks = clocksIn(); // The machine's zone can have a name that browsers do not know.
   }
 }
 
@@ -35,8 +38,9 @@ export function duration(ms) {
   return ms < 2 * HOUR ? `${Math.round(ms / MINUTE)} min` : `${Math.round(ms / HOUR)} h`;
 }
 
-/** @param {number} time */
-export const dateTime = (time) => clock.format(time);
+/** With its year when it is months away. @param {number} time */
+export const dateTime = (time) =>
+  (Math.abs(time - Date.now()) < 120 * DAY ? clocks.near : clocks.far).format(time);
 
 /** @param {string} day YYYY-MM-DD. */
 export const dayName = (day) => new Date(day)

@@ -57,10 +57,12 @@ function plots(days) {
 }
 
 /** @param {Channel} channel */
-function channelRow({ name, polled_at, problem }) {
-  const isStale = Date.now() - polled_at > STALE_MS;
+function channelRow(channel) {
+  const { name, polled_at, problem } = channel;
+  const freshMs = polled_at + STALE_MS - Date.now();
+  const isStale = freshMs <= 0;
   const state = isStale ? badge('waiting', 'not polled') : badge('healthy');
-  return el('div.row', {},
+  const row = el('div.row', {},
     el('div.grow', {},
       el('strong', {}, channelName(name)),
       meta(polled_at ? ['Last poll ', fromNow(polled_at)] : 'Never polled',
@@ -68,6 +70,9 @@ function channelRow({ name, polled_at, problem }) {
       problem && el('div.caution', {}, problem),
       name === 'whatsapp' && Boolean(problem || !polled_at) && link('whatsapp', 'Link WhatsApp')),
     problem ? badge('failed', 'down') : state);
+  // When polls stop, so do the live updates that would say so.
+  if (!isStale) setTimeout(() => row.isConnected && row.replaceWith(channelRow(channel)), freshMs);
+  return row;
 }
 
 /** @param {Budget} budget */

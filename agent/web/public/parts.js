@@ -155,8 +155,9 @@ export function tabs(route, query, filters) {
 /** @param {string} route @param {URLSearchParams} query @param {number | undefined} older */
 export function pager(route, query, older) {
   const filter = query.has('filter') ? `filter=${query.get('filter')}&` : '';
-  return (query.has('before') || older !== undefined) && el('div.actions.pager', {},
-    query.has('before') && link(`${route}?${filter}`, 'Newest', '.button'),
+  const isBack = query.has('before') || query.has('at');
+  return (isBack || older !== undefined) && el('div.actions.pager', {},
+    isBack && link(`${route}?${filter}`, 'Newest', '.button'),
     older !== undefined && link(`${route}?${filter}before=${older}`, 'Older', '.button'));
 }
 

@@ -121,10 +121,11 @@ function entryOf(event) {
   };
 }
 
-/** @param {Happening} event @param {number} start */
-function entryRow(event, start) {
+/** @param {Happening} event @param {number} start @param {number} soughtCall */
+function entryRow(event, start, soughtCall) {
   const { picture, title, body } = entryOf(event);
-  return el(`li.${event.type}`, {},
+  const isSought = event.type === 'call' && event.id === soughtCall;
+  return el(`li.${event.type}`, { 'aria-current': isSought && 'true' },
     el('span.offset', { title: dateTime(event.at) }, `+${duration(event.at - start)}`),
     el('span.node', {}, icon(picture)),
     el('div.entry', {}, el('div.title', {}, title), body));
@@ -133,9 +134,11 @@ function entryRow(event, start) {
 /**
  * @param {{ turn: Turn & { events: Happening[], diff?: string, diff_problem?: string,
  *   is_undoable: boolean } }} data
+ * @param {URLSearchParams} query
  */
-export function timeline({ turn }) {
+export function timeline({ turn }, query) {
   const start = turn.events[0]?.at ?? turn.created_at;
+  const entries = turn.events.map((event) => entryRow(event, start, Number(query.get('call'))));
   const calls = turn.events.filter(({ type }) => type === 'call').length;
   const facts = [
     ['Model', turn.model ?? turn.engine], ['Steps', String(turn.steps)], ['Calls', String(calls)],
@@ -152,7 +155,7 @@ export function timeline({ turn }) {
     turn.diff && card(turn.is_undone ? 'Changes, since undone' : 'Changes to the workspace',
       el('div.body', {}, diff(turn.diff))),
     el('div.columns', {},
-      card('Timeline', el('ol.timeline', {}, turn.events.map((event) => entryRow(event, start)))),
+      card('Timeline', el('ol.timeline', {}, entries)),
       el('div.stack', {},
         card('Totals', el('dl.body', {}, facts.filter(([, value]) => value)
           .map(([name, value]) => [el('dt', {}, name), el('dd', {}, value)]))),
