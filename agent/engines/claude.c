@@ -38,7 +38,7 @@ typedef struct {
 
 typedef struct {
     const EngineRequest *request;
-    bool uses_login;
+    bool uses_login, has_overlong_line;
     ClaudeSetup *setup;
     Process *cli;
     Fd system_prompt, requests[2], answers[2];
@@ -171,10 +171,11 @@ static bool start(Run *run, const Settings *settings, GError **error)
 }
 
 /* The next line that has arrived, if any. Closes the pipe at its end. */
-static char *next_line(Stream *stream, Fd *pipe)
+static char *next_line(Run *run, Stream *stream, Fd *pipe)
 {
     g_autoptr(GError) error = NULL;
     char *line = *pipe >= 0 ? stream_read(stream, 0, &error) : NULL;
+    run->has_overlong_line |= error_is(error, ERROR_TOO_BIG);
     if (!line && !error_is(error, ERROR_TIMEOUT))
         fd_close(pipe);
     return line;
@@ -184,7 +185,7 @@ static char *next_line(Stream *stream, Fd *pipe)
 static bool read_events(Run *run)
 {
     while (clock_left_ms(run->deadline) > 0) {
-        g_autofree char *line = next_line(run->output, &run->cli->output);
+        g_autofree char *line = next_line(run, run->output, &run->cli->output);
         if (!line)
             break;
         if (!claude_events_take(run->events, line, &run->result))
@@ -225,7 +226,7 @@ static bool serve_tools(Run *run)
             if (!answer_call(run, state == CLAUDE_CALL_WHOLE))
                 return false;
         }
-        g_autofree char *line = next_line(run->mcp, run->requests);
+        g_autofree char *line = next_line(run, run->mcp, run->requests);
         if (!line)
             return true;
         g_autoptr(cJSON) message = json_parse(line, -1, NULL);
@@ -293,6 +294,9 @@ static EngineResult run_turn(const Settings *settings, const EngineRequest *requ
         read_errors(&run);
         if (!read_events(&run))
             return run.result;
+        if (run.has_overlong_line)
+            return outcome_of(ENGINE_FAILED, "the claude CLI wrote a line of more than %d MiB",
+                              MAX_LINE_BYTES >> 20);
         if (clock_left_ms(run.deadline) == 0)
             return outcome_of(ENGINE_FAILED,
                               "the claude CLI had no answer after %d ms (CLAUDE_TIMEOUT_MS)",

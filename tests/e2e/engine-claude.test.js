@@ -79,6 +79,12 @@ test('the turn is given up when the CLI offers its own tool, or lacks ours', asy
   assert.match(await world.chat('hi'), /could not answer.*unknown option/);
 });
 
+test('a line of more than 64 MiB from the CLI fails the turn', async (t) => {
+  const world = await start(t);
+  wrapCli(world, `head -c ${(64 << 20) + 1} /dev/zero | tr '\\0' x; echo`);
+  assert.match(await world.chat('hi'), /could not answer.*more than 64 MiB/);
+});
+
 test('time spent in a tool does not count against CLAUDE_TIMEOUT_MS', async (t) => {
   const timeoutMs = 5000;
   const slow = createServer((_, response) => setTimeout(() => response.end('late'), timeoutMs));

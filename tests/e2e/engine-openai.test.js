@@ -1,5 +1,7 @@
 // What is particular to OpenAI-compatible servers.
 import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { png } from '../support/png.js';
 import { call, startWorld } from '../support/world.js';
@@ -81,6 +83,32 @@ test('a short Retry-After is waited out, but not for ever', async (t) => {
   world.model.respond = () => busy;
   assert.match(await world.chat('hi'), /could not answer.*429/);
   assert.equal(world.model.requests.length, 6);
+  world.model.respond = () => ({ status: 429, headers: { 'retry-after-ms': 5001 } });
+  assert.match(await world.chat('hi'), /could not answer.*429/);
+  assert.equal(world.model.requests.length, 7);
+});
+
+test('more than 128 calls in one answer fail it, and none runs', async (t) => {
+  const world = await startWorld(t, { files });
+  const written = JSON.stringify(Array(129).fill({ name: 'list_dir', arguments: {} }));
+  for (const step of [{ calls: Array(129).fill(read('a.txt').calls[0]) }, written]) {
+    world.model.respond = () => step;
+    assert.match(await world.chat('Read it'), /could not answer.*more than 128 calls/);
+  }
+  assert.deepEqual(world.sql('SELECT * FROM calls'), []);
+});
+
+test('a stream that never ends is cut off at 64 MiB', async (t) => {
+  const keepAlive = `:${' '.repeat(1 << 16)}\n`;
+  const endless = createServer((_, response) => {
+    const pour = () => void response.write(keepAlive, (error) => error || pour());
+    pour();
+  });
+  await once(endless.listen(0, '127.0.0.1'), 'listening');
+  t.after(() => endless.close());
+  const settings = { LLM_BASE_URL: `http://127.0.0.1:${endless.address().port}/v1` };
+  const world = await startWorld(t, { settings });
+  assert.match(await world.chat('hi'), /could not answer.*broke off.*(64 MiB|65536 KiB)/);
 });
 
 test('the request follows what the model turns out to take', async (t) => {

@@ -1,7 +1,7 @@
 // What holds on both engines. The claude engine runs the real CLI.
 import assert from 'node:assert/strict';
 import { describe, test } from 'node:test';
-import { HOUR, MARTA, MINUTE, RUI, call, startWorld } from '../support/world.js';
+import { HOUR, MARTA, MARTA_ID, MINUTE, RUI, call, startWorld } from '../support/world.js';
 import { png } from '../support/png.js';
 
 const NOTES = { 'state/workspace/notes.txt': 'dentist: Thursday at 4' };
@@ -109,6 +109,20 @@ for (const engine of ['claude', 'openai']) {
       const [{ bytes, tools }] = world.model.requests;
       assert.ok(tools.includes('run_shell') && tools.includes('web_fetch'));
       assert.ok(bytes <= 8192, `${bytes} bytes`);
+    });
+
+    test('a cap that names a far reset is tried again after a week', async (t) => {
+      const settings = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy-token' };
+      const world = await start(t, { telegram: true, settings });
+      world.model.script({ capUntil: world.now() + 30 * 24 * HOUR });
+      world.telegram.receive({ from: MARTA_ID, text: 'hi' });
+      await world.run(['poll']);
+      for (const [hours, requests] of [[7 * 24 - 1, 1], [2, 2]]) {
+        world.travel(hours * HOUR);
+        await world.poll();
+        assert.equal(world.model.requests.length, requests);
+      }
+      assert.equal(world.telegram.sent.at(-1).text, 'OK');
     });
 
     test('a usage cap stays out of the group, and the question waits', async (t) => {

@@ -26,6 +26,7 @@ class Rounds {
   kills = [];
   /** When set, the only kind of step that counts. */
   onlyAt;
+  isInTurnsOnly = false;
   round = 0;
 
   constructor(world, channel) {
@@ -70,6 +71,7 @@ class Rounds {
         LD_PRELOAD: SHIM,
         INTERRUPT_AT: this.step,
         INTERRUPT_ONLY: this.onlyAt,
+        INTERRUPT_IN_TURNS: this.isInTurnsOnly ? 1 : undefined,
         INTERRUPT_COUNTER: path.join(world.folder, `steps-${this.round}`),
       };
       const running = world.start([listens ? 'serve' : 'poll'], { env });
@@ -113,17 +115,28 @@ class Rounds {
   }
 }
 
-for (const channel of CHANNELS) {
+// The engine is at work only within a turn, so the second needs one channel and only those steps.
+const SETUPS = [
+  ...CHANNELS.map((channel) => ({ channel, engine: 'openai' })),
+  { channel: CHANNELS.find(({ name }) => name === 'telegram'), engine: 'claude' },
+];
+
+for (const { channel, engine } of SETUPS) {
+  const edges = engine === 'claude'
+    ? ['before a request to the model', 'after a request to the model']
+    : ['before a send', 'after a send'];
+
   async function start(t) {
     assert.ok(fs.existsSync(SHIM), 'run `make unit-tests` first');
-    const world = await startWorld(t, { [channel.name]: true, settings: SETTINGS });
+    const world = await startWorld(t, { engine, [channel.name]: true, settings: SETTINGS });
     await world.poll();
     const rounds = new Rounds(world, channel);
+    rounds.isInTurnsOnly = engine === 'claude';
     t.after(() => t.diagnostic(`${rounds.kills.length} kills`));
     return { world, rounds };
   }
 
-  describe(channel.name, { concurrency: true }, () => {
+  describe(`${channel.name} with ${engine}`, { concurrency: true }, () => {
     test('a message is answered once, wherever the run is killed', async (t) => {
       const { world, rounds } = await start(t);
       await rounds.play(async (step) => {
@@ -133,7 +146,7 @@ for (const channel of CHANNELS) {
         rounds.assertSent(new RegExp(`pong ${step}$`));
         assert.match(world.model.requests.at(-1).prompt, new RegExp(`ping ${step}\\b`));
       });
-      await rounds.ensureKilled('after a commit', 'before a send', 'after a send');
+      await rounds.ensureKilled('after a commit', ...edges);
     });
 
     test('an approved append happens once, wherever the run is killed', async (t) => {
@@ -160,7 +173,8 @@ for (const channel of CHANNELS) {
         rounds.assertSent(new RegExp(`\\+item ${step}`), isUnsure ? /Interrupted/ : /Appended/);
       });
       const inFile = rounds.onlyAt ? [] : ['before replacing a file', 'after replacing a file'];
-      await rounds.ensureKilled('before a send', 'after a send', ...inFile);
+      const inCli = engine === 'claude' ? ['before answering a call', 'after answering a call'] : [];
+      await rounds.ensureKilled(...edges, ...inFile, ...inCli);
     });
   });
 }

@@ -1,9 +1,11 @@
 /* Loaded with LD_PRELOAD, this kills a run at the Nth step of its work.
  *
  * A step is the moment after a commit, and the moments before and after an outside effect: a
- * request, a webhook's answer, a send through the browser, or a file put in its place. The run and
- * its turns count together, in the file $INTERRUPT_COUNTER; $INTERRUPT_AT is N. When
- * $INTERRUPT_ONLY names a kind of step, such as "a send", only those count. */
+ * request, a webhook's answer, a send through the browser, a line to the claude CLI, or a file put
+ * in its place. The run and its turns count together, in the file $INTERRUPT_COUNTER;
+ * $INTERRUPT_AT is N. When
+ * $INTERRUPT_ONLY names a kind of step, such as "a send", only those count; when
+ * $INTERRUPT_IN_TURNS is set, only those of turns. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -32,7 +34,7 @@ __attribute__((constructor)) static void open_counter(int argc, char **argv)
     const char *path = getenv("INTERRUPT_COUNTER"), *at = getenv("INTERRUPT_AT");
     bool is_run = argc > 1 && (strcmp(argv[1], "poll") == 0 || strcmp(argv[1], "serve") == 0);
     bool is_turn = argc > 1 && strcmp(argv[1], "turn") == 0;
-    if (!path || !at || !(is_run || is_turn))
+    if (!path || !at || !(is_turn || (is_run && !getenv("INTERRUPT_IN_TURNS"))))
         return;
     fatal_step = (int)strtol(at, NULL, 10);
     only_kind = getenv("INTERRUPT_ONLY");
@@ -90,6 +92,21 @@ static const char *effect_of(const void *bytes, size_t length)
     return NULL;
 }
 
+static bool starts_with(const void *bytes, size_t length, const char *start)
+{
+    return length >= strlen(start) && memcmp(bytes, start, strlen(start)) == 0;
+}
+
+/* The same for a pipe: the browser's, or one of the claude CLI's. */
+static const char *effect_on_pipe(const void *bytes, size_t length)
+{
+    if (starts_with(bytes, length, "{\"type\":\"user\""))
+        return "a request to the model";
+    if (starts_with(bytes, length, "{\"jsonrpc\"") && memmem(bytes, length, "isError", 7))
+        return "answering a call";
+    return starts_with(bytes, length, "{\"id\":") ? effect_of(bytes, length) : NULL;
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
 ssize_t send(int fd, const void *bytes, size_t length, int flags)
 {
@@ -104,8 +121,7 @@ ssize_t sendmsg(int fd, const struct msghdr *message, int flags)
 
 ssize_t write(int fd, const void *bytes, size_t length)
 {
-    bool is_for_browser = length > 6 && memcmp(bytes, "{\"id\":", 6) == 0;
-    return AROUND(is_for_browser ? effect_of(bytes, length) : NULL, NEXT(write)(fd, bytes, length));
+    return AROUND(effect_on_pipe(bytes, length), NEXT(write)(fd, bytes, length));
 }
 
 int renameat(int from_folder, const char *from, int to_folder, const char *to)
