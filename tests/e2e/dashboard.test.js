@@ -301,7 +301,7 @@ test('requests without the token, the Host, the Origin or the header are refused
   assert.equal((await request(`/api/chats?token=${token}`, stranger)).status, 401);
   const { status, headers } = await request(`/?token=${token}`, stranger);
   assert.deepEqual([status, headers.location], [303, '/']);
-  assert.match(headers['set-cookie'][0], /; HttpOnly; SameSite=Strict$/);
+  assert.match(headers['set-cookie'][0], /; Max-Age=2592000; HttpOnly; SameSite=Strict$/);
   assert.match((await request('/')).headers['content-security-policy'],
     /^default-src 'none'; script-src 'self';/);
   assert.equal(await world.output(['dashboard', '--link', '--port', port]), `${link}\n`);
@@ -373,7 +373,7 @@ test('the plots count by the owner’s days, and a question is the first reply',
     turns.map((turn) => turn.input_tokens));
 });
 
-test('paging back through a long history shows each run once', async (t) => {
+test('paging back through a long history shows each run once, and 50 changes', async (t) => {
   const world = await startWorld(t);
   await fillBigHome(world, { messages: 1000, turns: 100 });
   const { data } = await startDashboard(world);
@@ -382,6 +382,9 @@ test('paging back through a long history shows each run once', async (t) => {
   assert.deepEqual([...newest.turns, ...oldest.turns].map(({ id }) => id),
     Array.from({ length: 100 }, (_, index) => 100 - index));
   assert.equal(oldest.older, undefined);
+  world.sql("UPDATE calls SET tool = 'remember', state = 'done', is_guest = 0");
+  world.sql("INSERT INTO checkpoints VALUES (1, 2, 0, 0, 'closed')");
+  assert.equal((await data('changes')).changes.length, 50);
 });
 
 test('the second half of a double click presses nothing that has taken its place', async (t) => {
@@ -505,7 +508,7 @@ test("a run's diff is cut at 200 files or 1 MiB", async (t) => {
   }
 });
 
-test('the 129th connection is not served, and a stalled or endless body is dropped', async (t) => {
+test('the 129th connection is closed, and a stalled or endless body is dropped', async (t) => {
   const world = await startWorld(t);
   const { port, token, request } = await startDashboard(world);
   const connect = (text) => {
@@ -525,8 +528,7 @@ test('the 129th connection is not served, and a stalled or endless body is dropp
   const silent = Array.from({ length: 127 }, () => connect(`${head('GET /logo.svg')}\r\n`));
   await Promise.all(silent.map((socket) => once(socket, 'data')));
   const gone = [dripping, ...silent].map(ends);
-  const extra = request('/logo.svg').then(() => 'served', () => 'closed');
-  assert.notEqual(await Promise.race([extra, ...gone]), 'served');
+  await assert.rejects(request('/logo.svg'), { code: /ECONNRESET|EPIPE/ });
   await Promise.all(gone);
   await ends(connect(post + chunk(`{}${' '.repeat(1 << 20)}`) + chunk('')));
   assert.equal(JSON.parse((await request('/api/shell')).text).panic, false);

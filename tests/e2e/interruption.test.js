@@ -173,7 +173,8 @@ for (const { channel, engine } of SETUPS) {
         rounds.assertSent(new RegExp(`\\+item ${step}`), isUnsure ? /Interrupted/ : /Appended/);
       });
       const inFile = rounds.onlyAt ? [] : ['before replacing a file', 'after replacing a file'];
-      const inCli = engine === 'claude' ? ['before answering a call', 'after answering a call'] : [];
+      const inCli =
+        engine === 'claude' ? ['before answering a call', 'after answering a call'] : [];
       await rounds.ensureKilled(...edges, ...inFile, ...inCli);
     });
   });

@@ -1,5 +1,6 @@
 // The loop's limits: how often it answers, how much a turn takes, and how long it keeps trying.
 import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
@@ -141,11 +142,26 @@ test('a channel that fails ten times in a row is told once, on another', async (
   assert.match(await world.poll(), /telegram: working again/);
 });
 
-test('a monitor that never answers holds a poll for ten seconds', async (t) => {
+test('a monitor that never answers is given up on', async (t) => {
   const monitor = createServer(() => {});
   await once(monitor.listen(0, '127.0.0.1'), 'listening');
   t.after(() => monitor.close());
   const world = await startPhones(t);
   world.set({ HEALTHCHECK_URL: `http://127.0.0.1:${monitor.address().port}/` });
-  assert.match(await world.poll({ env: world.fastClock(5) }), /HEALTHCHECK_URL: .*\b10\d\d\d m/);
+  assert.match(await world.poll({ env: world.fastClock(5) }), /HEALTHCHECK_URL: .*timed out/i);
+});
+
+test('a run that cannot write for 30 seconds says so, and the next one answers', async (t) => {
+  const world = await startPhones(t);
+  const rival = spawn('sqlite3', [world.path('state/cronclaw.db')]);
+  t.after(() => rival.kill());
+  rival.stdin.write("BEGIN IMMEDIATE; SELECT 'locked';\n");
+  await once(rival.stdout, 'data');
+  world.telegram.receive({ from: MARTA, text: 'hi' });
+  const { code, stdout, stderr } = await world.run(['poll'], { env: world.fastClock(30) });
+  assert.equal(code, 1);
+  assert.match(stdout + stderr, /cronclaw\.db: database is locked/);
+  rival.stdin.end();
+  await once(rival, 'close');
+  assert.equal(await world.heard(MARTA), 'OK');
 });

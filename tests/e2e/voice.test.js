@@ -64,9 +64,9 @@ test('a transcript past 1 MiB, or later than five minutes, is no transcript', as
 
   world.model.transcribe = () => new Promise(() => {});
   world.telegram.receive({ from: MARTA, ...NOTE });
-  await world.run(['poll'], { env: world.fastClock(60) });
+  await world.run(['poll'], { env: world.fastClock(30) });
   assert.match(world.textsTo(MARTA)[2], /^I could not make out/);
-  assert.equal(world.model.requests.length, 0);
+  assert.deepEqual([world.model.transcriptions.length, world.model.requests.length], [2, 0]);
 });
 
 test('a note that is deleted while an earlier one is transcribed is never fetched', async (t) => {
