@@ -247,7 +247,8 @@ test('long notes and a long memory are cut, and say where the rest is', async (t
 
 test('a fact has 500 bytes, and the file 4 MiB', async (t) => {
   const full = `<!--${' '.repeat((4 << 20) - 20)}-->\n`;
-  const world = await startWorld(t, { settings: { MEMORY_SAVE: 'auto' }, files: { [MEMORY]: full } });
+  const world = await startWorld(t, { settings: { MEMORY_SAVE: 'auto' } });
+  world.write(MEMORY, full);
   world.model.script(remember('x'.repeat(501)), remember('x'.repeat(500)));
   await world.chat('remember this');
   assert.match(lastRequest(world).results[0].text, /at most 500 bytes/);

@@ -157,7 +157,7 @@ test("a guest chat's notes are found by that chat and the owner, and by no other
   assert.equal(await foundBy(other), 'Nothing found.');
 });
 
-test('a search takes 12 words and gives 20 results, and a digest the newest that fit', async (t) => {
+test('a search takes 12 words and gives 20 results, and a digest what fits', async (t) => {
   const world = await startWorld(t, { settings: { CONTEXT_TOKENS: 200_000 } });
   world.model.server.window = 200_000;
   await world.chat('the ferry is booked');
@@ -171,7 +171,7 @@ test('a search takes 12 words and gives 20 results, and a digest the newest that
   assert.match(digest, /Earlier messages did not fit[^]*chatter 1500/);
 });
 
-test('a deleted message leaves a note that an editor saved without its last line end', async (t) => {
+test('a deleted message leaves a note that has lost its last line end', async (t) => {
   const world = await startWorld(t, { whatsapp: true });
   const id = world.wa.receive({ from: MARTA, text: 'the password is xylophone' });
   await world.poll();
