@@ -5,8 +5,7 @@ BUILD_PACKAGES=(gcc libc6-dev make pkg-config libglib2.0-dev libcurl4-openssl-de
     libxml2-dev libsqlite3-dev libsodium-dev libqrencode-dev libmd4c-dev libyaml-dev libedit-dev
     libmicrohttpd-dev)
 RUN_PACKAGES=(bubblewrap ca-certificates cron curl git poppler-utils tzdata)
-TEST_PACKAGES=(clang-format clang-tidy dpkg-dev faketime procps shellcheck sqlite3 uidmap
-    zbar-tools)
+TEST_PACKAGES=(dpkg-dev faketime procps shellcheck sqlite3 uidmap zbar-tools)
 # What Debian 12 and Ubuntu 24.04 have.
 OLDEST_NODE=18.19.0
 
@@ -34,6 +33,13 @@ update_package_lists() {
     lists_are_fresh=1
     # One dead third-party source fails the update, yet the rest is usable.
     as_root apt-get update -qq || true
+}
+
+is_available() {
+    is_installed "$1" && return 0
+    command -v apt-get >/dev/null || return 1
+    update_package_lists
+    [ -n "$(apt-cache show "$1" 2>/dev/null)" ]
 }
 
 install_packages() {
@@ -76,13 +82,10 @@ install_browser() {
     elif has_snap_chromium; then
         install_chrome
         export CHROMIUM_BIN=/usr/bin/google-chrome-stable
-    elif ! is_installed chromium-headless-shell; then
-        ! command -v apt-get >/dev/null || update_package_lists
-        if apt-cache show chromium-headless-shell >/dev/null 2>&1; then
-            install_packages chromium-headless-shell chromium-sandbox
-        else
-            install_packages chromium chromium-sandbox
-        fi
+    elif is_available chromium-headless-shell; then
+        install_packages chromium-headless-shell chromium-sandbox
+    else
+        install_packages chromium chromium-sandbox
     fi
 }
 
@@ -123,6 +126,7 @@ install_node_packages() {
 install_for_testing() {
     install_for_running
     install_packages "${TEST_PACKAGES[@]}"
+    ! is_available clang-tidy-14 || install_packages clang-format-14 clang-tidy-14
     if has_snap_chromium; then
         # Tests that drive a browser themselves look for it by this name.
         mkdir -p build/bin

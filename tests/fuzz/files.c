@@ -189,6 +189,7 @@ DEFINE_TARGET(backup, "\x01", "@@@@@@@@\x01", "a long run of bytes that reaches 
     static long start;
     if (!file) {
         file = tmpfile();
+        g_assert_nonnull(file);
         g_autoptr(Vault) writer = vault_create(file, "passphrase", NULL);
         g_assert_true(vault_write(writer, "secret", strlen("secret"), NULL));
         rewind(file);
