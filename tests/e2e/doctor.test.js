@@ -150,7 +150,7 @@ test('a stopped daemon, a moved program, a small disk and missing tools are foun
     /^FAIL +sandbox .*bubblewrap/im])
     assert.match(output, line);
 
-  await machine.asRoot('mount -o remount,size=900m /home/marta/*/state');
+  await machine.asRoot('mount -t tmpfs -o size=900m,uid=1234 tmpfs /home/marta/*/state');
   assert.match((await machine.asMarta('agent/run.sh doctor')).output, /^warn +disk +only 9\d\d\./m);
 
   await machine.output('crontab -l | sed s/run.sh/moved.sh/ | crontab -');
