@@ -44,6 +44,7 @@ static void start_job(Db *db, const Settings *settings, const Chat *chat, Remind
         return;
     g_autoptr(Turn) last = job->watch_url ? turn_get(db, job->job_turn) : NULL;
     job->is_page_down |= last && text_is(last->state, "failed") && !last->input;
+    job->is_failing = last && text_is(last->state, "failed") && last->input;
     if (last && last->input && !text_is(last->state, "done"))
         job_rewind_watch(db, job->id);
     job->job_turn = turn_add(db, &(Turn){.chat_id = chat->id,

@@ -8,7 +8,7 @@ SQL_RECORD(Reminder, reminder, FIELD(Reminder, id), FIELD(Reminder, chat_id), FI
            FIELD(Reminder, zone), FIELD(Reminder, due_at), FIELD(Reminder, fired_at),
            FIELD(Reminder, state), FIELD(Reminder, set_in_turn), FIELD(Reminder, cancelled_in_turn),
            FIELD(Reminder, permissions), FIELD(Reminder, job_turn), FIELD(Reminder, watch_url),
-           FIELD(Reminder, is_page_down));
+           FIELD(Reminder, is_page_down), FIELD(Reminder, is_failing));
 
 #define PENDING " FROM reminders WHERE state = 'pending'"
 #define ON_CHANNEL " AND (SELECT channel FROM chats WHERE id = chat_id AND allowed_at NOT NULL) = ?"
@@ -31,10 +31,11 @@ void reminder_save(Db *db, const Reminder *reminder)
     sql_run(db,
             "UPDATE reminders SET start = ?, zone = ?, due_at = ?, fired_at = nullif(?, 0), "
             "state = ?, cancelled_in_turn = nullif(?, 0), job_turn = nullif(?, 0), "
-            "is_page_down = ? WHERE id = ?",
+            "is_page_down = ?, is_failing = ? WHERE id = ?",
             SQL(TEXT(reminder->start), TEXT(reminder->zone), INT(reminder->due_at),
                 INT(reminder->fired_at), TEXT(reminder->state), INT(reminder->cancelled_in_turn),
-                INT(reminder->job_turn), INT(reminder->is_page_down), INT(reminder->id)));
+                INT(reminder->job_turn), INT(reminder->is_page_down), INT(reminder->is_failing),
+                INT(reminder->id)));
 }
 
 Reminder *reminder_get(Db *db, int64_t id)

@@ -16,6 +16,7 @@ typedef struct {
     int64_t job_turn;  /* A job's latest turn. */
     char *watch_url;
     bool is_page_down; /* The owner has been told that it cannot be fetched. */
+    bool is_failing;   /* The owner has been told that the turn for a change failed. */
 } Reminder;
 
 void reminder_free(Reminder *reminder);
@@ -23,7 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reminder, reminder_free)
 
 /* Adds it as pending, and returns its id. */
 int64_t reminder_add(Db *db, const Reminder *reminder);
-/* Stores start, zone, due_at, fired_at, state, cancelled_in_turn, job_turn and is_page_down. */
+/* Stores start, zone, due_at, fired_at, state, cancelled_in_turn, job_turn and the two flags. */
 void reminder_save(Db *db, const Reminder *reminder);
 Reminder *reminder_get(Db *db, int64_t id);
 /* The reminder, not job, that the chat got last. */

@@ -382,6 +382,7 @@ CREATE TABLE reminders (
     watch_url TEXT,
     watch_text TEXT,  -- What the page said last time.
     watch_before TEXT, -- And before its latest change.
+    is_failing INTEGER NOT NULL DEFAULT 0, -- Its turn before the latest failed on a change.
     is_page_down INTEGER NOT NULL DEFAULT 0 -- And the owner has been told so.
 ) STRICT;
 CREATE INDEX reminders_pending ON reminders (due_at) WHERE state = 'pending';

@@ -6,6 +6,7 @@
 #include "channels/reply.h"
 #include "store/calls.h"
 #include "store/outbox.h"
+#include "store/reminders.h"
 #include "store/variables.h"
 #include "store/zone.h"
 
@@ -115,6 +116,10 @@ static void give_up(Db *db, const Settings *settings, const Chat *chat, const Tu
 {
     g_autofree char *fate = g_strconcat("given up: ", turn->problem, NULL);
     ending_close(db, turn->id, "failed", fate);
+    /* A watch tries the same change at each look. */
+    g_autoptr(Reminder) watch = turn->input ? job_of_turn(db, turn->id) : NULL;
+    if (watch && watch->is_failing)
+        return;
     g_autofree char *whose = chat_is_owners(chat, settings)
                                  ? g_strdup("your message")
                                  : g_strconcat("a message from ", chat_label(chat), NULL);

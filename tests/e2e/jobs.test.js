@@ -233,3 +233,17 @@ test('after reading a file, a job needs each of its permissions in the plan', as
   assert.match(await attempt(['write_file', 'other.md']), /I did not schedule a job/);
   assert.match(await attempt(['write_file', 'log.md']), /May I schedule[^]*write_file: log\.md/);
 });
+
+test('a watch that keeps failing says so once, and again only after it has worked', async (t) => {
+  const { world, shop } = await startWatch(t);
+  const before = world.telegram.sent.length;
+  const refusal = { stop: 'refusal' };
+  for (const [look, step] of [refusal, refusal, refusal, 'Cheaper.', refusal].entries()) {
+    shop.page = `<p>Bike</p><p>${350 - look}</p>`;
+    world.model.script(step);
+    world.travel(HOUR);
+    await world.run(['poll']);
+  }
+  const heard = world.textsTo(MARTA, before).map((text) => text.split(':')[0]);
+  assert.deepEqual(heard, ['I could not run a job', 'Cheaper.', 'I could not run a job']);
+});
