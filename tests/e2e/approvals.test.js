@@ -24,7 +24,7 @@ for (const engine of ['claude', 'openai']) {
 
     world.model.script(append('second\n'), 'There you go.');
     await say(world, 'yes');
-    assert.equal(world.read(NOTE), `${original}second\n`);
+    assert.equal(world.read(NOTE), `${original}second\r\n`);
     assert.equal(lastSent(world), 'There you go.');
     assert.match(world.model.requests.at(-1).results[0].text, /Not repeated/);
 
