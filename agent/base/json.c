@@ -1,5 +1,6 @@
 #include "base/json.h"
 
+#include <float.h>
 #include <string.h>
 
 /* The code unit of a \uXXXX escape at text, or -1. */
@@ -33,6 +34,32 @@ static bool repair_escapes(char *text)
     return true;
 }
 
+/* In valid JSON that has another number. */
+static const char *next_number(const char *at)
+{
+    for (; *at != '-' && !g_ascii_isdigit(*at); at++)
+        if (*at == '"')
+            for (at++; *at != '"'; at++)
+                at += *at == '\\';
+    return at;
+}
+
+/* cJSON keeps only a double, which would print a long id as another. */
+static void keep_long_integers(cJSON *item, const char **text)
+{
+    for (cJSON *child = item->child; child; child = child->next)
+        keep_long_integers(child, text);
+    if (!cJSON_IsNumber(item))
+        return;
+    const char *start = next_number(*text);
+    size_t length = strspn(start, "-" G_CSET_DIGITS);
+    *text = start + strspn(start, "-+.eE" G_CSET_DIGITS);
+    if (length > DBL_DIG && start + length == *text) {
+        item->type = cJSON_Raw;
+        item->valuestring = g_strndup(start, length);
+    }
+}
+
 cJSON *json_parse(const char *text, gssize length, GError **error)
 {
     g_autofree char *valid = g_utf8_make_valid(text, length);
@@ -42,7 +69,9 @@ cJSON *json_parse(const char *text, gssize length, GError **error)
     }
     const char *end = valid;
     cJSON *json = cJSON_ParseWithOpts(valid, &end, true);
-    if (!json)
+    if (json)
+        keep_long_integers(json, &(const char *){valid});
+    else
         fail(error, "invalid JSON at byte %td", end - valid);
     return json;
 }
@@ -77,10 +106,15 @@ const char *json_text(const cJSON *object, const char *path)
     return cJSON_GetStringValue(json_get(object, path));
 }
 
+bool json_is_number(const cJSON *item)
+{
+    return cJSON_IsNumber(item) || cJSON_IsRaw(item);
+}
+
 int64_t json_int(const cJSON *object, const char *path)
 {
     const cJSON *item = json_get(object, path);
-    return cJSON_IsNumber(item) ? (int64_t)CLAMP(item->valuedouble, -0x1p53, 0x1p53) : 0;
+    return json_is_number(item) ? (int64_t)CLAMP(item->valuedouble, -0x1p53, 0x1p53) : 0;
 }
 
 bool json_bool(const cJSON *object, const char *path)

@@ -8,7 +8,8 @@
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(cJSON, cJSON_Delete)
 
 /* Bad UTF-8, lone surrogates and NULs become U+FFFD, so that one odd character cannot lose a
- * whole document or cut a string short. length -1 means NUL-terminated. */
+ * whole document or cut a string short. An integer of any length prints as it was written.
+ * length -1 means NUL-terminated. */
 cJSON *json_parse(const char *text, gssize length, GError **error);
 char *json_print(const cJSON *json);
 
@@ -18,6 +19,8 @@ const cJSON *json_get(const cJSON *object, const char *path);
 const char *json_text(const cJSON *object, const char *path);
 int64_t json_int(const cJSON *object, const char *path);
 bool json_bool(const cJSON *object, const char *path);
+/* In place of cJSON_IsNumber(), which misses long integers. */
+bool json_is_number(const cJSON *item);
 
 #define JSON_EACH(item, array) for (const cJSON *item = json_first(array); item; item = item->next)
 const cJSON *json_first(const cJSON *container);

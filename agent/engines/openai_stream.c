@@ -83,7 +83,7 @@ static OpenaiCall *call_for(OpenaiStream *stream, const cJSON *piece)
 {
     const char *id = json_text(piece, "id"), *name = json_text(piece, "function.name");
     int64_t index = json_int(piece, "index");
-    bool has_index = cJSON_IsNumber(json_get(piece, "index"));
+    bool has_index = json_is_number(json_get(piece, "index"));
     for (guint i = stream->calls->len; i > 0; i--) {
         OpenaiCall *call = stream->calls->pdata[i - 1];
         if (has_index && call->index != index)

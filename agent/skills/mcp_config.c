@@ -48,7 +48,7 @@ static gboolean fill_variable(const GMatchInfo *match, GString *result, void *da
 
 static char *expand(Expansion *expansion, const cJSON *item, const char *field)
 {
-    if (!cJSON_IsString(item) && !cJSON_IsNumber(item) && !cJSON_IsBool(item)) {
+    if (!cJSON_IsString(item) && !json_is_number(item) && !cJSON_IsBool(item)) {
         note_problem(expansion->config, field, "must be text");
         return g_strdup("");
     }

@@ -12,7 +12,7 @@ static bool has_type(const cJSON *value, const char *type)
     if (text_is(type, "integer"))
         return has_type(value, "number") && value->valuedouble == floor(value->valuedouble);
     if (text_is(type, "number"))
-        return cJSON_IsNumber(value) && isfinite(value->valuedouble); /* Else it prints as null. */
+        return json_is_number(value) && isfinite(value->valuedouble); /* Else it prints as null. */
     if (text_is(type, "boolean"))
         return cJSON_IsBool(value);
     if (text_is(type, "array"))
@@ -25,7 +25,7 @@ static cJSON *convert(const cJSON *value, const char *type)
 {
     if (text_is(type, "string")) {
         g_autofree char *printed = json_print(value);
-        return cJSON_IsNumber(value) || cJSON_IsBool(value) ? cJSON_CreateString(printed) : NULL;
+        return json_is_number(value) || cJSON_IsBool(value) ? cJSON_CreateString(printed) : NULL;
     }
     if (!cJSON_IsString(value))
         return NULL;

@@ -76,6 +76,8 @@ static const ArgumentCase arguments[] = {
     {"reordered", "{'b':true,'s':'x'}", "{'s':'x','b':true}"},
     {"strings", "{'s':'x','i':'3','n':'1.5','b':'True'}", "{'s':'x','i':3,'n':1.5,'b':true}"},
     {"number-for-string", "{'s':42}", "{'s':'42'}"},
+    {"long-ids", "{'s':1879345620193847561,'i':'1879345620193847563'}",
+     "{'s':'1879345620193847561','i':1879345620193847563}"},
     {"null-and-blank-optionals", "{'s':'','i':null,'b':'','extra':null}", "{'s':''}"},
     {"list-as-text", "{'s':'x','a':'[1]','o':'{}'}", "{'s':'x','a':[1],'o':{}}"},
     {"item-for-list", "{'s':'x','a':'one'}", "{'s':'x','a':['one']}"},

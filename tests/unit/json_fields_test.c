@@ -14,6 +14,8 @@ static const Case cases[] = {
     {"empty-array", DAYS, "['none.a']", "{'none.a':[]}"},
     {"rows", "[{'a':1,'b':2},{'a':3}]", "['a']", "[{'a':1},{'a':3}]"},
     {"one-row", "[{'a':1},{'a':3}]", "['1.a']", "{'1.a':3}"},
+    {"long-ids", "{'a1':['\\'-2',-0.5e-3,9007199254740993],'b':-1879345620193847561}", "['a1','b']",
+     "{'a1':['\\'-2',-0.0005,9007199254740993],'b':-1879345620193847561}"},
     {"missing", DAYS, "['City','days.9','city.name.x']",
      "{}\nNot found: City days.9 city.name.x. Top-level keys: city days none"},
 };
