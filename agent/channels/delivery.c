@@ -14,8 +14,10 @@ void delivery_succeed(Db *db, const Outgoing *part, const char *external_id, int
 void delivery_fail(Db *db, const Settings *settings, const Chat *chat, const Outgoing *part,
                    const char *problem)
 {
-    outbox_mark_refused(db, part->id, problem);
+    bool is_news = outbox_mark_refused(db, part->id, problem);
     log_error("  not delivered to %s: %s", chat_label(chat), problem);
+    if (!is_news)
+        return;
     /* A notice that fails in turn must not breed another: /status still shows both. */
     g_autoptr(Message) message = message_get(db, part->message_id);
     bool is_owners = chat_is_owners(chat, settings);

@@ -34,10 +34,7 @@ static void remove_file(const Outgoing *part)
 static void give_up(Run *run, const Chat *chat, const Outgoing *part, const char *problem)
 {
     delivery_fail(run->db, run->settings, chat, part, problem);
-    /* Nobody should say yes to a question that lacks a part. */
-    g_autoptr(Question) question = question_open_in(run->db, chat->id);
-    if (question && question->id == outbox_question_of(run->db, part->message_id))
-        approval_dismiss(run->db, question, "the question could not be delivered");
+    approval_withdraw_incomplete(run->db, chat->id);
     run->errors++;
 }
 

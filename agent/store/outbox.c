@@ -84,10 +84,14 @@ void outbox_mark_retry(Db *db, int64_t id, const char *problem, bool may_have_ar
             SQL(TEXT(problem), INT(may_have_arrived), INT(due_at), INT(not_before), INT(id)));
 }
 
-void outbox_mark_refused(Db *db, int64_t id, const char *problem)
+bool outbox_mark_refused(Db *db, int64_t id, const char *problem)
 {
     sql_run(db, "UPDATE outbox SET state = 'refused', problem = ? WHERE id = ?",
             SQL(TEXT(problem), INT(id)));
+    return sql_int(db,
+                   "SELECT count(*) FROM outbox WHERE state = 'refused' AND message_id = "
+                   "(SELECT message_id FROM outbox WHERE id = ?)",
+                   SQL(INT(id))) <= 1;
 }
 
 void outbox_take_back(Db *db, int64_t id, const char *problem)
@@ -133,8 +137,10 @@ bool outbox_has_tried_question(Db *db, int64_t question_id)
                    SQL(INT(question_id)));
 }
 
-int64_t outbox_question_of(Db *db, int64_t message_id)
+bool outbox_has_refused_question(Db *db, int64_t question_id)
 {
-    return sql_int(db, "SELECT max(question_id) FROM outbox WHERE message_id = ?",
-                   SQL(INT(message_id)));
+    return sql_int(db,
+                   "SELECT 1 FROM outbox WHERE state = 'refused' AND message_id IN "
+                   "(SELECT message_id FROM outbox WHERE question_id = ?)",
+                   SQL(INT(question_id)));
 }

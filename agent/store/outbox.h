@@ -38,7 +38,8 @@ void outbox_mark_sent(Db *db, int64_t id, const char *external_id, int64_t sent_
                       int64_t next_part_at);
 void outbox_mark_retry(Db *db, int64_t id, const char *problem, bool may_have_arrived,
                        int64_t due_at, int64_t not_before);
-void outbox_mark_refused(Db *db, int64_t id, const char *problem);
+/* Returns whether it is the first part of its reply to be given up. */
+bool outbox_mark_refused(Db *db, int64_t id, const char *problem);
 /* For a part that was accepted and then not delivered: it waits again, unless its reply has been
  * cancelled since. */
 void outbox_take_back(Db *db, int64_t id, const char *problem);
@@ -51,5 +52,5 @@ void outbox_recover(Db *db, const char *channel);
 bool outbox_cancel(Db *db, int64_t chat_id, int64_t question_id);
 /* Whether any part of the question may be on the owner's screen. */
 bool outbox_has_tried_question(Db *db, int64_t question_id);
-/* The question that a message of ours asks, or 0. Only its last part carries the id. */
-int64_t outbox_question_of(Db *db, int64_t message_id);
+/* Whether any part of the question was given up. */
+bool outbox_has_refused_question(Db *db, int64_t question_id);

@@ -111,6 +111,13 @@ void approval_dismiss(Db *db, const Question *question, const char *why)
         ending_close(db, question->turn_id, "done", why);
 }
 
+void approval_withdraw_incomplete(Db *db, int64_t chat_id)
+{
+    g_autoptr(Question) question = question_open_in(db, chat_id);
+    if (question && outbox_has_refused_question(db, question->id))
+        approval_dismiss(db, question, "the question could not be delivered");
+}
+
 void approval_expire(Db *db, const Settings *settings, const Question *question)
 {
     approval_dismiss(db, question, "no answer within ten minutes");

@@ -14,5 +14,8 @@ bool approval_answer(Db *db, const Settings *settings, const Question *question,
 
 /* Closes a question that got no answer, as a no that ends its turn. */
 void approval_dismiss(Db *db, const Question *question, const char *why);
+/* The same for the chat's open question if a part of it was not delivered: nobody should say yes
+ * to what they have not seen whole. */
+void approval_withdraw_incomplete(Db *db, int64_t chat_id);
 /* The same after its ten minutes, and says so. */
 void approval_expire(Db *db, const Settings *settings, const Question *question);

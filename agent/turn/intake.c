@@ -186,6 +186,9 @@ int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
 {
     Intake intake = {db, settings, chat, !chat_is_owners(chat, settings), false, db_begin(db)};
     g_autoptr(GPtrArray) messages = messages_in_state(db, chat->id, "new", BATCH);
+    /* A service may report a lost part long after it accepted it. */
+    if (messages->len)
+        approval_withdraw_incomplete(db, chat->id);
     int64_t handled = 0;
     for (guint i = 0; i < messages->len; i++) {
         const Message *message = messages->pdata[i];

@@ -164,6 +164,18 @@ test('a send that fails later is told to the owner', async (t) => {
   assert.match(notice.text, /Rui was not delivered.*131026/);
 });
 
+test('a question whose first part fails later cannot be approved from its end', async (t) => {
+  const { world, cloud, model, say, serve } = await start(t);
+  await serve();
+  model.script(call('write_file', { path: 'a.txt', content: 'a long line\n'.repeat(400) }));
+  cloud.failLater(131026);
+  say('write it');
+  await until(() => texts(cloud).some((text) => /was not delivered/.test(text)));
+  say('yes');
+  await until(() => texts(cloud).includes('OK'));
+  assert.equal(world.read('state/workspace/a.txt'), null);
+});
+
 test('a throttled send waits, and then goes without a new model call', async (t) => {
   const { world, cloud, model, say, serve } = await start(t);
   const serving = await serve();

@@ -125,6 +125,15 @@ test('a question whose first part is refused cannot be approved from its end', a
   assert.equal(world.read('state/workspace/a.txt'), null);
 });
 
+test('a reply whose parts are all refused is reported once', async (t) => {
+  const world = await startPhones(t);
+  world.model.script('A long sentence. '.repeat(300));
+  world.telegram.refuseSends(2);
+  world.telegram.receive({ from: MARTA, text: 'tell me all' });
+  await world.run(['poll']);
+  assert.deepEqual(world.textsTo(MARTA).map((text) => /was not delivered/.test(text)), [true]);
+});
+
 test('a channel that fails ten times in a row is told once, on another', async (t) => {
   const world = await startWorld(t, { telegram: true, cloud: true });
   const serve = world.start(['serve']);
