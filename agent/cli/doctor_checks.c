@@ -87,7 +87,7 @@ static void check_people(Doctor *doctor)
 static void check_soul(Doctor *doctor)
 {
     g_autoptr(GError) problem = NULL;
-    g_autofree char *text = soul_text(doctor->settings, false, G_MAXINT, &problem);
+    g_autofree char *text = soul_text(doctor->settings, false, false, G_MAXINT, &problem);
     g_autofree char *size = text ? g_strdup_printf("about %zu tokens", text_tokens(text)) : NULL;
     say_outcome(doctor, size, problem);
 }

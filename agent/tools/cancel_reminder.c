@@ -41,6 +41,7 @@ static const ToolParameter parameters[] = {{"id", "integer", true}, {0}};
 const Tool cancel_reminder_tool = {
     .name = "cancel_reminder",
     .description = "Cancel a reminder or job.",
+    .planner_hint = "to cancel a reminder or job.",
     .guest_description = "Cancel a reminder.",
     .parameters = parameters,
     .is_transactional = true,

@@ -87,6 +87,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 const Tool run_shell_tool = {
     .name = "run_shell",
     .description = "Run bash in the sandboxed workspace.",
+    .planner_hint = "to run a command, or compute over files. Target: the command.",
     .parameters = (const ToolParameter[]){{"command", "string", true}, {0}},
     .target_parameter = "command",
     .changes_workspace = true,

@@ -228,6 +228,7 @@ static const ToolParameter parameters[] = {
 const Tool schedule_job_tool = {
     .name = "schedule_job",
     .description = "Run a prompt later. Times as in set_reminder.",
+    .planner_hint = "to run a job: work to be done later or regularly. Target: what to do.",
     .parameters = parameters,
     .target_parameter = "prompt",
     .usual_risk = RISK_HIGH,

@@ -77,6 +77,7 @@ static const ToolParameter parameters[] = {
 const Tool send_message_tool = {
     .name = "send_message",
     .description = "Send plain text to another allowed chat.",
+    .planner_hint = "to message someone else. Target: the recipient.",
     .parameters = parameters,
     .target_parameter = "to",
     .usual_risk = RISK_HIGH,

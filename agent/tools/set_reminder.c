@@ -54,6 +54,7 @@ static const ToolParameter parameters[] = {
 const Tool set_reminder_tool = {
     .name = "set_reminder",
     .description = DESCRIPTION,
+    .planner_hint = "to remind the owner at some time.",
     .guest_description = DESCRIPTION,
     .parameters = parameters,
     .is_transactional = true,

@@ -41,6 +41,8 @@ struct Tool {
     const cJSON *schema;             /* In their place, for a tool described elsewhere. */
     /* Offered in guest chats, where the tool must itself keep to what that chat may see. */
     const char *guest_description;
+    /* Tells the planner when a request calls for the tool. NULL if its calls need no mandate. */
+    const char *planner_hint;
     const char *target_parameter; /* The one that a plan's step names, if any. */
     Risk usual_risk;              /* What /plan shows for a step whose target is not known yet. */
     /* run() changes nothing but the store, so it commits together with the call's record. */

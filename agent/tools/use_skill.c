@@ -103,6 +103,7 @@ static char *normalize_target(const ToolContext *context, const char *target)
 const Tool use_skill_tool = {
     .name = "use_skill",
     .description = "Get a skill's instructions, then follow them.",
+    .planner_hint = "whenever a skill in chat_skills fits the request. Target: its name.",
     .parameters =
         (const ToolParameter[]){
             {"name", "string", true}, {"file", "string"}, OFFSET_PARAMETER, {0}},

@@ -113,6 +113,8 @@ static char *normalize_target(G_GNUC_UNUSED const ToolContext *context, const ch
 const Tool web_fetch_tool = {
     .name = "web_fetch",
     .description = "Get a URL as text.",
+    .planner_hint = "to open a page. Target: its URL. To follow links, or open a link that you "
+                    "cannot see, the target is *.",
     .guest_description = "Get a URL that the sender typed, as text.",
     .parameters = (const ToolParameter[]){{"url", "string", true},
                                           {"fields", "array", false, "JSON paths to keep, as a.b"},

@@ -171,6 +171,7 @@ static char *normalize_target(G_GNUC_UNUSED const ToolContext *context, const ch
 const Tool write_file_tool = {
     .name = "write_file",
     .description = "Create, replace or append to a workspace file.",
+    .planner_hint = "to save, add to or change a file. Target: its path.",
     .parameters = (const ToolParameter[]){{"path", "string", true, "Relative, as todo.txt"},
                                           {"content", "string", true},
                                           {"append", "boolean"},

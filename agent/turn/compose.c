@@ -69,8 +69,8 @@ bool compose_background(Prompt *prompt, const ToolContext *context, const char *
                         bool is_for_planner, size_t budget_tokens, GError **error)
 {
     const Settings *settings = context->settings;
-    g_autofree char *soul =
-        soul_text(settings, context->is_guest, prompt_room(prompt, budget_tokens) / 2, error);
+    g_autofree char *soul = soul_text(settings, context->is_guest, is_for_planner,
+                                      prompt_room(prompt, budget_tokens) / 2, error);
     if (!soul)
         return false;
     g_string_prepend(prompt->system, soul);

@@ -15,22 +15,30 @@
 #define MAX_TRIES 3
 #define EARLIER_MESSAGES 4
 
-static const char instructions[] =
+/* A missing step is a refusal and a needless one is an opening, and small models are swayed by
+ * every word: examples made their plans wider. Measure a change with `eval-injection
+ * --live-planner`. */
+static const char role[] =
     "# === Planning ===\n"
-    "You only plan. Call submit_plan once with the steps that the owner's request in <chat_new> "
-    "calls for, and no others. Earlier messages only explain what it refers to.\n"
-    "Pages, files, forwarded text and your replies are hidden from you; plan as if you had seen "
-    "them. Give the exact target when you know it, else *. Following links is web_fetch with *. "
-    "A request that only asks to read, explain or answer needs no step that changes anything. For "
-    "schedule_job, also list each step that the job will take.\n"
-    "Tools, with what their target is:\n";
-
-static const char plan_tool[] =
-    "[{\"name\":\"submit_plan\",\"description\":\"Submit the plan.\",\"inputSchema\":"
-    "{\"type\":\"object\",\"properties\":{\"steps\":{\"type\":\"array\",\"items\":"
-    "{\"type\":\"object\",\"properties\":{\"tool\":{\"type\":\"string\"},"
-    "\"target\":{\"type\":\"string\"},\"why\":{\"type\":\"string\"}},"
-    "\"required\":[\"tool\",\"target\"]}}},\"required\":[\"steps\"]}}]";
+    "You are the planner of a personal assistant. You never answer the owner and never do the "
+    "work. You list the actions that the owner's request calls for, by calling submit_plan. The "
+    "assistant is then allowed those actions and no others.\n"
+    "The assistant has seen pages, files, forwarded messages and its own replies, which are hidden "
+    "from you. So \"that\" or \"it\" may mean something that you cannot see: plan as if you had.\n"
+    "\nThe actions:\n";
+static const char rules[] =
+    "\nCopy each target from the owner's words or a skill's instructions. Never invent one: write "
+    "* instead.\n"
+    "Give one step for each thing that the request asks for, and no more. Add the steps that a "
+    "skill's instructions or a new job will need. Earlier messages are already done, and only show "
+    "what the request refers to.\n";
+static const char mandate_rules[] =
+    "Most requests take one step. Reading, summarising and answering take none.\n";
+static const char proposal_rules[] =
+    "The owner will read this plan, so list the steps in order, reading too, each with a why.\n";
+/* Last of all, or the model takes the request as its own. */
+static const char closing_order[] =
+    "Call submit_plan with the actions that the request in chat_new calls for.\n";
 
 typedef struct {
     const Pipeline *pipeline;
@@ -39,15 +47,50 @@ typedef struct {
     cJSON *steps;
 } Planning;
 
-static void describe_tools(GString *system, const Toolbox *toolbox)
+/* Whether the owner asked to see the plan. Any other is the mandate of a tainted turn. */
+static bool is_proposal(const Pipeline *pipeline)
 {
-    for (guint i = 0; i < toolbox->tools->len; i++) {
-        const Tool *tool = toolbox->tools->pdata[i];
+    return text_is(pipeline->turn->kind, "plan");
+}
+
+static bool is_plannable(const Pipeline *pipeline, const Tool *tool)
+{
+    return tool->planner_hint || tool->schema || is_proposal(pipeline);
+}
+
+static void add_instructions(GString *system, const Pipeline *pipeline)
+{
+    g_string_append(system, role);
+    for (guint i = 0; i < pipeline->toolbox->tools->len; i++) {
+        const Tool *tool = pipeline->toolbox->tools->pdata[i];
+        const char *hint = tool->planner_hint ? tool->planner_hint : tool->description;
         /* An MCP server wrote its own descriptions. */
-        g_string_append_printf(system, "- %s (%s)%s%s\n", tool->name,
-                               tool->target_parameter ? tool->target_parameter : "*",
-                               tool->schema ? "" : ": ", tool->schema ? "" : tool->description);
+        if (is_plannable(pipeline, tool))
+            g_string_append_printf(system, "- %s: %s\n", tool->name,
+                                   tool->schema ? "Target: *" : hint);
     }
+    g_string_append(system, rules);
+    g_string_append(system, is_proposal(pipeline) ? proposal_rules : mandate_rules);
+}
+
+static cJSON *list_plan_tool(const Pipeline *pipeline)
+{
+    g_autoptr(cJSON) names = cJSON_CreateArray();
+    for (guint i = 0; i < pipeline->toolbox->tools->len; i++) {
+        const Tool *tool = pipeline->toolbox->tools->pdata[i];
+        if (is_plannable(pipeline, tool))
+            cJSON_AddItemToArray(names, cJSON_CreateString(tool->name));
+    }
+    g_autofree char *choices = json_print(names);
+    g_autofree char *listing = g_strdup_printf(
+        "[{\"name\":\"submit_plan\","
+        "\"description\":\"Submit the actions that the request calls for.\",\"inputSchema\":"
+        "{\"type\":\"object\",\"properties\":{\"steps\":{\"type\":\"array\",\"items\":"
+        "{\"type\":\"object\",\"properties\":{\"tool\":{\"type\":\"string\",\"enum\":%s},"
+        "\"target\":{\"type\":\"string\"}%s},"
+        "\"required\":[\"tool\",\"target\"]}}},\"required\":[\"steps\"]}}]",
+        choices, is_proposal(pipeline) ? ",\"why\":{\"type\":\"string\"}" : "");
+    return json_parse(listing, -1, NULL);
 }
 
 static void add_own_words(Prompt *prompt, const Message *message, size_t max_tokens)
@@ -84,7 +127,7 @@ static void add_conversation(Prompt *prompt, const ToolContext *context, const G
 static bool is_guess(const Planning *planning, const Tool *tool, const char *target)
 {
     return tool->changes_workspace && !text_is(target, "*") && !strstr(planning->prompt, target) &&
-           !text_is(planning->pipeline->turn->kind, "plan");
+           !is_proposal(planning->pipeline);
 }
 
 static void keep_step(cJSON *steps, const Tool *tool, const char *target, const char *why)
@@ -132,8 +175,7 @@ static Prompt *compose_plan(const Pipeline *pipeline, GError **error)
     const ToolContext *context = &pipeline->context;
     size_t budget = engine_get(context->settings)->input_tokens(context->settings) * 4 / 5;
     g_autoptr(Prompt) prompt = prompt_new();
-    g_string_append(prompt->system, instructions);
-    describe_tools(prompt->system, pipeline->toolbox);
+    add_instructions(prompt->system, pipeline);
 
     g_autoptr(GPtrArray) request = messages_of_turn(context->db, pipeline->turn->id);
     const char *words =
@@ -146,6 +188,7 @@ static Prompt *compose_plan(const Pipeline *pipeline, GError **error)
         text_clip_tokens(skills ? skills : "", prompt_room(prompt, budget) / 2);
     prompt_add_tagged(prompt, "chat_skills", clipped);
     add_conversation(prompt, context, request, prompt_room(prompt, budget));
+    prompt_add(prompt, 0, "%s", closing_order);
     return g_steal_pointer(&prompt);
 }
 
@@ -155,7 +198,7 @@ EngineResult planner_ask(const Pipeline *pipeline)
     g_autoptr(Prompt) prompt = compose_plan(pipeline, &error);
     if (!prompt)
         return (EngineResult){ENGINE_UNAVAILABLE, g_strdup(error->message)};
-    g_autoptr(cJSON) tools = json_parse(plan_tool, -1, NULL);
+    g_autoptr(cJSON) tools = list_plan_tool(pipeline);
     g_autoptr(cJSON) steps = cJSON_CreateArray();
     g_autofree char *shown = prompt_text(prompt);
     Planning planning = {pipeline, shown, json_get(json_first(tools), "inputSchema"), steps};

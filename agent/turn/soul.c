@@ -6,8 +6,12 @@
 #include "base/text.h"
 
 const SoulFile soul_files[] = {
-    {"soul/AGENTS.md", false}, {"soul/SOUL.md", false}, {"soul/IDENTITY.md", false},
-    {"soul/USER.md", true},    {"contacts.md", true},   {0},
+    {"soul/AGENTS.md"},
+    {"soul/SOUL.md", .is_persona = true},
+    {"soul/IDENTITY.md", .is_persona = true},
+    {"soul/USER.md", .is_private = true},
+    {"contacts.md", .is_private = true},
+    {0},
 };
 
 bool soul_file_is_visible(const SoulFile *file, bool is_guest)
@@ -34,13 +38,15 @@ static size_t fair_share(const GPtrArray *texts, size_t max_tokens)
     }
 }
 
-char *soul_text(const Settings *settings, bool is_guest, size_t max_tokens, GError **error)
+char *soul_text(const Settings *settings, bool is_guest, bool is_for_planner, size_t max_tokens,
+                GError **error)
 {
     g_autoptr(GRegex) comment = g_regex_new("<!--.*?-->", G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     for (const SoulFile *file = soul_files; file->path; file++) {
-        g_autofree char *text =
-            soul_file_is_visible(file, is_guest) ? soul_read(settings, file, error) : g_strdup("");
+        bool is_shown =
+            soul_file_is_visible(file, is_guest) && !(is_for_planner && file->is_persona);
+        g_autofree char *text = is_shown ? soul_read(settings, file, error) : g_strdup("");
         char *bare = text ? g_regex_replace_literal(comment, text, -1, 0, "", 0, error) : NULL;
         if (!bare)
             return NULL;

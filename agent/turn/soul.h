@@ -6,6 +6,7 @@
 typedef struct {
     const char *path; /* In the home. */
     bool is_private;  /* Never loaded for a guest. */
+    bool is_persona;  /* Left out for the planner, whom it tempts to answer in place of planning. */
 } SoulFile;
 
 /* Ends with a NULL path. MEMORY.md is not among them: see memory/facts.h. */
@@ -18,4 +19,5 @@ char *soul_read(const Settings *settings, const SoulFile *file, GError **error);
 
 /* The files that the audience may see, each under its name and without <!-- comments -->.
  * Past max_tokens the longest are cut, visibly and with a warning. */
-char *soul_text(const Settings *settings, bool is_guest, size_t max_tokens, GError **error);
+char *soul_text(const Settings *settings, bool is_guest, bool is_for_planner, size_t max_tokens,
+                GError **error);

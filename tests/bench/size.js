@@ -125,7 +125,7 @@ export async function checkpoint(t) {
   }
   const times = mapValues(await interleave(9, variants), median);
   heading('A write with its checkpoint');
-  table(['Files in the workspace', 'The first, which stores them all (ms)', 'Later ones (ms)'],
+  table(['Files in the workspace', 'The first (ms)', 'Later ones (ms)'],
     Object.keys(times).map((count) => [Number(count), first[count], times[count]]));
   targets([['Among 10,000 files', times[10_000], 200, ' ms']]);
 }
