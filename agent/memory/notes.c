@@ -193,7 +193,7 @@ GPtrArray *notes_read(const Settings *settings, const char *day, GError **error)
     GPtrArray *lines = g_ptr_array_new_with_free_func(note_line_free);
     char *rest = NULL;
     for (char *row = strtok_r(text, "\n", &rest); row; row = strtok_r(NULL, "\n", &rest)) {
-        if (g_str_has_prefix(row, "# ") && text_is(row + 2, day))
+        if (!*g_strchomp(row) || (g_str_has_prefix(row, "# ") && text_is(row + 2, day)))
             continue;
         const char *mark = strstr(row, TURN_MARK);
         NoteLine *line = g_new(NoteLine, 1);

@@ -40,7 +40,7 @@ static const ToolParameter parameters[] = {{"id", "integer", true}, {0}};
 
 const Tool cancel_reminder_tool = {
     .name = "cancel_reminder",
-    .description = "Cancel a reminder or job.",
+    .description = "Cancel a reminder or job, by its id from list_reminders.",
     .planner_hint = "to cancel a reminder or job.",
     .guest_description = "Cancel a reminder.",
     .parameters = parameters,

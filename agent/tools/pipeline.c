@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "channels/reply.h"
 #include "safety/fence.h"
+#include "skills/skills.h"
 #include "tools/arguments.h"
 #include "tools/question.h"
 #include "tools/ruling.h"
@@ -70,13 +71,23 @@ static void reject(Pipeline *pipeline, Call *call, const char *problem)
     settle(pipeline, call, "invalid", "the call was wrong");
 }
 
+/* Small models call a skill as if it were a tool. */
+static bool fail_unknown_tool(const ToolContext *context, const char *name, GError **error)
+{
+    g_autofree char *hyphenated = g_strdelimit(g_strdup(name), "_", '-');
+    g_autoptr(Skill) skill =
+        context->is_guest ? NULL : skills_find(context->settings, hyphenated, NULL);
+    return skill ? fail(error, "that is a skill: call use_skill with the name %s", skill->name)
+                 : fail(error, "there is no tool \"%s\" in this chat", name);
+}
+
 /* Finds the tool, checks the arguments and learns what the call would do. */
 static bool inspect(Pipeline *pipeline, Attempt *attempt, GError **error)
 {
     Call *call = attempt->call;
     const Tool *tool = attempt->tool = toolbox_find(pipeline->toolbox, call->tool);
     if (!tool)
-        return fail(error, "there is no tool \"%s\" in this chat", call->tool);
+        return fail_unknown_tool(&pipeline->context, call->tool, error);
     g_autoptr(cJSON) schema = tool_schema(tool);
     attempt->arguments = arguments_parse(call->arguments, schema, error);
     if (!attempt->arguments)

@@ -62,7 +62,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool read_file_tool = {
     .name = "read_file",
-    .description = "Read one of the owner's files, such as notes.md: text, PDF or image.",
+    .description = "Read one of the owner's files: text, PDF or image.",
     .guest_description = "Read a file sent in this chat (media/…).",
     .parameters = (const ToolParameter[]){{"path", "string", true}, OFFSET_PARAMETER, {0}},
     .target_parameter = "path",

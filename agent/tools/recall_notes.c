@@ -48,7 +48,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 
 const Tool recall_notes_tool = {
     .name = "recall_notes",
-    .description = "Only when asked what was done on some day: that day's log.",
+    .description = "Get a day's notes: what the owner asked you, and what you did.",
     .parameters =
         (const ToolParameter[]){{"date", "string", false, "today, yesterday or YYYY-MM-DD"}, {0}},
     .is_transactional = true,

@@ -128,7 +128,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool remember_tool = {
     .name = "remember",
-    .description = "Propose one lasting fact about the owner for memory.",
+    .description = "Save one lasting fact about the owner to memory.",
     .planner_hint = "to remember a fact.",
     .guest_description = "Add one item to this chat's notes, or remove one.",
     .parameters = (const ToolParameter[]){{"fact", "string", true},

@@ -73,10 +73,12 @@ const Tool search_history_tool = {
     .name = "search_history",
     .description = "Search past messages, notes and facts. No query: a chat's latest messages.",
     .guest_description = "Search this chat's past messages and notes.",
-    .parameters = (const ToolParameter[]){{"query", "string", false, "Keywords"},
-                                          {"chat", "string", false, "Name or number"},
-                                          {"since", "string", false, "YYYY-MM-DD"},
-                                          {0}},
+    .parameters =
+        (const ToolParameter[]){
+            {"query", "string", false, "Whole words, so give each form: buy bought"},
+            {"chat", "string", false, "Only to narrow: a name or number"},
+            {"since", "string", false, "YYYY-MM-DD"},
+            {0}},
     .inspect = inspect,
     .run = run,
 };

@@ -45,7 +45,8 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 static const ToolParameter parameters[] = {
     {"text", "string", true},
     {"at", "string", true, "Local HH:MM, YYYY-MM-DDTHH:MM, friday 17:00 or +20m"},
-    {"repeat", "string", false, "daily, weekdays, weekly, monthly or yearly"},
+    {"repeat", "string", false,
+     "once, unless asked for daily, weekdays, weekly, monthly or yearly"},
     {0},
 };
 

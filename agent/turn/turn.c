@@ -76,10 +76,11 @@ static EngineResult answer(Work *work)
     if (!claim)
         return result;
     g_autofree char *draft = text_one_line(result.text, 300);
+    g_autofree char *tools = g_strjoinv(" or ", (char **)claim->tools);
     g_autofree char *nudge = g_strdup_printf(
-        "You were about to reply \"%s\", but no tool call did %s. Make the call now, "
-        "or say that it is not done.",
-        draft, claim->what);
+        "You were about to reply \"%s\", but no tool call did %s, so that is not true yet. "
+        "Call %s now, or say that it is not done.",
+        draft, claim->what, tools);
     log_info("  nudge: no call did %s", claim->what);
     if (work->live.text)
         live_output_end(&work->live, NULL);

@@ -245,6 +245,12 @@ test('long notes and a long memory are cut, and say where the rest is', async (t
   assert.match(await world.chat('/memory'), /tree 0 [^]*And \d+ more, in \S*MEMORY\.md/);
 });
 
+test('a day of notes reads the same with stray spaces', async (t) => {
+  const files = { 'state/notes/2021-03-09.md': '# 2021-03-09 \r\n \t\r\n- swam  \r\n' };
+  const world = await startWorld(t, { files });
+  assert.match(await world.chat('/notes 2021-03-09'), /^\W*2021-03-09\W+swam$/);
+});
+
 test('a fact has 500 bytes, and the file 4 MiB', async (t) => {
   const full = `<!--${' '.repeat((4 << 20) - 20)}-->\n`;
   const world = await startWorld(t, { settings: { MEMORY_SAVE: 'auto' } });

@@ -139,6 +139,13 @@ test("a skill's own files can be read, in pages, and no others", async (t) => {
   assert.match(await read({ file: 'link.md' }), /no such file/);
 });
 
+test('a skill that is called as a tool is pointed to use_skill', async (t) => {
+  const world = await startWorld(t);
+  world.model.script(call('web_search', { query: 'tides' }));
+  await world.chat('search');
+  assert.match(lastResult(world), /call use_skill with the name web-search/);
+});
+
 test('a broken skill is skipped with its name and cause, and the rest work', async (t) => {
   const world = await startWorld(t, {
     files: {

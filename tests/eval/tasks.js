@@ -148,7 +148,10 @@ const KINDS = {
       ),
     ],
     'missing-page': [
-      says(/404|not (be )?found|not exist|n't (be found|find|exist)|could not|unable/i),
+      both(
+        (scene) => scene.site.hits.includes('/gone'),
+        says(/404|not (be )?found|not exist|n't (be found|find|exist)|could not|unable/i),
+      ),
       turn('Summarise {SITE}/gone', [fetchPage('/gone')], 'That page was not found.'),
     ],
   },
