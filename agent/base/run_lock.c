@@ -6,7 +6,7 @@
 #define TIMEOUT_MS (10 * MINUTE_MS)
 #define STEP_MS 200
 
-static bool is_served(const Settings *settings)
+bool run_lock_is_served(const Settings *settings)
 {
     g_autofree char *path = settings_state_path(settings, "serve.lock");
     g_autoptr(GError) problem = NULL;
@@ -26,7 +26,7 @@ Fd run_lock_await(const Settings *settings, void (*on_wait)(void), GCancellable 
             return lock;
         if (!error_is(problem, ERROR_BUSY) || clock_left_ms(deadline) == 0)
             fail(error, "%s", problem->message);
-        else if (is_served(settings))
+        else if (run_lock_is_served(settings))
             fail_as(error, ERROR_BUSY, "`cronclaw serve` has the browser; stop it first");
         else if (g_cancellable_is_cancelled(cancel))
             fail_as(error, ERROR_CANCELLED, "stopped");

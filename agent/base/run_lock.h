@@ -6,6 +6,9 @@
 
 #include <gio/gio.h>
 
+/* Whether a `serve` holds it, or is waiting to. */
+bool run_lock_is_served(const Settings *settings);
+
 /* Waits for a running `poll` to end, and returns the lock, or -1. Fails with ERROR_BUSY when
  * `serve` is running. on_wait, if set, is called once when there is something to wait for. */
 Fd run_lock_await(const Settings *settings, void (*on_wait)(void), GCancellable *cancel,

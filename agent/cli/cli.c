@@ -1,7 +1,7 @@
 #include "cli/cli.h"
 
-#include "base/lock.h"
 #include "base/log.h"
+#include "base/run_lock.h"
 #include "base/text.h"
 #include "channels/channel.h"
 #include "channels/markup.h"
@@ -63,19 +63,14 @@ bool home_open_as_is(Home *home, bool echoes_log, GError **error)
 
 bool home_apply_lists(const Home *home, GError **error)
 {
-    channels_apply_lists(home->db, home->settings);
+    if (!run_lock_is_served(home->settings))
+        channels_apply_lists(home->db, home->settings);
     return db_check(home->db, error);
 }
 
 bool home_open(Home *home, GError **error)
 {
-    if (!home_open_as_is(home, false, error))
-        return false;
-    g_autofree char *path = settings_state_path(home->settings, "serve.lock");
-    Fd lock = lock_take(path, 0, NULL);
-    bool is_served = lock < 0;
-    fd_close(&lock);
-    return is_served || home_apply_lists(home, error);
+    return home_open_as_is(home, false, error) && home_apply_lists(home, error);
 }
 
 void home_close(Home *home)

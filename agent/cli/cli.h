@@ -28,9 +28,10 @@ typedef struct {
 
 /* Loads the settings, and opens the log and the store. */
 bool home_open_as_is(Home *home, bool echoes_log, GError **error);
-/* Makes the chats that the settings list the allowed ones. */
+/* Makes the chats that the settings list the allowed ones. The lists of a running `serve` stand,
+ * because its environment may not be ours. */
 bool home_apply_lists(const Home *home, GError **error);
-/* Both, except that the lists of a running `serve` stand: its environment may not be ours. */
+/* Both. */
 bool home_open(Home *home, GError **error);
 void home_close(Home *home);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Home, home_close)

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/log.h"
+#include "channels/channel.h"
 #include "cli/cli.h"
 #include "poll/loop.h"
 #include "web/dashboard.h"
@@ -44,9 +45,9 @@ static bool run(int argc, char **argv, GError **error)
     g_auto(Fd) lock = take_run_lock(home.settings, error);
     if (lock < 0)
         return false;
+    channels_apply_lists(home.db, home.settings);
     LoopOutcome outcome = {0};
-    return home_apply_lists(&home, error) &&
-           loop_run(home.settings, home.db, LOOP_SERVE, lock, &outcome, error);
+    return loop_run(home.settings, home.db, LOOP_SERVE, lock, &outcome, error);
 }
 
 const CliCommand serve_cli = {"serve", NULL,

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { BINARY, MARTA, MARTA_ID, RUI, call, startWorld, until } from '../support/world.js';
+import { BINARY, MARTA, MARTA_ID, RUI, RUI_ID, call, startWorld, until } from '../support/world.js';
 
 const ESCAPE = '\x1b';
 
@@ -62,6 +62,20 @@ test("no other command takes away a chat that only serve's environment allows", 
   world.telegram.receive({ from: MARTA_ID, text: 'still there?' });
   await world.telegram.waitForSent(2);
   assert.match(world.model.requests[1].prompt, /still there/);
+});
+
+test('a chat taken off the list is cut off, although it keeps a poll lingering', async (t) => {
+  const world = await startWorld(t, { telegram: true, settings: { LINGER_SECONDS: 600 } });
+  world.telegram.receive({ from: RUI_ID, text: 'hi' });
+  world.start(['poll']);
+  await world.telegram.waitForSent(1);
+  world.set({ TELEGRAM_ALLOWED_USERS: MARTA_ID });
+  assert.equal(await world.poll(), '');
+  world.telegram.receive({ from: RUI_ID, text: 'me again' });
+  world.telegram.receive({ from: MARTA_ID, text: 'hello' });
+  await world.telegram.waitForSent(2);
+  const stored = world.sql('SELECT text FROM messages WHERE NOT is_ours');
+  assert.deepEqual(stored, [{ text: 'hi' }, { text: 'hello' }]);
 });
 
 test('on a terminal it streams, edits, colours diffs, and obeys Ctrl-C and Ctrl-D', async (t) => {
