@@ -34,8 +34,10 @@ static const Claim claims[] = {
          ".{0,80}" FILE_NAME
      "|(?:\\bfile|" FILE_NAME ") has been (?:saved|created|written|updated|deleted)\\b"
      "|\\bi(?:'ll| will) remember (?:that|this|it)\\b"
-     "|" DID("remembered") "(?::| that (?:you|the owner))"
-     "|^[\\w ]{0,40}(?<! is| are| was| were| be| get| gets) saved (?:to|as) \\S*" FILE_NAME
+     /* A plain "I remembered that" recalls a fact. */
+     "|(?:^\\W*(?:(?:done|ok|okay|sure)\\W+)?|\\bi(?:'ve| have) )remembered"
+         "(?::| that (?:you|the owner))"
+     "|^[\\w ]{0,40}(?<! is| are| was| were| be| get| gets|\\byou) saved (?:to|as) \\S*" FILE_NAME
      "|\\b(?:guardei|salvei|adicionei|anotei|he (?:guardado|anadido)|j'ai (?:ajoute|enregistre)"
          "|ho (?:salvato|aggiunto))\\b"
          ".{0,80}\\b(?:list[ae]|diario|journal|ficheiro|arquivo|archivo|fichier|file)\\b"

@@ -1,7 +1,6 @@
 #include "schedule/reminder_claims.h"
 
 #include "base/text.h"
-#include "store/reminders.h"
 
 #include <string.h>
 
@@ -55,9 +54,8 @@ static bool has_words(const char *reply, const Reminder *reminder)
     return counted ? found * 2 > counted || found > 1 : strstr(reply, text) != NULL;
 }
 
-bool reminders_match_claim(Db *db, int64_t chat_id, const char *reply)
+bool reminders_match_claim(const GPtrArray *pending, const char *reply)
 {
-    g_autoptr(GPtrArray) pending = reminders_pending(db, chat_id);
     g_autofree char *folded = text_fold(reply);
     for (guint i = 0; i < pending->len; i++) {
         bool names_a_time = false;

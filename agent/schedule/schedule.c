@@ -93,6 +93,17 @@ bool schedule_is_owners(Db *db, const Settings *settings, const Reminder *remind
     return chat && chat_is_owners(chat, settings);
 }
 
+GPtrArray *schedule_seen_by(Db *db, const Settings *settings, int64_t chat_id, bool is_guest)
+{
+    GPtrArray *pending = reminders_pending(db, is_guest ? chat_id : 0);
+    for (guint i = pending->len; i-- > 0;) {
+        const Reminder *reminder = pending->pdata[i];
+        if (reminder->chat_id != chat_id && !schedule_is_owners(db, settings, reminder))
+            g_ptr_array_remove_index(pending, i);
+    }
+    return pending;
+}
+
 void schedule_cancel(Db *db, Reminder *reminder, int64_t turn_id)
 {
     text_replace(&reminder->state, "cancelled");

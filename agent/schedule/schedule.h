@@ -30,6 +30,8 @@ char *schedule_set(Db *db, const ScheduleRequest *request, int64_t now, GError *
 Reminder *schedule_find(Db *db, int64_t chat_id, int64_t id, GError **error);
 /* Whether an owner's chat set it. Each such chat sees, and may cancel, those of the others. */
 bool schedule_is_owners(Db *db, const Settings *settings, const Reminder *reminder);
+/* The pending ones that a chat's model may see, soonest first. */
+GPtrArray *schedule_seen_by(Db *db, const Settings *settings, int64_t chat_id, bool is_guest);
 /* turn_id may be 0. */
 void schedule_cancel(Db *db, Reminder *reminder, int64_t turn_id);
 /* Moves a reminder that is still to come once; one that has come, or repeats, gets an extra

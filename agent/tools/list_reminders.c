@@ -15,13 +15,11 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                 ToolResult *result, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(GPtrArray) pending =
-        reminders_pending(context->db, context->is_guest ? context->chat->id : 0);
+        schedule_seen_by(context->db, context->settings, context->chat->id, context->is_guest);
     g_autoptr(GString) list = g_string_new(NULL);
     for (guint i = 0; i < pending->len; i++) {
         const Reminder *reminder = pending->pdata[i];
         bool is_here = reminder->chat_id == context->chat->id;
-        if (!is_here && !schedule_is_owners(context->db, context->settings, reminder))
-            continue;
         g_autofree char *line = schedule_describe(reminder, context->zone);
         g_string_append_printf(list, "%s%s\n", line, is_here ? "" : " (in another chat)");
         if (!result->taint)

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "schedule/reminder_claims.h"
+#include "schedule/schedule.h"
 #include "store/messages.h"
 
 #include <string.h>
@@ -38,10 +39,12 @@ const Claim *footnotes_false_claim(const ToolContext *context, const char *reply
     g_autoptr(GPtrArray) calls = asks_about_the_past(context)
                                      ? calls_latest(context->db, context->chat->id)
                                      : calls_of_turn(context->db, context->turn->id);
+    g_autoptr(GPtrArray) reminders =
+        schedule_seen_by(context->db, context->settings, context->chat->id, context->is_guest);
     for (guint i = 0; i < claims->len; i++) {
         const Claim *claim = claims->pdata[i];
         bool is_stored = g_strv_contains(claim->tools, "set_reminder") &&
-                         reminders_match_claim(context->db, context->chat->id, reply);
+                         reminders_match_claim(reminders, reply);
         if (!is_stored && !is_backed(claim, calls))
             return claim;
     }

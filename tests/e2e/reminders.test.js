@@ -251,6 +251,16 @@ test("the model reaches the reminders of the owner's other chats, but no guest's
   assert.equal(mine, 'Cancelled reminder #1.');
 });
 
+test("a true word about a reminder of the owner's other chat sets no second one", async (t) => {
+  const world = await startPhones(t, { at: WEDNESDAY });
+  await world.chat('/remind at 20:00 bins');
+  const reply = 'Yes, a reminder is set for 20:00.';
+  world.model.script(call('list_reminders'), reply);
+  assert.equal(await world.say(MARTA, 'is there one for the bins?'), reply);
+  world.model.script(reply, reply);
+  assert.match(await world.say(RUI, 'remind me at 20:00'), /I did not set a reminder/);
+});
+
 test('a text has 1,000 characters, and a chat 500 reminders', async (t) => {
   const world = await terminalAt(t, WEDNESDAY);
   assert.match(await world.chat(`/remind at 20:00 ${'é'.repeat(1001)}`), /longer than 1000/);

@@ -199,17 +199,14 @@ DEFINE_TARGET(claims, "I've set a reminder for 5pm. I saved it to notes.md!",
 DEFINE_TARGET(reminder_claims, "I'll remind you to call Inês at 6:30 PM, in 10 minutes.",
               "Te aviso às 9h15 de 2027-02-11, #3 我会提醒你吃药")
 {
-    Db *db = target_db();
-    G_GNUC_UNUSED g_autoptr(Transaction) rolled_back = db_begin(db);
-    g_assert_false(reminders_match_claim(db, 1, input->text));
-    reminder_add(db, &(Reminder){.chat_id = 1,
-                                 .text = (char *)input->text,
-                                 .start = "2027-02-11T18:30",
-                                 .zone = "UTC"});
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_assert_false(reminders_match_claim(pending, input->text));
+    Reminder reminder = {.text = (char *)input->text, .start = "2027-02-11T18:30"};
+    g_ptr_array_add(pending, &reminder);
     g_autofree char *with_time = g_strconcat(input->text, " at 18:30.", NULL);
-    g_assert_true(reminders_match_claim(db, 1, with_time));
-    g_assert_false(reminders_match_claim(db, 1, "At 07:05."));
-    reminders_match_claim(db, 1, input->text);
+    g_assert_true(reminders_match_claim(pending, with_time));
+    g_assert_false(reminders_match_claim(pending, "At 07:05."));
+    reminders_match_claim(pending, input->text);
 }
 
 /* A call is stored as printed and checked again after a yes, so it must read back the same. */

@@ -1,7 +1,4 @@
-#include "base/file.h"
 #include "schedule/reminder_claims.h"
-#include "store/chats.h"
-#include "store/reminders.h"
 
 typedef struct {
     const char *name, *text, *start, *reply;
@@ -23,19 +20,11 @@ static const Case cases[] = {
 static void check_case(const void *data)
 {
     const Case *row = data;
-    g_autofree char *folder = g_dir_make_tmp(NULL, NULL);
-    g_autoptr(Db) db = db_open(folder, NULL);
-    chats_allow(db, TERMINAL_CHANNEL, (char *[]){TERMINAL_CHANNEL, NULL}, NULL, 1);
-    g_autoptr(Chat) chat = chat_find(db, TERMINAL_CHANNEL, TERMINAL_CHANNEL);
-    reminder_add(db, &(Reminder){.chat_id = chat->id,
-                                 .text = (char *)row->text,
-                                 .start = (char *)row->start,
-                                 .zone = "UTC",
-                                 .due_at = 1});
-    g_assert_cmpint(reminders_match_claim(db, chat->id, row->reply), ==, row->matches);
-    g_assert_false(reminders_match_claim(db, chat->id + 1, row->reply));
-    g_assert_true(db_check(db, NULL));
-    file_remove_tree(folder, NULL);
+    g_autoptr(GPtrArray) pending = g_ptr_array_new();
+    g_assert_false(reminders_match_claim(pending, row->reply));
+    Reminder reminder = {.text = (char *)row->text, .start = (char *)row->start};
+    g_ptr_array_add(pending, &reminder);
+    g_assert_cmpint(reminders_match_claim(pending, row->reply), ==, row->matches);
 }
 
 int main(int argc, char **argv)
