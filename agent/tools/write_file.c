@@ -37,18 +37,17 @@ static bool needs_line_break(char last, const char *content)
 static GBytes *edited(const char *old, size_t size, const char *content, bool appends)
 {
     static const char mark[] = "\uFEFF";
+    size_t mark_size =
+        size >= strlen(mark) && memcmp(old, mark, strlen(mark)) == 0 ? strlen(mark) : 0;
     const char *first_end = memchr(old, '\n', size);
-    bool adds_returns =
-        first_end && first_end > old && first_end[-1] == '\r' && !strchr(content, '\r');
-    const char *line_end = adds_returns ? "\r\n" : "\n";
+    const char *line_end = first_end && first_end > old && first_end[-1] == '\r' ? "\r\n" : "\n";
     GString *after = g_string_new_len(old, appends ? (gssize)size : 0);
-    if (appends && needs_line_break(old[size - 1], content))
+    if (appends && size > mark_size && needs_line_break(old[size - 1], content))
         g_string_append(after, line_end);
-    if (!appends && size >= strlen(mark) && memcmp(old, mark, strlen(mark)) == 0 &&
-        !g_str_has_prefix(content, mark))
+    if (!appends && mark_size && !g_str_has_prefix(content, mark))
         g_string_append(after, mark);
     for (const char *at = content; *at; at++) {
-        if (*at == '\n')
+        if (*at == '\n' && !(after->len && after->str[after->len - 1] == '\r'))
             g_string_append(after, line_end);
         else
             g_string_append_c(after, *at);

@@ -39,6 +39,15 @@ test('an edit keeps the way a file was saved, and an added line stands on its ow
     await use(world, 'write_file', { path: 'list.md', content, append: true });
   }
   assert.equal(contentOf(world, 'list.md'), '- tea\n- milk and eggs\n- rice\nThat is all.\n');
+  for (const [before, content, after] of [
+    ['a\r\nb', 'c\r\n', 'a\r\nb\r\nc\r\n'],
+    ['a\r\n', 'b\r\nc\n', 'a\r\nb\r\nc\r\n'],
+    ['\uFEFF', '- tea\n', '\uFEFF- tea\n'],
+  ]) {
+    put(world, { 'saved.txt': before });
+    await use(world, 'write_file', { path: 'saved.txt', content, append: true });
+    assert.equal(contentOf(world, 'saved.txt'), after);
+  }
 });
 
 test('the pages of a long text add up to it, and none is cut', async (t) => {
