@@ -41,9 +41,9 @@ char *page_meta_charset(const char *content_type, const GString *html)
 {
     g_autofree char *charset = first_group("charset\\s*=\\s*\"?([a-z0-9_-]+)", content_type);
     if (!charset && html) {
-        g_autofree char *declared =
-            find_text(html, CHARSET_WITHIN_BYTES,
-                      "//meta/@charset | " META_CONTENT("content-type", "CONTENT-TYPE"));
+        g_autofree char *declared = find_text(
+            html, CHARSET_WITHIN_BYTES,
+            "//meta/@charset | " META_CONTENT("content-type", "CONTENT-TYPE") "[contains(., '=')]");
         charset = first_group("(?:charset\\s*=[\\s\"']*|^\\s*(?![^;]*/))([a-z0-9_-]+)", declared);
     }
     /* Browsers read Latin-1 as its Windows superset. */

@@ -66,6 +66,11 @@ test('each kind of body is read, or refused with the cause', async (t) => {
         '<meta http-equiv=Content-Type content="text/html; charset=koi8-r">\xd1', 'latin1')),
       /^я$/,
     ],
+    '/second-meta': [
+      typed('text/html', Buffer.from(
+        '<meta http-equiv=Content-Type content=text/html><meta charset=koi8-r>\xd1', 'latin1')),
+      /^я$/,
+    ],
     '/old-meta': [typed('text/html', '<!-- <meta charset=latin1> --><meta charset=utf-8>é'), /^é$/],
     '/bad-byte': [typed('text/html', Buffer.from('\xff\xc3\xa9', 'latin1')), /^\uFFFDé$/],
     '/text': [typed('text/plain', '<b>as is</b>'), /^<b>as is<\/b>$/],
