@@ -85,6 +85,11 @@ Chat *chat_resolve(Db *db, const char *typed, GError **error)
             named = named ? named : chat;
         }
     }
+    /* Telegram's allow-lists have its ids bare, so people type them so. */
+    g_autofree char *telegram_key = g_strconcat("telegram:", typed, NULL);
+    for (guint i = 0; i < chats->len; i++)
+        if (text_is(((Chat *)chats->pdata[i])->key, telegram_key))
+            return g_ptr_array_steal_index(chats, i);
     if (named && !is_ambiguous)
         return chat_get(db, named->id);
     fail(error,

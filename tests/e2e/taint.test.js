@@ -199,5 +199,7 @@ test('/as shows what a turn of that chat is really given', async (t) => {
       [isOwner, isOwner],
     );
   }
+  assert.match(await world.chat(`/as ${RUI_ID}`), /is a guest chat/);
+  assert.match(await world.chat(`/as +${RUI_ID}`), /not an allowed chat/);
   assert.match(await world.chat('/as Nobody'), /not an allowed chat/);
 });
