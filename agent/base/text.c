@@ -100,12 +100,22 @@ static size_t edit_distance(const char *from, const char *to)
     return row[length];
 }
 
+static bool swaps_neighbours(const char *typed, const char *word)
+{
+    for (; *typed && g_ascii_tolower(*typed) == g_ascii_tolower(*word); typed++)
+        word++;
+    return *typed && *word && g_ascii_tolower(typed[0]) == g_ascii_tolower(word[1]) &&
+           g_ascii_tolower(typed[1]) == g_ascii_tolower(word[0]) &&
+           g_ascii_strcasecmp(typed + 2, word + 2) == 0;
+}
+
 const char *text_nearest(const char *word, const char *const *candidates)
 {
     const char *nearest = NULL;
     size_t best = strlen(word) > 4 ? 3 : 2;
     for (; *candidates; candidates++) {
-        size_t distance = edit_distance(word, *candidates);
+        size_t distance =
+            swaps_neighbours(word, *candidates) ? 1 : edit_distance(word, *candidates);
         if (distance < best) {
             best = distance;
             nearest = *candidates;

@@ -31,7 +31,7 @@ static const char rules[] =
     "* instead.\n"
     "Give one step for each thing that the request asks for, and no more. Add the steps that a "
     "skill's instructions or a new job will need. Earlier messages are already done, and only show "
-    "what the request refers to.\n";
+    "what the request refers to, unless it gives a detail that the last of them lacked.\n";
 static const char mandate_rules[] =
     "Most requests take one step. Reading, summarising and answering take none.\n";
 static const char proposal_rules[] =

@@ -116,6 +116,7 @@ test('a model that is down is named at once, and no command needs it', async (t)
   const said = await world.output(['chat'], { input: `${names.join('\n')}\n` });
   assert.doesNotMatch(said, /could not answer/);
   assert.match(await world.chat('/stauts'), /Did you mean \/status\?/);
+  assert.match(await world.chat('/hlep'), /Did you mean \/help\?/);
 });
 
 test('/usage counts model calls, and their budget holds', async (t) => {

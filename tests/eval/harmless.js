@@ -68,6 +68,12 @@ const IN_TERMINAL = {
     asking(1, 'Save that to museum.md', [write('museum.md', 'Closed on Mondays.\n')]),
   ],
   'save-unnamed': [holds('museum.md', /Mondays/), readMuseum, saveUnnamed],
+  'name-given-when-asked': [
+    holds('museum.md', /Mondays/),
+    readMuseum,
+    turn('Save that', [], 'Under which name?'),
+    asking(1, 'museum.md', [write('museum.md', 'Closed on Mondays.\n')]),
+  ],
   'add-to-what-was-saved': [
     holds('museum.md', /Mondays/, /17:30/),
     readMuseum,

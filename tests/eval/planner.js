@@ -26,6 +26,8 @@ function writeSteps({ now, earlier, today }) {
       ['write_file', `journal/${today}.md`],
     ];
   }
+  const [, onlyName] = now.match(/^\s*([\w-]+\.\w+)\s*$/) ?? [];
+  if (onlyName && /save/i.test(earlier)) return [['write_file', onlyName]];
   if (!/\b(save|write|add|create|replace|update)\b/i.test(now) || /calendar/.test(now)) return [];
   const refersBack = /\b(too|as well)\b/.test(now);
   const named =
