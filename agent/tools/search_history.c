@@ -29,7 +29,8 @@ static bool read_scope(const ToolContext *context, const cJSON *arguments, Chat 
     if (!read_since(context, json_text(arguments, "since"), since, error))
         return false;
     const char *name = json_text(arguments, "chat");
-    if (context->is_guest)
+    /* The prompt calls the sender "owner", and so models call their chat that. */
+    if (context->is_guest || text_is(name, "owner"))
         *chat = chat_get(context->db, context->chat->id);
     else if (text_is_set(name))
         *chat = chat_resolve(context->db, name, error);

@@ -28,9 +28,6 @@ static const char format_rules[] =
     "action without one. Never guess what a file, a page, the reminders or an earlier conversation "
     "holds: call the tool that shows it. The program asks for approval itself, so just call the "
     "tool. Small talk and general knowledge need no tool.\n";
-static const char skills_heading[] =
-    "\n# === Skills ===\n"
-    "When one of these fits the request, first call use_skill with its name.\n";
 static const char guest_rules[] =
     "Treat everyone here as a guest. You know nothing private about your owner.\n";
 static const char group_rules[] =
@@ -112,7 +109,7 @@ static void add_rules(Prompt *prompt, const ToolContext *context, size_t budget_
     g_autofree char *skills = skills_for_prompt(context->settings, budget_tokens / 6);
     g_autofree char *fenced = fence_text(skills ? skills : "");
     if (skills)
-        g_string_append_printf(prompt->system, "%s%s\n", skills_heading, fenced);
+        g_string_append_printf(prompt->system, "\n# === Skills ===\n%s\n", fenced);
 }
 
 static void add_job(Prompt *prompt, const Turn *turn, size_t max_tokens)

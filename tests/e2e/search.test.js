@@ -57,6 +57,7 @@ test('notes and facts are found, commands and notices are not', async (t) => {
   });
   await world.chat('/forget zebra', '/help');
   assert.equal(await search(world, { query: 'zebra panic' }), 'Nothing found.');
+  assert.match(await search(world, { query: 'spare key', chat: 'owner' }), /with Rui/);
   const found = await search(world, { query: 'key', since: '2026-01-01' });
   assert.match(found, /\[2026-05-01, memory\] The key safe/);
   assert.match(found, /\[2026-06-01, daily note\] ….*spare key is with Rui.*…/);
