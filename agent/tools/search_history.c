@@ -29,10 +29,10 @@ static bool read_scope(const ToolContext *context, const cJSON *arguments, Chat 
     if (!read_since(context, json_text(arguments, "since"), since, error))
         return false;
     const char *name = json_text(arguments, "chat");
-    /* The prompt calls the sender "owner", and so models call their chat that. */
-    if (context->is_guest || text_is(name, "owner"))
+    /* The prompt calls the sender "owner", and models give that to mean all that is the owner's. */
+    if (context->is_guest)
         *chat = chat_get(context->db, context->chat->id);
-    else if (text_is_set(name))
+    else if (text_is_set(name) && !text_is(name, "owner"))
         *chat = chat_resolve(context->db, name, error);
     else
         return true;
