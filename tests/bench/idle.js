@@ -54,22 +54,24 @@ export async function restingMinute(t) {
   const node = process.env.OPENCLAW_NODE;
   if (node) running['OpenClaw gateway, no channel'] = await startOpenClaw(t, node);
 
-  // Each collects its garbage for a while after the start, and OpenClaw for longer.
-  const [settling, measured] = node ? [2, 3] : [1, 1];
-  await sleep(settling * MINUTE);
+  // Each collects its garbage for a while after the start, so that stretch is given apart.
+  await sleep(MINUTE);
+  const early = mapValues(running, look);
+  await sleep(MINUTE);
   const looks = [mapValues(running, look)];
-  while (looks.length <= measured) looks.push(mapValues(await sleep(MINUTE, running), look));
+  while (looks.length <= 3) looks.push(mapValues(await sleep(MINUTE, running), look));
   assert.ok(world.wa.ready && world.wa.pageLoads === 1, 'the page did not stay connected');
 
   const results = mapValues(running, (_, name) => ({
     cpu: median(looks.slice(1).map((after, i) => after[name].cpu - looks[i][name].cpu)),
+    second: looks[0][name].cpu - early[name].cpu,
     memory: looks.at(-1)[name].memory,
   }));
   const [ours, openClaw] = Object.values(results);
   heading('A minute at rest');
-  table(['Program', 'CPU (ms)', 'Memory (MiB)'],
+  table(['Program', 'CPU (ms)', 'In its second minute', 'Memory (MiB)'],
     Object.entries({ ...results, [`${NODE_STACK}, one poll`]: stack })
-      .map(([name, { cpu, memory }]) => [name, cpu, memory]));
+      .map(([name, { cpu, second = '', memory }]) => [name, cpu, second, memory]));
   targets([
     ['CPU, against the Node stack', ours.cpu / stack.cpu, 1 / 50, 'x'],
     ...(openClaw ? [['CPU, against OpenClaw', ours.cpu / openClaw.cpu, 0.1, 'x']] : []),
