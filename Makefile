@@ -18,11 +18,11 @@ SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-f
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
 
-SOURCES := $(filter-out agent/cli/main.c,$(wildcard agent/*/*.c))
+SOURCES := $(filter-out agent/cli/main.c,$(wildcard agent/*/*.c agent/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 DEFAULT_SOUL := $(wildcard $(addprefix soul/,AGENTS.md SOUL.md IDENTITY.md skills/*/SKILL.md))
-EMBEDDED := $(sort $(wildcard agent/*/*.js agent/*/*.sql agent/web/public/*) \
+EMBEDDED := $(sort $(wildcard agent/channels/*/bridge/*.js agent/*/*.sql agent/web/public/*) \
 	$(DEFAULT_SOUL))
 
 .PHONY: all unit-tests sanitized test lint source-flags install uninstall deb clean
@@ -105,4 +105,4 @@ include tests/robustness.mk
 include tests/whisper/whisper.mk
 include tests/bench/bench.mk
 
--include $(wildcard $(BUILD)/agent/*/*.d $(BUILD)/tests/*/*.d)
+-include $(wildcard $(BUILD)/agent/*/*.d $(BUILD)/agent/*/*/*.d $(BUILD)/tests/*/*.d)

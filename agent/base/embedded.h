@@ -11,3 +11,5 @@ extern const EmbeddedFile embedded_files[];
 
 /* NULL when no such file was built in. */
 const char *embedded_text(const char *path);
+/* The files whose paths start so, one after the other; NULL when there is none. */
+char *embedded_joined(const char *prefix);

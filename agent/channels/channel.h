@@ -31,9 +31,10 @@ typedef struct {
     GStrv (*format)(const char *markdown, bool has_attachment);
     /* Set if send() finds an earlier attempt by its key, so that no unknown send repeats. */
     char *(*new_send_key)(void);
-    int64_t pause_ms;      /* Between the parts of a reply. */
-    int64_t window_ms;     /* When set, we may write only so long after they did: see window.h. */
-    bool is_cheap_to_open; /* So it is tried again soon even when it needs a person. */
+    int64_t pause_ms;        /* Between the parts of a reply. */
+    int64_t reply_period_ms; /* When set, we may write only so long after they did: see
+                                outbox/reply_period.h. */
+    bool is_cheap_to_open;   /* So it is tried again soon even when it needs a person. */
 
     /* The channel may keep db for receive(). Either fails with ERROR_UNLINKED when only a person
      * can mend it; after any failure the loop closes the channel. */

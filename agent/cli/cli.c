@@ -4,7 +4,7 @@
 #include "base/run_lock.h"
 #include "base/text.h"
 #include "channels/channel.h"
-#include "channels/markup.h"
+#include "channels/markup/markup.h"
 
 #include <stdio.h>
 
@@ -31,7 +31,7 @@ bool cli_fail_usage(const CliCommand *command, GError **error)
     return fail_as(error, ERROR_USAGE, "usage: cronclaw %s %s", command->name, command->usage);
 }
 
-bool cli_parse_run_id(const char *text, int64_t *id, GError **error)
+bool cli_parse_turn_id(const char *text, int64_t *id, GError **error)
 {
     return g_ascii_string_to_signed(text, 10, 1, G_MAXINT64, id, NULL) ||
            fail_as(error, ERROR_USAGE, "\"%s\" is not a run's number; `cronclaw runs` lists them",

@@ -19,7 +19,7 @@ bool cli_parse(const CliCommand *command, const GOptionEntry *entries, int max_a
 bool cli_fail_usage(const CliCommand *command, GError **error);
 
 /* An id as `runs` lists it. */
-bool cli_parse_run_id(const char *text, int64_t *id, GError **error);
+bool cli_parse_turn_id(const char *text, int64_t *id, GError **error);
 
 typedef struct {
     Settings *settings;

@@ -1,4 +1,4 @@
-#include "web/dashboard.h"
+#include "web/dashboard/dashboard.h"
 
 #include "cli/cli.h"
 
@@ -11,7 +11,7 @@ static bool print_link(const Settings *settings, GError **error)
 {
     if (!settings->dashboard_port)
         return fail_as(error, ERROR_USAGE, "--link needs a fixed DASHBOARD_PORT, and that is 0");
-    g_autofree char *link = dashboard_link(settings, settings->dashboard_port, error);
+    g_autofree char *link = dashboard_login_url(settings, settings->dashboard_port, error);
     return link && puts(link) >= 0;
 }
 

@@ -1,4 +1,4 @@
-#include "turn/panic.h"
+#include "inbox/panic.h"
 
 #include "base/wake.h"
 #include "cli/cli.h"

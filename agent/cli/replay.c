@@ -66,7 +66,7 @@ static bool run(int argc, char **argv, GError **error)
         return false;
     if (argc < 2)
         return cli_fail_usage(&replay_cli, error);
-    if (!cli_parse_run_id(argv[1], &id, error))
+    if (!cli_parse_turn_id(argv[1], &id, error))
         return false;
     if (times < 1 || times > MAX_TIMES)
         return fail_as(error, ERROR_USAGE, "--times is %d; expected 1 to %d", times, MAX_TIMES);

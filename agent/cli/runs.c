@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/cli.h"
-#include "store/flight.h"
+#include "store/timeline.h"
 #include "store/zone.h"
 
 #include <stdio.h>
@@ -94,7 +94,7 @@ static void add_contexts(Db *db, cJSON *turn)
     for (cJSON *event = cJSON_GetObjectItem(turn, "events")->child; event; event = event->next)
         if (text_is(json_text(event, "type"), "run"))
             cJSON_AddItemToObject(event, "context",
-                                  flight_context(db, json_int(event, "id"), NULL));
+                                  timeline_context(db, json_int(event, "id"), NULL));
 }
 
 static bool run(int argc, char **argv, GError **error)
@@ -109,7 +109,7 @@ static bool run(int argc, char **argv, GError **error)
     };
     int64_t id = 0;
     if (!cli_parse(&runs_cli, options, 1, &argc, &argv, error) ||
-        (argc > 1 && !cli_parse_run_id(argv[1], &id, error)))
+        (argc > 1 && !cli_parse_turn_id(argv[1], &id, error)))
         return false;
     if (limit < 1 || limit > MAX_LIMIT)
         return fail_as(error, ERROR_USAGE, "--limit is %d; expected 1 to %d", limit, MAX_LIMIT);
@@ -117,8 +117,8 @@ static bool run(int argc, char **argv, GError **error)
     if (!home_open_as_is(&home, false, error))
         return false;
 
-    g_autoptr(cJSON) found =
-        id ? flight_turn(home.db, id, error) : flight_list(home.db, &(FlightQuery){NEVER, limit});
+    g_autoptr(cJSON) found = id ? timeline_turn(home.db, id, error)
+                                : timeline_list(home.db, &(TimelineQuery){NEVER, limit});
     if (found && id && as_json)
         add_contexts(home.db, found);
     g_autoptr(GTimeZone) zone = zone_get(home.db, home.settings);

@@ -4,7 +4,7 @@
 #include "channels/channel.h"
 #include "cli/cli.h"
 #include "poll/loop.h"
-#include "web/dashboard.h"
+#include "web/dashboard/dashboard.h"
 #include "web/webhook.h"
 
 #include <stdio.h>

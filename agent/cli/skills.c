@@ -1,6 +1,6 @@
 #include "cli/cli.h"
-#include "skills/skill_consent.h"
-#include "skills/skill_report.h"
+#include "skills/consent.h"
+#include "skills/report.h"
 
 #include <stdio.h>
 

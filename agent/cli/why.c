@@ -1,5 +1,5 @@
 #include "cli/cli.h"
-#include "turn/report.h"
+#include "inbox/report.h"
 
 #include <stdio.h>
 

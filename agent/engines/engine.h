@@ -9,7 +9,7 @@ typedef struct {
     char *text;    /* What the model is told. The engine frees it, and the image. */
     GBytes *image; /* PNG, JPEG, GIF or WebP; may be NULL. */
     bool is_error;
-    bool ends_run; /* Stop now: no further call, and no further request to the model. */
+    bool ends_invocation; /* Stop now: no further call, and no further request to the model. */
 } CallAnswer;
 
 /* One request to the model that was answered. */
@@ -39,7 +39,7 @@ typedef struct {
 
 typedef enum {
     ENGINE_ANSWERED,    /* text is the final answer, whole; it may be empty. */
-    ENGINE_ENDED,       /* By ends_run. */
+    ENGINE_ENDED,       /* By ends_invocation. */
     ENGINE_FAILED,      /* A crash, a timeout, a cut stream or a server error: try a few times. */
     ENGINE_UNAVAILABLE, /* No request would work now: a cap, a bad key, no server. Wait. */
     ENGINE_HOPELESS,    /* This request will never work: too long, refused, out of steps. */
@@ -67,3 +67,12 @@ typedef struct {
 
 /* The one that ENGINE names. */
 const Engine *engine_get(const Settings *settings);
+
+void call_answer_clear(CallAnswer *answer);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CallAnswer, call_answer_clear)
+
+/* Appends to an EngineStep's calls. */
+void step_add_call(cJSON *calls, const char *name, const char *arguments);
+bool tools_include(const cJSON *tools, const char *name);
+
+char *image_base64(GBytes *image);

@@ -182,9 +182,9 @@ static char *take_line(Db *db, const Entry *entry, GStrv terms, const HistoryQue
     if (!is_first && *tokens + CLOSING_LINE_TOKENS > query->max_tokens)
         return NULL;
     if (query->call_id && entry->message)
-        erasure_link_message(db, query->call_id, entry->message->id);
+        erasure_tie_message(db, query->call_id, entry->message->id);
     if (query->call_id && entry->turn_id)
-        erasure_link_turn(db, query->call_id, entry->turn_id);
+        erasure_tie_turn(db, query->call_id, entry->turn_id);
     return g_steal_pointer(&line);
 }
 

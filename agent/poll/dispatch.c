@@ -2,8 +2,8 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "channels/reply.h"
 #include "memory/proposals.h"
+#include "outbox/reply.h"
 #include "store/variables.h"
 #include "turn/compose.h"
 

@@ -47,17 +47,18 @@ static void keep(void *data)
     g_clear_error(&download->error);
 }
 
-void downloads_tend(Run *run, Link *link, GHashTable *under_way)
+void downloads_tend(Run *run, ChannelThread *thread, GHashTable *under_way)
 {
     g_autoptr(GPtrArray) wanted = messages_wanting_media(run->db);
     for (guint i = wanted->len; i-- > 0;) {
         const Message *message = wanted->pdata[i];
         g_autoptr(Chat) chat = chat_get(run->db, message->chat_id);
-        if (!chat || !chat->allowed_at || !text_is(chat->channel, link_ops(link)->name) ||
+        if (!chat || !chat->allowed_at ||
+            !text_is(chat->channel, channel_thread_ops(thread)->name) ||
             !g_hash_table_add(under_way, GSIZE_TO_POINTER(message->id)))
             continue;
         Download download = {run, under_way, g_steal_pointer(&chat),
                              g_ptr_array_steal_index(wanted, i)};
-        link_start_task(link, fetch, keep, g_memdup2(&download, sizeof download));
+        channel_thread_start_task(thread, fetch, keep, g_memdup2(&download, sizeof download));
     }
 }

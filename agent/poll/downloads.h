@@ -1,7 +1,7 @@
 /* Fetches the media that turns have asked for (channels/media.h). */
 #pragma once
 
-#include "poll/link.h"
+#include "poll/channel_thread.h"
 
 /* under_way holds the ids of the messages being fetched, from pass to pass. */
-void downloads_tend(Run *run, Link *link, GHashTable *under_way);
+void downloads_tend(Run *run, ChannelThread *thread, GHashTable *under_way);

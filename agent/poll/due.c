@@ -2,7 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
-#include "channels/reply.h"
+#include "outbox/reply.h"
 #include "schedule/briefing.h"
 #include "schedule/schedule.h"
 #include "store/turns.h"

@@ -3,7 +3,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/wake.h"
-#include "channels/telegram.h"
+#include "channels/telegram/telegram.h"
+#include "inbox/approval.h"
+#include "inbox/commands/command.h"
+#include "inbox/intake.h"
 #include "poll/dispatch.h"
 #include "poll/downloads.h"
 #include "poll/due.h"
@@ -12,9 +15,6 @@
 #include "poll/tidy.h"
 #include "poll/worker.h"
 #include "store/messages.h"
-#include "turn/approval.h"
-#include "turn/command.h"
-#include "turn/intake.h"
 
 #include <poll.h>
 #include <signal.h>
@@ -28,7 +28,7 @@ typedef struct {
     Run run;
     LoopMode mode;
     Fd lock, wake;
-    GPtrArray *links, *workers;
+    GPtrArray *threads, *workers;
     GHashTable *downloads;
     int64_t pinged_at;
 } Loop;
@@ -75,18 +75,19 @@ static void add_links(Loop *loop)
             !channel_is_set_up(*ops, loop->run.settings))
             continue;
         recover(&loop->run, (*ops)->name);
-        g_ptr_array_add(loop->links, link_new(&loop->run, *ops));
+        g_ptr_array_add(loop->threads, channel_thread_new(&loop->run, *ops));
     }
 }
 
-/* The chat's link, if that is ours and ready. Nothing is done for a chat before its channel has
+/* The chat's thread, if that is ours and ready. Nothing is done for a chat before its channel has
  * caught up, since a /stop or an answer may be among what has yet to arrive. */
-static Link *ready_link(const Loop *loop, const Chat *chat)
+static ChannelThread *ready_link(const Loop *loop, const Chat *chat)
 {
-    for (guint i = 0; chat && i < loop->links->len; i++) {
-        Link *link = loop->links->pdata[i];
-        if (link_is_ready(link) && text_is(link_ops(link)->name, chat->channel))
-            return link;
+    for (guint i = 0; chat && i < loop->threads->len; i++) {
+        ChannelThread *thread = loop->threads->pdata[i];
+        if (channel_thread_is_ready(thread) &&
+            text_is(channel_thread_ops(thread)->name, chat->channel))
+            return thread;
     }
     return NULL;
 }
@@ -100,7 +101,7 @@ static void take_new_messages(Loop *loop)
         if (!ready_link(loop, chat) || intake_chat(run->db, run->settings, chat) == 0)
             continue;
         if (!chat_is_listen_only(chat, run->settings))
-            run_note_activity(run, chat->id);
+            run_record_activity(run, chat->id);
         /* Also brings another pass, for the rest of a long backlog. */
         wake_all(run->settings->state);
         run->has_work = true;
@@ -150,11 +151,11 @@ static void start_workers(Loop *loop)
     for (guint i = chats->len;
          i-- > 0 && loop->workers->len < (guint)run->settings->max_parallel_turns;) {
         const Chat *chat = chats->pdata[i];
-        Link *link = ready_link(loop, chat);
-        g_autoptr(Turn) turn = link && !has_worker(loop, chat) ? dispatch_next(run, chat) : NULL;
+        ChannelThread *thread = ready_link(loop, chat);
+        g_autoptr(Turn) turn = thread && !has_worker(loop, chat) ? dispatch_next(run, chat) : NULL;
         if (!turn)
             continue;
-        Worker *worker = worker_start(run, link, turn, loop->lock);
+        Worker *worker = worker_start(run, thread, turn, loop->lock);
         if (worker) {
             g_ptr_array_add(loop->workers, worker);
             run->wake_at = run->now;
@@ -175,28 +176,29 @@ static void make_pass(Loop *loop)
     reap_workers(loop);
     take_new_messages(loop);
     expire_questions(loop);
-    for (guint i = 0; i < loop->links->len; i++) {
-        Link *link = loop->links->pdata[i];
-        link_tend(link);
-        if (!link_is_ready(link))
+    for (guint i = 0; i < loop->threads->len; i++) {
+        ChannelThread *thread = loop->threads->pdata[i];
+        channel_thread_tend(thread);
+        if (!channel_thread_is_ready(thread))
             continue;
-        due_fire(run->db, run->settings, link_ops(link)->name, run->now);
-        run_is_due(run, due_next(run->db, run->settings, link_ops(link)->name, run->now));
+        due_fire(run->db, run->settings, channel_thread_ops(thread)->name, run->now);
+        run_is_due(run,
+                   due_next(run->db, run->settings, channel_thread_ops(thread)->name, run->now));
     }
     start_workers(loop);
-    for (guint i = 0; i < loop->links->len; i++) {
-        if (!link_is_ready(loop->links->pdata[i]))
+    for (guint i = 0; i < loop->threads->len; i++) {
+        if (!channel_thread_is_ready(loop->threads->pdata[i]))
             continue;
-        sender_tend(run, loop->links->pdata[i]);
-        downloads_tend(run, loop->links->pdata[i], loop->downloads);
+        sender_tend(run, loop->threads->pdata[i]);
+        downloads_tend(run, loop->threads->pdata[i], loop->downloads);
     }
     tidy_tend(run);
 }
 
 static bool is_healthy(const Loop *loop)
 {
-    for (guint i = 0; i < loop->links->len; i++)
-        if (!link_is_ready(loop->links->pdata[i]))
+    for (guint i = 0; i < loop->threads->len; i++)
+        if (!channel_thread_is_ready(loop->threads->pdata[i]))
             return false;
     return loop->mode != LOOP_TERMINAL && loop->run.errors == 0;
 }
@@ -251,11 +253,11 @@ static void shut_down(Loop *loop)
     g_ptr_array_unref(loop->workers);
     /* A send that is cut off has an unknown outcome, so those under way get a moment. */
     int64_t deadline = clock_deadline(caught_signal ? SEND_GRACE_MS : 0);
-    for (guint i = 0; i < loop->links->len; i++) {
-        link_await_tasks(loop->links->pdata[i], deadline);
-        link_cancel(loop->links->pdata[i]);
+    for (guint i = 0; i < loop->threads->len; i++) {
+        channel_thread_await_tasks(loop->threads->pdata[i], deadline);
+        channel_thread_cancel(loop->threads->pdata[i]);
     }
-    g_ptr_array_unref(loop->links);
+    g_ptr_array_unref(loop->threads);
     g_hash_table_unref(loop->downloads);
     fd_close(&loop->wake);
 }
@@ -270,7 +272,7 @@ bool loop_run(const Settings *settings, Db *db, LoopMode mode, Fd lock, LoopOutc
         run_clear(run);
         return false;
     }
-    loop.links = g_ptr_array_new_with_free_func((GDestroyNotify)link_free);
+    loop.threads = g_ptr_array_new_with_free_func((GDestroyNotify)channel_thread_free);
     loop.workers = g_ptr_array_new_with_free_func((GDestroyNotify)worker_free);
     loop.downloads = g_hash_table_new(NULL, NULL);
     caught_signal = 0;
@@ -283,9 +285,9 @@ bool loop_run(const Settings *settings, Db *db, LoopMode mode, Fd lock, LoopOutc
         make_pass(&loop);
         if (!db_check(db, NULL) || !should_stay(&loop))
             break;
-        for (guint i = 0; i < loop.links->len; i++)
-            if (link_is_ready(loop.links->pdata[i]))
-                link_listen(loop.links->pdata[i]);
+        for (guint i = 0; i < loop.threads->len; i++)
+            if (channel_thread_is_ready(loop.threads->pdata[i]))
+                channel_thread_listen(loop.threads->pdata[i]);
         sleep_until_needed(&loop);
     }
 

@@ -55,7 +55,7 @@ bool run_is_due(Run *run, int64_t time)
     return time <= run->now;
 }
 
-void run_note_activity(Run *run, int64_t chat_id)
+void run_record_activity(Run *run, int64_t chat_id)
 {
     run->active_at = clock_now();
     g_hash_table_add(run->active_chats, GSIZE_TO_POINTER(chat_id));

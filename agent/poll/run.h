@@ -29,4 +29,4 @@ void run_call_posted(Run *run);
 
 /* Whether a time has come. If not, the loop wakes for it, though a poll need not stay. */
 bool run_is_due(Run *run, int64_t time);
-void run_note_activity(Run *run, int64_t chat_id);
+void run_record_activity(Run *run, int64_t chat_id);

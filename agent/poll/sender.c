@@ -4,9 +4,9 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/wake.h"
-#include "channels/delivery.h"
-#include "channels/window.h"
-#include "turn/approval.h"
+#include "inbox/approval.h"
+#include "outbox/delivery.h"
+#include "outbox/reply_period.h"
 
 #define FIRST_BACKOFF_MS (2 * SECOND_MS)
 #define MAX_BACKOFF_MS (5 * MINUTE_MS)
@@ -51,7 +51,7 @@ static void record_delivery(const Send *send)
         log_info("  sent (file, delivered)");
     else
         log_info("  sent (%ldc, delivered)", g_utf8_strlen(part->text, -1));
-    run_note_activity(run, part->chat_id);
+    run_record_activity(run, part->chat_id);
 }
 
 /* Returns whether the part will be tried again. */
@@ -99,10 +99,10 @@ static void do_send(Channel *channel, GCancellable *cancel, void *data)
 }
 
 /* Takes the part. */
-static void start_send(Run *run, Link *link, Outgoing *taken)
+static void start_send(Run *run, ChannelThread *thread, Outgoing *taken)
 {
     g_autoptr(Outgoing) part = taken;
-    const ChannelOps *ops = link_ops(link);
+    const ChannelOps *ops = channel_thread_ops(thread);
     g_autoptr(Transaction) transaction = db_begin(run->db);
     g_autoptr(Chat) chat = chat_get(run->db, part->chat_id);
     if (!chat)
@@ -122,17 +122,17 @@ static void start_send(Run *run, Link *link, Outgoing *taken)
         return;
     }
     Send send = {run, ops, g_steal_pointer(&chat), g_steal_pointer(&part), clock_now()};
-    link_start_task(link, do_send, finish_send, g_memdup2(&send, sizeof send));
+    channel_thread_start_task(thread, do_send, finish_send, g_memdup2(&send, sizeof send));
 }
 
 /* Whether the service would not take anything for the chat now. */
 static bool is_held(Run *run, int64_t chat_id)
 {
     g_autoptr(Chat) chat = chat_get(run->db, chat_id);
-    if (!chat || window_is_open(run->db, chat))
+    if (!chat || reply_period_is_open(run->db, chat))
         return false;
     g_autoptr(Transaction) transaction = db_begin(run->db);
-    if (window_divert(run->db, run->settings, chat)) {
+    if (reply_period_divert(run->db, run->settings, chat)) {
         run->has_work = true;
         run->wake_at = run->now;
     }
@@ -140,16 +140,16 @@ static bool is_held(Run *run, int64_t chat_id)
     return true;
 }
 
-void sender_tend(Run *run, Link *link)
+void sender_tend(Run *run, ChannelThread *thread)
 {
-    g_autoptr(GPtrArray) heads = outbox_heads(run->db, link_ops(link)->name);
+    g_autoptr(GPtrArray) heads = outbox_heads(run->db, channel_thread_ops(thread)->name);
     for (guint i = heads->len; i-- > 0;) {
         const Outgoing *part = heads->pdata[i];
         bool is_sending = text_is(part->state, "sending");
         if (!is_sending && is_held(run, part->chat_id))
             continue;
         if (!is_sending && run_is_due(run, MAX(part->due_at, part->not_before)))
-            start_send(run, link, g_ptr_array_steal_index(heads, i));
+            start_send(run, thread, g_ptr_array_steal_index(heads, i));
         else
             run->has_work |= is_sending || (part->attempts == 0 && part->not_before == 0);
     }

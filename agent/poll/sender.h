@@ -1,7 +1,7 @@
 /* Empties the outbox: in order within a chat, and all chats at once. */
 #pragma once
 
-#include "poll/link.h"
+#include "poll/channel_thread.h"
 
-/* Starts the sends that are due on a ready link. */
-void sender_tend(Run *run, Link *link);
+/* Starts the sends that are due on a ready thread. */
+void sender_tend(Run *run, ChannelThread *thread);

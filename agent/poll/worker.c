@@ -30,11 +30,12 @@ static void free_typing(void *data)
 
 static void show_typing(const Worker *worker, bool is_typing)
 {
-    if (!worker->shows_typing || !link_is_ready(worker->link))
+    if (!worker->shows_typing || !channel_thread_is_ready(worker->thread))
         return;
     Typing typing = {chat_get(worker->run->db, worker->chat_id), is_typing};
     if (typing.chat)
-        link_start_task(worker->link, send_typing, free_typing, g_memdup2(&typing, sizeof typing));
+        channel_thread_start_task(worker->thread, send_typing, free_typing,
+                                  g_memdup2(&typing, sizeof typing));
 }
 
 /* In a group most turns end in silence, and typing would promise a reply. */
@@ -55,14 +56,14 @@ static void record_crash(Run *run, int64_t turn_id, const char *how)
     run->errors++;
 }
 
-Worker *worker_start(Run *run, Link *link, const Turn *turn, Fd lock)
+Worker *worker_start(Run *run, ChannelThread *thread, const Turn *turn, Fd lock)
 {
     g_autofree char *program = process_own_program();
     g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, turn->id);
     g_auto(GStrv) env =
         g_environ_setenv(g_get_environ(), "CRONCLAW_HOME", run->settings->home, true);
     const char *on_terminal = isatty(STDOUT_FILENO) ? "--live" : "--quiet";
-    bool is_terminal = text_is(link_ops(link)->name, TERMINAL_CHANNEL);
+    bool is_terminal = text_is(channel_thread_ops(thread)->name, TERMINAL_CHANNEL);
     const char *argv[] = {program, "turn", id, is_terminal ? on_terminal : NULL, NULL};
     g_autoptr(GError) error = NULL;
     Process *process =
@@ -73,9 +74,10 @@ Worker *worker_start(Run *run, Link *link, const Turn *turn, Fd lock)
         record_crash(run, turn->id, error->message);
         return NULL;
     }
-    Worker worker = {run,      link,
-                     turn->id, turn->chat_id,
-                     process,  link_ops(link)->show_typing && is_reply_expected(run->db, turn)};
+    Worker worker = {
+        run,      thread,
+        turn->id, turn->chat_id,
+        process,  channel_thread_ops(thread)->show_typing && is_reply_expected(run->db, turn)};
     return g_memdup2(&worker, sizeof worker);
 }
 

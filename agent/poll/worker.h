@@ -2,12 +2,12 @@
 #pragma once
 
 #include "base/process.h"
-#include "poll/link.h"
+#include "poll/channel_thread.h"
 #include "store/turns.h"
 
 typedef struct {
     Run *run;
-    Link *link;
+    ChannelThread *thread;
     int64_t turn_id, chat_id;
     Process *process;
     bool shows_typing;
@@ -16,7 +16,7 @@ typedef struct {
 
 /* The child holds the lock too, so that no later run can begin beside it. NULL after a failure,
  * which is recorded with the turn. */
-Worker *worker_start(Run *run, Link *link, const Turn *turn, Fd lock);
+Worker *worker_start(Run *run, ChannelThread *thread, const Turn *turn, Fd lock);
 
 /* Keeps typing shown, kills a stopped turn and records a crash. False once the process is gone. */
 bool worker_tend(Worker *worker);

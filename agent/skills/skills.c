@@ -4,7 +4,8 @@
 #include "base/embedded.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "skills/skill_files.h"
+#include "skills/files.h"
+#include "skills/permissions.h"
 #include "store/skill_consents.h"
 
 #include <dirent.h>
@@ -182,4 +183,10 @@ char *skills_for_planner(Db *db, const Settings *settings, int64_t turn_id)
         }
     }
     return list->len ? g_strconcat(list->str, bodies->str, NULL) : NULL;
+}
+
+bool skills_allow_host(Db *db, int64_t turn_id, const char *host)
+{
+    g_autofree char *permissions = skill_uses_permissions(db, turn_id);
+    return !permissions || permissions_allow_host(permissions, host);
 }

@@ -25,3 +25,6 @@ char *skills_for_planner(Db *db, const Settings *settings, int64_t turn_id);
 /* The folder and the mount point of each consented skill that the turn or its chat's last hour
  * used, in pairs. */
 GStrv skills_for_sandbox(Db *db, const Settings *settings, int64_t turn_id);
+
+/* For redirects: false when the turn has used skills and none of them may fetch from the host. */
+bool skills_allow_host(Db *db, int64_t turn_id, const char *host);

@@ -4,13 +4,14 @@
 #include "base/text.h"
 #include "store/sql.h"
 
-SQL_RECORD(Call, call, FIELD(Call, id), FIELD(Call, turn_id), FIELD(Call, run_id), FIELD(Call, at),
-           FIELD(Call, tool), FIELD(Call, arguments), FIELD(Call, summary), FIELD(Call, is_effect),
-           FIELD(Call, risk), FIELD(Call, reasons), FIELD(Call, turn_taint), FIELD(Call, mandate),
-           FIELD(Call, verdict), FIELD(Call, fingerprint), FIELD(Call, grant_key),
-           FIELD(Call, state), FIELD(Call, result), FIELD(Call, result_taint), FIELD(Call, links),
-           FIELD(Call, duration_ms), FIELD(Call, is_guest), FIELD(Call, identity),
-           FIELD(Call, exact_arguments), FIELD(Call, exact_result));
+SQL_RECORD(Call, call, FIELD(Call, id), FIELD(Call, turn_id), FIELD(Call, invocation_id),
+           FIELD(Call, at), FIELD(Call, tool), FIELD(Call, arguments), FIELD(Call, summary),
+           FIELD(Call, is_effect), FIELD(Call, risk), FIELD(Call, reasons), FIELD(Call, turn_taint),
+           FIELD(Call, mandate), FIELD(Call, verdict), FIELD(Call, fingerprint),
+           FIELD(Call, grant_key), FIELD(Call, state), FIELD(Call, result),
+           FIELD(Call, result_taint), FIELD(Call, links), FIELD(Call, duration_ms),
+           FIELD(Call, is_guest), FIELD(Call, identity), FIELD(Call, exact_arguments),
+           FIELD(Call, exact_result));
 
 static char *redacted(const char *text)
 {
@@ -30,16 +31,17 @@ void call_save(Db *db, Call *call)
     g_autofree char *result = redacted(call->result);
     call->id = sql_insert(
         db,
-        "REPLACE INTO calls (id, turn_id, run_id, at, tool, arguments, summary, is_effect, risk, "
+        "REPLACE INTO calls (id, turn_id, invocation_id, at, tool, arguments, summary, is_effect, "
+        "risk, "
         "reasons, turn_taint, mandate, verdict, fingerprint, grant_key, state, result, "
         "result_taint, links, duration_ms, is_guest, identity) "
         "VALUES (nullif(?, 0), ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
         "?, ?)",
-        SQL(INT(call->id), INT(call->turn_id), INT(call->run_id), INT(call->at), TEXT(call->tool),
-            TEXT(arguments), TEXT(summary), INT(call->is_effect), TEXT(call->risk),
-            TEXT(call->reasons), TEXT(call->turn_taint), TEXT(call->mandate), TEXT(call->verdict),
-            TEXT(call->fingerprint), TEXT(call->grant_key), TEXT(call->state), TEXT(result),
-            TEXT(call->result_taint), TEXT(call->links), INT(call->duration_ms),
+        SQL(INT(call->id), INT(call->turn_id), INT(call->invocation_id), INT(call->at),
+            TEXT(call->tool), TEXT(arguments), TEXT(summary), INT(call->is_effect),
+            TEXT(call->risk), TEXT(call->reasons), TEXT(call->turn_taint), TEXT(call->mandate),
+            TEXT(call->verdict), TEXT(call->fingerprint), TEXT(call->grant_key), TEXT(call->state),
+            TEXT(result), TEXT(call->result_taint), TEXT(call->links), INT(call->duration_ms),
             INT(call->is_guest), TEXT(call->identity)));
     const char *exact_arguments = exact(call->exact_arguments, call->arguments, arguments);
     const char *exact_result = exact(call->exact_result, call->result, result);

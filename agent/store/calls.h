@@ -8,7 +8,7 @@
 #include "store/db.h"
 
 typedef struct {
-    int64_t id, turn_id, run_id, at;
+    int64_t id, turn_id, invocation_id, at;
     char *tool, *arguments, *summary;
     char *identity; /* A hash of the tool and its arguments, which redaction leaves alone. */
     bool is_effect, is_guest;

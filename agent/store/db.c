@@ -69,10 +69,16 @@ void transaction_end(Transaction *transaction)
 }
 
 /* The script that turns format version - 1 into version; NULL past the newest. */
-static const char *migration_to(int64_t version)
+static char *migration_to(int64_t version)
 {
-    g_autofree char *path = g_strdup_printf("agent/store/schema_%" G_GINT64_FORMAT ".sql", version);
-    return embedded_text(path);
+    g_autofree char *prefix = g_strdup_printf("agent/store/schema_%" G_GINT64_FORMAT ".", version);
+    return embedded_joined(prefix);
+}
+
+static bool is_known_format(int64_t version)
+{
+    g_autofree char *script = migration_to(version);
+    return script;
 }
 
 static int64_t format_version(Db *db)
@@ -83,18 +89,19 @@ static int64_t format_version(Db *db)
 static bool migrate(Db *db, GError **error)
 {
     int64_t version = format_version(db);
-    if (version > 0 && !migration_to(version))
+    if (version > 0 && !is_known_format(version))
         return fail(error, "%s has format %" G_GINT64_FORMAT ", from a newer cronclaw; upgrade",
                     db->path, version);
-    if (!migration_to(version + 1))
+    if (!is_known_format(version + 1))
         return db_check(db, error);
 
     sql_script(db, "PRAGMA journal_mode = WAL");
     g_autoptr(Transaction) transaction = db_begin(db);
-    for (version = format_version(db) + 1; migration_to(version); version++) {
+    for (version = format_version(db) + 1; is_known_format(version); version++) {
         g_autofree char *stamp =
             g_strdup_printf("PRAGMA user_version = %" G_GINT64_FORMAT, version);
-        sql_script(db, migration_to(version));
+        g_autofree char *script = migration_to(version);
+        sql_script(db, script);
         sql_script(db, stamp);
     }
     return db_commit(transaction, error);

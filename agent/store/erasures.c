@@ -2,12 +2,12 @@
 
 #include "store/sql.h"
 
-void erasure_link_message(Db *db, int64_t call_id, int64_t message_id)
+void erasure_tie_message(Db *db, int64_t call_id, int64_t message_id)
 {
     sql_run(db, "INSERT OR IGNORE INTO shown VALUES (?, ?)", SQL(INT(message_id), INT(call_id)));
 }
 
-void erasure_link_turn(Db *db, int64_t call_id, int64_t turn_id)
+void erasure_tie_turn(Db *db, int64_t call_id, int64_t turn_id)
 {
     sql_run(db,
             "INSERT OR IGNORE INTO shown SELECT id, ? FROM messages "

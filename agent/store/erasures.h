@@ -4,8 +4,8 @@
 #include "store/db.h"
 
 /* Erases the call's result when this message, or any of this turn's, is deleted. */
-void erasure_link_message(Db *db, int64_t call_id, int64_t message_id);
-void erasure_link_turn(Db *db, int64_t call_id, int64_t turn_id);
+void erasure_tie_message(Db *db, int64_t call_id, int64_t message_id);
+void erasure_tie_turn(Db *db, int64_t call_id, int64_t turn_id);
 
 /* Whether a message of the turn has been deleted or is going to disappear. */
 bool erasure_touches_turn(Db *db, int64_t turn_id);

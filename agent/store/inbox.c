@@ -85,8 +85,8 @@ int64_t inbox_oldest_encrypted(Db *db, int64_t chat_id)
                    SQL(INT(chat_id)));
 }
 
-void inbox_note_unmatched(Db *db, const char *channel, const char *address, const char *reason,
-                          int64_t seen_at)
+void inbox_record_unmatched(Db *db, const char *channel, const char *address, const char *reason,
+                            int64_t seen_at)
 {
     if (reason)
         sql_run(db,

@@ -37,5 +37,5 @@ void inbox_expire(Db *db, int64_t now);
 int64_t inbox_oldest_encrypted(Db *db, int64_t chat_id);
 
 /* For `why`: a chat that could not be matched to the lists, or read. A NULL reason clears it. */
-void inbox_note_unmatched(Db *db, const char *channel, const char *address, const char *reason,
-                          int64_t seen_at);
+void inbox_record_unmatched(Db *db, const char *channel, const char *address, const char *reason,
+                            int64_t seen_at);

@@ -24,10 +24,10 @@ int64_t recording_add_piece(Db *db, const char *text, int64_t message_id, int64_
         SQL(TEXT(hash), INT(message_id), TEXT(redacted), INT(now + DAY_MS)));
 }
 
-int64_t recording_start_run(Db *db, const RunStart *run, int64_t now)
+int64_t recording_start_invocation(Db *db, const Invocation *run, int64_t now)
 {
     return sql_insert(db,
-                      "INSERT INTO runs (turn_id, purpose, engine, model, system_piece, "
+                      "INSERT INTO invocations (turn_id, purpose, engine, model, system_piece, "
                       "tools_piece, prompt_pieces, images, started_at) "
                       "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                       SQL(INT(run->turn_id), TEXT(run->purpose), TEXT(run->engine),
@@ -35,10 +35,10 @@ int64_t recording_start_run(Db *db, const RunStart *run, int64_t now)
                           TEXT(run->prompt_pieces), TEXT(run->images), INT(now)));
 }
 
-void recording_end_run(Db *db, int64_t run_id, const char *outcome, int64_t now)
+void recording_end_invocation(Db *db, int64_t invocation_id, const char *outcome, int64_t now)
 {
-    sql_run(db, "UPDATE runs SET outcome = ?, ended_at = ? WHERE id = ?",
-            SQL(TEXT(outcome), INT(now), INT(run_id)));
+    sql_run(db, "UPDATE invocations SET outcome = ?, ended_at = ? WHERE id = ?",
+            SQL(TEXT(outcome), INT(now), INT(invocation_id)));
 }
 
 void recording_add_step(Db *db, const RecordedStep *step, int64_t now)
@@ -46,13 +46,13 @@ void recording_add_step(Db *db, const RecordedStep *step, int64_t now)
     g_autofree char *text = step->text ? secret_redact(step->text) : NULL;
     g_autofree char *calls = step->calls ? secret_redact(step->calls) : NULL;
     sql_run(db,
-            "INSERT INTO steps (run_id, chat_id, is_guest, at, text, calls, input_tokens, "
+            "INSERT INTO steps (invocation_id, chat_id, is_guest, at, text, calls, input_tokens, "
             "output_tokens, duration_ms) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
-            SQL(INT(step->run_id), INT(step->chat_id), INT(step->is_guest), INT(now), TEXT(text),
-                TEXT(calls), INT(step->input_tokens), INT(step->output_tokens),
+            SQL(INT(step->invocation_id), INT(step->chat_id), INT(step->is_guest), INT(now),
+                TEXT(text), TEXT(calls), INT(step->input_tokens), INT(step->output_tokens),
                 INT(step->duration_ms)));
-    sql_run(db, "UPDATE runs SET model = ifnull(?, model) WHERE id = ?",
-            SQL(TEXT(step->model), INT(step->run_id)));
+    sql_run(db, "UPDATE invocations SET model = ifnull(?, model) WHERE id = ?",
+            SQL(TEXT(step->model), INT(step->invocation_id)));
 }
 
 Usage recording_usage_since(Db *db, int64_t guest_chat_id, int64_t since)

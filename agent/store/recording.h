@@ -13,13 +13,13 @@ typedef struct {
     const char *engine, *model;
     int64_t system_piece, tools_piece;
     const char *prompt_pieces, *images; /* JSON arrays of piece ids, and of media file names. */
-} RunStart;
+} Invocation;
 
-int64_t recording_start_run(Db *db, const RunStart *run, int64_t now);
-void recording_end_run(Db *db, int64_t run_id, const char *outcome, int64_t now);
+int64_t recording_start_invocation(Db *db, const Invocation *run, int64_t now);
+void recording_end_invocation(Db *db, int64_t invocation_id, const char *outcome, int64_t now);
 
 typedef struct {
-    int64_t run_id, chat_id;
+    int64_t invocation_id, chat_id;
     bool is_guest;
     const char *model, *text, *calls;
     int64_t input_tokens, output_tokens, duration_ms;

@@ -16,7 +16,7 @@
 void retention_prune(Db *db, int64_t before, int64_t now)
 {
     g_autoptr(Transaction) transaction = db_begin(db);
-    sql_run(db, "DELETE FROM runs WHERE id < " FIRST_KEPT("runs", "started_at"),
+    sql_run(db, "DELETE FROM invocations WHERE id < " FIRST_KEPT("invocations", "started_at"),
             SQL(INT(before), INT(0)));
     sql_run(db, "DELETE FROM pieces WHERE used_at < ?", SQL(INT(before)));
     sql_run(db,

@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "tools/document.h"
+#include "tools/tool.h"
 #include "workspace/workspace.h"
 
 #include <dirent.h>
@@ -57,7 +57,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     free(entries);
     if (count > 0)
         result->taint = g_strdup("file names in the workspace");
-    result->text = document_page(context, arguments, listing->str, error);
+    result->text = tool_excerpt(context, arguments, listing->str, error);
     return result->text != NULL;
 }
 

@@ -5,9 +5,10 @@
 #include "base/log.h"
 #include "base/secret.h"
 #include "base/text.h"
-#include "skills/mcp_client.h"
+#include "documents/document.h"
+#include "mcp/client.h"
 #include "store/variables.h"
-#include "tools/document.h"
+#include "tools/tool.h"
 
 #include <string.h>
 

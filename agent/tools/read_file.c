@@ -1,5 +1,6 @@
 #include "channels/media.h"
-#include "tools/document.h"
+#include "documents/document.h"
+#include "tools/tool.h"
 #include "workspace/workspace.h"
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
@@ -54,9 +55,9 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     if (!bytes)
         return false;
     if (file_image_type(bytes))
-        return document_show_image(bytes, result, error);
+        return tool_show_image(bytes, result, error);
     g_autofree char *text = document_text(context->settings, bytes, NULL, error);
-    result->text = text ? document_page(context, arguments, text, error) : NULL;
+    result->text = text ? tool_excerpt(context, arguments, text, error) : NULL;
     return result->text != NULL;
 }
 

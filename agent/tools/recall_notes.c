@@ -35,7 +35,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
         if (text->len && tokens > context->result_tokens)
             break;
         g_string_prepend(g_string_prepend_c(text, '\n'), line->text);
-        erasure_link_turn(context->db, context->call_id, line->turn_id);
+        erasure_tie_turn(context->db, context->call_id, line->turn_id);
     }
     result->text = left_out ? g_strdup_printf("(%u earlier lines did not fit; search_history finds "
                                               "them.)\n%s",

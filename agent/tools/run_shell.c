@@ -2,7 +2,7 @@
 #include "safety/shell_risk.h"
 #include "skills/skills.h"
 #include "tools/tool.h"
-#include "workspace/sandbox.h"
+#include "workspace/sandbox/sandbox.h"
 
 #include <string.h>
 

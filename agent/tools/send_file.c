@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "channels/media.h"
-#include "channels/reply.h"
+#include "outbox/reply.h"
 #include "tools/tool.h"
 #include "workspace/workspace.h"
 

@@ -1,6 +1,6 @@
 /* Chat names are chosen by others, so only the owner's preview shows one. */
 #include "base/text.h"
-#include "channels/reply.h"
+#include "outbox/reply.h"
 #include "tools/tool.h"
 
 #define MAX_CHARACTERS 3000

@@ -65,3 +65,16 @@ struct Tool {
     char *(*normalize_target)(const ToolContext *context, const char *target);
     void *data;
 };
+
+#define ARGUMENTS_MAX_BYTES (1 << 20)
+#define OFFSET_PARAMETER                                                                           \
+    {                                                                                              \
+        "offset", "integer"                                                                        \
+    }
+
+/* As much of a text as fits a result, from the call's "offset", ending with how to get the rest. */
+char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const char *text,
+                   GError **error);
+
+/* For bytes that file_image_type() knows. */
+bool tool_show_image(GBytes *bytes, ToolResult *result, GError **error);

@@ -1,11 +1,11 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "skills/files.h"
 #include "skills/permissions.h"
-#include "skills/skill_files.h"
 #include "skills/skills.h"
 #include "store/skill_consents.h"
-#include "tools/document.h"
+#include "tools/tool.h"
 
 #include <string.h>
 
@@ -90,7 +90,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
     g_autofree char *text = text_of(skill, json_text(arguments, "file"), error);
     if (text)
-        result->text = document_page(context, arguments, text, error);
+        result->text = tool_excerpt(context, arguments, text, error);
     return result->text != NULL;
 }
 

@@ -1,9 +1,10 @@
 #include "base/text.h"
-#include "safety/url.h"
-#include "tools/document.h"
-#include "tools/fetch.h"
-#include "tools/json_fields.h"
-#include "tools/skill_rules.h"
+#include "documents/document.h"
+#include "documents/json_fields.h"
+#include "documents/web_page.h"
+#include "net/url.h"
+#include "skills/skills.h"
+#include "tools/tool.h"
 
 #include <string.h>
 
@@ -13,7 +14,8 @@
 
 static bool may_visit(const void *context, const char *host)
 {
-    return skill_allows_host(context, host);
+    return skills_allow_host(((const ToolContext *)context)->db,
+                             ((const ToolContext *)context)->turn->id, host);
 }
 
 static FetchRequest request_for(const ToolContext *context, const char *url)
@@ -55,7 +57,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     return true;
 }
 
-static char *chosen_text(const Page *page, const cJSON *fields)
+static char *chosen_text(const WebPage *page, const cJSON *fields)
 {
     if (!json_first(fields))
         return g_strdup(page->text);
@@ -65,7 +67,7 @@ static char *chosen_text(const Page *page, const cJSON *fields)
 }
 
 /* The shown text may echo arguments or end inside a URL, so it only narrows the body's links. */
-static char *links_shown(const Page *page, const char *shown)
+static char *links_shown(const WebPage *page, const char *shown)
 {
     g_auto(GStrv) written = url_find_all(shown);
     g_auto(GStrv) bracketed = g_strsplit_set(shown, "<>", -1);
@@ -89,7 +91,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     g_autofree char *host = fetch_host_of(intent->target);
     result->taint = g_strconcat("a page of ", host, NULL);
     FetchRequest request = request_for(context, intent->target);
-    g_autoptr(Page) page = fetch_page(&request, error);
+    g_autoptr(WebPage) page = web_page_fetch(&request, error);
     if (!page)
         return false;
     if (page->status / 100 != 2) {
@@ -97,9 +99,9 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
         return fail(error, "%s answered HTTP %ld%s%s", host, page->status, *said ? ": " : "", said);
     }
     if (page->image)
-        return document_show_image(page->image, result, error);
+        return tool_show_image(page->image, result, error);
     g_autofree char *text = chosen_text(page, json_get(arguments, "fields"));
-    result->text = document_page(context, arguments, text, error);
+    result->text = tool_excerpt(context, arguments, text, error);
     if (result->text)
         result->links = links_shown(page, result->text);
     return result->text != NULL;

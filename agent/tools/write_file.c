@@ -1,5 +1,4 @@
 #include "base/text.h"
-#include "tools/arguments.h"
 #include "tools/tool.h"
 #include "workspace/blobs.h"
 #include "workspace/diff.h"

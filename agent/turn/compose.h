@@ -1,7 +1,7 @@
 /* Builds the prompt that a turn answers, for its audience and within the model's window. */
 #pragma once
 
-#include "tools/pipeline.h"
+#include "calls/pipeline.h"
 #include "turn/prompt.h"
 
 /* The most that the messages of one turn may take, so that they are shown whole. */

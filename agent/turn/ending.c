@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/secret.h"
 #include "base/text.h"
-#include "channels/reply.h"
+#include "outbox/reply.h"
 #include "store/calls.h"
 #include "store/outbox.h"
 #include "store/reminders.h"
@@ -80,7 +80,7 @@ static const char *outage_variable(bool is_guest)
     return is_guest ? VARIABLE_GUESTS_OUTAGE : VARIABLE_OWNERS_OUTAGE;
 }
 
-void ending_note_success(Db *db, bool is_guest)
+void ending_record_success(Db *db, bool is_guest)
 {
     variable_set_text(db, outage_variable(is_guest), NULL);
 }

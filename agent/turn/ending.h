@@ -18,4 +18,4 @@ bool ending_stop(Db *db, const Chat *chat, int64_t before_message_id, const char
 bool ending_retry(Db *db, const Settings *settings, int64_t turn_id, const EngineResult *failure,
                   GError **error);
 /* After a success, the next outage is news again. */
-void ending_note_success(Db *db, bool is_guest);
+void ending_record_success(Db *db, bool is_guest);

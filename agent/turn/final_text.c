@@ -1,7 +1,7 @@
 #include "turn/final_text.h"
 
 #include "base/text.h"
-#include "engines/visible.h"
+#include "engines/think_filter.h"
 
 #include <string.h>
 
@@ -43,7 +43,7 @@ bool final_text_may_be_silence(const char *beginning)
 char *final_text(const char *raw, bool is_group)
 {
     g_autofree char *valid = g_utf8_make_valid(raw, -1);
-    g_autofree char *answer = visible_part(valid);
+    g_autofree char *answer = think_filter_text(valid);
     g_autofree char *text =
         without("^(?:<" OUR_TAG "[^>]*>\\s*)+|(?:</" OUR_TAG ">\\s*){1,4}$", answer);
     g_autofree char *letters = letters_of(text);

@@ -1,8 +1,8 @@
 /* What the program adds to a reply, because the model cannot be relied on to say it. */
 #pragma once
 
+#include "calls/pipeline.h"
 #include "safety/claims.h"
-#include "tools/pipeline.h"
 
 /* The first thing that the reply claims to have done with no call behind it, or NULL. */
 const Claim *footnotes_false_claim(const ToolContext *context, const char *reply);

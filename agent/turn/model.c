@@ -9,7 +9,7 @@
 typedef struct {
     const ToolContext *context;
     const ModelRequest *request;
-    int64_t run_id;
+    int64_t invocation_id;
     int steps;
 } Run;
 
@@ -31,16 +31,16 @@ static int64_t record_start(const ToolContext *context, const ModelRequest *requ
     g_autofree char *pieces = json_print(ids);
     g_autofree char *images = json_print(files);
     g_autofree char *tools = json_print(request->tools);
-    RunStart start = {context->turn->id,
-                      request->purpose,
-                      context->settings->engine,
-                      NULL,
-                      recording_add_piece(db, prompt->system->str, 0, now),
-                      recording_add_piece(db, tools, 0, now),
-                      pieces,
-                      images};
-    int64_t run_id = recording_start_run(db, &start, now);
-    return db_commit(transaction, NULL) ? run_id : 0;
+    Invocation start = {context->turn->id,
+                        request->purpose,
+                        context->settings->engine,
+                        NULL,
+                        recording_add_piece(db, prompt->system->str, 0, now),
+                        recording_add_piece(db, tools, 0, now),
+                        pieces,
+                        images};
+    int64_t invocation_id = recording_start_invocation(db, &start, now);
+    return db_commit(transaction, NULL) ? invocation_id : 0;
 }
 
 static void record_step(const EngineStep *step, void *data)
@@ -50,7 +50,7 @@ static void record_step(const EngineStep *step, void *data)
     g_autofree char *calls = json_first(step->calls) ? json_print(step->calls) : NULL;
     g_autoptr(Transaction) transaction = db_begin_lazy(context->db);
     recording_add_step(context->db,
-                       &(RecordedStep){run->run_id, context->chat->id, context->is_guest,
+                       &(RecordedStep){run->invocation_id, context->chat->id, context->is_guest,
                                        step->model, step->text, calls, step->input_tokens,
                                        step->output_tokens, step->duration_ms},
                        clock_now());
@@ -91,10 +91,10 @@ EngineResult model_ask(const ToolContext *context, const ModelRequest *request)
         return over_budget(context, budget, today);
 
     Run run = {context, request, record_start(context, request), 0};
-    if (!run.run_id)
+    if (!run.invocation_id)
         return (EngineResult){ENGINE_UNAVAILABLE, g_strdup("the store cannot be written")};
-    if (request->run_id)
-        *request->run_id = run.run_id;
+    if (request->invocation_id)
+        *request->invocation_id = run.invocation_id;
     wake_all(context->settings->state);
     g_autofree char *text = prompt_text(request->prompt);
     EngineRequest engine_request = {.system = request->prompt->system->str,
@@ -115,9 +115,9 @@ EngineResult model_ask(const ToolContext *context, const ModelRequest *request)
 
     static const char *const good[] = {[ENGINE_ANSWERED] = "answered", [ENGINE_ENDED] = "ended"};
     g_autoptr(Transaction) transaction = db_begin_lazy(context->db);
-    recording_end_run(context->db, run.run_id,
-                      result.outcome <= ENGINE_ENDED ? good[result.outcome] : result.text,
-                      clock_now());
+    recording_end_invocation(context->db, run.invocation_id,
+                             result.outcome <= ENGINE_ENDED ? good[result.outcome] : result.text,
+                             clock_now());
     db_commit(transaction, NULL);
     return result;
 }

@@ -10,7 +10,7 @@ typedef struct {
     const Prompt *prompt;
     const cJSON *tools;
     int max_steps;
-    int64_t *run_id; /* Optional: set before the first call. */
+    int64_t *invocation_id; /* Optional: set before the first call. */
     CallAnswer (*call)(const char *name, const char *arguments, void *data);
     void (*on_text)(const char *piece, void *data); /* Optional. */
     void *data;

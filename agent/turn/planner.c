@@ -2,9 +2,9 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "calls/arguments.h"
 #include "safety/fence.h"
 #include "skills/skills.h"
-#include "tools/arguments.h"
 #include "turn/compose.h"
 #include "turn/model.h"
 #include "turn/transcript.h"
@@ -167,7 +167,7 @@ static CallAnswer take_plan(const char *name, const char *text, void *data)
             .is_error = true};
     JSON_EACH (step, json_get(arguments, "steps"))
         add_step(planning, step);
-    return (CallAnswer){g_strdup("Received."), .ends_run = true};
+    return (CallAnswer){g_strdup("Received."), .ends_invocation = true};
 }
 
 static Prompt *compose_plan(const Pipeline *pipeline, GError **error)

@@ -2,7 +2,7 @@
  * Nothing that was read can reach it, so nothing that was read can widen its plan. */
 #pragma once
 
-#include "tools/pipeline.h"
+#include "calls/pipeline.h"
 
 /* On ENGINE_ANSWERED the text is the steps as JSON, [{"tool", "target", "why"}], with targets in
  * their normal form and unknown tools left out. */

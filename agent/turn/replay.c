@@ -3,10 +3,10 @@
 #include "base/clock.h"
 #include "base/secret.h"
 #include "base/text.h"
-#include "store/flight.h"
+#include "calls/arguments.h"
+#include "calls/pipeline.h"
+#include "store/timeline.h"
 #include "store/zone.h"
-#include "tools/arguments.h"
-#include "tools/pipeline.h"
 #include "turn/compose.h"
 #include "turn/turn.h"
 
@@ -54,10 +54,10 @@ static bool load_images(Replay *replay, GError **error)
 
 Replay *replay_open(Db *db, const Settings *settings, int64_t turn_id, GError **error)
 {
-    g_autoptr(cJSON) known = flight_turn(db, turn_id, error);
+    g_autoptr(cJSON) known = timeline_turn(db, turn_id, error);
     if (!known)
         return NULL;
-    int64_t run_id = flight_first_answer(db, turn_id);
+    int64_t invocation_id = timeline_first_answer(db, turn_id);
     g_autoptr(Replay) replay = g_new0(Replay, 1);
     replay->turn = turn_get(db, turn_id);
     replay->chat = chat_get(db, json_int(known, "chat_id"));
@@ -65,7 +65,7 @@ Replay *replay_open(Db *db, const Settings *settings, int64_t turn_id, GError **
     replay->calls = calls_of_turn(db, turn_id);
     if (!db_check(db, error))
         return NULL;
-    if (!run_id) {
+    if (!invocation_id) {
         fail(error,
              "run %" G_GINT64_FORMAT " has nothing to replay: it never asked the model for an "
              "answer, or is older than RETENTION_DAYS",
@@ -79,7 +79,7 @@ Replay *replay_open(Db *db, const Settings *settings, int64_t turn_id, GError **
                                   .zone = zone_get(db, settings),
                                   .turn = replay->turn,
                                   .result_tokens = compose_result_tokens(settings)};
-    replay->context = flight_context(db, run_id, error);
+    replay->context = timeline_context(db, invocation_id, error);
     return replay->context && load_images(replay, error) ? g_steal_pointer(&replay) : NULL;
 }
 
@@ -164,12 +164,12 @@ static CallAnswer answer_call(const char *tool, const char *arguments, void *dat
         trial->has_diverged = true;
         g_free(trial->result->detail);
         trial->result->detail = g_strdup_printf("%s %s", tool, arguments);
-        return (CallAnswer){g_strdup("The replay ends here."), .ends_run = true};
+        return (CallAnswer){g_strdup("The replay ends here."), .ends_invocation = true};
     }
     /* The recording itself goes no further. */
     if (text_is(recorded->state, "asked") || text_is(recorded->state, "approved") ||
         text_is(recorded->state, "running"))
-        return (CallAnswer){g_strdup("Waiting for the owner."), .ends_run = true};
+        return (CallAnswer){g_strdup("Waiting for the owner."), .ends_invocation = true};
     return (CallAnswer){pipeline_outcome(recorded, trial->replay->tools.result_tokens),
                         .is_error = !text_is(recorded->state, "done")};
 }

@@ -4,8 +4,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "channels/media.h"
+#include "net/url.h"
 #include "safety/fence.h"
-#include "safety/url.h"
 
 #define QUIET_MS HOUR_MS
 #define FRESH_MS (5 * MINUTE_MS)

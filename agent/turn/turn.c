@@ -3,8 +3,8 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/wake.h"
-#include "channels/reply.h"
 #include "memory/notes.h"
+#include "outbox/reply.h"
 #include "store/zone.h"
 #include "turn/attachments.h"
 #include "turn/compose.h"
@@ -58,7 +58,7 @@ static EngineResult ask_model(Work *work, const char *nudge)
     EngineResult result =
         model_ask(&pipeline->context,
                   &(ModelRequest){nudge ? "nudge" : "answer", prompt, pipeline->toolbox->listing,
-                                  TURN_MAX_STEPS, &pipeline->run_id, make_call,
+                                  TURN_MAX_STEPS, &pipeline->invocation_id, make_call,
                                   work->live.text ? show_text : NULL, work});
     if (result.outcome == ENGINE_ANSWERED) {
         g_autofree char *raw = result.text;
@@ -122,9 +122,9 @@ static bool finish(Work *work, const char *reply, GError **error)
             reply_say(db, context->settings, context->chat, notes);
     } else if (*whole)
         reply_queue(db, context->settings, context->chat, &message);
-    if (work->pipeline.run_id)
-        ending_note_success(db, context->is_guest);
-    if (*whole || work->pipeline.run_id)
+    if (work->pipeline.invocation_id)
+        ending_record_success(db, context->is_guest);
+    if (*whole || work->pipeline.invocation_id)
         log_reply(db, turn, whole);
     if (!db_commit(transaction, error))
         return false;

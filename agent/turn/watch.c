@@ -1,13 +1,13 @@
 #include "turn/watch.h"
 
 #include "base/text.h"
+#include "documents/web_page.h"
 #include "schedule/page_change.h"
 #include "store/reminders.h"
 #include "store/variables.h"
-#include "tools/fetch.h"
 
 /* An API's answer is often one long line, in which a change could not be pointed at. */
-static char *comparable_text(const Page *page)
+static char *comparable_text(const WebPage *page)
 {
     g_autoptr(cJSON) document = json_parse(page->text, -1, NULL);
     return document ? cJSON_Print(document) : g_strdup(page->text);
@@ -16,7 +16,8 @@ static char *comparable_text(const Page *page)
 /* The owner approved this very address with the job; web_fetch's guards still hold. */
 static char *fetch_text(const Settings *settings, const char *url, GError **error)
 {
-    g_autoptr(Page) page = fetch_page(&(FetchRequest){.settings = settings, .url = url}, error);
+    g_autoptr(WebPage) page =
+        web_page_fetch(&(FetchRequest){.settings = settings, .url = url}, error);
     if (!page)
         return NULL;
     if (page->status / 100 != 2)

@@ -4,7 +4,7 @@
 #include "base/text.h"
 #include "base/wake.h"
 #include "channels/channel.h"
-#include "channels/cloud_api.h"
+#include "channels/cloud/cloud.h"
 
 #include <sodium.h>
 #include <string.h>

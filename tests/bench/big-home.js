@@ -33,7 +33,7 @@ function script({ messages, turns, end }) {
     INSERT INTO chats (channel, key, name, is_group)
       SELECT 'whatsapp', value || '@g.us', 'Group ' || value, 1 FROM generate_series(1, ${GROUPS});
     CREATE TEMP TABLE base AS SELECT (SELECT ifnull(max(id), 0) FROM turns) AS turn,
-      (SELECT ifnull(max(id), 0) FROM runs) AS run,
+      (SELECT ifnull(max(id), 0) FROM invocations) AS run,
       (SELECT ifnull(max(id), 0) FROM pieces) AS piece,
       (SELECT min(id) FROM chats WHERE key = '1@g.us') AS first_group;
     CREATE TEMP TABLE plan (n INTEGER PRIMARY KEY, turn, run, piece, chat, at);
@@ -60,13 +60,13 @@ function script({ messages, turns, end }) {
     INSERT INTO pieces (id, text, used_at) SELECT piece + 1, 'Be helpful.', ${end} FROM base
       UNION ALL SELECT piece + 2, '[]', ${end} FROM base
       UNION ALL SELECT piece, ${sentence('n')}, at FROM plan;
-    INSERT INTO runs SELECT plan.run, plan.turn, 'answer', 'openai', 'stand-in', base.piece + 1,
+    INSERT INTO invocations SELECT plan.run, plan.turn, 'answer', 'openai', 'stand-in', base.piece + 1,
       base.piece + 2, json_array(plan.piece), '[]', at, at + 3900, 'answered' FROM plan, base;
-    INSERT INTO steps (run_id, chat_id, is_guest, at, text, input_tokens, output_tokens,
+    INSERT INTO steps (invocation_id, chat_id, is_guest, at, text, input_tokens, output_tokens,
         duration_ms)
       SELECT run, chat, n % 5 = 0, at + 1500 + value * 2000, ${sentence('n')}, 1500 + n % 900,
         40 + n % 200, 1400 FROM plan CROSS JOIN generate_series(0, 1) WHERE value <= n % 2;
-    INSERT INTO calls (turn_id, run_id, at, tool, arguments, summary, is_effect, is_guest, risk,
+    INSERT INTO calls (turn_id, invocation_id, at, tool, arguments, summary, is_effect, is_guest, risk,
         verdict, state, result, duration_ms)
       SELECT turn, run, at + 1600, iif(n % 3, 'search_history', 'set_reminder'), '{}',
         ${sentence('n')}, n % 3 = 0, n % 5 = 0, 'low', 'low risk',

@@ -1,8 +1,9 @@
 # Line coverage of agent/. With TESTS, their runs add to the counters that are there.
 COVERAGE_BUILD := $(BUILD)/coverage
 # Three slow files that mostly repeat the lines of the others, and a test of a stand-in.
-UNCOUNTED := $(patsubst %,tests/e2e/%.test.js,idle-day interruption soak standin-whatsapp)
-COUNTED := $(filter-out $(UNCOUNTED),$(wildcard tests/unit/*_test.c tests/e2e/*.test.js))
+UNCOUNTED := $(patsubst %,tests/e2e/%.test.js,poll/idle-day poll/interruption poll/soak \
+	channels/standin-whatsapp)
+COUNTED := $(filter-out $(UNCOUNTED),$(wildcard tests/unit/*_test.c tests/e2e/*/*.test.js))
 
 .PHONY: coverage-build coverage
 coverage-build: $(BUILD)/tests/coverage/counters.o

@@ -4,13 +4,13 @@
 #include "base/clock.h"
 #include "base/secret.h"
 #include "base/text.h"
-#include "channels/markup.h"
-#include "channels/split.h"
+#include "channels/markup/markup.h"
+#include "channels/markup/split.h"
+#include "inbox/approval.h"
+#include "inbox/commands/command.h"
 #include "memory/day.h"
 #include "schedule/recurrence.h"
 #include "schedule/when.h"
-#include "turn/approval.h"
-#include "turn/command.h"
 
 #include <string.h>
 

@@ -8,7 +8,7 @@
 #include "store/search.h"
 #include "store/sql.h"
 #include "store/variables.h"
-#include "web/dashboard_api.h"
+#include "web/dashboard/api.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -8,9 +8,9 @@
 #include "base/stream.h"
 #include "base/text.h"
 #include "base/words.h"
-#include "cli/vault.h"
+#include "cli/backup/vault.h"
+#include "mcp/config.h"
 #include "memory/fact_text.h"
-#include "skills/mcp_config.h"
 #include "skills/permissions.h"
 #include "skills/skill.h"
 

@@ -3,18 +3,18 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "calls/arguments.h"
+#include "documents/document.h"
+#include "documents/html_text.h"
+#include "documents/json_fields.h"
+#include "documents/page_meta.h"
 #include "memory/notes.h"
+#include "net/url.h"
 #include "safety/fence.h"
 #include "safety/shell_risk.h"
-#include "safety/url.h"
 #include "schedule/page_change.h"
 #include "schedule/zone_names.h"
 #include "skills/permissions.h"
-#include "tools/arguments.h"
-#include "tools/document.h"
-#include "tools/html_text.h"
-#include "tools/json_fields.h"
-#include "tools/page_meta.h"
 #include "tools/toolbox.h"
 #include "workspace/workspace.h"
 
@@ -178,7 +178,7 @@ DEFINE_TARGET(document, "\uFEFFolá\r\n東京 1234567890 1234567890 1234567890 �
     for (size_t offset = 0; text && text[offset];) {
         g_autoptr(cJSON) arguments = cJSON_CreateObject();
         cJSON_AddNumberToObject(arguments, "offset", (double)offset);
-        g_autofree char *page = document_page(&context, arguments, text, NULL);
+        g_autofree char *page = tool_excerpt(&context, arguments, text, NULL);
         assert_utf8(page);
         g_assert_null(strchr(page, '\r'));
         g_assert_cmpuint(text_tokens(page), <=, context.result_tokens);

@@ -2,18 +2,18 @@
 #include "target.h"
 
 #include "base/text.h"
-#include "engines/claude_events.h"
-#include "engines/claude_mcp.h"
-#include "engines/common.h"
-#include "engines/openai_history.h"
-#include "engines/openai_problem.h"
-#include "engines/openai_text_calls.h"
+#include "calls/arguments.h"
+#include "engines/claude/events.h"
+#include "engines/claude/mcp.h"
+#include "engines/openai/history.h"
+#include "engines/openai/problem.h"
+#include "engines/openai/text_calls.h"
+#include "engines/outcome.h"
+#include "mcp/client.h"
 #include "safety/claims.h"
 #include "safety/fence.h"
 #include "schedule/reminder_claims.h"
-#include "skills/mcp_client.h"
 #include "store/reminders.h"
-#include "tools/arguments.h"
 #include "turn/final_text.h"
 
 #include <string.h>
@@ -25,7 +25,7 @@ static char *read_stream(const Input *input, size_t piece_bytes)
         if (!openai_stream_feed(stream, input->bytes + at, MIN(piece_bytes, input->length - at)))
             break;
     openai_stream_finish(stream);
-    GString *all = g_string_new(visible_finish(stream->visible, false));
+    GString *all = g_string_new(think_filter_finish(stream->visible, false));
     g_string_append(all, stream->finish_reason ? stream->finish_reason : "broken");
     for (guint i = 0; i < stream->calls->len; i++)
         g_string_append(all, ((OpenaiCall *)stream->calls->pdata[i])->arguments->str);
@@ -156,13 +156,13 @@ DEFINE_TARGET(text_calls, "{'name':'f','arguments':{'a':1}}", "[{'name':'f','par
 DEFINE_TARGET(think_tags, "<think>hm</think>\nYes `<think>` [THINK]x[/THINK]",
               "so</think>Hi ```\n<thought>\n``` a <reasoning> b <tool_call>")
 {
-    g_autofree char *whole = visible_part(input->text);
-    g_autoptr(Visible) visible = visible_new(NULL, NULL, true);
+    g_autofree char *whole = think_filter_text(input->text);
+    g_autoptr(ThinkFilter) visible = think_filter_new(NULL, NULL, true);
     for (const char *at = input->text; *at; at = g_utf8_next_char(at)) {
         g_autofree char *character = g_utf8_substring(at, 0, 1);
-        visible_add(visible, character);
+        think_filter_add(visible, character);
     }
-    g_autofree char *in_pieces = g_strchomp(g_strdup(visible_finish(visible, false)));
+    g_autofree char *in_pieces = g_strchomp(g_strdup(think_filter_finish(visible, false)));
     assert_utf8(whole);
     g_assert_cmpstr(whole, ==, in_pieces);
 }

@@ -6,10 +6,10 @@
 #include "base/stream.h"
 #include "base/text.h"
 #include "browser/cdp.h"
-#include "channels/cloud_api.h"
+#include "channels/cloud/cloud.h"
 #include "channels/media.h"
-#include "channels/telegram_updates.h"
-#include "channels/whatsapp_web_page.h"
+#include "channels/telegram/updates.h"
+#include "channels/whatsapp_web/client.h"
 #include "store/inbox.h"
 #include "store/sql.h"
 

@@ -2,9 +2,9 @@
 #include "target.h"
 
 #include "base/file.h"
-#include "cli/crontab.h"
-#include "cli/import_plan.h"
-#include "cli/interview.h"
+#include "cli/import/items.h"
+#include "cli/setup/crontab.h"
+#include "cli/setup/interview.h"
 #include "memory/facts.h"
 
 #include <string.h>
@@ -55,7 +55,7 @@ static void remove_from_home(const char *relative)
 /* Returns how many items had something to copy. */
 static guint import_all(const char *folder)
 {
-    g_autoptr(GPtrArray) items = import_plan(target_settings(), folder, NULL);
+    g_autoptr(GPtrArray) items = import_list_items(target_settings(), folder, NULL);
     guint copied = 0;
     for (guint i = 0; i < items->len; i++) {
         const ImportItem *item = items->pdata[i];

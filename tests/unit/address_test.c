@@ -1,4 +1,4 @@
-#include "safety/address.h"
+#include "net/address.h"
 
 typedef struct {
     const char *address, *expected;

@@ -1,6 +1,6 @@
 /* In this table ' stands for ". */
 #include "base/text.h"
-#include "engines/claude_events.h"
+#include "engines/claude/events.h"
 
 #include <string.h>
 

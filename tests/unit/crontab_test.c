@@ -1,4 +1,4 @@
-#include "cli/crontab.h"
+#include "cli/setup/crontab.h"
 
 #include "table.h"
 

@@ -1,4 +1,4 @@
-#include "tools/html_text.h"
+#include "documents/html_text.h"
 
 typedef struct {
     const char *name, *html, *text, *links;

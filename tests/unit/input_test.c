@@ -1,7 +1,7 @@
 /* Reading what people and models type: answers, commands and arguments. */
-#include "tools/arguments.h"
-#include "turn/approval.h"
-#include "turn/command.h"
+#include "calls/arguments.h"
+#include "inbox/approval.h"
+#include "inbox/commands/command.h"
 
 #include "table.h"
 

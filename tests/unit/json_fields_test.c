@@ -1,4 +1,4 @@
-#include "tools/json_fields.h"
+#include "documents/json_fields.h"
 
 typedef struct {
     const char *name, *document, *fields, *expected; /* With ' for ". */

@@ -1,4 +1,4 @@
-/* The real store, over formats made up for the test: embedded_text() here replaces the program's.
+/* The real store, over formats made up for the test: embedded_joined() here replaces the program's.
  */
 #include "base/embedded.h"
 #include "base/file.h"
@@ -14,10 +14,10 @@ static const char *scripts[] = {
 };
 static size_t newest_format;
 
-const char *embedded_text(const char *path)
+char *embedded_joined(const char *path)
 {
     size_t format = g_ascii_strtoull(strpbrk(path, "0123456789"), NULL, 10);
-    return format >= 1 && format <= newest_format ? scripts[format - 1] : NULL;
+    return format >= 1 && format <= newest_format ? g_strdup(scripts[format - 1]) : NULL;
 }
 
 typedef struct {

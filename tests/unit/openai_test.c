@@ -1,8 +1,8 @@
 /* In these tables ' stands for ". */
 #include "base/text.h"
-#include "engines/common.h"
-#include "engines/openai_history.h"
-#include "engines/openai_text_calls.h"
+#include "engines/openai/history.h"
+#include "engines/openai/text_calls.h"
+#include "engines/outcome.h"
 
 #include <string.h>
 
@@ -118,7 +118,7 @@ static void check_stream(const void *data)
     g_autofree char *expected = quoted(row->expected);
     for (size_t piece_bytes = 1; piece_bytes < 1000; piece_bytes *= 7) {
         g_autoptr(OpenaiStream) stream = read_stream(row->given, piece_bytes);
-        g_autoptr(GString) seen = g_string_new(visible_finish(stream->visible, false));
+        g_autoptr(GString) seen = g_string_new(think_filter_finish(stream->visible, false));
         for (guint i = 0; i < stream->calls->len; i++) {
             const OpenaiCall *call = stream->calls->pdata[i];
             g_string_append_printf(seen, "|%s(%s)", call->name, call->arguments->str);

@@ -1,4 +1,4 @@
-#include "safety/url.h"
+#include "net/url.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-// Talks to agent/web/dashboard_api.c.
+// Talks to agent/web/dashboard/api.c.
 
 /**
  * @typedef {[string, number]} Span A text and its style bits: bold, italic, struck, code, block.

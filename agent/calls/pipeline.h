@@ -1,0 +1,36 @@
+/* Every call of every engine passes here, in order: valid arguments, audience, risk, skill
+ * permissions, mandate, panic and budgets, approval; then checkpoint, run and record.
+ * It is the only caller of any tool's run(). */
+#pragma once
+
+#include "engines/engine.h"
+#include "store/calls.h"
+#include "tools/toolbox.h"
+
+typedef struct {
+    ToolContext context;
+    Turn *turn; /* The context's own, to keep its taint and plan current. */
+    const Toolbox *toolbox;
+    int64_t invocation_id;
+    GStrv typed_urls;       /* In the sender's own words in this request. */
+    GStrv received_links;   /* In the messages that the prompt shows. */
+    GBytes *approved_image; /* From the call that pipeline_resume() ran; the store keeps none. */
+    /* Returns the mandate as JSON steps; asked once a turn, and again after a new skill. */
+    char *(*make_plan)(void *data);
+    /* Optional: told of each call that is about to run. */
+    void (*on_run)(const Call *call, void *data);
+    void *data;
+} Pipeline;
+
+/* Ends the run after it has stored a question, or when the turn cannot go on. */
+CallAnswer pipeline_call(Pipeline *pipeline, const char *name, const char *arguments);
+
+/* At the start of a turn's process: marks what a dead one left running as interrupted, and runs
+ * the call that the owner has approved meanwhile. */
+void pipeline_resume(Pipeline *pipeline);
+
+/* A recorded call's outcome as the model is told it, within max_tokens. */
+char *pipeline_outcome(const Call *call, size_t max_tokens);
+
+/* Notes that the turn's prompt holds text from this source, which may be NULL. */
+void pipeline_taint(Pipeline *pipeline, const char *source);

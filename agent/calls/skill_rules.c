@@ -1,0 +1,52 @@
+#include "calls/skill_rules.h"
+
+#include "base/text.h"
+#include "documents/web_page.h"
+#include "skills/permissions.h"
+#include "store/skill_consents.h"
+
+static const struct {
+    const char *permission, *tool;
+} covered_tools[] = {
+    {"fs:read", "read_file"},        {"fs:read", "list_dir"},      {"fs:write", "read_file"},
+    {"fs:write", "list_dir"},        {"fs:write", "write_file"},   {"memory", "remember"},
+    {"memory", "recall_notes"},      {"memory", "search_history"}, {"reminders", "cancel_reminder"},
+    {"reminders", "list_reminders"},
+};
+
+/* NULL when no skill is active. */
+static char *active_permissions(const ToolContext *context)
+{
+    return context->turn ? skill_uses_permissions(context->db, context->turn->id) : NULL;
+}
+
+static bool is_covered(const char *permissions, const Tool *tool, const Intent *intent,
+                       const char *host)
+{
+    if (intent->effect == EFFECT_FETCH)
+        return host && permissions_allow_host(permissions, host);
+    if (intent->effect == EFFECT_SHELL)
+        return intent->target && permissions_allow_command(permissions, intent->target);
+    for (size_t i = 0; i < G_N_ELEMENTS(covered_tools); i++)
+        if (text_is(covered_tools[i].tool, tool->name) &&
+            permissions_name(permissions, covered_tools[i].permission, NULL))
+            return true;
+    /* Another skill has a consent of its own. */
+    return text_is(tool->name, "use_skill") || permissions_name(permissions, "tool", tool->name);
+}
+
+void skill_rules_rate(const ToolContext *context, const Tool *tool, Intent *intent)
+{
+    g_autofree char *permissions = active_permissions(context);
+    if (!permissions || intent->rating.risk == RISK_BLOCKED)
+        return;
+    g_autofree char *host = intent->effect == EFFECT_FETCH ? fetch_host_of(intent->target) : NULL;
+    if (!is_covered(permissions, tool, intent, host)) {
+        g_autofree char *names = skill_uses_names(context->db, context->turn->id);
+        rating_raise(&intent->rating, RISK_HIGH, "is outside the permissions of the skill %s",
+                     names);
+    } else if (host && permissions_name(permissions, "net", host)) {
+        rating_clear(&intent->rating);
+        intent->rating.risk = RISK_LOW;
+    }
+}

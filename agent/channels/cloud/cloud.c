@@ -1,0 +1,309 @@
+/* The WhatsApp Cloud API channel. Messages come in through the webhook listener, not from here. */
+#include "channels/cloud/cloud.h"
+
+#include "base/text.h"
+#include "channels/cloud/graph.h"
+#include "channels/web_api.h"
+#include "outbox/reply_period.h"
+#include "store/external_ids.h"
+#include "store/health.h"
+
+#include <string.h>
+
+#define MAX_PHOTO_BYTES (5 * 1000 * 1000)
+#define MAX_BUTTONS 3
+#define TYPING_TIMEOUT_MS (5 * SECOND_MS)
+#define OFFICE "application/vnd.openxmlformats-officedocument."
+
+/* Meta gives no deadline with these, so the pauses are ours. */
+static const struct {
+    int64_t code, pause_ms;
+} passing_errors[] = {
+    {4, 5 * MINUTE_MS},       /* Too many calls by the app, */
+    {80007, 5 * MINUTE_MS},   /* by the account, */
+    {130429, 10 * SECOND_MS}, /* by the number, */
+    {131056, 6 * SECOND_MS},  /* to one person. */
+    {2, 0},                   /* The service is down, */
+    {131016, 0},
+    {131057, MINUTE_MS}, /* or the account is in maintenance. */
+};
+
+typedef struct {
+    Channel channel;
+    const Settings *settings;
+    GCancellable *refused; /* Cancelled when Meta refuses the token or the number. */
+} Cloud;
+
+extern const ChannelOps cloud_channel;
+
+static bool lists(const Settings *settings, GStrv *people, G_GNUC_UNUSED GStrv *groups)
+{
+    *people = settings->whatsapp_allowed_numbers;
+    return settings->whatsapp_token;
+}
+
+static GStrv format(const char *markdown, bool has_attachment)
+{
+    return web_api_format(markdown, MARKUP_WHATSAPP, has_attachment);
+}
+
+static char *describe_number(const Settings *settings, GCancellable *cancel, GError **error)
+{
+    g_auto(GraphAnswer) number = graph_call(settings, "?fields=display_phone_number",
+                                            (HttpRequest){.cancel = cancel}, error);
+    const char *shown = json_text(number.body, "display_phone_number");
+    return number.is_ok ? text_one_line(shown ? shown : "the number", 100) : NULL;
+}
+
+static Channel *open_channel(const Settings *settings, Db *db, GCancellable *cancel, GError **error)
+{
+    /* Only an earlier problem is worth a request: an idle run makes none. */
+    g_autoptr(Health) health = health_get(db, CLOUD_CHANNEL);
+    g_autofree char *number = health->problem ? describe_number(settings, cancel, error) : NULL;
+    if (health->problem && !number)
+        return NULL;
+    return g_memdup2(&(Cloud){{&cloud_channel}, settings, g_cancellable_new()}, sizeof(Cloud));
+}
+
+/* There is nothing to fetch, but this is where the loop learns that the channel is down. */
+static bool receive(Channel *channel, bool wait, GCancellable *cancel, GError **error)
+{
+    Cloud *self = (Cloud *)channel;
+    if (wait) {
+        GPollFD events[] = {{g_cancellable_get_fd(cancel), G_IO_IN},
+                            {g_cancellable_get_fd(self->refused), G_IO_IN}};
+        g_poll(events, G_N_ELEMENTS(events), (int)MINUTE_MS);
+        g_cancellable_release_fd(cancel);
+        g_cancellable_release_fd(self->refused);
+    }
+    if (!g_cancellable_is_cancelled(self->refused))
+        return true;
+    g_cancellable_reset(self->refused);
+    g_autofree char *number = describe_number(self->settings, cancel, error);
+    return number;
+}
+
+static cJSON *new_request(void)
+{
+    cJSON *request = cJSON_CreateObject();
+    json_add_text(request, "messaging_product", "whatsapp");
+    return request;
+}
+
+static cJSON *new_message(const Chat *chat, const Outgoing *part)
+{
+    cJSON *message = new_request();
+    const char *address = chat->address ? chat->address : chat->key;
+    /* Without the plus, Meta may put the business's country code in front. */
+    g_autofree char *number = g_strconcat("+", address, NULL);
+    bool is_number = g_ascii_isdigit(*address);
+    json_add_text(message, "recipient_type", "individual");
+    json_add_text(message, is_number ? "to" : "recipient", is_number ? number : address);
+    json_add_text(message, "biz_opaque_callback_data", part->send_key); /* Statuses repeat it. */
+    return message;
+}
+
+static cJSON *add_content(cJSON *message, const char *type)
+{
+    json_add_text(message, "type", type);
+    return cJSON_AddObjectToObject(message, type);
+}
+
+static void add_text(cJSON *message, const Outgoing *part)
+{
+    cJSON *text = add_content(message, "text");
+    json_add_text(text, "body", part->text);
+    cJSON_AddFalseToObject(text, "preview_url");
+}
+
+static void add_question(cJSON *message, const Outgoing *part)
+{
+    cJSON *question = add_content(message, "interactive");
+    json_add_text(question, "type", "button");
+    json_add_text(cJSON_AddObjectToObject(question, "body"), "text", web_api_text(part));
+    cJSON *buttons = cJSON_AddArrayToObject(cJSON_AddObjectToObject(question, "action"), "buttons");
+    g_auto(GStrv) choices = g_strsplit(part->choices, " ", -1);
+    for (size_t i = 0; choices[i] && i < MAX_BUTTONS; i++) {
+        g_autofree char *id = web_api_button_id(part, choices[i]);
+        cJSON *reply = add_content(json_append_object(buttons), "reply");
+        json_add_text(reply, "id", id);
+        json_add_text(reply, "title", choices[i]);
+    }
+}
+
+/* Meta takes only the types on its list, so any file of text goes as plain text. */
+static const char *document_type(const char *name, GBytes *bytes)
+{
+    static const char *const types[][2] = {
+        {".pdf", "application/pdf"},
+        {".docx", OFFICE "wordprocessingml.document"},
+        {".xlsx", OFFICE "spreadsheetml.sheet"},
+        {".pptx", OFFICE "presentationml.presentation"},
+        {".doc", "application/msword"},
+        {".xls", "application/vnd.ms-excel"},
+        {".ppt", "application/vnd.ms-powerpoint"},
+        {".mp3", "audio/mpeg"},
+        {".m4a", "audio/mp4"},
+        {".ogg", "audio/ogg"},
+        {".mp4", "video/mp4"},
+    };
+    g_autofree char *lower_case = g_ascii_strdown(name, -1);
+    for (size_t i = 0; i < G_N_ELEMENTS(types); i++)
+        if (g_str_has_suffix(lower_case, types[i][0]))
+            return types[i][1];
+    size_t size = 0;
+    const char *data = g_bytes_get_data(bytes, &size);
+    return memchr(data, 0, size) ? "application/octet-stream" : "text/plain";
+}
+
+static GraphAnswer upload_into(cJSON *message, const Settings *settings, const Outgoing *part,
+                               GBytes *bytes, GCancellable *cancel, GError **error)
+{
+    const char *photo_type = web_api_photo_type(bytes, MAX_PHOTO_BYTES);
+    const char *type = photo_type ? photo_type : document_type(part->file_name, bytes);
+    const HttpPart form[] = {
+        {"messaging_product", "whatsapp"},
+        {"type", type},
+        {"file", .bytes = bytes, .filename = part->file_name, .type = type},
+        {0},
+    };
+    HttpRequest request = {
+        .parts = form, .timeout_ms = WEB_API_UPLOAD_TIMEOUT_MS, .cancel = cancel};
+    GraphAnswer answer = graph_call(settings, "/media", request, error);
+    cJSON *file = add_content(message, photo_type ? "image" : "document");
+    json_add_text(file, "id", json_text(answer.body, "id"));
+    json_add_text(file, "caption", *part->text ? part->text : NULL);
+    json_add_text(file, "filename", photo_type ? NULL : part->file_name);
+    return answer;
+}
+
+static SendResult judge_failure(Cloud *self, const Chat *chat, const GraphAnswer *answer,
+                                const GError *problem, SendReceipt *receipt)
+{
+    if (error_is(problem, ERROR_UNLINKED)) {
+        g_cancellable_cancel(self->refused);
+        return SEND_RETRY;
+    }
+    if (answer->code == GRAPH_WINDOW_CLOSED) {
+        g_autoptr(Db) db = db_open(self->settings->state, NULL);
+        if (db)
+            reply_period_close(db, chat->id, chat->watermark);
+        return SEND_RETRY;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(passing_errors); i++) {
+        if (answer->code == passing_errors[i].code) {
+            receipt->not_before = clock_now() + passing_errors[i].pause_ms;
+            return SEND_RETRY;
+        }
+    }
+    bool is_refusal = answer->status / 100 == 4 && answer->status != 429 &&
+                      (answer->code || answer->status == 413);
+    return is_refusal ? SEND_REFUSED : web_api_result_of(answer->status, problem);
+}
+
+/* error must not be NULL. */
+static SendResult send_part(Channel *channel, const Chat *chat, const Outgoing *part,
+                            SendReceipt *receipt, GCancellable *cancel, GError **error)
+{
+    Cloud *self = (Cloud *)channel;
+    g_autoptr(cJSON) message = new_message(chat, part);
+    if (part->file) {
+        g_autoptr(GBytes) bytes = web_api_read_file(part, error);
+        if (!bytes)
+            return SEND_REFUSED;
+        g_auto(GraphAnswer) upload =
+            upload_into(message, self->settings, part, bytes, cancel, error);
+        if (!upload.is_ok) {
+            /* Nobody sees an upload, so one of unknown outcome is just repeated. */
+            SendResult result = judge_failure(self, chat, &upload, *error, receipt);
+            return result == SEND_UNKNOWN ? SEND_RETRY : result;
+        }
+    } else if (part->choices) {
+        add_question(message, part);
+    } else {
+        add_text(message, part);
+    }
+    HttpRequest request = {.json = message, .never_repeat = true, .cancel = cancel};
+    g_auto(GraphAnswer) answer = graph_call(self->settings, "/messages", request, error);
+    if (!answer.is_ok)
+        return judge_failure(self, chat, &answer, *error, receipt);
+    receipt->external_id = g_strdup(json_text(json_first(json_get(answer.body, "messages")), "id"));
+    receipt->sent_at = answer.time;
+    return SEND_ACKED;
+}
+
+/* Meta shows typing only together with a read receipt, and ends it with the reply. */
+static void show_typing(Channel *channel, const Chat *chat, bool is_typing, GCancellable *cancel)
+{
+    const Settings *settings = ((Cloud *)channel)->settings;
+    g_autoptr(Db) db = is_typing ? db_open(settings->state, NULL) : NULL;
+    g_autofree char *id =
+        db && reply_period_is_open(db, chat) ? external_last_received(db, chat->id) : NULL;
+    if (!id)
+        return;
+    g_autoptr(cJSON) receipt = new_request();
+    json_add_text(receipt, "status", "read");
+    json_add_text(receipt, "message_id", id);
+    json_add_text(cJSON_AddObjectToObject(receipt, "typing_indicator"), "type", "text");
+    HttpRequest request = {.json = receipt, .timeout_ms = TYPING_TIMEOUT_MS, .cancel = cancel};
+    GraphAnswer answer = graph_call(settings, "/messages", request, NULL);
+    graph_answer_clear(&answer);
+}
+
+static GBytes *download(Channel *channel, G_GNUC_UNUSED const Chat *chat, const char *media_ref,
+                        size_t max_bytes, GCancellable *cancel, GError **error)
+{
+    return graph_download(((Cloud *)channel)->settings, media_ref, max_bytes, cancel, error);
+}
+
+static void close_channel(Channel *channel)
+{
+    g_object_unref(((Cloud *)channel)->refused);
+    g_free(channel);
+}
+
+const ChannelOps cloud_channel = {
+    .name = CLOUD_CHANNEL,
+    .lists = lists,
+    .format = format,
+    .pause_ms = SECOND_MS,
+    .reply_period_ms = DAY_MS,
+    .is_cheap_to_open = true,
+    .open = open_channel,
+    .receive = receive,
+    .send = send_part,
+    .show_typing = show_typing,
+    .download = download,
+    .close = close_channel,
+};
+
+bool cloud_api_can_listen(const Settings *settings, GError **error)
+{
+    if (!settings->whatsapp_app_secret)
+        return fail_as(error, ERROR_USAGE,
+                       "WHATSAPP_APP_SECRET is empty, so webhooks cannot be verified; copy it from "
+                       "the Meta app's basic settings");
+    if (!settings->whatsapp_verify_token)
+        return fail_as(error, ERROR_USAGE,
+                       "WHATSAPP_VERIFY_TOKEN is empty; choose any text, and give Meta the same "
+                       "when you register the webhook");
+    return true;
+}
+
+char *cloud_api_check(const Settings *settings, Db *db, GError **error)
+{
+    g_autofree char *number =
+        cloud_api_can_listen(settings, error) ? describe_number(settings, NULL, error) : NULL;
+    if (!number)
+        return NULL;
+    if (!*settings->whatsapp_allowed_numbers) {
+        fail(error, "nobody may write to %s; put your number in WHATSAPP_ALLOWED_NUMBERS", number);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) chats = chats_allowed(db, CLOUD_CHANNEL);
+    if (chats->len && ((const Chat *)chats->pdata[0])->watermark)
+        return g_steal_pointer(&number);
+    return g_strdup_printf("%s; no message has arrived yet: run `cronclaw serve`, and point Meta's "
+                           "webhook at a public HTTPS address that leads to port %d",
+                           number, settings->webhook_port);
+}

@@ -1,0 +1,105 @@
+#include "channels/cloud/graph.h"
+
+#include "base/secret.h"
+#include "base/text.h"
+#include "channels/media.h"
+#include "channels/web_api.h"
+
+#include <curl/curl.h>
+#include <inttypes.h>
+
+#define TOKEN_REFUSED 190
+#define UNKNOWN_OBJECT_SUBCODE 33
+
+void graph_answer_clear(GraphAnswer *answer)
+{
+    cJSON_Delete(answer->body);
+}
+
+char *graph_describe_error(const cJSON *error)
+{
+    const char *details = json_text(error, "error_data.details");
+    const char *reason = details ? details : json_text(error, "message");
+    g_autofree char *redacted = secret_redact(reason ? reason : "no reason given");
+    g_autofree char *line = text_one_line(redacted, 300);
+    return g_strdup_printf("Meta's error %" PRId64 ": %s", json_int(error, "code"), line);
+}
+
+static void explain(const GraphAnswer *answer, GError **error)
+{
+    g_autofree char *reason = graph_describe_error(json_get(answer->body, "error"));
+    if (answer->code == TOKEN_REFUSED || answer->status == 401)
+        fail_as(error, ERROR_UNLINKED,
+                "Meta refuses WHATSAPP_TOKEN; make a token that does not expire for a system user "
+                "in Meta's business settings");
+    else if (answer->code)
+        fail(error, "%s", reason);
+    else
+        fail(error, "Meta answered with status %ld", answer->status);
+}
+
+static GraphAnswer call(const Settings *settings, const char *id, const char *path,
+                        HttpRequest request, GError **error)
+{
+    g_autofree char *escaped = g_uri_escape_string(id, NULL, false);
+    g_autofree char *url = g_strconcat(settings->whatsapp_api_url, "/", escaped, path, NULL);
+    request.url = url;
+    request.bearer = settings->whatsapp_token;
+    g_autoptr(HttpResponse) response = http_send(&request, error);
+    if (!response)
+        return (GraphAnswer){0};
+    GraphAnswer answer = {json_parse(response->body->str, (gssize)response->body->len, NULL),
+                          response->status};
+    const char *date = http_header(response, "date");
+    time_t seconds = date ? curl_getdate(date, NULL) : 0;
+    answer.time = MAX(seconds, 0) * SECOND_MS;
+    answer.code = json_int(answer.body, "error.code");
+    answer.is_ok = http_is_ok(response) && answer.body && !answer.code;
+    if (!answer.is_ok)
+        explain(&answer, error);
+    return answer;
+}
+
+GraphAnswer graph_call(const Settings *settings, const char *path, HttpRequest request,
+                       GError **error)
+{
+    GraphAnswer answer = call(settings, settings->whatsapp_phone_number_id, path, request, error);
+    if (json_int(answer.body, "error.error_subcode") == UNKNOWN_OBJECT_SUBCODE) {
+        g_clear_error(error);
+        fail_as(error, ERROR_UNLINKED,
+                "Meta does not know WHATSAPP_PHONE_NUMBER_ID, or the token may not use it; copy "
+                "the id from the app's API Setup page");
+    }
+    return answer;
+}
+
+static bool may_have_token(const Settings *settings, const char *url)
+{
+    /* The first slash after the scheme's two ends the origin. */
+    g_autofree char *api = g_strconcat(settings->whatsapp_api_url, "/", NULL);
+    size_t origin_length = (size_t)(strchr(strstr(api, "//") + 2, '/') - api) + 1;
+    return strncmp(url, api, origin_length) == 0 ||
+           g_regex_match_simple(
+               "^https://([a-z0-9-]+\\.)+(fbsbx\\.com|facebook\\.com|whatsapp\\.net)/", url, 0, 0);
+}
+
+GBytes *graph_download(const Settings *settings, const char *media_id, size_t max_bytes,
+                       GCancellable *cancel, GError **error)
+{
+    g_auto(GraphAnswer) media =
+        call(settings, media_id, "", (HttpRequest){.cancel = cancel}, error);
+    const char *url = json_text(media.body, "url");
+    if (!media.is_ok)
+        return NULL;
+    if (json_int(media.body, "file_size") > (int64_t)max_bytes) {
+        media_fail_too_big(max_bytes, error);
+        return NULL;
+    }
+    if (!url || !may_have_token(settings, url)) {
+        fail(error, "its address is not one of Meta's");
+        return NULL;
+    }
+    HttpRequest request = {
+        .url = url, .bearer = settings->whatsapp_token, .max_bytes = max_bytes, .cancel = cancel};
+    return web_api_download(&request, error);
+}

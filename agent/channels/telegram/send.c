@@ -1,0 +1,144 @@
+#include "channels/telegram/send.h"
+
+#include "channels/telegram/api.h"
+#include "channels/telegram/updates.h"
+#include "channels/web_api.h"
+#include "store/external_ids.h"
+
+#include <string.h>
+
+#define MAX_PHOTO_BYTES (10 << 20)
+#define COURTESY_TIMEOUT_MS (5 * SECOND_MS)
+
+static const char *id_of(const Chat *chat)
+{
+    return strchr(chat->address ? chat->address : chat->key, ':') + 1;
+}
+
+static void add_buttons(cJSON *message, const Outgoing *part)
+{
+    g_auto(GStrv) choices = g_strsplit(part->choices, " ", -1);
+    cJSON *keyboard = cJSON_AddObjectToObject(message, "reply_markup");
+    cJSON *row = cJSON_CreateArray();
+    cJSON_AddItemToArray(cJSON_AddArrayToObject(keyboard, "inline_keyboard"), row);
+    for (char **choice = choices; *choice; choice++) {
+        g_autofree char *id = web_api_button_id(part, *choice);
+        cJSON *button = json_append_object(row);
+        json_add_text(button, "text", *choice);
+        json_add_text(button, "callback_data", id);
+    }
+}
+
+static void add_topic(cJSON *message, const Settings *settings, const Outgoing *part)
+{
+    g_autoptr(Db) db = db_open(settings->state, NULL);
+    g_autofree char *answered = db ? external_answered(db, part->message_id) : NULL;
+    const char *topic = telegram_topic_of(answered);
+    if (topic)
+        json_add_int(message, "message_thread_id", g_ascii_strtoll(topic, NULL, 10));
+}
+
+static TelegramAnswer send_text(const Settings *settings, const Chat *chat, const Outgoing *part,
+                                GCancellable *cancel, GError **error)
+{
+    g_autoptr(cJSON) message = cJSON_CreateObject();
+    json_add_text(message, "chat_id", id_of(chat));
+    json_add_text(message, "text", web_api_text(part));
+    json_add_text(message, "parse_mode", "HTML");
+    /* Telegram would fetch the link, and a link can carry data out. */
+    cJSON_AddTrueToObject(cJSON_AddObjectToObject(message, "link_preview_options"), "is_disabled");
+    if (chat->is_group)
+        add_topic(message, settings, part);
+    if (part->choices)
+        add_buttons(message, part);
+    return telegram_call(settings, "sendMessage",
+                         (HttpRequest){.json = message, .never_repeat = true, .cancel = cancel},
+                         error);
+}
+
+static TelegramAnswer send_file(const Settings *settings, const Chat *chat, const Outgoing *part,
+                                GBytes *bytes, GCancellable *cancel, GError **error)
+{
+    HttpPart form[] = {
+        {"photo", .bytes = bytes, .filename = part->file_name},
+        {"chat_id", id_of(chat)},
+        {"caption", part->text},
+        {"parse_mode", "HTML"},
+        {0},
+    };
+    HttpRequest request = {.parts = form,
+                           .timeout_ms = WEB_API_UPLOAD_TIMEOUT_MS,
+                           .never_repeat = true,
+                           .cancel = cancel};
+    if (web_api_photo_type(bytes, MAX_PHOTO_BYTES)) {
+        TelegramAnswer answer = telegram_call(settings, "sendPhoto", request, error);
+        if (answer.status != 400) /* As for a picture that is too long or too narrow. */
+            return answer;
+        telegram_answer_clear(&answer);
+        g_clear_error(error);
+    }
+    form[0].name = "document";
+    return telegram_call(settings, "sendDocument", request, error);
+}
+
+static void note_move(const Settings *settings, const Chat *chat, int64_t new_id)
+{
+    g_autoptr(Db) db = db_open(settings->state, NULL);
+    if (!db)
+        return;
+    g_autoptr(Transaction) transaction = db_begin(db);
+    telegram_move_group(db, settings, chat->id, new_id);
+    db_commit(transaction, NULL); /* If this fails, the next attempt hears of the move again. */
+}
+
+SendResult telegram_send(const Settings *settings, const Chat *chat, const Outgoing *part,
+                         SendReceipt *receipt, GCancellable *cancel, GError **error)
+{
+    g_autoptr(GBytes) bytes = part->file ? web_api_read_file(part, error) : NULL;
+    if (part->file && !bytes)
+        return SEND_REFUSED;
+    g_autoptr(GError) problem = NULL;
+    g_auto(TelegramAnswer) answer = bytes ? send_file(settings, chat, part, bytes, cancel, &problem)
+                                          : send_text(settings, chat, part, cancel, &problem);
+    if (answer.result) {
+        receipt->external_id = telegram_message_id(settings, answer.result);
+        receipt->sent_at = json_int(answer.result, "date") * SECOND_MS;
+        return SEND_ACKED;
+    }
+    SendResult result = web_api_result_of(answer.status, problem);
+    g_propagate_error(error, g_steal_pointer(&problem));
+    receipt->not_before = answer.not_before;
+    int64_t moved_to = json_int(answer.body, "parameters.migrate_to_chat_id");
+    if (moved_to)
+        note_move(settings, chat, moved_to);
+    bool is_refusal = answer.status == 400 || answer.status == 403 || answer.status == 413;
+    return is_refusal && !moved_to ? SEND_REFUSED : result;
+}
+
+/* For calls whose failure costs nothing. */
+static void call_and_forget(const Settings *settings, const char *method, const cJSON *json,
+                            GCancellable *cancel)
+{
+    HttpRequest request = {.json = json, .timeout_ms = COURTESY_TIMEOUT_MS, .cancel = cancel};
+    TelegramAnswer answer = telegram_call(settings, method, request, NULL);
+    telegram_answer_clear(&answer);
+}
+
+void telegram_show_typing(const Settings *settings, const Chat *chat, GCancellable *cancel)
+{
+    g_autoptr(cJSON) action = cJSON_CreateObject();
+    json_add_text(action, "chat_id", id_of(chat));
+    json_add_text(action, "action", "typing");
+    call_and_forget(settings, "sendChatAction", action, cancel);
+}
+
+void telegram_acknowledge_press(const Settings *settings, const cJSON *press, GCancellable *cancel)
+{
+    g_autoptr(cJSON) answer = cJSON_CreateObject();
+    json_add_text(answer, "callback_query_id", json_text(press, "id"));
+    call_and_forget(settings, "answerCallbackQuery", answer, cancel);
+    g_autoptr(cJSON) edit = cJSON_CreateObject();
+    json_add_int(edit, "chat_id", json_int(press, "message.chat.id"));
+    json_add_int(edit, "message_id", json_int(press, "message.message_id"));
+    call_and_forget(settings, "editMessageReplyMarkup", edit, cancel);
+}

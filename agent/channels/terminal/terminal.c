@@ -1,0 +1,86 @@
+/* The owner's chat in a terminal. `cronclaw chat` stores what is typed; this prints the rest. */
+#include "base/clock.h"
+#include "base/stream.h"
+#include "base/text.h"
+#include "channels/channel.h"
+#include "channels/markup/markup.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static bool lists(G_GNUC_UNUSED const Settings *settings, GStrv *people,
+                  G_GNUC_UNUSED GStrv *groups)
+{
+    static char *only_chat[] = {TERMINAL_CHANNEL, NULL};
+    *people = only_chat;
+    return true;
+}
+
+static GStrv format(const char *markdown, G_GNUC_UNUSED bool has_attachment)
+{
+    return markup_render(markdown, MARKUP_PLAIN, G_MAXINT);
+}
+
+static Channel *open_terminal(G_GNUC_UNUSED const Settings *settings, G_GNUC_UNUSED Db *db,
+                              G_GNUC_UNUSED GCancellable *cancel, G_GNUC_UNUSED GError **error)
+{
+    return g_memdup2(&(Channel){channel_named(TERMINAL_CHANNEL)}, sizeof(Channel));
+}
+
+static bool receive(G_GNUC_UNUSED Channel *self, bool wait, GCancellable *cancel,
+                    G_GNUC_UNUSED GError **error)
+{
+    if (wait) {
+        stream_wait(g_cancellable_get_fd(cancel), POLLIN, NEVER);
+        g_cancellable_release_fd(cancel);
+    }
+    return true;
+}
+
+static void print_with_coloured_diff(const char *text)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    bool is_in_diff = false;
+    for (char **line = lines; *line; line++) {
+        is_in_diff |= g_str_has_prefix(*line, "@@");
+        int colour = **line == '+' ? 32 : **line == '-' ? 31 : **line == '@' ? 36 : 0;
+        if (is_in_diff && colour)
+            printf("\033[%dm%s\033[0m\n", colour, *line);
+        else
+            puts(*line);
+    }
+}
+
+static SendResult print(G_GNUC_UNUSED Channel *self, G_GNUC_UNUSED const Chat *chat,
+                        const Outgoing *part, G_GNUC_UNUSED SendReceipt *receipt,
+                        G_GNUC_UNUSED GCancellable *cancel, GError **error)
+{
+    if (part->file) {
+        g_autofree char *name = text_one_line(part->file_name, 200);
+        printf("[%s is in the workspace] ", name);
+    }
+    if (part->question_id && isatty(STDOUT_FILENO))
+        print_with_coloured_diff(part->text);
+    else
+        puts(part->text);
+    if (fflush(stdout) == 0)
+        return SEND_ACKED;
+    fail_errno(error, "cannot print");
+    return SEND_RETRY;
+}
+
+static void close_terminal(Channel *self)
+{
+    g_free(self);
+}
+
+const ChannelOps terminal_channel = {
+    .name = TERMINAL_CHANNEL,
+    .lists = lists,
+    .format = format,
+    .open = open_terminal,
+    .receive = receive,
+    .send = print,
+    .close = close_terminal,
+};

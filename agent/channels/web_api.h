@@ -1,0 +1,34 @@
+/* What the two channels that are web services, Telegram and the Cloud API, have in common. */
+#pragma once
+
+#include "base/clock.h"
+#include "base/http.h"
+#include "channels/channel.h"
+#include "channels/markup/markup.h"
+#include "store/inbox.h"
+
+#define WEB_API_UPLOAD_TIMEOUT_MS (120 * SECOND_MS)
+
+/* For ChannelOps.format. A caption or a text above buttons has a smaller limit, so a longer one
+ * goes first and is followed by an empty part. */
+GStrv web_api_format(const char *markdown, Markup markup, bool has_attachment);
+/* The text to send for a part that is not a file. */
+const char *web_api_text(const Outgoing *part);
+/* The bytes of a part's file. */
+GBytes *web_api_read_file(const Outgoing *part, GError **error);
+
+/* The media type of a file that can go as a photo, or NULL. */
+const char *web_api_photo_type(GBytes *bytes, size_t max_bytes);
+/* The body of a 2xx answer, with time enough for a large one. */
+GBytes *web_api_download(HttpRequest *request, GError **error);
+
+/* Whether a failed send may have arrived, by its HTTP status or (for 0) http_send()'s error. */
+SendResult web_api_result_of(long status, const GError *error);
+
+/* The id that a choice's button carries. */
+char *web_api_button_id(const Outgoing *part, const char *choice);
+/* Makes a press of incoming, borrowing from id, which it changes. False if it is none of ours. */
+bool web_api_read_button(char *id, Incoming *incoming);
+
+/* The text of a "location": the place has the same fields on both services. */
+char *web_api_describe_place(const cJSON *place, const char *name, const char *address);

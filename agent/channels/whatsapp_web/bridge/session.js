@@ -1,0 +1,172 @@
+// The connection: when the page can be used, and linking it to a phone.
+import { ESSENTIAL, NotReady, USEFUL, build, expose, find } from './bridge.js';
+import { lackOf, missingFrom, need, page, sleep } from './bridge.js';
+import { isGroup, listChats, ownNumber } from './people.js';
+
+const CHECK_EVERY_MS = 15;
+const BOOT_MS = 15_000;
+const LATE_MODULE_MS = 8_000;
+const UNREGISTERED_MS = 3_000;
+const QR_RENEWAL_MS = 5_000;
+const CODE_LIFE_MS = 170_000;
+const QR_PREFIX = 'https://wa.me/settings/linked_devices#';
+
+/** @type {Record<string, string>} */
+const BLOCKS = {
+  CONFLICT: 'WhatsApp Web is open elsewhere with this same link',
+  PROXYBLOCK: 'WhatsApp refuses this network or proxy',
+  TOS_BLOCK: 'WhatsApp has blocked this account; look at the phone',
+  SMB_TOS_BLOCK: 'WhatsApp has blocked this account; look at the phone',
+  DEPRECATED_VERSION: 'WhatsApp says that this page is out of date; update Chromium',
+  SCREEN_LOCKED: "WhatsApp Web's screen lock is on; delete state/session and run `cronclaw auth`",
+};
+
+// The page announces the account as online whenever it has focus, which a headless page always
+// has, and the phone then stops notifying.
+Document.prototype.hasFocus = () => false;
+
+/** @type {Map<string, number>} */
+const trueSince = new Map();
+
+/**
+ * Whether a condition has been true at every look for so long.
+ * @param {string} name
+ * @param {boolean} isTrue
+ * @param {number} ms
+ */
+function hasHeld(name, isTrue, ms) {
+  if (!isTrue) trueSince.delete(name);
+  else if (!trueSince.has(name)) trueSince.set(name, performance.now());
+  return performance.now() - (trueSince.get(name) ?? Infinity) >= ms;
+}
+
+/** @returns {{ state: string, isConnected: boolean, isUp: boolean } | undefined} */
+function connectionState() {
+  const socket = find('socket');
+  if (socket) {
+    const isConnected = socket.state === 'CONNECTED';
+    const isUp = isConnected && socket.stream === 'CONNECTED' && socket.hasSynced === true;
+    return { state: socket.state, isConnected, isUp };
+  }
+  const stream = find('stream');
+  const isUp = stream?.mode === 'MAIN' && stream.info === 'NORMAL';
+  return stream && { state: stream.mode, isConnected: isUp, isUp };
+}
+
+/**
+ * `broken` and `blocked` do not mend by waiting.
+ * @returns {{ phase: 'connecting' | 'syncing' | 'ready' | 'unlinked' | 'blocked' | 'broken',
+ *   problem?: string }}
+ */
+function currentPhase() {
+  // Asking for a module runs it, so the page gets to start first.
+  if (!page.require || (!page.Debug?.VERSION && performance.now() < BOOT_MS)) {
+    return { phase: 'connecting', problem: 'its scripts did not start' };
+  }
+  const connection = connectionState();
+  if (!connection) return { phase: 'connecting', problem: lackOf(missingFrom([ESSENTIAL[0]])) };
+  const { state, isConnected, isUp } = connection;
+  const isUnregistered = find('isRegistered')?.() === false;
+  if (hasHeld('unregistered', isUnregistered, UNREGISTERED_MS) || /^(UNPAIRED|QR)/.test(state)) {
+    return { phase: 'unlinked' };
+  }
+  if (state in BLOCKS) return { phase: 'blocked', problem: BLOCKS[state] };
+  if (!isConnected) return { phase: 'connecting', problem: `its state is ${state}` };
+
+  const missing = isUp ? missingFrom(ESSENTIAL) : [];
+  if (hasHeld('missing', missing.length > 0, LATE_MODULE_MS)) {
+    return { phase: 'broken', problem: lackOf(missing) };
+  }
+  // The main screen shows before the messages that waited on the server have arrived.
+  const flag = isUp && missing.length === 0 && find('isBacklogStored');
+  const isStored = typeof flag === 'function' ? flag() : flag;
+  return isStored ? { phase: 'ready' } : { phase: 'syncing', problem: 'it is still syncing' };
+}
+
+export const isReady = () => currentPhase().phase === 'ready';
+
+export function requireReady() {
+  if (!isReady()) throw new NotReady('WhatsApp Web lost its connection');
+}
+
+/** In seconds, by the clock that stamps messages. This machine's may differ. */
+export const serverNow = () => find('serverTime')?.() ?? Math.floor(Date.now() / 1000);
+
+export const isHistoryComplete = () => find('isHistorySynced')?.() !== false;
+
+/** @param {{ waitMs: number }} request */
+async function connect({ waitMs }) {
+  const end = performance.now() + waitMs;
+  let now = currentPhase();
+  while (['connecting', 'syncing'].includes(now.phase) && performance.now() < end) {
+    await sleep(CHECK_EVERY_MS);
+    now = currentPhase();
+  }
+  return { ...now, build: build(), number: now.phase === 'ready' ? ownNumber() : undefined };
+}
+
+async function qrText() {
+  const shown = document.querySelector('[data-ref]')?.getAttribute('data-ref');
+  const ref = find('connection')?.ref;
+  if (shown || !ref) return shown;
+  const keys = [
+    (await need('noiseInfo')()).staticKeyPair.pubKey,
+    (await need('registration')()).identityKeyPair.pubKey,
+  ].map((key) => need('encodeBase64')(key));
+  return QR_PREFIX + [ref, ...keys, await need('linkSecret')(), need('platform')].join(',');
+}
+
+let renewedAt = -Infinity;
+let pairingCode = { text: '', madeAt: -Infinity };
+
+/** The page gives up after six QR codes, until it is asked for more. */
+function renewOffer() {
+  if (performance.now() - renewedAt < QR_RENEWAL_MS) return;
+  renewedAt = performance.now();
+  pairingCode.madeAt = -Infinity;
+  (find('refreshQr') ?? (() => location.reload()))();
+}
+
+/** @param {string} phone */
+async function codeFor(phone) {
+  if (performance.now() - pairingCode.madeAt > CODE_LIFE_MS) {
+    await need('prepareCode')();
+    pairingCode = { text: await need('requestCode')(phone, true), madeAt: performance.now() };
+  }
+  return pairingCode.text.replace(/^(.{4})(.{4})$/, '$1-$2');
+}
+
+/** @param {string | undefined} phone */
+async function linkOffer(phone) {
+  if ((find('passkeyStage')?.() ?? 'NotStarted') !== 'NotStarted') return { stage: 'passkey' };
+  const state = connectionState()?.state ?? '';
+  if (state === 'UNPAIRED_IDLE') renewOffer();
+  if (!['UNPAIRED', 'QR'].includes(state)) return { stage: 'waiting' };
+  renewedAt = -Infinity;
+  const text = phone ? await codeFor(phone) : await qrText();
+  return text ? { stage: phone ? 'code' : 'qr', text } : { stage: 'waiting' };
+}
+
+/**
+ * One step of linking, in the form that whatsapp_web_link.h describes.
+ * @param {{ phone?: string }} request
+ */
+async function link({ phone }) {
+  const { phase, problem } = currentPhase();
+  if (phase === 'blocked' || phase === 'broken') throw new Error(problem);
+  if (phase === 'unlinked') return linkOffer(phone);
+  if (phase === 'connecting') return { stage: 'waiting', text: problem };
+  if (phase === 'syncing' || !isHistoryComplete()) return { stage: 'syncing' };
+  const groups = listChats()
+    .filter(({ address }) => isGroup(address))
+    .map(({ chat, address }) => ({ id: address, name: chat.name || chat.formattedTitle || '' }))
+    .sort((a, b) => a.name.localeCompare(b.name));
+  return { stage: 'linked', text: ownNumber(), groups };
+}
+
+expose({
+  connect,
+  link,
+  check: () => ({ build: build(), lacking: missingFrom(USEFUL).join(', ') }),
+  flush: () => isReady() && find('messageCache')?.().checkpointQueueWait?.(),
+});

@@ -1,0 +1,55 @@
+/* WhatsApp Web in Chromium, with the bridge (bridge/) inside. For the whatsapp_web files. */
+#pragma once
+
+#include "base/settings.h"
+#include "browser/tab.h"
+#include "channels/channel.h"
+
+#define WHATSAPP_CHANNEL "whatsapp"
+
+/* Begins what we send from an owner's own number, where both sides have the same sender. */
+#define WHATSAPP_MARK "🤖"
+
+typedef struct {
+    Channel channel;
+    const Settings *settings;
+    Db *db; /* Of the thread that opened it. */
+    Tab *tab;
+    int wake;           /* See wake_listen(). */
+    char *number;       /* The linked account's key, once connected. */
+    bool is_own_number; /* The account is an owner's own. */
+    int64_t next_full_read;
+    int64_t server_time; /* When the current reading began, by WhatsApp's clock. */
+} WhatsAppWeb;
+
+/* Starts the browser and begins to load the page. */
+WhatsAppWeb *whatsapp_web_start(const Settings *settings, Db *db, bool is_visible,
+                                GCancellable *cancel, GError **error);
+void whatsapp_web_stop(WhatsAppWeb *web);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WhatsAppWeb, whatsapp_web_stop)
+
+/* Runs one of the bridge's calls; request may be NULL. ERROR_BUSY means that the page was
+ * reloading or not connected. */
+cJSON *whatsapp_web_call(WhatsAppWeb *web, const char *name, const cJSON *request,
+                         int64_t timeout_ms, GCancellable *cancel, GError **error);
+
+/* Waits until the page is connected and has stored its backlog, and returns the account's number.
+ * Fails with ERROR_UNLINKED when only a person can help. */
+char *whatsapp_web_connect(WhatsAppWeb *web, GCancellable *cancel, GError **error);
+
+/* Connects and takes note of the account. With another account than last time, every chat counts
+ * as first allowed now, so that its history is never answered. */
+bool whatsapp_web_sign_in(WhatsAppWeb *web, GCancellable *cancel, GError **error);
+
+/* What WhatsApp may call an allowed chat: its group id, or the forms of its number. */
+GStrv whatsapp_web_forms(const Chat *chat);
+
+/* In read.c: stores what has arrived. */
+bool whatsapp_web_read(WhatsAppWeb *web, GCancellable *cancel, GError **error);
+
+/* In store.c: stores one of the bridge's records of a chat. Safe to repeat. */
+void whatsapp_web_store(const WhatsAppWeb *web, const Chat *chat, const cJSON *said, int64_t now);
+
+/* In send.c, for ChannelOps. */
+SendResult whatsapp_web_send(Channel *self, const Chat *chat, const Outgoing *part,
+                             SendReceipt *receipt, GCancellable *cancel, GError **error);

@@ -1,0 +1,109 @@
+/* `cronclaw doctor`: tries each part as a run from cron would find it. */
+#include "base/dotenv.h"
+#include "base/file.h"
+#include "base/run_lock.h"
+#include "base/secret.h"
+#include "base/setting_table.h"
+#include "base/text.h"
+#include "cli/setup/crontab.h"
+#include "cli/setup/doctor_checks.h"
+
+#include <stdio.h>
+
+#define CRON_PATH "/usr/bin:/bin"
+#define MAX_LINE_BYTES 2000
+
+extern const CliCommand doctor_cli;
+
+void doctor_say(Doctor *doctor, Finding finding, const char *format, ...)
+{
+    static const char *const labels[] = {"ok", "warn", "FAIL"};
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *text = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *redacted = secret_redact(text);
+    g_autofree char *line = text_one_line(redacted, MAX_LINE_BYTES);
+    printf("%-4s  %-10s %s\n", labels[finding], doctor->subject, line);
+    fflush(stdout);
+    doctor->counts[finding]++;
+}
+
+static void check_cron(Doctor *doctor)
+{
+    doctor->subject = "cron";
+    if (doctor->is_served) {
+        doctor_say(doctor, FINDING_OK, "not needed while `cronclaw serve` is running");
+        return;
+    }
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *found = crontab_find(doctor->settings->home, &problem);
+    g_autofree char *wanted = found ? crontab_line(doctor->settings->home, &problem) : NULL;
+    if (!wanted)
+        doctor_say(doctor, FINDING_FAILURE, "%s", problem->message);
+    else if (!*found)
+        doctor_say(doctor, FINDING_FAILURE,
+                   "nothing polls this home; run `cronclaw cron install`, or keep `cronclaw serve` "
+                   "running");
+    else if (!crontab_daemon_runs())
+        doctor_say(doctor, FINDING_FAILURE, "no cron daemon is running; " CRONTAB_START_DAEMON);
+    else if (!text_is(found, wanted))
+        doctor_say(doctor, FINDING_WARNING,
+                   "the crontab has `%s`; `cronclaw cron install` would put the usual line for "
+                   "this program in its place",
+                   found);
+    else
+        doctor_say(doctor, FINDING_OK, "a daemon runs, and the crontab polls each minute");
+}
+
+/* Leaves .env and cron's PATH as the only variables. */
+static bool forget_this_shell(Doctor *doctor, Settings *settings, GError **error)
+{
+    g_autofree char *path = settings_home_path(settings, ".env");
+    g_autofree char *text = file_read_text(path, "", error);
+    GHashTable *variables = text ? dotenv_parse(text, error) : NULL;
+    if (!variables)
+        return false;
+    doctor->subject = "settings";
+    for (const Setting *setting = setting_table; setting->name; setting++) {
+        const char *ours = g_getenv(setting->name);
+        if (text_is_set(ours) && !text_is(ours, g_hash_table_lookup(variables, setting->name)))
+            doctor_say(doctor, FINDING_WARNING,
+                       "%s comes from this shell, which cron does not see; put it in .env",
+                       setting->name);
+    }
+    g_hash_table_insert(variables, g_strdup("PATH"), g_strdup(CRON_PATH));
+    g_hash_table_insert(variables, g_strdup("HOME"), g_strdup(g_get_home_dir()));
+    g_hash_table_unref(settings->variables);
+    settings->variables = variables;
+    return g_setenv("PATH", CRON_PATH, true);
+}
+
+static bool run(int argc, char **argv, GError **error)
+{
+    g_auto(Home) home = {0};
+    if (!cli_parse(&doctor_cli, NULL, 0, &argc, &argv, error) || !home_open(&home, error))
+        return false;
+    /* Let go at once: the check that needs the browser takes its own turn. */
+    g_autoptr(GError) problem = NULL;
+    Fd lock = run_lock_await(home.settings, cli_say_waiting, NULL, &problem);
+    fd_close(&lock);
+
+    Doctor doctor = {home.settings, home.db, .is_served = error_is(problem, ERROR_BUSY)};
+    check_cron(&doctor);
+    if (!doctor.is_served && !forget_this_shell(&doctor, home.settings, error))
+        return false;
+    for (const DoctorCheck *check = doctor_checks; check->subject; check++) {
+        doctor.subject = check->subject;
+        check->run(&doctor);
+    }
+    int failures = doctor.counts[FINDING_FAILURE], warnings = doctor.counts[FINDING_WARNING];
+    if (failures || warnings)
+        printf("\n%d to fix, %d to look at.\n", failures, warnings);
+    else
+        puts("\nAll is well.");
+    return db_check(home.db, error) && failures == 0;
+}
+
+const CliCommand doctor_cli = {"doctor", NULL, "Check the whole set-up, and say how to fix it",
+                               run};

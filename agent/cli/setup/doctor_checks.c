@@ -1,0 +1,214 @@
+#include "cli/setup/doctor_checks.h"
+
+#include "base/clock.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "channels/cloud/cloud.h"
+#include "channels/telegram/telegram.h"
+#include "channels/whatsapp_web/client.h"
+#include "channels/whatsapp_web/whatsapp_web.h"
+#include "engines/engine.h"
+#include "engines/transcribe.h"
+#include "skills/skills.h"
+#include "store/health.h"
+#include "store/variables.h"
+#include "tools/mcp_tools.h"
+#include "turn/soul.h"
+#include "workspace/sandbox/sandbox.h"
+
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+
+#define LOW_DISK_BYTES 1000000000
+#define FULL_DISK_BYTES 50000000
+
+static void say_outcome(Doctor *doctor, const char *description, const GError *problem)
+{
+    doctor_say(doctor, problem ? FINDING_FAILURE : FINDING_OK, "%s",
+               problem ? problem->message : description);
+}
+
+static void check_settings(Doctor *doctor)
+{
+    g_autofree char *path = settings_home_path(doctor->settings, ".env");
+    struct stat status;
+    if (stat(path, &status) != 0)
+        doctor_say(doctor, FINDING_FAILURE, "there is no %s; run `cronclaw init`", path);
+    else if (status.st_mode & (S_IRWXG | S_IRWXO))
+        doctor_say(doctor, FINDING_FAILURE, "others can get at your keys; run `chmod 600 %s`",
+                   path);
+    else
+        doctor_say(doctor, FINDING_OK, "%s is valid and private", path);
+    if (variable_int(doctor->db, VARIABLE_PANIC))
+        doctor_say(doctor, FINDING_WARNING, "panic is on, so nothing acts; run `cronclaw resume`");
+}
+
+static bool is_allowed_somewhere(const Settings *settings, const char *key)
+{
+    for (const ChannelOps *const *ops = channels; *ops; ops++) {
+        GStrv people = NULL, groups = NULL;
+        if ((*ops)->lists(settings, &people, &groups) &&
+            ((people && settings_lists(people, key)) || (groups && settings_lists(groups, key))))
+            return true;
+    }
+    return false;
+}
+
+static bool are_all_allowed(Doctor *doctor, const char *setting, GStrv keys)
+{
+    bool are_allowed = true;
+    for (char **key = keys; *key; key++) {
+        if (is_allowed_somewhere(doctor->settings, *key))
+            continue;
+        are_allowed = false;
+        const char *list = g_str_has_suffix(*key, "@g.us")        ? "AUTHORIZED_GROUPS"
+                           : g_str_has_prefix(*key, "telegram:-") ? "TELEGRAM_ALLOWED_GROUPS"
+                           : g_str_has_prefix(*key, "telegram:")  ? "TELEGRAM_ALLOWED_USERS"
+                                                                  : "AUTHORIZED_NUMBERS";
+        doctor_say(doctor, FINDING_WARNING,
+                   "%s is in %s, but no channel that is set up allows it; add it to %s", *key,
+                   setting, list);
+    }
+    return are_allowed;
+}
+
+static void check_people(Doctor *doctor)
+{
+    const Settings *settings = doctor->settings;
+    if (!*settings->owners)
+        doctor_say(doctor, FINDING_WARNING,
+                   "OWNERS is empty, so every chat is a guest's and has no tools or memory; run "
+                   "`cronclaw init`");
+    else if (are_all_allowed(doctor, "OWNERS", settings->owners))
+        doctor_say(doctor, FINDING_OK, "every owner can reach the agent");
+    are_all_allowed(doctor, "LISTEN_ONLY", settings->listen_only);
+}
+
+static void check_soul(Doctor *doctor)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *text = soul_text(doctor->settings, false, false, G_MAXINT, &problem);
+    g_autofree char *size = text ? g_strdup_printf("about %zu tokens", text_tokens(text)) : NULL;
+    say_outcome(doctor, size, problem);
+}
+
+static void check_disk(Doctor *doctor)
+{
+    struct statvfs disk = {0};
+    statvfs(doctor->settings->state, &disk);
+    uint64_t bytes = (uint64_t)disk.f_bavail * disk.f_frsize;
+    g_autofree char *size = g_format_size(bytes);
+    if (bytes >= LOW_DISK_BYTES)
+        doctor_say(doctor, FINDING_OK, "%s free", size);
+    else
+        doctor_say(doctor, bytes < FULL_DISK_BYTES ? FINDING_FAILURE : FINDING_WARNING,
+                   "only %s is free for %s; make room, or lower RETENTION_DAYS", size,
+                   doctor->settings->state);
+}
+
+static void check_model(Doctor *doctor)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *found = engine_get(doctor->settings)->check(doctor->settings, &problem);
+    say_outcome(doctor, found, problem);
+}
+
+static void check_channel(Doctor *doctor, const char *name,
+                          char *(*check)(const Settings *, Db *, GError **))
+{
+    if (!channel_is_set_up(channel_named(name), doctor->settings))
+        return;
+    g_autoptr(Health) health = health_get(doctor->db, name);
+    if (doctor->is_served && health->problem) {
+        doctor_say(doctor, FINDING_FAILURE, "`cronclaw serve` reports: %s", health->problem);
+        return;
+    }
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *found = check(doctor->settings, doctor->db, &problem);
+    say_outcome(doctor, found, problem);
+    /* Whatever was wrong has been mended, so the next run need not sit out its back-off. */
+    if (found && health->problem)
+        health_reset(doctor->db, name);
+}
+
+static void check_whatsapp(Doctor *doctor)
+{
+    check_channel(doctor, WHATSAPP_CHANNEL, whatsapp_web_check);
+}
+
+static void check_telegram(Doctor *doctor)
+{
+    check_channel(doctor, TELEGRAM_CHANNEL, telegram_check);
+}
+
+static void check_cloud_api(Doctor *doctor)
+{
+    check_channel(doctor, CLOUD_CHANNEL, cloud_api_check);
+    if (!doctor->is_served && channel_is_set_up(channel_named(CLOUD_CHANNEL), doctor->settings))
+        doctor_say(doctor, FINDING_WARNING, "messages arrive only while `cronclaw serve` runs");
+}
+
+static void check_sandbox(Doctor *doctor)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *found = sandbox_check(doctor->settings, &problem);
+    say_outcome(doctor, found, problem);
+}
+
+static void check_git(Doctor *doctor)
+{
+    ProcessSpec spec = {(const char *[]){"git", "--version", NULL}};
+    g_autoptr(GBytes) version = process_output(&spec, NULL, MINUTE_MS, FILE_MAX_TEXT_BYTES, NULL);
+    if (version)
+        doctor_say(doctor, FINDING_OK, "%s", (const char *)g_bytes_get_data(version, NULL));
+    else
+        doctor_say(doctor, FINDING_FAILURE, "writing files and /undo need git; install it");
+}
+
+static void check_skills(Doctor *doctor)
+{
+    g_autoptr(GPtrArray) skills = skills_load(doctor->settings);
+    guint usable = 0;
+    for (guint i = 0; i < skills->len; i++) {
+        const Skill *skill = skills->pdata[i];
+        if (skill->problem)
+            doctor_say(doctor, FINDING_WARNING,
+                       "%s is skipped until you mend its " SKILL_FILE ": %s", skill->name,
+                       skill->problem);
+        usable += !skill->problem;
+    }
+    doctor_say(doctor, FINDING_OK, "%u ready", usable);
+}
+
+static void check_mcp(Doctor *doctor)
+{
+    g_autoptr(cJSON) servers = mcp_check(doctor->settings, doctor->db);
+    JSON_EACH (server, servers) {
+        const char *name = json_text(server, "name"), *problem = json_text(server, "problem");
+        if (problem)
+            doctor_say(doctor, FINDING_FAILURE,
+                       "%s: %s. Correct .mcp.json; under cron, a command needs its full path", name,
+                       problem);
+        else
+            doctor_say(doctor, FINDING_OK, "%s offers %d tools", name,
+                       (int)json_int(server, "tools"));
+    }
+}
+
+static void check_voice(Doctor *doctor)
+{
+    doctor_say(doctor, FINDING_OK, "voice notes are %s",
+               transcribe_is_set_up(doctor->settings)
+                   ? "transcribed"
+                   : "not transcribed; TRANSCRIBE_COMMAND or TRANSCRIBE_URL turns that on");
+}
+
+const DoctorCheck doctor_checks[] = {
+    {"settings", check_settings}, {"people", check_people},
+    {"soul", check_soul},         {"disk", check_disk},
+    {"model", check_model},       {"whatsapp", check_whatsapp},
+    {"telegram", check_telegram}, {"cloud", check_cloud_api},
+    {"sandbox", check_sandbox},   {"git", check_git},
+    {"skills", check_skills},     {"mcp", check_mcp},
+    {"voice", check_voice},       {0},
+};

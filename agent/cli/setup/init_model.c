@@ -1,0 +1,121 @@
+#include "cli/setup/init_model.h"
+
+#include "base/setting_table.h"
+#include "base/text.h"
+#include "engines/claude/setup.h"
+
+#include <stdio.h>
+
+#define TOKEN "CLAUDE_CODE_OAUTH_TOKEN"
+#define KEY "ANTHROPIC_API_KEY"
+#define INSTALL_COMMAND "curl -fsSL https://claude.ai/install.sh | bash"
+
+static const char *default_of(const char *name)
+{
+    const Setting *setting = setting_table;
+    while (setting->name && !text_is(setting->name, name))
+        setting++;
+    return setting->fallback;
+}
+
+/* In our own process group, unlike other children, since it talks to the terminal. */
+static void run_for_user(const char *const *argv)
+{
+    g_autoptr(GError) problem = NULL;
+    fflush(stdout);
+    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN,
+                      NULL, NULL, NULL, NULL, NULL, &problem))
+        printf("  %s\n", problem->message);
+}
+
+/* Where a turn would find it, given this shell's PATH. */
+static char *find_cli(const char *home, const char *name)
+{
+    g_autofree char *state = g_build_filename(home, "state", NULL);
+    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(variables, "PATH", (char *)g_getenv("PATH"));
+    Settings settings = {(char *)home, state, .claude_bin = (char *)name, .variables = variables};
+    g_autoptr(ClaudeSetup) setup = name ? claude_setup_new(&settings, NULL) : NULL;
+    return setup ? g_strdup(setup->program) : NULL;
+}
+
+static char *find_or_install_cli(Interview *interview, const char *home)
+{
+    char *program = find_cli(home, interview_value(interview, "CLAUDE_BIN"));
+    program = program ? program : find_cli(home, "claude");
+    if (program)
+        return program;
+    interview_explain(
+        interview, "The claude CLI is not installed. Anthropic's installer is: " INSTALL_COMMAND);
+    if (interview_confirm(interview, "Run it now?", false))
+        run_for_user((const char *[]){"sh", "-c", INSTALL_COMMAND, NULL});
+    program = find_cli(home, "claude");
+    if (!program)
+        interview_tell(interview, "There will be no answers until the claude CLI is installed.");
+    return program;
+}
+
+static const char *present_sign_in(const Interview *interview, bool is_first_time)
+{
+    if (interview_value(interview, KEY))
+        return "key";
+    return interview_value(interview, TOKEN) || is_first_time ? "token" : "login";
+}
+
+static void ask_sign_in(Interview *interview, const char *program, bool is_first_time)
+{
+    interview_explain(
+        interview, "The CLI signs in with one of these:\n"
+                   "  token  from `claude setup-token`, for a Claude subscription\n"
+                   "  key    an Anthropic API key\n"
+                   "  login  what the CLI already has. It tells the model your e-mail address, so\n"
+                   "         friends and groups get no answers");
+    g_autofree char *way =
+        interview_ask(interview, &(Query){.text = "Sign in with",
+                                          .offer = present_sign_in(interview, is_first_time),
+                                          .choices = (const char *[]){"token", "key", "login", 0}});
+    bool by_token = text_is(way, "token"), by_key = text_is(way, "key");
+    if (by_token && program && !interview_value(interview, TOKEN) &&
+        interview_confirm(interview, "Run `claude setup-token` now, to get one?", false))
+        run_for_user((const char *[]){program, "setup-token", NULL});
+    if (by_token || by_key)
+        interview_ask_setting(interview, (Query){by_key ? KEY : TOKEN, by_key ? "API key" : "Token",
+                                                 .is_secret = true, .is_optional = true});
+    bool is_skipped = (by_token || by_key) && !interview_value(interview, by_key ? KEY : TOKEN);
+    if (is_skipped) {
+        interview_tell(interview, "No key or token was given, so the CLI signs in as before.");
+        return;
+    }
+    /* A key would win over a token, and either over the login. */
+    if (!by_key)
+        interview_set(interview, KEY, NULL);
+    if (!by_key && !by_token)
+        interview_set(interview, TOKEN, NULL);
+}
+
+void init_model(Interview *interview, const char *home, const char *engine, const char *model)
+{
+    bool is_first_time = !interview_value(interview, "ENGINE");
+    interview_explain(
+        interview,
+        "\nThe model runs through the claude CLI, or on an OpenAI-compatible server such as "
+        "Ollama.");
+    interview_ask_setting(interview, (Query){"ENGINE", "Engine", default_of("ENGINE"),
+                                             (const char *[]){"claude", "openai", NULL}, engine});
+    if (text_is(interview_value(interview, "ENGINE"), "openai")) {
+        interview_ask_setting(interview,
+                              (Query){"LLM_BASE_URL", "Server", default_of("LLM_BASE_URL")});
+        interview_ask_setting(
+            interview, (Query){"LLM_MODEL", "Model", default_of("LLM_MODEL"), .given = model});
+        interview_ask_setting(interview, (Query){"OPENAI_API_KEY", "API key, if it needs one",
+                                                 .is_secret = true, .is_optional = true});
+    } else if (interview_value(interview, "ENGINE")) {
+        g_autofree char *program = find_or_install_cli(interview, home);
+        if (program)
+            interview_set(interview, "CLAUDE_BIN", program);
+        interview_ask_setting(interview, (Query){"CLAUDE_MODEL",
+                                                 "Model, such as sonnet, or leave it to the CLI",
+                                                 .given = model, .is_optional = true});
+        ask_sign_in(interview, program, is_first_time);
+    }
+}

@@ -1,0 +1,61 @@
+#include "documents/page_meta.h"
+
+#include <libxml/HTMLparser.h>
+#include <libxml/xpath.h>
+#include <string.h>
+
+#define CHARSET_WITHIN_BYTES 1024
+#define MAX_REFRESH_PAGE_BYTES 2048 /* A longer one has something of its own to say. */
+
+#define META_CONTENT(name, NAME)                                                                   \
+    "//meta[translate(@http-equiv, '" NAME "', '" name "') = '" name "']/@content"
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlXPathContext, xmlXPathFreeContext)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlXPathObject, xmlXPathFreeObject)
+
+/* The text of the first match among the whole tags of the page's first bytes; "" without one. */
+static char *find_text(const GString *html, size_t max_bytes, const char *xpath)
+{
+    const char *last_end = memrchr(html->str, '>', MIN(html->len, max_bytes));
+    g_autofree char *start = g_utf8_make_valid(html->str, last_end ? last_end + 1 - html->str : 0);
+    g_autoptr(xmlDoc) document = htmlReadDoc((const xmlChar *)start, NULL, "UTF-8",
+                                             HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING |
+                                                 HTML_PARSE_NONET | HTML_PARSE_IGNORE_ENC);
+    if (!document)
+        return g_strdup("");
+    g_autoptr(xmlXPathContext) context = xmlXPathNewContext(document);
+    g_autofree char *query = g_strconcat("string(", xpath, ")", NULL);
+    g_autoptr(xmlXPathObject) found = xmlXPathEval((const xmlChar *)query, context);
+    return g_strdup((const char *)found->stringval);
+}
+
+static char *first_group(const char *pattern, const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+}
+
+char *page_meta_charset(const char *content_type, const GString *html)
+{
+    g_autofree char *charset = first_group("charset\\s*=\\s*\"?([a-z0-9_-]+)", content_type);
+    if (!charset && html) {
+        g_autofree char *declared = find_text(
+            html, CHARSET_WITHIN_BYTES,
+            "//meta/@charset | " META_CONTENT("content-type", "CONTENT-TYPE") "[contains(., '=')]");
+        charset = first_group("(?:charset\\s*=[\\s\"']*|^\\s*(?![^;]*/))([a-z0-9_-]+)", declared);
+    }
+    /* Browsers read Latin-1 as its Windows superset. */
+    return charset && g_ascii_strcasecmp(charset, "iso-8859-1") == 0 ? g_strdup("windows-1252")
+                                                                     : g_steal_pointer(&charset);
+}
+
+char *page_meta_refresh(const GString *html)
+{
+    if (!html || html->len > MAX_REFRESH_PAGE_BYTES)
+        return NULL;
+    g_autofree char *content = find_text(html, html->len, META_CONTENT("refresh", "REFRESH"));
+    return first_group("^\\s*0\\s*;\\s*url\\s*=\\s*(?|'([^'\\s]+)|\"([^\"\\s]+)|([^'\"\\s]\\S*))",
+                       content);
+}

@@ -1,0 +1,308 @@
+/* Any OpenAI-compatible server as an engine: Ollama, llama.cpp, OpenAI, Groq, OpenRouter. */
+#include "base/clock.h"
+#include "base/http.h"
+#include "base/log.h"
+#include "base/text.h"
+#include "engines/openai/check.h"
+#include "engines/openai/history.h"
+#include "engines/openai/problem.h"
+#include "engines/openai/text_calls.h"
+#include "engines/outcome.h"
+
+#include <string.h>
+
+#define TEMPLATE_TOKENS 128 /* What a chat template adds once: roles, and how to call a tool. */
+#define MAX_STREAM_BYTES (64 << 20)
+#define MAX_SHORT_WAIT_MS (5 * SECOND_MS)
+#define MAX_SHORT_WAITS 2
+#define MAX_REPEATS 3
+
+#define REPLY_WAS_CUT "…\n\n(Cut off at the length limit.)"
+
+typedef struct {
+    const Settings *settings;
+    const EngineRequest *request;
+    OpenaiHistory *history;
+    size_t max_tokens;
+    /* What this server has turned out to need. */
+    bool renames_cap, omits_usage, omits_tools;
+    bool has_retried_call, has_cut_call;
+    int short_waits, repeats;
+    char *last_calls; /* Those of the step before, as JSON. */
+    bool must_answer; /* The model is going in circles, or has one step left. */
+    EngineResult result;
+} Run;
+
+static size_t input_tokens(const Settings *settings)
+{
+    return (size_t)(settings->context_tokens - settings->reply_tokens - TEMPLATE_TOKENS);
+}
+
+static const cJSON *offered_tools(const Run *run)
+{
+    return !run->omits_tools && json_first(run->request->tools) ? run->request->tools : NULL;
+}
+
+static void add_tools(cJSON *list, const cJSON *tools)
+{
+    JSON_EACH (tool, tools) {
+        cJSON *entry = json_append_object(list);
+        json_add_text(entry, "type", "function");
+        cJSON *function = cJSON_AddObjectToObject(entry, "function");
+        json_add_text(function, "name", json_text(tool, "name"));
+        json_add_text(function, "description", json_text(tool, "description"));
+        cJSON_AddItemToObject(function, "parameters",
+                              cJSON_Duplicate(json_get(tool, "inputSchema"), true));
+    }
+}
+
+static cJSON *request_body(const Run *run)
+{
+    const Settings *settings = run->settings;
+    cJSON *body = cJSON_CreateObject();
+    json_add_text(body, "model", settings->llm_model);
+    cJSON_AddItemToObject(body, "messages", openai_history_messages(run->history));
+    if (offered_tools(run))
+        add_tools(cJSON_AddArrayToObject(body, "tools"), offered_tools(run));
+    if (offered_tools(run) && run->must_answer)
+        json_add_text(body, "tool_choice", "none");
+    cJSON_AddTrueToObject(body, "stream");
+    if (!run->omits_usage)
+        cJSON_AddTrueToObject(cJSON_AddObjectToObject(body, "stream_options"), "include_usage");
+    /* Ollama ignores the newer name, so the older one goes first: who refuses it, says so. */
+    json_add_int(body, run->renames_cap ? "max_completion_tokens" : "max_tokens",
+                 settings->reply_tokens);
+    if (settings->llm_temperature)
+        cJSON_AddNumberToObject(body, "temperature",
+                                g_ascii_strtod(settings->llm_temperature, NULL));
+    return body;
+}
+
+static bool turn_on(bool *flag)
+{
+    bool was_off = !*flag;
+    *flag = true;
+    return was_off;
+}
+
+static bool shrink(Run *run)
+{
+    size_t tokens = openai_history_tokens(run->history);
+    openai_history_fit(run->history, tokens * 3 / 4);
+    run->max_tokens = openai_history_tokens(run->history);
+    return run->max_tokens < tokens;
+}
+
+/* Whether the request is worth sending again at once. Each remedy runs out, so this ends. */
+static bool remedy(Run *run, const OpenaiProblem *problem)
+{
+    EngineOutcome outcome = outcome_for_status(problem->status);
+    if (outcome != ENGINE_HOPELESS && problem->wait_ms >= 0) {
+        if (problem->wait_ms > MAX_SHORT_WAIT_MS || run->short_waits++ >= MAX_SHORT_WAITS)
+            return false;
+        g_usleep((gulong)problem->wait_ms * 1000);
+        return true;
+    }
+    if (text_is(problem->code, "tool_use_failed"))
+        return turn_on(&run->has_retried_call);
+    if (strstr(problem->message, "max_completion_tokens") && turn_on(&run->renames_cap))
+        return true;
+    if (strstr(problem->message, "stream_options") && turn_on(&run->omits_usage))
+        return true;
+    if (strstr(problem->message, "does not support tools") && turn_on(&run->omits_tools)) {
+        log_warn("%s cannot call tools, so it answers without them", run->settings->llm_model);
+        return true;
+    }
+    if (openai_problem_is_overflow(problem) && shrink(run))
+        return true;
+    /* A model without vision is reported as anything from 400 to 500; by OpenRouter, as 404. */
+    bool may_be_an_image = outcome != ENGINE_UNAVAILABLE || problem->status == 404;
+    return may_be_an_image && openai_history_drop_images(run->history);
+}
+
+static EngineResult describe_break(const GError *error)
+{
+    if (error_is(error, ERROR_UNREACHABLE))
+        return outcome_of(ENGINE_UNAVAILABLE,
+                          "cannot reach the model's server: %s. Start it, or check LLM_BASE_URL",
+                          error->message);
+    if (error_is(error, ERROR_TIMEOUT))
+        return outcome_of(ENGINE_FAILED, "the model's server took longer than LLM_TIMEOUT_MS: %s",
+                          error->message);
+    return outcome_of(ENGINE_FAILED, "the model's answer broke off%s%s", error ? ": " : "",
+                      error ? error->message : "");
+}
+
+static bool feed(const char *bytes, size_t length, void *stream)
+{
+    return openai_stream_feed(stream, bytes, length);
+}
+
+static HttpResponse *post(Run *run, OpenaiStream *stream, GError **error)
+{
+    const Settings *settings = run->settings;
+    openai_history_fit(run->history, run->max_tokens);
+    g_autoptr(cJSON) body = request_body(run);
+    g_autofree char *url = g_strconcat(settings->llm_base_url, "/chat/completions", NULL);
+    HttpRequest request = {.url = url,
+                           .bearer = settings->openai_api_key,
+                           .json = body,
+                           .timeout_ms = settings->llm_timeout_ms,
+                           .max_bytes = MAX_STREAM_BYTES,
+                           .on_data = feed,
+                           .data = stream};
+    return http_send(&request, error);
+}
+
+/* The model's next whole message, or NULL after setting the result. */
+static OpenaiStream *ask(Run *run)
+{
+    const EngineRequest *request = run->request;
+    for (;;) {
+        g_autoptr(OpenaiStream) stream =
+            openai_stream_new(request->on_text, request->data, offered_tools(run) != NULL);
+        g_autoptr(GError) error = NULL;
+        g_autoptr(HttpResponse) response = post(run, stream, &error);
+        if (response)
+            openai_stream_finish(stream);
+        if (stream->finish_reason && !stream->error && !text_is(stream->finish_reason, "error"))
+            return g_steal_pointer(&stream);
+        if (!response || (http_is_ok(response) && !stream->error)) {
+            run->result = describe_break(error);
+            return NULL;
+        }
+        g_autoptr(cJSON) body = json_parse(response->body->str, (gssize)response->body->len, NULL);
+        OpenaiProblem problem = openai_problem_read(response, stream->error ? stream->error : body);
+        if (!remedy(run, &problem)) {
+            run->result = openai_problem_describe(&problem);
+            return NULL;
+        }
+    }
+}
+
+static bool is_cut_short(const OpenaiStream *reply)
+{
+    return text_is(reply->finish_reason, "length");
+}
+
+/* Returns the narration or the answer, having moved any calls written in it to the reply's. */
+static char *read_text(const Run *run, OpenaiStream *reply)
+{
+    const char *text = think_filter_finish(reply->visible, is_cut_short(reply));
+    char *narration = NULL;
+    g_autoptr(cJSON) written =
+        reply->calls->len ? NULL : openai_text_calls(text, offered_tools(run), &narration);
+    if (!written) {
+        think_filter_show_rest(reply->visible);
+        return g_strchomp(g_strdup(text));
+    }
+    JSON_EACH (item, written) {
+        OpenaiCall *call = openai_stream_add_call(reply);
+        call->name = g_strdup(json_text(item, "name"));
+        g_string_assign(call->arguments, json_text(item, "arguments"));
+    }
+    return narration;
+}
+
+static cJSON *list_calls(const OpenaiStream *reply)
+{
+    cJSON *calls = reply->calls->len ? cJSON_CreateArray() : NULL;
+    for (guint i = 0; i < reply->calls->len; i++) {
+        const OpenaiCall *call = reply->calls->pdata[i];
+        step_add_call(calls, call->name ? call->name : "",
+                      call->arguments->len ? call->arguments->str : "{}");
+    }
+    return calls;
+}
+
+static EngineResult cut_answer(const Run *run, const char *text)
+{
+    const EngineRequest *request = run->request;
+    bool may_be_a_call = offered_tools(run) && (*text == '{' || strstr(text, "<tool_call>"));
+    if (!*text || may_be_a_call)
+        return outcome_of(ENGINE_HOPELESS,
+                          "the model used up REPLY_TOKENS (%d) before it answered; raise it",
+                          run->settings->reply_tokens);
+    if (request->on_text)
+        request->on_text(REPLY_WAS_CUT, request->data);
+    return (EngineResult){ENGINE_ANSWERED, g_strconcat(text, REPLY_WAS_CUT, NULL)};
+}
+
+/* This and the next two return false once they have set the result. */
+static bool run_calls(Run *run, const cJSON *calls, bool are_whole)
+{
+    const EngineRequest *request = run->request;
+    JSON_EACH (call, calls) {
+        g_auto(CallAnswer) answer = are_whole
+                                        ? request->call(json_text(call, "name"),
+                                                        json_text(call, "arguments"), request->data)
+                                        : (CallAnswer){g_strdup(CALL_WAS_CUT), .is_error = true};
+        if (answer.ends_invocation) {
+            run->result = (EngineResult){ENGINE_ENDED};
+            return false;
+        }
+        openai_history_add_result(run->history, &answer);
+    }
+    return true;
+}
+
+/* A model that repeats a step is told to answer. Not all obey, and more steps only cost tokens. */
+static bool makes_progress(Run *run, const cJSON *calls)
+{
+    g_autofree char *printed = json_print(calls);
+    g_autoptr(GString) tight = g_string_new(printed);
+    g_string_replace(tight, " ", "", 0); /* A call written as text is spaced in its own way. */
+    run->repeats = text_is(tight->str, run->last_calls) ? run->repeats + 1 : 0;
+    run->must_answer = run->repeats > 0;
+    text_replace(&run->last_calls, tight->str);
+    if (run->repeats >= MAX_REPEATS)
+        run->result =
+            (EngineResult){ENGINE_HOPELESS, g_strdup("the model kept making the same call"),
+                           .is_out_of_steps = true};
+    return run->repeats < MAX_REPEATS;
+}
+
+static bool take_step(Run *run)
+{
+    const EngineRequest *request = run->request;
+    int64_t started_at = clock_deadline(0);
+    g_autoptr(OpenaiStream) reply = ask(run);
+    if (!reply)
+        return false;
+    g_autofree char *text = read_text(run, reply);
+    g_autoptr(cJSON) calls = list_calls(reply);
+    EngineStep step = {reply->model,        *text ? text : NULL,  calls,
+                       reply->input_tokens, reply->output_tokens, clock_deadline(0) - started_at};
+    if (request->on_step)
+        request->on_step(&step, request->data);
+
+    bool is_cut = is_cut_short(reply);
+    if (reply->error) {
+        run->result = outcome_of(ENGINE_FAILED, "%s", openai_error_message(reply->error));
+    } else if (text_is(reply->finish_reason, "content_filter")) {
+        run->result = outcome_of(ENGINE_HOPELESS, "the model's provider refused this request");
+    } else if (calls && (!is_cut || turn_on(&run->has_cut_call))) {
+        openai_history_add_step(run->history, text, reply);
+        return makes_progress(run, calls) && run_calls(run, calls, !is_cut);
+    } else if (is_cut) {
+        run->result = cut_answer(run, calls ? "" : text);
+    } else {
+        run->result = (EngineResult){ENGINE_ANSWERED, g_steal_pointer(&text)};
+    }
+    return false;
+}
+
+static EngineResult run_turn(const Settings *settings, const EngineRequest *request)
+{
+    g_autoptr(OpenaiHistory) history = openai_history_new(request);
+    Run run = {settings, request, history, input_tokens(settings)};
+    bool goes_on = true;
+    for (int step = 0; goes_on && step < MAX(request->max_steps, 1); step++) {
+        run.must_answer |= step > 0 && step + 1 == request->max_steps;
+        goes_on = take_step(&run);
+    }
+    g_free(run.last_calls);
+    return goes_on ? outcome_out_of_steps(request->max_steps) : run.result;
+}
+
+const Engine openai_engine = {"openai", input_tokens, run_turn, openai_check};

@@ -1,0 +1,66 @@
+#include "engines/openai/problem.h"
+
+#include "base/text.h"
+#include "engines/openai/stream.h"
+#include "engines/outcome.h"
+
+#include <curl/curl.h>
+
+static int64_t retry_after_ms(const HttpResponse *response)
+{
+    const char *exact = http_header(response, "retry-after-ms");
+    const char *given = exact ? exact : http_header(response, "retry-after");
+    if (!text_is_set(given))
+        return -1;
+    char *end = NULL;
+    double wait_ms = g_ascii_strtod(given, &end) * (exact ? 1 : (double)SECOND_MS);
+    if (*end) {
+        time_t date = curl_getdate(given, NULL);
+        wait_ms = date < 0 ? -1 : (double)MAX(date * SECOND_MS - clock_now(), 0);
+    }
+    return wait_ms >= 0 ? (int64_t)MIN(wait_ms, (double)MAX_WAIT_MS) : -1;
+}
+
+OpenaiProblem openai_problem_read(const HttpResponse *response, const cJSON *body)
+{
+    const cJSON *error = openai_error(body);
+    OpenaiProblem problem = {response->status, openai_error_message(body), json_text(error, "code"),
+                             retry_after_ms(response)};
+    /* An error inside a 200 may carry the status that it would have had. */
+    if (http_is_ok(response))
+        problem.status = json_int(error, "code");
+    if (!problem.message)
+        problem.message = response->body->str;
+    if (!problem.code)
+        problem.code = json_text(error, "type");
+    return problem;
+}
+
+bool openai_problem_is_overflow(const OpenaiProblem *problem)
+{
+    return text_is(problem->code, "exceed_context_size_error") ||
+           text_is(problem->code, "context_length_exceeded");
+}
+
+EngineResult openai_problem_describe(const OpenaiProblem *problem)
+{
+    EngineOutcome outcome = outcome_for_status(problem->status);
+    const char *fix = "";
+    if (openai_problem_is_overflow(problem)) {
+        outcome = ENGINE_HOPELESS;
+        fix = " Set CONTEXT_TOKENS to the server's window; `cronclaw doctor` compares them.";
+    } else if (text_is(problem->code, "tool_use_failed")) {
+        outcome = ENGINE_FAILED;
+    } else if (problem->status == 401 || problem->status == 403) {
+        fix = " Check OPENAI_API_KEY.";
+    } else if (problem->status == 404 || problem->status == 405 || problem->status / 100 == 3) {
+        fix = " Check LLM_MODEL and LLM_BASE_URL.";
+    }
+    g_autofree char *said = text_one_line(problem->message, 300);
+    g_autofree char *status = g_strdup_printf(" with %ld", problem->status);
+    EngineResult result = outcome_of(outcome, "the model's server failed%s: \"%s\".%s",
+                                     problem->status ? status : "", said, fix);
+    if (outcome == ENGINE_UNAVAILABLE && problem->wait_ms >= 0)
+        result.retry_at = clock_now() + problem->wait_ms;
+    return result;
+}

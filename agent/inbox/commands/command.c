@@ -1,0 +1,71 @@
+#include "inbox/commands/command.h"
+
+#include "base/text.h"
+#include "inbox/report.h"
+
+#include <string.h>
+
+#define COMMAND(name) extern const Command name##_command;
+#include "inbox/commands/commands.def"
+#undef COMMAND
+
+const Command *const commands[] = {
+#define COMMAND(name) &name##_command,
+#include "inbox/commands/commands.def"
+    NULL,
+};
+
+/* What people are used to from other agents and from Telegram. */
+static const char *const aliases[][2] = {{"start", "help"}, {"reset", "new"}, {"clear", "new"}};
+
+bool command_parse(const char *text, char **name, char **argument)
+{
+    static const char word[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_-";
+    text += strspn(text, " \t\n");
+    if (text[0] != '/' || !g_ascii_isalpha(text[1]))
+        return false;
+    size_t length = strspn(text + 1, word);
+    const char *rest = text + 1 + length;
+    if (*rest == '@')
+        rest += 1 + strspn(rest + 1, word);
+    if (*rest && !g_unichar_isspace(g_utf8_get_char(rest)))
+        return false;
+    *name = g_ascii_strdown(text + 1, (gssize)length);
+    *argument = g_strstrip(g_strdup(*rest ? g_utf8_next_char(rest) : ""));
+    return true;
+}
+
+const Command *command_named(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(aliases); i++)
+        if (text_is(aliases[i][0], name))
+            name = aliases[i][1];
+    const Command *const *command = commands;
+    while (*command && !text_is((*command)->name, name))
+        command++;
+    return *command;
+}
+
+char *command_unknown(const char *name)
+{
+    const char *names[G_N_ELEMENTS(commands)] = {0};
+    for (size_t i = 0; commands[i]; i++)
+        names[i] = commands[i]->name;
+    const char *nearest = text_nearest(name, names);
+    return nearest ? g_strdup_printf("There is no /%s. Did you mean /%s?", name, nearest) : NULL;
+}
+
+static char *run_help(const CommandCall *call, G_GNUC_UNUSED GError **error)
+{
+    GString *text = g_string_new("Just write to me, or use a command:\n\n");
+    for (const Command *const *each = commands; *each; each++) {
+        const Command *command = *each;
+        if (command->for_guests || !call->is_guest)
+            report_add_item(text, "/%s%s%s: %s", command->name, command->usage ? " " : "",
+                            command->usage ? command->usage : "", command->help);
+    }
+    return g_string_free(text, false);
+}
+
+const Command help_command = {
+    "help", NULL, "List the commands", run_help, .for_guests = true, .is_urgent = true};

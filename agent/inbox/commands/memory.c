@@ -1,0 +1,167 @@
+/* /memory, /inbox, /forget and /notes. */
+#include "base/text.h"
+#include "inbox/commands/command.h"
+#include "memory/day.h"
+#include "memory/facts.h"
+#include "memory/notes.h"
+#include "memory/proposals.h"
+
+#include <string.h>
+
+/* A few chat messages' worth. */
+#define MAX_LIST_BYTES 8000
+
+static void append_line(GString *reply, const char *before, const char *text, const char *after)
+{
+    g_autofree char *markdown = text_as_markdown(text);
+    g_string_append_printf(reply, "%s%s%s\n", before, markdown, after);
+}
+
+static void append_facts(GString *reply, const GPtrArray *facts)
+{
+    const char *heading = NULL;
+    for (guint i = 0; i < facts->len; i++) {
+        const Fact *fact = facts->pdata[i];
+        if (reply->len > MAX_LIST_BYTES) {
+            g_string_append_printf(reply, "\nAnd %u more, in " FACTS_FILE ".\n", facts->len - i);
+            return;
+        }
+        if (fact->heading && !text_is(fact->heading, heading))
+            append_line(reply, reply->len ? "\n**" : "**", fact->heading, "**\n");
+        heading = fact->heading;
+        g_autofree char *until =
+            g_strconcat(fact->expires ? " (until " : "", fact->expires, ")", NULL);
+        append_line(reply, "- ", fact->text, until);
+    }
+}
+
+static char *show_memory(const CommandCall *call, GError **error)
+{
+    g_autofree char *today = day_today(call->db, call->settings);
+    g_autoptr(GPtrArray) facts = facts_load(call->settings, today, error);
+    if (!facts)
+        return NULL;
+    GString *reply = g_string_new(facts->len ? "" : "I remember nothing about you yet.\n");
+    append_facts(reply, facts);
+    g_autoptr(GPtrArray) waiting = proposals_waiting(call->db);
+    if (waiting->len)
+        g_string_append_printf(reply, "\nWaiting in /inbox: %u.", waiting->len);
+    return g_string_free(reply, false);
+}
+
+const Command memory_command = {
+    .name = "memory", .help = "What I remember about you", .run = show_memory};
+
+static char *forget(const CommandCall *call, GError **error)
+{
+    g_autoptr(GPtrArray) removed = facts_forget(call->db, call->settings, call->argument, error);
+    if (!removed)
+        return NULL;
+    GString *reply =
+        g_string_new(removed->len ? "Forgot:\n\n" : "No fact has all of those words; see /memory.");
+    for (guint i = 0; i < removed->len; i++)
+        append_line(reply, "- ", ((const Fact *)removed->pdata[i])->text, "");
+    return g_string_free(reply, false);
+}
+
+const Command forget_command = {.name = "forget",
+                                .usage = "<words>",
+                                .help = "Delete the facts that have these words",
+                                .run = forget,
+                                .follows_turns = true,
+                                .runs_unlocked = true};
+
+static char *list_inbox(const GPtrArray *waiting)
+{
+    GString *reply = g_string_new(NULL);
+    for (guint i = 0; i < waiting->len && reply->len < MAX_LIST_BYTES; i++) {
+        const Proposal *proposal = waiting->pdata[i];
+        g_autofree char *description = proposal_describe(proposal);
+        g_string_append_printf(reply, "- **%" G_GINT64_FORMAT "**: %s\n", proposal->id,
+                               description);
+    }
+    int64_t first = ((const Proposal *)waiting->pdata[0])->id;
+    g_string_append_printf(reply,
+                           "\n%u waiting. Send /inbox yes %" G_GINT64_FORMAT
+                           " or /inbox no %" G_GINT64_FORMAT
+                           "; \"all\" works in place of a number.",
+                           waiting->len, first, first);
+    return g_string_free(reply, false);
+}
+
+static bool answer_inbox(const CommandCall *call, const GPtrArray *waiting, const char *choice,
+                         const char *const *numbers, GString *reply, GError **error)
+{
+    for (guint i = 0; i < waiting->len; i++) {
+        const Proposal *proposal = waiting->pdata[i];
+        g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, proposal->id);
+        bool is_named = g_strv_contains(numbers, number);
+        if (!is_named && !g_strv_contains(numbers, "all"))
+            continue;
+        g_autofree char *description = proposal_describe(proposal);
+        if (!is_named && proposal->taint && text_is(choice, "yes")) {
+            g_string_append_printf(reply, "- Needs its own /inbox yes %s: %s\n", number,
+                                   description);
+            continue;
+        }
+        g_autofree char *outcome =
+            proposal_answer(call->db, call->settings, proposal->id, choice, error);
+        if (!outcome)
+            return false;
+        proposal_close_question(call->db, proposal->id, choice);
+        g_string_append_printf(reply, "- %s %s\n", outcome, description);
+    }
+    return reply->len || fail(error, "No waiting proposal has that number; see /inbox.");
+}
+
+static char *inbox(const CommandCall *call, GError **error)
+{
+    g_autoptr(GPtrArray) waiting = proposals_waiting(call->db);
+    if (waiting->len == 0)
+        return g_strdup("The inbox is empty.");
+    if (!*call->argument)
+        return list_inbox(waiting);
+    g_autofree char *lower = g_ascii_strdown(call->argument, -1);
+    g_auto(GStrv) words = g_strsplit_set(lower, " ,", -1);
+    if (!words[1] || !(text_is(words[0], "yes") || text_is(words[0], "no"))) {
+        fail(error, "Send /inbox yes or /inbox no, followed by numbers or \"all\".");
+        return NULL;
+    }
+    g_autoptr(GString) reply = g_string_new(NULL);
+    return answer_inbox(call, waiting, words[0], (const char *const *)words + 1, reply, error)
+               ? text_take(&reply)
+               : NULL;
+}
+
+const Command inbox_command = {.name = "inbox",
+                               .usage = "[yes|no <n>]",
+                               .help = "Review the facts that I proposed",
+                               .run = inbox,
+                               .runs_unlocked = true};
+
+static char *show_notes(const CommandCall *call, GError **error)
+{
+    g_autofree char *today = day_today(call->db, call->settings);
+    g_autofree char *day = day_parse(call->argument, today, error);
+    g_autoptr(GPtrArray) lines = day ? notes_read(call->settings, day, error) : NULL;
+    if (!lines)
+        return NULL;
+    if (lines->len == 0)
+        return g_strdup_printf("There are no notes for %s.", day);
+    GString *reply = g_string_new(NULL);
+    g_string_printf(reply, "**%s**\n\n", day);
+    guint shown = 0;
+    for (; shown < lines->len && reply->len < MAX_LIST_BYTES; shown++) {
+        const NoteLine *line = lines->pdata[shown];
+        append_line(reply, "- ", line->text + strspn(line->text, "-*# "), "");
+    }
+    if (shown < lines->len)
+        g_string_append_printf(reply, "\nAnd %u more, in state/notes/%s.md.", lines->len - shown,
+                               day);
+    return g_string_free(reply, false);
+}
+
+const Command notes_command = {.name = "notes",
+                               .usage = "[day]",
+                               .help = "The log of today, yesterday or YYYY-MM-DD",
+                               .run = show_notes};

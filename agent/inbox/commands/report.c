@@ -1,0 +1,136 @@
+/* The commands that only look. */
+#include "inbox/report.h"
+#include "base/clock.h"
+#include "base/text.h"
+#include "inbox/commands/command.h"
+#include "store/recording.h"
+#include "store/zone.h"
+#include "turn/compose.h"
+#include "turn/soul.h"
+
+#define FATES_SHOWN 8
+
+static char *run_status(const CommandCall *call, G_GNUC_UNUSED GError **error)
+{
+    return report_status_markdown(call->db, call->settings);
+}
+
+const Command status_command = {"status", NULL, "Channels, chats, undelivered replies and budgets",
+                                run_status, .is_urgent = true};
+
+static char *run_why(const CommandCall *call, GError **error)
+{
+    g_autoptr(Chat) other = *call->argument ? chat_resolve(call->db, call->argument, error) : NULL;
+    if (*call->argument && !other)
+        return NULL;
+    g_autofree char *fates = report_why_markdown(call->db, call->settings, other, FATES_SHOWN);
+    GString *text = g_string_new(fates);
+    g_autoptr(GPtrArray) calls = calls_latest(call->db, other ? other->id : call->chat->id);
+    if (calls->len)
+        g_string_append(text, "\n**Latest tool calls**\n");
+    for (guint i = 0; i < calls->len; i++) {
+        const Call *made = calls->pdata[i];
+        report_add_item(text, "%s [%s] → %s: %s", made->summary,
+                        made->risk ? made->risk : made->tool, made->state, made->verdict);
+    }
+    return g_string_free(text, false);
+}
+
+const Command why_command = {"why", "[chat]", "What became of the latest messages and tool calls",
+                             run_why, .is_urgent = true};
+
+static void add_usage(GString *text, const char *title, Usage usage)
+{
+    report_add_item(text,
+                    "%s: %" G_GINT64_FORMAT " model calls, %" G_GINT64_FORMAT
+                    " tokens in, %" G_GINT64_FORMAT " out",
+                    title, usage.calls, usage.input_tokens, usage.output_tokens);
+}
+
+static char *run_usage(const CommandCall *call, G_GNUC_UNUSED GError **error)
+{
+    g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
+    int64_t today = clock_start_of_day(clock_now(), zone);
+    GString *text = g_string_new("**Usage**\n");
+    add_usage(text, "Today", recording_usage_since(call->db, 0, today));
+    add_usage(text, "Last 7 days", recording_usage_since(call->db, 0, today - 6 * DAY_MS));
+    g_autoptr(GPtrArray) chats = chats_allowed(call->db, NULL);
+    for (guint i = 0; i < chats->len; i++) {
+        const Chat *chat = chats->pdata[i];
+        Usage usage = recording_usage_since(call->db, chat->id, today);
+        g_autofree char *title = g_strconcat(chat_label(chat), " today", NULL);
+        if (usage.calls && !chat_is_owners(chat, call->settings))
+            add_usage(text, title, usage);
+    }
+    return g_string_free(text, false);
+}
+
+const Command usage_command = {"usage", NULL, "Model calls and tokens", run_usage};
+
+static void list_tools(GString *text, const CommandCall *call, bool is_guest)
+{
+    g_autoptr(Toolbox) toolbox = toolbox_open_for_listing(call->settings, call->db, is_guest,
+                                                          compose_tool_tokens(call->settings));
+    g_string_append(text, "**Tools**\n");
+    JSON_EACH (tool, toolbox->listing) {
+        g_autofree char *description = text_one_line(json_text(tool, "description"), 160);
+        report_add_item(text, "%s: %s", json_text(tool, "name"), description);
+    }
+}
+
+static char *run_tools(const CommandCall *call, G_GNUC_UNUSED GError **error)
+{
+    GString *text = g_string_new(NULL);
+    list_tools(text, call, false);
+    return g_string_free(text, false);
+}
+
+/* Listing may start an MCP server. */
+const Command tools_command = {"tools", NULL, "The tools that I can use", run_tools,
+                               .runs_unlocked = true};
+
+/* Builds the start of that chat's real prompt, and reports what it turned out to hold. */
+static bool list_knowledge(GString *text, const CommandCall *call, const Chat *chat, GError **error)
+{
+    bool is_guest = !chat_is_owners(chat, call->settings);
+    g_string_append(text, "**Files**\n");
+    for (const SoulFile *file = soul_files; file->path; file++)
+        report_add_item(text, "%s: %s", file->path,
+                        soul_file_is_visible(file, is_guest) ? "yes" : "no");
+    report_add_item(text, "soul/MEMORY.md, the workspace, daily notes and other chats: %s",
+                    is_guest ? "no" : "yes");
+
+    g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
+    ToolContext context = {call->settings, call->db, chat, is_guest, zone};
+    bool is_whole = true;
+    g_autofree char *facts = compose_memory(&context, "", false, SIZE_MAX / 16, &is_whole, error);
+    g_autofree char *block = facts ? text_as_code_block(facts, "") : NULL;
+    if (facts)
+        g_string_append_printf(text, "\n**Facts**\n\n%s\n\n", *facts ? block : "None.");
+    return facts;
+}
+
+static char *run_as(const CommandCall *call, GError **error)
+{
+    if (!*call->argument) {
+        fail(error, "Name a chat by its number, id or name, as in: /as Family");
+        return NULL;
+    }
+    g_autoptr(Chat) chat = chat_resolve(call->db, call->argument, error);
+    if (!chat)
+        return NULL;
+    bool is_guest = !chat_is_owners(chat, call->settings);
+    g_autofree char *name = text_as_markdown(chat_label(chat));
+    if (chat_is_listen_only(chat, call->settings))
+        return g_strdup_printf("%s is listen-only: it has no turns, and so reaches nothing.", name);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s is %s chat. Besides its own history and media, its turns reach:\n\n",
+                    name, is_guest ? "a guest" : "an owner's");
+    if (!list_knowledge(text, call, chat, error))
+        return NULL;
+    list_tools(text, call, is_guest);
+    return text_take(&text);
+}
+
+const Command as_command = {"as", "<chat>", "The files, facts and tools that a chat can reach",
+                            run_as, .runs_unlocked = true};

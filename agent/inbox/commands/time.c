@@ -1,0 +1,169 @@
+/* /reminders, /remind and /timezone. */
+#include "base/clock.h"
+#include "base/text.h"
+#include "inbox/commands/command.h"
+#include "schedule/schedule.h"
+#include "schedule/zone_names.h"
+#include "store/zone.h"
+
+#include <string.h>
+
+#define DEFAULT_SNOOZE "10m"
+#define REMINDERS_USAGE "[cancel N | snooze [N] [30m]]"
+#define REMIND_EXAMPLES                                                                            \
+    "Try /remind in 20 minutes check the oven, /remind call Rui tomorrow at 6pm or /remind every " \
+    "Monday at 8:00 bins"
+
+/* The owner reaches the reminders of every chat; a guest, those of their own. */
+static int64_t reach(const CommandCall *call)
+{
+    return call->is_guest ? call->chat->id : 0;
+}
+
+static char *list(const CommandCall *call, GTimeZone *zone)
+{
+    g_autoptr(GPtrArray) pending = reminders_pending(call->db, reach(call));
+    if (!pending->len)
+        return g_strdup("No reminders are set.");
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "Times are in %s.\n", g_time_zone_get_identifier(zone));
+    for (guint i = 0; i < pending->len; i++) {
+        const Reminder *reminder = pending->pdata[i];
+        g_autofree char *line = schedule_describe(reminder, zone);
+        g_autoptr(Chat) chat = chat_get(call->db, reminder->chat_id);
+        bool is_elsewhere = chat && chat->id != call->chat->id;
+        g_autofree char *placed =
+            is_elsewhere ? g_strdup_printf("%s (in %s)", line, chat_label(chat)) : g_strdup(line);
+        g_autofree char *markdown = text_as_markdown(placed);
+        g_string_append_printf(text, "\n- %s", markdown);
+    }
+    return text_take(&text);
+}
+
+/* Reads "3" or "#3", and moves past it. 0 when there is none. */
+static int64_t take_number(const char **text)
+{
+    char *end = NULL;
+    int64_t number = g_ascii_strtoll(*text + (**text == '#'), &end, 10);
+    if (number <= 0 || !strchr(" ,", *end))
+        return 0;
+    *text = end + strspn(end, " ,");
+    return number;
+}
+
+static char *cancel(const CommandCall *call, const char *numbers, GTimeZone *zone, GError **error)
+{
+    g_autoptr(Transaction) transaction = db_begin(call->db);
+    g_autoptr(GString) text = g_string_new(NULL);
+    do {
+        int64_t id = take_number(&numbers);
+        if (!id) {
+            fail(error, "say which by its number: /reminders cancel 3");
+            return NULL;
+        }
+        g_autoptr(Reminder) reminder = schedule_find(call->db, reach(call), id, error);
+        if (!reminder)
+            return NULL;
+        schedule_cancel(call->db, reminder, 0);
+        g_autofree char *line = schedule_describe(reminder, zone);
+        g_autofree char *markdown = text_as_markdown(line);
+        g_string_append_printf(text, "%sCancelled %s", text->len ? "\n" : "", markdown);
+    } while (*numbers);
+    return db_commit(transaction, error) ? text_take(&text) : NULL;
+}
+
+/* "30m", "for an hour", "until tomorrow 9am". */
+static bool read_snooze(const char *typed, GTimeZone *zone, int64_t now, When *when, GError **error)
+{
+    if (g_str_has_prefix(typed, "for ") || g_str_has_prefix(typed, "until "))
+        typed = strchr(typed, ' ') + 1;
+    g_autofree char *length = g_strconcat("in ", *typed ? typed : DEFAULT_SNOOZE, NULL);
+    when_clear(when);
+    if (when_parse(length, NULL, zone, now, when, NULL))
+        return true;
+    when_clear(when);
+    return when_parse(typed, NULL, zone, now, when, error);
+}
+
+static char *snooze(const CommandCall *call, const char *rest, GTimeZone *zone, GError **error)
+{
+    int64_t now = clock_now();
+    g_auto(When) when = {0};
+    /* In "10 minutes" the number is no reminder's. */
+    int64_t id = read_snooze(rest, zone, now, &when, NULL) ? 0 : take_number(&rest);
+    if (!read_snooze(rest, zone, now, &when, error))
+        return NULL;
+    g_autoptr(Reminder) reminder =
+        id ? reminder_get(call->db, id) : reminder_last_fired(call->db, call->chat->id);
+    if (reminder && (!call->is_guest || reminder->chat_id == call->chat->id))
+        return schedule_snooze(call->db, reminder, &when, zone, call->is_guest, now, error);
+    fail(error, id ? "there is no such reminder here" : "no reminder has come here lately");
+    return NULL;
+}
+
+static char *run_reminders(const CommandCall *call, GError **error)
+{
+    g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
+    g_autofree char *argument = g_ascii_strdown(call->argument, -1);
+    size_t length = strcspn(argument, " ");
+    g_autofree char *verb = g_strndup(argument, length);
+    const char *rest = argument + length + strspn(argument + length, " ");
+    if (!*verb || text_is(verb, "list"))
+        return list(call, zone);
+    if (text_is(verb, "cancel") || text_is(verb, "delete"))
+        return cancel(call, rest, zone, error);
+    if (text_is(verb, "snooze"))
+        return snooze(call, rest, zone, error);
+    fail(error, "use /reminders " REMINDERS_USAGE);
+    return NULL;
+}
+
+static char *run_remind(const CommandCall *call, GError **error)
+{
+    g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
+    int64_t now = clock_now();
+    g_auto(When) when = {0};
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *text = when_split(call->argument, zone, now, &when, &problem);
+    if (!text) {
+        fail(error, "%s. " REMIND_EXAMPLES, problem->message);
+        return NULL;
+    }
+    ScheduleRequest request = {
+        .chat_id = call->chat->id, .text = text, .when = &when, .zone = zone};
+    return schedule_set(call->db, &request, now, error);
+}
+
+static char *run_timezone(const CommandCall *call, GError **error)
+{
+    g_autofree char *name = *call->argument ? zone_names_find(call->argument, error) : NULL;
+    if (*call->argument && !name)
+        return NULL;
+    if (name)
+        zone_set(call->db, call->settings, name);
+    g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
+    int64_t now = clock_now();
+    bool has_moved = schedule_follow_zone(call->db, zone, now) > 0;
+    g_autofree char *time = clock_format(now, zone, "%A %H:%M");
+    return g_strdup_printf("The time zone is %s%s, where it is %s.%s", name ? "now " : "",
+                           g_time_zone_get_identifier(zone), time,
+                           has_moved ? " Repeating reminders keep their time of day; those that "
+                                       "come once keep their moment."
+                                     : "");
+}
+
+const Command reminders_command = {.name = "reminders",
+                                   .usage = REMINDERS_USAGE,
+                                   .help = "List, cancel or snooze reminders and jobs",
+                                   .run = run_reminders,
+                                   .for_guests = true};
+
+const Command remind_command = {.name = "remind",
+                                .usage = "<when> <text>",
+                                .help = "Set a reminder without the model",
+                                .run = run_remind};
+
+const Command timezone_command = {.name = "timezone",
+                                  .usage = "[city]",
+                                  .help = "Show or change the time zone",
+                                  .run = run_timezone};

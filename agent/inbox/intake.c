@@ -1,0 +1,216 @@
+#include "inbox/intake.h"
+
+#include "base/log.h"
+#include "base/text.h"
+#include "inbox/approval.h"
+#include "inbox/commands/command.h"
+#include "outbox/reply.h"
+#include "store/outbox.h"
+#include "store/turns.h"
+
+#define BATCH 2000
+
+typedef struct {
+    Db *db;
+    const Settings *settings;
+    const Chat *chat;
+    bool is_guest;
+    bool is_held; /* An earlier message is waiting, and only urgent commands may overtake it. */
+    Transaction *transaction;
+} Intake;
+
+/* Whether an earlier message is being answered, or is about to be. */
+static bool is_busy(const Intake *intake)
+{
+    g_autoptr(GPtrArray) turns = turns_open(intake->db, intake->chat->id);
+    for (guint i = 0; i < turns->len; i++) {
+        const Turn *turn = turns->pdata[i];
+        if (text_is(turn->state, "running") ||
+            (text_is(turn->state, "pending") && turn->due_at <= clock_now()))
+            return true;
+    }
+    int64_t oldest = 0, newest = 0;
+    return turns->len == 0 && messages_queued_span(intake->db, intake->chat->id, &oldest, &newest);
+}
+
+static void commit(Intake *intake)
+{
+    db_commit(intake->transaction, NULL);
+    g_clear_pointer(&intake->transaction, transaction_end);
+}
+
+static void run_command(Intake *intake, const Message *message, const Command *command,
+                        const char *argument)
+{
+    Db *db = intake->db;
+    log_info("%s: /%s", chat_label(intake->chat), command->name);
+    if (command->runs_unlocked) {
+        message_set_state(db, message->id, "running");
+        commit(intake);
+    } else
+        message_finish(db, message->id, "a command", false);
+    g_autoptr(GError) error = NULL;
+    CommandCall call = {intake->settings, db,       intake->chat,
+                        intake->is_guest, argument, message->id};
+    g_autofree char *reply = db_check(db, &error) ? command->run(&call, &error) : NULL;
+    if (command->runs_unlocked) {
+        intake->transaction = db_begin(db);
+        message_finish(db, message->id, "a command", false);
+    }
+    if (!reply)
+        reply = text_as_markdown(error->message);
+    if (*reply)
+        reply_say(db, intake->settings, intake->chat, reply);
+}
+
+/* Returns whether the message was a command, although it may have to wait. */
+static bool take_command(Intake *intake, const Message *message, const Question *question)
+{
+    g_autofree char *name = NULL, *argument = NULL;
+    if (message->taint || !text_is(message->kind, "text") ||
+        !command_parse(message->text, &name, &argument))
+        return false;
+    const Command *command = command_named(name);
+    if (command && (command->for_guests || !intake->is_guest)) {
+        if (command->follows_turns && !intake->is_held && question)
+            approval_dismiss(intake->db, question, "the owner moved on");
+        intake->is_held |= command->follows_turns && is_busy(intake);
+        if (command->is_urgent || !intake->is_held)
+            run_command(intake, message, command, argument);
+        return true;
+    }
+    if (intake->is_guest || (question && approval_parse(message->text, question->choices)))
+        return false;
+    g_autofree char *reply = command_unknown(name);
+    if (!reply)
+        return false;
+    message_finish(intake->db, message->id, "an unknown command", false);
+    reply_say(intake->db, intake->settings, intake->chat, reply);
+    return true;
+}
+
+static bool refers_to(Db *db, const Message *message, const Question *question)
+{
+    if (!text_is(message->kind, "reaction"))
+        return !message->answers || text_is(message->answers, question->token);
+    g_autoptr(Outgoing) part = message->answers ? outbox_find(db, message->answers) : NULL;
+    return part && part->question_id == question->id;
+}
+
+/* After a send of unknown outcome, an early yes may answer it or may have crossed its repeat. */
+static bool ask_to_repeat(Intake *intake, const Message *message, const Question *question)
+{
+    if (!outbox_has_tried_question(intake->db, question->id))
+        return false;
+    message_finish(intake->db, message->id, "an answer before its question was confirmed", false);
+    reply_say(intake->db, intake->settings, intake->chat,
+              "I could not tell whether my question had reached you. Please answer it once more.");
+    return true;
+}
+
+/* Returns whether the message was the answer. Any other that follows the question is a no. */
+static bool take_answer(Intake *intake, const Message *message, const Question *question)
+{
+    if (!question->delivered_at || message->stored_at < question->asked_at ||
+        !refers_to(intake->db, message, question))
+        return false;
+    bool is_reaction = text_is(message->kind, "reaction");
+    bool is_own_text = !message->taint && (is_reaction || text_is(message->kind, "text"));
+    const char *choice = is_own_text ? approval_parse(message->text, question->choices) : NULL;
+    /* Services stamp messages in whole seconds. A press or a reaction shows that the question was
+     * seen, even if it was then sent a second time. */
+    if (!message->answers && message->sent_at < question->delivered_at / SECOND_MS * SECOND_MS)
+        return choice && ask_to_repeat(intake, message, question);
+    if (!choice) {
+        if (!is_reaction)
+            approval_dismiss(intake->db, question, "the owner moved on");
+        return false;
+    }
+    bool is_late = message->sent_at >= question->delivered_at + QUESTION_LIFETIME_MS;
+    log_info("%s: %s%s", chat_label(intake->chat), choice, is_late ? ", too late" : "");
+    message_finish(intake->db, message->id, is_late ? "a late answer" : "an answer", false);
+    if (is_late)
+        approval_expire(intake->db, intake->settings, question);
+    else
+        approval_answer(intake->db, intake->settings, question, choice);
+    return true;
+}
+
+/* Why a message is only kept as history, or NULL. */
+static const char *reason_to_only_listen(const Intake *intake, const Message *message)
+{
+    const char *mode = intake->settings->group_replies;
+    if (chat_is_listen_only(intake->chat, intake->settings))
+        return "the chat is in LISTEN_ONLY";
+    if (intake->chat->is_group && text_is(mode, "never"))
+        return "GROUP_REPLIES is never";
+    g_autofree char *name = NULL, *argument = NULL;
+    bool is_for_us = message->is_addressed ||
+                     (command_parse(message->text, &name, &argument) && command_named(name));
+    if (intake->chat->is_group && text_is(mode, "mention") && !is_for_us)
+        return "GROUP_REPLIES is mention, and it mentioned nobody of ours";
+    return NULL;
+}
+
+static void take(Intake *intake, const Message *message)
+{
+    Db *db = intake->db;
+    bool is_reaction = text_is(message->kind, "reaction");
+    const char *reason = reason_to_only_listen(intake, message);
+    if (reason) {
+        message_finish(db, message->id, reason, !is_reaction);
+        return;
+    }
+    g_autoptr(Question) question = intake->is_guest ? NULL : question_open_in(db, intake->chat->id);
+    if (take_command(intake, message, question))
+        return;
+    /* Until its send is settled, an answer cannot be told from a message that crossed it. */
+    intake->is_held |=
+        question && !question->delivered_at && outbox_has_tried_question(db, question->id);
+    if (intake->is_held || (question && take_answer(intake, message, question)))
+        return;
+
+    if (is_reaction)
+        message_finish(db, message->id, "a reaction", false);
+    else if (message->answers) {
+        message_finish(db, message->id, "a button of a closed question", false);
+        reply_say(db, intake->settings, intake->chat, "That question is no longer open.");
+    } else {
+        message_set_state(db, message->id, "queued");
+        /* An owner may have lifted a usage cap, whose reset can be days away. */
+        turns_bring_forward(db, intake->chat->id, !intake->is_guest);
+    }
+}
+
+int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
+{
+    Intake intake = {db, settings, chat, !chat_is_owners(chat, settings), false, db_begin(db)};
+    g_autoptr(GPtrArray) messages = messages_in_state(db, chat->id, "new", BATCH);
+    /* A service may report a lost part long after it accepted it. */
+    if (messages->len)
+        approval_withdraw_incomplete(db, chat->id);
+    int64_t handled = 0;
+    for (guint i = 0; i < messages->len; i++) {
+        const Message *message = messages->pdata[i];
+        take(&intake, message);
+        g_autoptr(Message) after = intake.is_held ? message_get(db, message->id) : NULL;
+        handled += !after || !text_is(after->state, "new");
+    }
+    commit(&intake);
+    return handled;
+}
+
+void intake_recover(Db *db, const Settings *settings, const Chat *chat)
+{
+    g_autoptr(GPtrArray) messages = messages_in_state(db, chat->id, "running", BATCH);
+    for (guint i = 0; i < messages->len; i++) {
+        const Message *message = messages->pdata[i];
+        g_autofree char *command = text_as_code_block(message->text, "");
+        g_autofree char *text = g_strconcat(
+            "I was interrupted during this, and did not run it again:\n", command, NULL);
+        g_autoptr(Transaction) transaction = db_begin(db);
+        message_finish(db, message->id, "an interrupted command", false);
+        reply_say(db, settings, chat, text);
+        db_commit(transaction, NULL);
+    }
+}

@@ -1,0 +1,156 @@
+#include "inbox/report.h"
+
+#include "base/text.h"
+#include "channels/channel.h"
+#include "store/calls.h"
+#include "store/health.h"
+#include "store/overview.h"
+#include "store/questions.h"
+#include "store/recording.h"
+#include "store/variables.h"
+#include "store/zone.h"
+
+#define UNDELIVERED_SHOWN_MS (7 * DAY_MS)
+#define TIME_FORMAT "%a %d %b %H:%M"
+
+void report_add_item(GString *markdown, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *plain = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *line = text_one_line(plain, 800);
+    g_autofree char *escaped = text_as_markdown(line);
+    g_string_append_printf(markdown, "- %s\n", escaped);
+}
+
+static void add_channels(cJSON *status, Db *db, const Settings *settings)
+{
+    cJSON *list = cJSON_AddArrayToObject(status, "channels");
+    for (const ChannelOps *const *ops = channels; *ops; ops++) {
+        if (!channel_is_set_up(*ops, settings) || text_is((*ops)->name, TERMINAL_CHANNEL))
+            continue;
+        g_autoptr(Health) health = health_get(db, (*ops)->name);
+        cJSON *entry = json_append_object(list);
+        json_add_text(entry, "name", health->name);
+        cJSON_AddNumberToObject(entry, "polled_at", (double)health->polled_at);
+        json_add_text(entry, "problem", health->problem);
+    }
+}
+
+static void add_budgets(cJSON *status, Db *db, const Settings *settings, int64_t today)
+{
+    static const char *const names[] = {"model", "run_shell", "web_fetch", "write_file",
+                                        "send_message"};
+    cJSON *list = cJSON_AddArrayToObject(status, "budgets");
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        int64_t used = i == 0 ? recording_usage_since(db, 0, today).calls
+                              : calls_count_since(db, names[i], 0, today);
+        cJSON *entry = json_append_object(list);
+        json_add_text(entry, "name", names[i]);
+        cJSON_AddNumberToObject(entry, "used", (double)used);
+        cJSON_AddNumberToObject(entry, "limit", settings_budget(settings, names[i]));
+    }
+}
+
+cJSON *report_status(Db *db, const Settings *settings)
+{
+    g_autoptr(GTimeZone) zone = zone_get(db, settings);
+    g_autoptr(GPtrArray) questions = questions_open(db);
+    g_autofree char *outage = variable_text(db, VARIABLE_OWNERS_OUTAGE);
+    g_autofree char *guest_outage = variable_text(db, VARIABLE_GUESTS_OUTAGE);
+    cJSON *status = cJSON_CreateObject();
+    cJSON_AddBoolToObject(status, "panic", variable_int(db, VARIABLE_PANIC) != 0);
+    json_add_text(status, "engine", settings->engine);
+    json_add_text(status, "engine_problem", outage ? outage : guest_outage);
+    json_add_text(status, "zone", g_time_zone_get_identifier(zone));
+    add_channels(status, db, settings);
+    cJSON_AddItemToObject(status, "chats", overview_chats(db));
+    cJSON_AddNumberToObject(status, "questions", questions->len);
+    cJSON_AddItemToObject(status, "undelivered",
+                          overview_refused(db, clock_now() - UNDELIVERED_SHOWN_MS));
+    add_budgets(status, db, settings, clock_start_of_day(clock_now(), zone));
+    return status;
+}
+
+static char *time_or_never(const cJSON *row, const char *field, GTimeZone *zone)
+{
+    int64_t time = json_int(row, field);
+    return time ? clock_format(time, zone, TIME_FORMAT) : g_strdup("never");
+}
+
+static const char *label(const cJSON *row)
+{
+    return json_text(row, "name") ? json_text(row, "name") : json_text(row, "key");
+}
+
+static void describe_chat(GString *text, const cJSON *chat, GTimeZone *zone)
+{
+    g_autofree char *latest = time_or_never(chat, "watermark", zone);
+    g_autoptr(GString) line = g_string_new(json_text(chat, "key"));
+    if (json_text(chat, "name"))
+        g_string_append_printf(line, " (%s)", label(chat));
+    g_string_append_printf(line, " on %s: last message %s", json_text(chat, "channel"), latest);
+    if (json_int(chat, "waiting"))
+        g_string_append_printf(line, ", %d waiting", (int)json_int(chat, "waiting"));
+    if (json_int(chat, "unsent"))
+        g_string_append_printf(line, ", %d to send", (int)json_int(chat, "unsent"));
+    if (json_text(chat, "unsent_problem"))
+        g_string_append_printf(line, " (%s)", json_text(chat, "unsent_problem"));
+    report_add_item(text, "%s", line->str);
+}
+
+char *report_status_markdown(Db *db, const Settings *settings)
+{
+    g_autoptr(cJSON) status = report_status(db, settings);
+    g_autoptr(GTimeZone) zone = zone_get(db, settings);
+    GString *text = g_string_new("**Status**\n");
+    report_add_item(text, "%s",
+                    json_bool(status, "panic") ? "🛑 Actions are paused until /resume"
+                                               : "Actions are allowed");
+    const char *outage = json_text(status, "engine_problem");
+    report_add_item(text, "Engine: %s%s%s", settings->engine, outage ? ", waiting: " : "",
+                    outage ? outage : "");
+    if (json_int(status, "questions"))
+        report_add_item(text, "Open questions: %d", (int)json_int(status, "questions"));
+    JSON_EACH (channel, json_get(status, "channels")) {
+        g_autofree char *polled = time_or_never(channel, "polled_at", zone);
+        const char *problem = json_text(channel, "problem");
+        report_add_item(text, "%s: last polled %s%s%s", json_text(channel, "name"), polled,
+                        problem ? "; " : "", problem ? problem : "");
+    }
+    JSON_EACH (part, json_get(status, "undelivered")) {
+        g_autofree char *when = time_or_never(part, "created_at", zone);
+        report_add_item(text, "⚠ Not delivered to %s (%s): %s", label(part), when,
+                        json_text(part, "problem"));
+    }
+    const cJSON *chats = json_get(status, "chats");
+    g_string_append(text, json_first(chats) ? "\n**Chats**\n" : "\nNo chat is allowed yet.\n");
+    JSON_EACH (chat, chats)
+        describe_chat(text, chat, zone);
+    g_string_append(text, "\n**Today's budgets**\n");
+    JSON_EACH (budget, json_get(status, "budgets"))
+        report_add_item(text, "%s: %d of %d", json_text(budget, "name"),
+                        (int)json_int(budget, "used"), (int)json_int(budget, "limit"));
+    return g_string_free(text, false);
+}
+
+char *report_why_markdown(Db *db, const Settings *settings, const Chat *chat, int64_t limit)
+{
+    g_autoptr(GTimeZone) zone = zone_get(db, settings);
+    g_autoptr(cJSON) messages = overview_fates(db, chat ? chat->id : 0, limit);
+    GString *text = g_string_new(json_first(messages) ? "**Latest messages**\n"
+                                                      : "No message has arrived yet.\n");
+    JSON_EACH (message, messages) {
+        g_autofree char *when = time_or_never(message, "sent_at", zone);
+        g_autofree char *words = text_one_line(json_text(message, "text"), 40);
+        report_add_item(text, "%s, %s: \"%s\" → %s", when, label(message),
+                        *words ? words : json_text(message, "kind"), json_text(message, "fate"));
+    }
+    g_autoptr(cJSON) unmatched = overview_unmatched(db);
+    if (json_first(unmatched))
+        g_string_append(text, "\n**Not read**\n");
+    JSON_EACH (row, unmatched)
+        report_add_item(text, "%s: %s", json_text(row, "address"), json_text(row, "reason"));
+    return g_string_free(text, false);
+}

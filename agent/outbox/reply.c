@@ -1,0 +1,91 @@
+#include "outbox/reply.h"
+
+#include "base/log.h"
+#include "base/secret.h"
+#include "base/text.h"
+#include "channels/channel.h"
+#include "store/health.h"
+
+/* `last` gives what only the last part carries: a file or a question. */
+static void queue_parts(Db *db, const Settings *settings, const Chat *chat,
+                        const OwnMessage *message, const Outgoing *last)
+{
+    if (chat_is_listen_only(chat, settings))
+        return;
+    const ChannelOps *ops = channel_named(chat->channel);
+    int64_t now = clock_now();
+    int64_t message_id = message_add_own(db, chat->id, message, now);
+    g_auto(GStrv) texts = ops->format(message->text, last->question_id || last->file);
+    guint count = MAX(g_strv_length(texts), last->file ? 1 : 0);
+    for (guint i = 0; i < count; i++) {
+        g_autofree char *key = ops->new_send_key ? ops->new_send_key() : text_random_hex(12);
+        Outgoing part = i + 1 == count ? *last : (Outgoing){0};
+        part.chat_id = chat->id;
+        part.message_id = message_id;
+        part.text = texts[i] ? texts[i] : "";
+        part.send_key = key;
+        part.created_at = now;
+        outbox_add(db, &part);
+    }
+}
+
+void reply_queue(Db *db, const Settings *settings, const Chat *chat, const OwnMessage *message)
+{
+    queue_parts(db, settings, chat, message, &(Outgoing){0});
+}
+
+void reply_say(Db *db, const Settings *settings, const Chat *chat, const char *markdown)
+{
+    reply_queue(db, settings, chat, &(OwnMessage){.text = markdown});
+}
+
+void reply_send_file(Db *db, const Settings *settings, const Chat *chat, const char *path,
+                     const char *file_name, const char *caption)
+{
+    queue_parts(db, settings, chat, &(OwnMessage){.text = caption ? caption : ""},
+                &(Outgoing){.file = (char *)path, .file_name = (char *)file_name});
+}
+
+void reply_ask(Db *db, const Settings *settings, const Chat *chat, const Question *question)
+{
+    g_autoptr(GString) text = g_string_new(question->text);
+    g_auto(GStrv) choices = g_strsplit(question->choices, " ", -1);
+    g_string_append(text, "\n\nReply");
+    for (guint i = 0; choices[i]; i++)
+        g_string_append_printf(text, "%s **%s** (%u)",
+                               i == 0           ? ""
+                               : choices[i + 1] ? ","
+                                                : " or",
+                               choices[i], i + 1);
+    g_string_append_c(text, '.');
+    queue_parts(db, settings, chat, &(OwnMessage){.text = text->str, .turn_id = question->turn_id},
+                &(Outgoing){.question_id = question_add(db, question)});
+}
+
+Chat *reply_owner_chat(Db *db, const Settings *settings, const char *avoided_channel)
+{
+    g_autoptr(GPtrArray) chats = chats_allowed(db, NULL);
+    const Chat *best = NULL;
+    for (guint i = 0; i < chats->len; i++) {
+        const Chat *chat = chats->pdata[i];
+        if (!chat_is_owners(chat, settings) || chat_is_listen_only(chat, settings) ||
+            text_is(chat->channel, TERMINAL_CHANNEL) || text_is(chat->channel, avoided_channel))
+            continue;
+        g_autoptr(Health) health = health_get(db, chat->channel);
+        if (!health->problem)
+            return chat_get(db, chat->id);
+        best = best ? best : chat;
+    }
+    return best ? chat_get(db, best->id) : NULL;
+}
+
+void reply_notify_owner(Db *db, const Settings *settings, const char *avoided_channel,
+                        const char *text)
+{
+    log_warn("  notice: %s", text);
+    g_autoptr(Chat) chat = reply_owner_chat(db, settings, avoided_channel);
+    g_autofree char *redacted = secret_redact(text);
+    g_autofree char *markdown = text_as_markdown(redacted);
+    if (chat)
+        reply_say(db, settings, chat, markdown);
+}

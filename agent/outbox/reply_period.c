@@ -1,0 +1,75 @@
+#include "outbox/reply_period.h"
+
+#include "base/text.h"
+#include "channels/channel.h"
+#include "outbox/reply.h"
+#include "store/health.h"
+#include "store/variables.h"
+
+#include <inttypes.h>
+
+#define HELD "held until they write again: WhatsApp takes replies for only 24 hours"
+#define HELD_AND_TOLD HELD " (told on another channel)"
+
+static char *variable_of(int64_t chat_id)
+{
+    return g_strdup_printf("window.closed.%" PRId64, chat_id);
+}
+
+bool reply_period_is_open(Db *db, const Chat *chat)
+{
+    int64_t reply_period_ms = channel_named(chat->channel)->reply_period_ms;
+    g_autofree char *closed = variable_of(chat->id);
+    return !reply_period_ms || (clock_now() < chat->watermark + reply_period_ms &&
+                                chat->watermark > variable_int(db, closed));
+}
+
+void reply_period_close(Db *db, int64_t chat_id, int64_t time)
+{
+    g_autofree char *closed = variable_of(chat_id);
+    variable_set_int(db, closed, MAX(time, variable_int(db, closed)));
+}
+
+static Chat *other_chat(Db *db, const Settings *settings, const Chat *chat)
+{
+    g_autoptr(Chat) other =
+        chat_is_owners(chat, settings) ? reply_owner_chat(db, settings, chat->channel) : NULL;
+    g_autoptr(Health) health = other ? health_get(db, other->channel) : NULL;
+    return other && !health->problem ? g_steal_pointer(&other) : NULL;
+}
+
+static void move(Db *db, const Settings *settings, const Outgoing *last, const Chat *to)
+{
+    g_autoptr(Message) message = message_get(db, last->message_id);
+    if (!message)
+        return;
+    if (last->file)
+        reply_send_file(db, settings, to, last->file, last->file_name, message->text);
+    else
+        reply_queue(db, settings, to,
+                    &(OwnMessage){.text = message->text,
+                                  .taint = message->taint,
+                                  .in_history = message->in_history,
+                                  .is_scheduled = message->is_scheduled});
+    outbox_cancel_message(db, message->id);
+}
+
+bool reply_period_divert(Db *db, const Settings *settings, const Chat *chat)
+{
+    bool has_queued = false;
+    g_autoptr(Chat) other = other_chat(db, settings, chat);
+    g_autoptr(GPtrArray) waiting = outbox_last_parts(db, chat->id);
+    for (guint i = 0; i < waiting->len; i++) {
+        const Outgoing *last = waiting->pdata[i];
+        if (text_is(last->problem, HELD_AND_TOLD) || (!other && text_is(last->problem, HELD)))
+            continue;
+        outbox_mark_retry(db, last->id, other ? HELD_AND_TOLD : HELD, false, 0, 0);
+        has_queued |= other != NULL;
+        if (other && last->question_id) /* It can be answered only in its own chat. */
+            reply_say(db, settings, other,
+                      "I have a question for you on WhatsApp. Write anything there to get it.");
+        else if (other)
+            move(db, settings, last, other);
+    }
+    return has_queued;
+}

@@ -1,0 +1,66 @@
+#include "skills/report.h"
+
+#include "base/text.h"
+#include "skills/files.h"
+#include "skills/permissions.h"
+#include "skills/skills.h"
+#include "store/skill_consents.h"
+
+static void report_skill(Db *db, const Skill *skill, cJSON *row)
+{
+    json_add_text(row, "name", skill->name);
+    g_autoptr(GError) error = NULL;
+    g_autofree char *hash = skill->problem ? NULL : skill_hash(skill, &error);
+    if (!hash) {
+        json_add_text(row, "problem", error ? error->message : skill->problem);
+        json_add_text(row, "status", "broken");
+        return;
+    }
+    g_autofree char *consented = skill_consent_get(db, skill->name);
+    g_autofree char *permissions = permissions_describe(skill->permissions);
+    const char *if_consented = text_is(hash, consented) ? "allowed" : "changed";
+    json_add_text(row, "description", skill->description);
+    json_add_text(row, "permissions", permissions);
+    json_add_text(row, "ignored", skill->ignored);
+    json_add_text(row, "status", consented ? if_consented : "new");
+}
+
+cJSON *skills_report(Db *db, const Settings *settings)
+{
+    g_autoptr(GPtrArray) skills = skills_load(settings);
+    cJSON *rows = cJSON_CreateArray();
+    for (guint i = 0; i < skills->len; i++)
+        report_skill(db, skills->pdata[i], json_append_object(rows));
+    return rows;
+}
+
+static char *line_of(const cJSON *row)
+{
+    const char *name = json_text(row, "name"), *status = json_text(row, "status");
+    if (text_is(status, "broken"))
+        return g_strdup_printf("%s (skipped): %s", name, json_text(row, "problem"));
+    if (!text_is(status, "allowed"))
+        status = text_is(status, "new") ? "asks on first use" : "changed, so it asks again";
+    g_autofree char *description = text_clip(json_text(row, "description"), 200);
+    GString *line = g_string_new(NULL);
+    g_string_printf(line, "%s (%s): %s It may %s.", name, status, description,
+                    json_text(row, "permissions"));
+    if (json_text(row, "ignored"))
+        g_string_append_printf(line, " Unknown permissions, ignored: %s",
+                               json_text(row, "ignored"));
+    return g_string_free(line, false);
+}
+
+char *skills_report_text(Db *db, const Settings *settings, bool as_markdown)
+{
+    g_autoptr(cJSON) rows = skills_report(db, settings);
+    GString *text = g_string_new(NULL);
+    JSON_EACH (row, rows) {
+        g_autofree char *line = line_of(row);
+        g_autofree char *markdown = text_as_markdown(line);
+        g_string_append_printf(text, "- %s\n", as_markdown ? markdown : line);
+    }
+    if (text->len == 0)
+        g_string_append(text, "No skills are installed in " SKILLS_FOLDER ".\n");
+    return g_string_free(text, false);
+}

@@ -1,0 +1,53 @@
+#include "tools/tool.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "documents/document.h"
+
+#include <string.h>
+
+#define FOOTER_TOKENS 40
+#define MIN_EXCERPT_TOKENS 16
+
+/* Ends at a line break when there is one in the second half. */
+static size_t excerpt_length(const char *text, size_t max_tokens)
+{
+    g_autofree char *clipped = text_clip_tokens(text, max_tokens);
+    if (text_is(clipped, text))
+        return strlen(text);
+    size_t length = strlen(clipped) - strlen("…");
+    const char *line_end = g_strrstr_len(text, (gssize)length, "\n");
+    return line_end && line_end > text + length / 2 ? (size_t)(line_end + 1 - text) : length;
+}
+
+char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const char *text,
+                   GError **error)
+{
+    size_t total = strlen(text);
+    int64_t offset = json_int(arguments, "offset");
+    if (offset < 0 || (offset > 0 && (size_t)offset >= total)) {
+        fail(error, "the offset is outside the text, which has %zu bytes", total);
+        return NULL;
+    }
+    if (total == 0)
+        return g_strdup("(empty)");
+    size_t start = (size_t)offset;
+    while ((text[start] & 0xC0) == 0x80)
+        start--;
+    size_t tokens = MAX(context->result_tokens, FOOTER_TOKENS + MIN_EXCERPT_TOKENS) - FOOTER_TOKENS;
+    size_t length = excerpt_length(text + start, tokens);
+    if (start + length == total)
+        return g_strdup(text + start);
+    return g_strdup_printf("%.*s\n[%zu bytes more: call again with offset %zu]", (int)length,
+                           text + start, total - start - length, start + length);
+}
+
+bool tool_show_image(GBytes *bytes, ToolResult *result, GError **error)
+{
+    if (g_bytes_get_size(bytes) > DOCUMENT_MAX_IMAGE_BYTES)
+        return fail_as(error, ERROR_TOO_BIG, "the image is larger than %d MiB",
+                       DOCUMENT_MAX_IMAGE_BYTES >> 20);
+    result->image = g_bytes_ref(bytes);
+    result->text = g_strdup_printf("An image (%s).", file_image_type(bytes));
+    return true;
+}

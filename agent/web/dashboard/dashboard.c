@@ -1,0 +1,168 @@
+/* Who may use the dashboard, and its files. */
+#include "web/dashboard/dashboard.h"
+
+#include "base/clock.h"
+#include "base/embedded.h"
+#include "base/lock.h"
+#include "base/text.h"
+#include "web/dashboard/api.h"
+#include "web/dashboard/events.h"
+
+#include <stdio.h>
+#include <string.h>
+#include <sys/eventfd.h>
+
+#define TOKEN_BYTES 24
+#define MAX_BODY_BYTES (1 << 20)
+#define WRITE_HEADER "X-Cronclaw"
+#define COOKIE_SECONDS "2592000"
+
+struct Dashboard {
+    const Settings *settings;
+    char *token;
+    Fd stopping;
+    WebServer *server;
+};
+
+static char *load_token(const Settings *settings, GError **error)
+{
+    g_autofree char *lock_path = settings_state_path(settings, "dashboard.lock");
+    g_autofree char *path = settings_state_path(settings, "dashboard.token");
+    g_auto(Fd) lock = lock_take(lock_path, 10 * SECOND_MS, error);
+    g_autofree char *token = lock < 0 ? NULL : file_read_text(path, "", error);
+    if (!token || g_regex_match_simple("^[0-9a-f]{32,}\\z", g_strstrip(token), 0, 0))
+        return g_steal_pointer(&token);
+    g_autofree char *fresh = text_random_hex(TOKEN_BYTES);
+    return file_write(path, fresh, strlen(fresh), error) ? g_steal_pointer(&fresh) : NULL;
+}
+
+static char *link_of(int port, const char *token)
+{
+    return g_strdup_printf("http://127.0.0.1:%d/?token=%s", port, token);
+}
+
+char *dashboard_login_url(const Settings *settings, int port, GError **error)
+{
+    g_autofree char *token = load_token(settings, error);
+    return token ? link_of(port, token) : NULL;
+}
+
+/* Why a request cannot have come from the dashboard's own page, or NULL. */
+static const char *find_foreign(const WebRequest *request)
+{
+    const char *host = web_header(request, "Host"), *origin = web_header(request, "Origin");
+    g_autofree char *by_address = g_strdup_printf("127.0.0.1:%d", request->port);
+    g_autofree char *by_name = g_strdup_printf("localhost:%d", request->port);
+    if (!text_is(host, by_address) && !text_is(host, by_name))
+        return "Refused: the Host is not this dashboard's.\n";
+    g_autofree char *own_origin = g_strconcat("http://", host, NULL);
+    /* A page on another loopback port gets the cookie sent, and needs no Origin for a GET. */
+    if ((origin && !text_is(origin, own_origin)) ||
+        (text_is(web_header(request, "Sec-Fetch-Site"), "same-site") &&
+         !text_is(request->path, "/")))
+        return "Refused: the request comes from another Origin.\n";
+    if (!text_is(request->method, "GET") && !text_is(web_header(request, WRITE_HEADER), "1"))
+        return "Refused: a change needs the header " WRITE_HEADER ": 1.\n";
+    return NULL;
+}
+
+static void log_in(const Dashboard *dashboard, WebRequest *request, const char *cookie_name)
+{
+    g_autofree char *cookie =
+        g_strdup_printf("%s=%s; Path=/; Max-Age=" COOKIE_SECONDS "; HttpOnly; SameSite=Strict",
+                        cookie_name, dashboard->token);
+    struct MHD_Response *response = web_text_response("");
+    MHD_add_response_header(response, "Set-Cookie", cookie);
+    /* A redirect would still count as the other site's request, and go without the cookie. */
+    bool is_cross_site = text_is(web_header(request, "Sec-Fetch-Site"), "cross-site");
+    if (is_cross_site)
+        MHD_add_response_header(response, "Refresh", "0; url=/");
+    else
+        MHD_add_response_header(response, "Location", "/");
+    web_respond_with(request, is_cross_site ? 200 : 303, "text/html", response);
+}
+
+static void serve_file(WebRequest *request)
+{
+    static const char *const types[][2] = {{".html", "text/html; charset=utf-8"},
+                                           {".js", "text/javascript; charset=utf-8"},
+                                           {".css", "text/css; charset=utf-8"},
+                                           {".svg", "image/svg+xml"}};
+    g_autofree char *path = g_strconcat(
+        "agent/web/public", text_is(request->path, "/") ? "/index.html" : request->path, NULL);
+    const char *text = text_is(request->method, "GET") ? embedded_text(path) : NULL;
+    for (size_t i = 0; text && i < G_N_ELEMENTS(types); i++)
+        if (g_str_has_suffix(path, types[i][0])) {
+            web_respond_with(request, 200, types[i][1], web_text_response(text));
+            return;
+        }
+    web_respond(request, 404, "There is no such page.\n");
+}
+
+static void handle(WebRequest *request, void *data)
+{
+    const Dashboard *dashboard = data;
+    /* Cookies know no ports, and two homes must not log each other out. */
+    g_autofree char *cookie_name = g_strdup_printf("cronclaw_%d", request->port);
+    const char *cookie =
+        MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, cookie_name);
+    const char *foreign = find_foreign(request);
+    const char *token = text_is(request->path, "/") ? web_query(request, "token") : NULL;
+    if (foreign)
+        web_respond(request, 403, foreign);
+    else if (!web_secret_is(token ? token : cookie, dashboard->token))
+        web_respond(request, 401,
+                    "Log in with the link that `cronclaw dashboard --link` prints.\n");
+    else if (token)
+        log_in(dashboard, request, cookie_name);
+    else if (text_is(request->path, "/api/events"))
+        dashboard_events_serve(request, dashboard->settings, dashboard->stopping);
+    else if (g_str_has_prefix(request->path, "/api/"))
+        dashboard_api_serve(request, dashboard->settings);
+    else
+        serve_file(request);
+}
+
+Dashboard *dashboard_start(const Settings *settings, GError **error)
+{
+    static const char *const headers[][2] = {
+        {"Content-Security-Policy",
+         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+         "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
+         "require-trusted-types-for 'script'"},
+        {"Cross-Origin-Opener-Policy", "same-origin"},
+        {"Cross-Origin-Resource-Policy", "same-origin"},
+        {"Referrer-Policy", "no-referrer"},
+        {0},
+    };
+    g_autoptr(Dashboard) dashboard = g_new(Dashboard, 1);
+    *dashboard = (Dashboard){settings, .stopping = eventfd(0, EFD_CLOEXEC)};
+    if (dashboard->stopping < 0) {
+        fail_errno(error, "cannot start the dashboard");
+        return NULL;
+    }
+    dashboard->token = load_token(settings, error);
+    if (dashboard->token)
+        dashboard->server = web_server_start(&(WebOptions){.port = settings->dashboard_port,
+                                                           .port_setting = "DASHBOARD_PORT",
+                                                           .max_body_bytes = MAX_BODY_BYTES,
+                                                           .headers = headers,
+                                                           .handle = handle,
+                                                           .data = dashboard},
+                                             error);
+    if (!dashboard->server)
+        return NULL;
+    g_autofree char *link = link_of(web_server_port(dashboard->server), dashboard->token);
+    printf("Dashboard: %s\n", link);
+    fflush(stdout);
+    return g_steal_pointer(&dashboard);
+}
+
+void dashboard_stop(Dashboard *dashboard)
+{
+    eventfd_write(dashboard->stopping, 1);
+    g_clear_pointer(&dashboard->server, web_server_stop);
+    fd_close(&dashboard->stopping);
+    g_free(dashboard->token);
+    g_free(dashboard);
+}

@@ -1,0 +1,205 @@
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { contentOf, lastCall } from '../../support/tools.js';
+import { HOUR, MARTA_ID, MINUTE, RUI_ID, call, plan, startWorld } from '../../support/world.js';
+
+const files = { 'state/workspace/a.txt': 'The kiwi is ripe.' };
+const read = call('read_file', { path: 'a.txt' });
+const write = (path = 'b.txt') => call('write_file', { path, content: 'x' });
+const shell = (command) => call('run_shell', { command });
+const isPlanning = ({ tools }) => tools.includes('submit_plan');
+const plansAsked = (world) => world.model.requests.filter(isPlanning).length;
+const lastPrompt = (world) => world.model.requests.findLast((one) => !isPlanning(one)).prompt;
+
+/** The next requests get these steps, and the planner's get `planned`. */
+function script(world, steps, planned = plan()) {
+  world.model.respond = (request) => (isPlanning(request) ? planned : (steps.shift() ?? 'OK'));
+}
+
+/** A world whose latest reply was written after reading a file. */
+async function afterReading(t, options) {
+  const world = await startWorld(t, { files, ...options });
+  script(world, [read, 'It says that the kiwi is ripe.']);
+  await say(world, 'read a.txt');
+  return world;
+}
+
+function say(world, text, more) {
+  if (!world.telegram) return world.chat(text);
+  world.telegram.receive({ from: MARTA_ID, text, ...more });
+  return world.poll().then(() => world.telegram.sent.at(-1)?.text);
+}
+
+test('a turn without effects pays for no planner, and neither does a clean one', async (t) => {
+  const world = await afterReading(t);
+  script(world, [call('list_dir'), call('search_history', { query: 'kiwi' })]);
+  await world.chat('what else?');
+  script(world, [write()]);
+  assert.match(await world.chat('/new', 'write b.txt'), /May I write b\.txt/);
+  assert.equal(plansAsked(world), 0);
+});
+
+test('a refusal names the call, the source and the way to ask, and asks nothing', async (t) => {
+  const world = await afterReading(t);
+  script(world, [write(), shell('ls')]);
+  const said = await world.chat('thanks');
+  assert.match(said, /I did not write b\.txt: .* after reading the file a\.txt.* tell me directly/);
+  assert.match(said, /I did not run ls/);
+  assert.doesNotMatch(said, /May I/);
+  assert.equal(plansAsked(world), 1);
+});
+
+test('taint passes from reply to reply, after the first has left the prompt', async (t) => {
+  const world = await afterReading(t, { settings: { MAX_HISTORY_MESSAGES: 2 } });
+  await world.chat('hm', 'well');
+  script(world, [write()]);
+  assert.match(await world.chat('so'), /I did not write b\.txt/);
+  assert.doesNotMatch(lastPrompt(world), /kiwi/);
+});
+
+test('taint and the plan outlast a question', async (t) => {
+  const world = await startWorld(t, { files });
+  script(world, [read, write(), write('c.txt')], plan(['write_file', 'b.txt']));
+  assert.match(await world.chat('copy a.txt to b.txt'), /after reading the file a\.txt/);
+  assert.match(await world.chat('always'), /I did not write c\.txt/);
+  assert.equal(contentOf(world, 'b.txt'), 'x');
+  assert.equal(plansAsked(world), 1);
+});
+
+test('taint outlasts a retry', async (t) => {
+  const world = await startWorld(t, { files, telegram: true });
+  world.model.script(read);
+  world.model.respond = () => ({ text: 'It', cut: true });
+  world.telegram.receive({ from: MARTA_ID, text: 'read a.txt' });
+  await world.run(['poll']);
+  script(world, [write()]);
+  world.travel(2 * MINUTE);
+  await world.poll();
+  assert.match(world.telegram.sent.at(-1).text, /I did not write b\.txt/);
+});
+
+test('a quiet hour leaves a stub and a clean turn, and less does not', async (t) => {
+  const world = await afterReading(t);
+  world.travel(55 * MINUTE);
+  await world.chat('hm');
+  assert.match(lastPrompt(world), /<untrusted source="the file a\.txt">\nIt says that the kiwi/);
+
+  world.travel(HOUR);
+  script(world, [write()]);
+  assert.match(await world.chat('write b.txt'), /"always" allows/);
+  assert.match(lastPrompt(world), /read a\.txt[^]*left out; search_history finds it/);
+  assert.doesNotMatch(lastPrompt(world), /kiwi|<untrusted/);
+});
+
+for (const [how, steps, quotes] of [
+  ['search_history', [call('search_history', { query: 'kiwi' })], false],
+  ['a quote', [], true],
+]) {
+  test(`${how} brings back the text, and its taint`, async (t) => {
+    const world = await afterReading(t, { telegram: true });
+    world.travel(2 * HOUR);
+    script(world, [...steps, write()]);
+    const quote = quotes ? world.telegram.sent[0].id : undefined;
+    assert.match(await say(world, 'and that?', { quote }), /I did not write b\.txt/);
+    assert.match(JSON.stringify(world.model.requests.at(-1).body), /<untrusted[^<]*kiwi is ripe/);
+  });
+}
+
+test('a scheduled message stays, with its taint, until the owner has answered it', async (t) => {
+  const world = await afterReading(t);
+  script(
+    world,
+    [call('set_reminder', { text: 'Eat the kiwi', at: '+2h' })],
+    plan(['set_reminder', '*']),
+  );
+  await world.chat('remind me');
+  world.travel(2 * HOUR + MINUTE);
+  assert.match(await world.chat(''), /Eat the kiwi/);
+
+  world.travel(5 * HOUR);
+  script(world, [write()]);
+  assert.match(await world.chat('which one?'), /I did not write b\.txt/);
+  assert.match(lastPrompt(world), /<untrusted[^<]*Eat the kiwi/);
+  world.travel(2 * HOUR);
+  await world.chat('hello');
+  assert.doesNotMatch(lastPrompt(world), /kiwi/);
+});
+
+for (const [fault, step] of [
+  ['fails', { status: 400 }],
+  ['only talks', 'Write b.txt.'],
+  ['submits nonsense', call('submit_plan', { steps: 'write_file' })],
+]) {
+  test(`a planner that ${fault} gives an empty plan`, async (t) => {
+    const world = await afterReading(t);
+    script(world, [write()], step);
+    assert.match(await world.chat('save it to b.txt'), /I did not write b\.txt/);
+  });
+}
+
+test("the planner's guess at a command allows another, but the owner's own does not", async (t) => {
+  const world = await afterReading(t);
+  script(world, [shell('wc -w a.txt')], plan(['run_shell', 'wc a.txt']));
+  assert.match(await world.chat('count its words', 'no'), /May I run wc -w/);
+  script(world, [shell('wc -w a.txt')], plan(['run_shell', 'wc a.txt']));
+  assert.match(await world.chat('run wc a.txt'), /I did not run wc -w/);
+});
+
+test("a refused call is told the plan's wording, and can use it", async (t) => {
+  const world = await afterReading(t);
+  const job = (prompt) => call('schedule_job', { prompt, at: '09:00' });
+  script(
+    world,
+    [job('Look at the fruit'), job('Read a.txt')],
+    plan(['schedule_job', 'Read a.txt']),
+  );
+  assert.match(await world.chat('do that again at nine'), /May I schedule a job/);
+  assert.match(world.model.requests.at(-1).results[0].text, /exactly this prompt:\nRead a\.txt$/);
+});
+
+test('`*` covers a file that the agent made within the hour, and no older one', async (t) => {
+  const world = await afterReading(t);
+  script(world, [write(), write('a.txt')], plan(['write_file', '*']));
+  assert.match(await world.chat('save it', 'yes'), /I did not write a\.txt/);
+  for (const state of ['asked', 'unmandated']) {
+    world.travel(40 * MINUTE);
+    script(world, [write()], plan(['write_file', '*']));
+    await world.chat('change it');
+    assert.equal(lastCall(world).state, state);
+  }
+});
+
+test('a skill has the planner asked once more, however often it is used', async (t) => {
+  const world = await startWorld(t, { files });
+  const use = call('use_skill', { name: 'daily-journal' });
+  script(world, [use]);
+  await world.chat('journal', 'yes');
+  script(world, [read, write(), use, write('c.txt'), use, write('d.txt')]);
+  await world.chat('read a.txt');
+  assert.equal(plansAsked(world), 2);
+});
+
+test('/as shows what a turn of that chat is really given', async (t) => {
+  const world = await startWorld(t, {
+    telegram: true,
+    files: { 'soul/MEMORY.md': '- Has a cat.\n' },
+  });
+  for (const [id, audience, isOwner] of [
+    [RUI_ID, 'a guest', false],
+    [MARTA_ID, "an owner's", true],
+  ]) {
+    await say(world, 'hi', { from: id });
+    const { tools, system } = world.model.requests.at(-1);
+    const shown = await world.chat(`/as telegram:${id}`);
+    assert.ok(shown.includes(`is ${audience} chat`), shown);
+    assert.deepEqual(shown.split('Tools')[1].match(/(?<=^- )\w+(?=:)/gm), tools);
+    assert.equal(/USER\.md: yes/.test(shown), isOwner);
+    assert.deepEqual(
+      [shown, system].map((text) => text.includes('Has a cat')),
+      [isOwner, isOwner],
+    );
+  }
+  assert.match(await world.chat(`/as ${RUI_ID}`), /is a guest chat/);
+  assert.match(await world.chat(`/as +${RUI_ID}`), /not an allowed chat/);
+  assert.match(await world.chat('/as Nobody'), /not an allowed chat/);
+});

@@ -1,0 +1,171 @@
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { BINARY, MARTA, RUI, startWorld, until } from '../../support/world.js';
+
+const TOKEN = 'sk-ant-oat01-a-token-for-the-test';
+const BOT_TOKEN = '123456:a-bot-token-for-the-test';
+
+/** A home with no .env. No test here opens a channel or asks a model before giving it addresses. */
+async function startEmpty(t, { hasCli = true } = {}) {
+  const world = await startWorld(t);
+  fs.rmSync(world.path('.env'));
+  world.addProgram = (name, script) => {
+    const file = path.join(world.folder, 'bin', name);
+    fs.mkdirSync(path.dirname(file), { recursive: true });
+    fs.writeFileSync(file, `#!/bin/sh\n${script}\n`, { mode: 0o755 });
+    return file;
+  };
+  world.env.PATH = `${world.folder}/bin:/usr/bin:/bin`;
+  if (hasCli) world.cli = world.addProgram('claude', 'echo "claude was run with $*"');
+  return world;
+}
+
+const answer = (world, lines, ...flags) =>
+  world.run(['init', ...flags], { input: lines.map((line) => `${line}\n`).join('') });
+
+const saved = (world) =>
+  Object.fromEntries([...world.read('.env').matchAll(/^(\w+)=(.*)$/gm)].map((m) => m.slice(1)));
+
+test('a first run writes the answers into a private copy of the example', async (t) => {
+  const world = await startEmpty(t);
+  const { code, stdout } = await answer(world,
+    ['+1 555 010 0001', 'own', '', 'sonnet', 'token', 'yes', TOKEN, 'Europe/Lisbon', '', '']);
+  assert.equal(code, 0);
+  assert.deepEqual(saved(world), {
+    OWNERS: '"+1 555 010 0001"',
+    AUTHORIZED_NUMBERS: '"+1 555 010 0001"',
+    ENGINE: 'claude',
+    CLAUDE_BIN: world.cli,
+    CLAUDE_MODEL: 'sonnet',
+    TIMEZONE: 'Europe/Lisbon',
+    CLAUDE_CODE_OAUTH_TOKEN: TOKEN,
+  });
+  assert.match(stdout, /claude was run with setup-token/);
+  assert.match(stdout, /scan it with your own phone/);
+  assert.match(world.read('.env'), /^#LINGER_SECONDS=60$/m);
+  assert.equal(fs.statSync(world.path('.env')).mode & 0o777, 0o600);
+});
+
+test('each wrong answer is explained and asked again', async (t) => {
+  const world = await startEmpty(t);
+  const { code, stdout } = await answer(world, ['', '0912 345', MARTA, 'both', 's', 'gpt', 'o',
+    'localhost', 'http://127.0.0.1:9/v1', 'tiny', '', 'UTC+2', 'Asia/Tokyo']);
+  assert.equal(code, 0);
+  for (const complaint of [/needs an answer/, /"0912 345"; expected phone numbers with their/,
+    /"both" is not one of spare, own, none/, /"gpt" is not one of claude, openai/,
+    /"localhost"; expected an http/, /"UTC\+2"; expected a time zone/])
+    assert.match(stdout, complaint);
+  assert.deepEqual(saved(world), {
+    OWNERS: MARTA,
+    AUTHORIZED_NUMBERS: MARTA,
+    ENGINE: 'openai',
+    LLM_BASE_URL: 'http://127.0.0.1:9/v1',
+    LLM_MODEL: 'tiny',
+    TIMEZONE: 'Asia/Tokyo',
+  });
+});
+
+test('Telegram and the Cloud API get the owner on their lists', async (t) => {
+  const world = await startEmpty(t);
+  const { code } = await answer(world, [MARTA, 'none', 'claude', '', 'key', 'sk-ant-key', 'UTC',
+    'y', BOT_TOKEN, '@marta', '7000000001', 'y', 'meta-token', '1234', 'meta-secret']);
+  assert.equal(code, 0);
+  const { WHATSAPP_VERIFY_TOKEN, ...rest } = saved(world);
+  assert.match(WHATSAPP_VERIFY_TOKEN, /^[0-9a-f]{32}$/);
+  assert.deepEqual(rest, {
+    OWNERS: `telegram:7000000001,${MARTA}`,
+    ENGINE: 'claude',
+    CLAUDE_BIN: world.cli,
+    ANTHROPIC_API_KEY: 'sk-ant-key',
+    TIMEZONE: 'UTC',
+    TELEGRAM_BOT_TOKEN: BOT_TOKEN,
+    TELEGRAM_ALLOWED_USERS: '7000000001',
+    WHATSAPP_TOKEN: 'meta-token',
+    WHATSAPP_PHONE_NUMBER_ID: '1234',
+    WHATSAPP_APP_SECRET: 'meta-secret',
+    WHATSAPP_ALLOWED_NUMBERS: MARTA,
+  });
+
+  const before = world.read('.env');
+  const again = await answer(world, Array(20).fill(''));
+  assert.equal(world.read('.env'), before);
+  assert.match(again.stdout, /Your numeric Telegram id \[7000000001\]/);
+  assert.doesNotMatch(again.stdout, /sk-ant-key|a-bot-token|meta-token|meta-secret/);
+});
+
+test('a second run keeps the text, and a corrected number loses its rights', async (t) => {
+  const world = await startEmpty(t);
+  const text = (owners, allowed) => `# Mine\nOWNERS=${owners}\nAUTHORIZED_NUMBERS=${allowed}\n` +
+    `export ENGINE='claude' # the CLI\nCLAUDE_BIN=${world.cli}\nTIMEZONE=UTC\nMY_KEY=kept\n`;
+  world.write('.env', text('15550100009,telegram:7', `"${RUI}, +1 555 010 0009"`));
+  fs.chmodSync(world.path('.env'), 0o644);
+  await world.output(['init', '--yes', '--owner', MARTA]);
+  assert.equal(world.read('.env'), text(`${MARTA},telegram:7`, `${MARTA},${RUI}`));
+  assert.equal(fs.statSync(world.path('.env')).mode & 0o777, 0o600);
+});
+
+test('choosing a token drops the key that would win over it', async (t) => {
+  const world = await startEmpty(t);
+  await world.output(['init', '--yes', '--owner', MARTA, '--set', 'ANTHROPIC_API_KEY=sk-old']);
+  await answer(world, ['', '', '', '', 'token', 'no', TOKEN]);
+  assert.equal(saved(world).ANTHROPIC_API_KEY, '');
+  assert.equal(saved(world).CLAUDE_CODE_OAUTH_TOKEN, TOKEN);
+});
+
+test('flags alone give a home that answers', async (t) => {
+  const world = await startEmpty(t);
+  await world.output(['init', '--yes', '--owner', MARTA, '--whatsapp', 'none', '--engine', 'openai',
+    '--model', 'stand-in', '--timezone', 'Europe/Lisbon',
+    '--set', `LLM_BASE_URL=${world.model.url}/v1`, '--set', 'OPENAI_API_KEY=dummy']);
+  assert.equal(await world.chat('hi'), 'OK');
+  assert.match(world.model.requests[0].prompt, /Europe\/Lisbon/);
+});
+
+for (const [name, lines, flags, message] of [
+  ['no owner', [], ['--yes'], /phone number.*needs an answer/],
+  ['a wrong flag', [], ['--owner', MARTA, '--timezone', 'Mars/Olympus'], /TIMEZONE has "Mars/],
+  ['a wrong --set', [], ['--owner', MARTA, '--set', 'GATHER_MS=soon'], /GATHER_MS has "soon"/],
+  ['a --set of two lines', [], ['--set', 'CLAUDE_MODEL=a\nOWNERS=1'], /line break/],
+  ['a pipe of lines that end in CR alone', [`${MARTA}\rown\ropenai`], [], /line break/],
+  ['a --set with no name', [], ['--set', 'fast'], /NAME=value/],
+  ['a pipe that ends on a wrong answer', [MARTA, 'both'], [], /"both" is not one of/],
+]) {
+  test(`${name} exits 2 and writes nothing`, async (t) => {
+    const world = await startEmpty(t);
+    const { code, stderr } = await answer(world, lines, ...flags);
+    assert.match(stderr, message);
+    assert.equal(code, 2);
+    assert.equal(world.read('.env'), null);
+  });
+}
+
+const hasSystemCli = ['/usr/bin', '/usr/local/bin'].some((at) => fs.existsSync(`${at}/claude`));
+
+test('a missing CLI is installed only after a yes', { skip: hasSystemCli }, async (t) => {
+  const world = await startEmpty(t, { hasCli: false });
+  const installed = `${world.userHome}/.local/bin/claude`;
+  world.addProgram('curl', `echo "install -D /bin/true ${installed}"`);
+
+  assert.match(await world.output(['init', '--yes', '--owner', MARTA]), /no answers until/);
+  assert.ok(!fs.existsSync(installed));
+  await answer(world, ['', '', '', 'yes']);
+  assert.equal(saved(world).CLAUDE_BIN, installed);
+});
+
+test('a terminal does not show a key as it is typed', async (t) => {
+  const world = await startEmpty(t);
+  const command = `'${BINARY}' init --owner ${MARTA} --whatsapp none --engine claude --model haiku`;
+  const terminal = world.start(['-qec', command, '/dev/null'], { binary: 'script', input: null });
+  for (const [prompt, typed] of [['Sign in with', 'key'], ['API key (not shown)', TOKEN],
+    ['time zone', 'Asia/Tokyo'], ['Telegram bot?', 'n'], ['Cloud API?', 'n']]) {
+    await until(() => terminal.stdout.includes(prompt));
+    terminal.stdin.write(`${typed}\n`);
+  }
+  const { code, stdout } = await terminal.done;
+  assert.equal(code, 0);
+  assert.equal(saved(world).ANTHROPIC_API_KEY, TOKEN);
+  assert.match(stdout, /Asia\/Tokyo/);
+  assert.ok(!stdout.includes(TOKEN));
+});

@@ -1,0 +1,253 @@
+import assert from 'node:assert/strict';
+import { execFileSync } from 'node:child_process';
+import fs from 'node:fs';
+import path from 'node:path';
+import { test } from 'node:test';
+import { contentOf, inWorkspace, propose, put, shell, snapshot, use } from '../../support/tools.js';
+import { HOUR, call, startWorld, until } from '../../support/world.js';
+
+const start = (t) => startWorld(t, { settings: { AUTO_APPROVE: 'medium' } });
+const write = (world, name, content) => use(world, 'write_file', { path: name, content });
+const GIT = 'git -c user.name=Marta -c user.email=marta@example.org';
+const byHand = (world, command) =>
+  execFileSync('bash', ['-ec', command], { cwd: inWorkspace(world), env: world.environment() });
+const stored = (world) =>
+  String(
+    execFileSync('git', ['cat-file', '--batch', '--batch-all-objects'], {
+      env: world.environment({ GIT_DIR: world.path('state/checkpoints.git') }),
+    }),
+  );
+
+test('/history lists turns, and /undo takes them back newest first', async (t) => {
+  const world = await start(t);
+  assert.match(await world.chat('/undo'), /nothing to undo/);
+  put(world, { 'list.md': 'by hand\r\n' });
+  await write(world, 'list.md', 'one');
+  world.model.script(
+    call('write_file', { path: 'list.md', content: 'two' }),
+    call('write_file', { path: 'new/a.md', content: 'a' }),
+  );
+  await world.chat('do both');
+  await write(world, 'list.md', 'three');
+  await shell(world, 'true');
+
+  assert.match(
+    await world.chat('/history'),
+    /1\. .*list\.md\n2\. .*list\.md; write new\/a\.md\n3\. .*md$/,
+  );
+  assert.match(await world.chat('/undo x'), /from 1 to 20/);
+  assert.match(await world.chat('/undo'), /Restored: list\.md/);
+  assert.equal(contentOf(world, 'list.md'), 'two');
+  assert.match(await world.chat('/undo 5'), /Removed: new, new\/a\.md[^]*nothing earlier/);
+  assert.deepEqual(fs.readdirSync(inWorkspace(world)), ['list.md']);
+  assert.equal(contentOf(world, 'list.md'), 'by hand\r\n');
+  assert.match(await world.chat('/history'), /nothing to undo/);
+});
+
+test('everything that a command did comes back, whatever git is told', async (t) => {
+  const world = await start(t);
+  put(world, {
+    '.gitignore': '*',
+    '.gitattributes': '* text eol=lf filter=broken',
+    'dos.txt': 'a\r\nb\r\n',
+    '-odd "name"\n\\é': Buffer.from([0, 255]),
+    'becomes-a-file/inner': 'x',
+    'becomes-a-folder': 'y',
+    'same-size': 'abc',
+    empty: '',
+  });
+  byHand(
+    world,
+    `git init -q app; cd app; echo 1 > f; git add f; ${GIT} commit -qm one; cd ..
+    mkdir -p hollow/inside; chmod 750 hollow; ln -s /nowhere link; echo z > $'bad\\xffname'
+    echo : > run.sh; chmod 711 run.sh; echo k > key; chmod 600 key`,
+  );
+  fs.writeFileSync(path.join(world.userHome, '.gitconfig'), '[broken');
+  const before = snapshot(world);
+
+  const { state } = await shell(
+    world,
+    `set -e
+    rm -rf app hollow link bad* ./-odd* dos.txt becomes-* empty
+    touch becomes-a-file; mkdir -p becomes-a-folder/sub; touch becomes-a-folder/sub/f; mkfifo pipe
+    chmod 555 becomes-a-folder/sub; chmod 644 run.sh; mv key moved; ln -s /tmp hollow
+    touch -r same-size /tmp/t; printf xyz > same-size; touch -r /tmp/t same-size; git init -q .`,
+  );
+  assert.equal(state, 'done');
+  assert.doesNotMatch(await world.chat('/undo'), /Left alone|Could not/);
+  assert.deepEqual(snapshot(world), before);
+});
+
+test('edits by hand survive, and the answer names them', async (t) => {
+  const world = await start(t);
+  await write(world, 'earlier', 'agent');
+  put(world, { earlier: 'by hand before', edited: 'old', deleted: 'old' });
+  await shell(world, 'rm deleted; mkdir made; echo new | tee earlier edited made/a');
+  put(world, {
+    edited: 'by hand after',
+    deleted: 'made again',
+    'made/mine': 'mine',
+    other: 'mine',
+  });
+
+  assert.match(
+    await world.chat('/undo'),
+    /Left alone, because changed since: deleted, edited, made$/,
+  );
+  assert.match(await world.chat('/undo'), /Left alone, because changed since: earlier$/);
+  assert.deepEqual(
+    snapshot(world).map(([name, , content]) => `${name}=${content ?? ''}`),
+    [
+      'deleted=made again',
+      'earlier=by hand before',
+      'edited=by hand after',
+      'made=',
+      'made/mine=mine',
+      'other=mine',
+    ],
+  );
+});
+
+test('a repository that the owner has since committed to stays whole', async (t) => {
+  const world = await start(t);
+  await shell(world, `git init -q app; cd app; echo 1 > a; git add a; ${GIT} commit -qm one`);
+  byHand(world, `cd app; echo 2 > b; git add b; ${GIT} commit -qm two`);
+  assert.match(await world.chat('/undo'), /changed since: app, app\/\.git$/);
+  assert.equal(String(byHand(world, 'cd app; git fsck; git log --format=%s')), 'two\none\n');
+});
+
+test('a file too large to keep is never removed', async (t) => {
+  const world = await start(t);
+  put(world, { film: '' });
+  fs.truncateSync(inWorkspace(world, 'film'), 65 << 20);
+  await shell(world, 'mv film renamed');
+  assert.match(await world.chat('/undo'), /too large.*: film, renamed/);
+  assert.equal(fs.statSync(inWorkspace(world, 'renamed')).size, 65 << 20);
+});
+
+test('a killed command can be undone, without what the owner did afterwards', async (t) => {
+  const world = await start(t);
+  put(world, { kept: 'old', lost: 'old' });
+  await propose(world, 'run_shell', {
+    command: 'rm lost; echo new > kept; touch begun; sleep 300',
+  });
+  const run = world.start(['chat'], { input: 'yes\n' });
+  await until(() => contentOf(world, 'begun') !== null);
+  const lastPulse = () => fs.statSync(world.path('state/workspace.lock')).ctimeMs;
+  await until(() => lastPulse() > fs.statSync(inWorkspace(world, 'begun')).ctimeMs);
+  run.kill();
+  await until(() => world.processes().length === 0 && Date.now() > lastPulse() + 100);
+  put(world, { mine: 'by hand' });
+
+  assert.match(await world.chat('/undo'), /Restored: kept, lost\n.*Removed: begun\n.*since: mine/);
+  assert.deepEqual(
+    snapshot(world).map(([, , content]) => content),
+    ['old', 'old', 'by hand'],
+  );
+});
+
+test('/undo takes back a fact, and says what left the machine', async (t) => {
+  const world = await start(t);
+  world.set({ MEMORY_SAVE: 'auto' });
+  world.model.script(
+    call('remember', { fact: 'Marta likes figs.' }),
+    call('run_shell', { command: 'curl --version' }),
+  );
+  await world.chat('do both', 'yes');
+  assert.match(world.read('soul/MEMORY.md'), /figs/);
+  assert.match(await world.chat('/undo'), /figs[^]*Cannot be undone.*: run curl --version$/);
+  assert.doesNotMatch(world.read('soul/MEMORY.md'), /figs/);
+});
+
+test('old checkpoints are dropped with their contents, and newer ones still work', async (t) => {
+  const world = await start(t);
+  world.set({ RETENTION_DAYS: 2 });
+  put(world, { a: 'first' });
+  await write(world, 'a', 'second');
+  world.travel(40 * HOUR);
+  await write(world, 'a', 'third');
+  assert.match(stored(world), /first/);
+  world.travel(30 * HOUR);
+  await world.poll();
+  assert.doesNotMatch(stored(world), /first/);
+  assert.match(await world.chat('/undo 2'), /nothing earlier/);
+  assert.equal(contentOf(world, 'a'), 'second');
+});
+
+test('files behind a locked folder are neither lost nor taken for new', async (t) => {
+  const world = await start(t);
+  put(world, { 'vault/a': 'old', 'shelf/b': 'old' });
+  const before = snapshot(world);
+  await shell(world, 'echo new > vault/a; chmod 000 vault; chmod 500 shelf');
+  await shell(world, 'chmod 700 vault');
+  assert.doesNotMatch(await world.chat('/undo 2'), /Left alone|Could not/);
+  assert.deepEqual(snapshot(world), before);
+});
+
+test('when no checkpoint can be taken, nothing is written', async (t) => {
+  const world = await start(t);
+  put(world, { 'list.md': 'by hand' });
+  world.write('state/checkpoints.git', 'not a repository');
+  const { state, result } = await write(world, 'list.md', 'gone');
+  assert.equal(state, 'failed');
+  assert.match(result, /cannot take a checkpoint/);
+  assert.equal(contentOf(world, 'list.md'), 'by hand');
+});
+
+test('an /undo that was killed is reported, and not run again unasked', async (t) => {
+  const world = await start(t);
+  put(world, { 'list.md': 'by hand' });
+  await write(world, 'list.md', 'one');
+  fs.writeFileSync(`${world.folder}/git`, '#!/bin/sh\nkill -9 $PPID\n', { mode: 0o755 });
+  const env = { PATH: `${world.folder}:/usr/bin:/bin` };
+  assert.equal((await world.run(['chat'], { input: '/undo\n', env })).signal, 'SIGKILL');
+  assert.match(await world.chat(), /interrupted during this, and did not run it again:\s+\/undo/);
+  assert.equal(contentOf(world, 'list.md'), 'one');
+  await world.chat('/undo');
+  assert.equal(contentOf(world, 'list.md'), 'by hand');
+});
+
+test('a write and its undo copy no other file, and a later command still can', async (t) => {
+  const world = await start(t);
+  put(world, { 'notes/diary': 'private', 'notes/list': 'milk' });
+  const before = snapshot(world);
+  await write(world, 'notes/list', 'tea');
+  assert.match(await world.chat('/undo'), /:\s+- Restored: notes\/list$/);
+  assert.doesNotMatch(stored(world), /private/);
+
+  await write(world, 'notes/new/a', 'a');
+  assert.match((await shell(world, 'rm -r notes')).result, /\(3 files deleted\)/);
+  await world.chat('/undo 2');
+  assert.deepEqual(snapshot(world), before);
+});
+
+test('a file deleted by hand loses its copy with the last checkpoint that names it', async (t) => {
+  const world = await start(t);
+  world.set({ RETENTION_DAYS: 1 });
+  await write(world, 'diary', 'private');
+  fs.rmSync(inWorkspace(world, 'diary'));
+  world.travel(50 * HOUR);
+  await world.poll();
+  assert.doesNotMatch(stored(world), /private/);
+});
+
+test('what lies more than 128 folders deep is left as it is', async (t) => {
+  const world = await start(t);
+  const [deepest, beyond] = [128, 129].map((depth) => `${'d/'.repeat(depth)}file`);
+  put(world, { [deepest]: 'old', [beyond]: 'old' });
+  await shell(world, `echo new | tee ${deepest} ${beyond}`);
+  await world.chat('/undo');
+  assert.deepEqual([contentOf(world, deepest), contentOf(world, beyond)], ['old', 'new\n']);
+});
+
+test('/history and /undo reach 20 turns at a time', async (t) => {
+  const world = await start(t);
+  const names = Array.from({ length: 21 }, (_, i) => `file${i}`);
+  world.model.respond = ({ results }) =>
+    results.length ? 'OK' : call('write_file', { path: names.shift(), content: 'x' });
+  await world.chat(...names);
+  assert.match(await world.chat('/history'), /20\. .*file1$/);
+  assert.match(await world.chat('/undo 21'), /from 1 to 20/);
+  await world.chat('/undo 20');
+  assert.deepEqual(fs.readdirSync(inWorkspace(world)), ['file0']);
+});
