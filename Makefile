@@ -3,9 +3,10 @@ PREFIX ?= /usr/local
 BUILD ?= build
 
 LIBRARIES := gio-2.0 libcurl libcjson libxml-2.0 sqlite3 libsodium libqrencode md4c yaml-0.1 \
-	libedit libmicrohttpd
+	libedit libmicrohttpd gmime-3.0
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
-LDLIBS := $(shell pkg-config --libs $(LIBRARIES)) -lm
+# libetpan is named by hand, since its pkg-config flags would turn off PIE.
+LDLIBS := $(shell pkg-config --libs $(LIBRARIES)) -letpan -lm
 
 CFLAGS ?= -O2 -g
 SOURCE_FLAGS := -std=gnu17 -Iagent $(LIBRARY_FLAGS) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \

@@ -3,7 +3,7 @@
 
 BUILD_PACKAGES=(gcc libc6-dev make pkg-config libglib2.0-dev libcurl4-openssl-dev libcjson-dev
     libxml2-dev libsqlite3-dev libsodium-dev libqrencode-dev libmd4c-dev libyaml-dev libedit-dev
-    libmicrohttpd-dev)
+    libmicrohttpd-dev libetpan-dev libgmime-3.0-dev)
 RUN_PACKAGES=(bubblewrap ca-certificates cron curl git poppler-utils tzdata)
 TEST_PACKAGES=(dpkg-dev faketime procps shellcheck sqlite3 uidmap zbar-tools)
 # What Debian 12 and Ubuntu 24.04 have.
@@ -123,9 +123,22 @@ install_node_packages() {
     npm ci --no-audit --no-fund --loglevel=error
 }
 
+# The tests start their own Dovecot on loopback, so the service that its package starts is stopped.
+install_mail_servers() {
+    install_packages openssl python3-aiosmtpd
+    ! is_installed dovecot-imapd || return 0
+    local had_dovecot=
+    ! is_installed dovecot-core || had_dovecot=1
+    install_packages dovecot-imapd
+    if [ -z "$had_dovecot" ] && [ -d /run/systemd/system ]; then
+        as_root systemctl disable --now dovecot.service dovecot.socket
+    fi
+}
+
 install_for_testing() {
     install_for_running
     install_packages "${TEST_PACKAGES[@]}"
+    install_mail_servers
     ! is_available clang-tidy-14 || install_packages clang-format-14 clang-tidy-14
     if has_snap_chromium; then
         # Tests that drive a browser themselves look for it by this name.
