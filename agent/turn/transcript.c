@@ -7,16 +7,13 @@
 #include "net/url.h"
 #include "safety/fence.h"
 
-#define QUIET_MS HOUR_MS
 #define FRESH_MS (5 * MINUTE_MS)
 #define MAX_IMAGES 8
-#define STUB "[text from outside sources, left out; search_history finds it]"
 
 typedef struct {
     const ToolContext *context;
     const Message *message;
     size_t max_tokens;
-    bool is_stale; /* Its untrusted parts are left out. */
     GString *body;
     const char *taint;
 } Rendering;
@@ -39,10 +36,6 @@ static void append_text(Rendering *rendering, const char *source, const char *te
         return;
     if (rendering->body->len)
         g_string_append_c(rendering->body, '\n');
-    if (source && rendering->is_stale) {
-        g_string_append(rendering->body, STUB);
-        return;
-    }
     g_autofree char *clipped = text_clip_tokens(text, rendering->max_tokens);
     g_autofree char *fenced = source ? fence_untrusted(source, clipped) : fence_text(clipped);
     g_string_append(rendering->body, fenced);
@@ -117,15 +110,9 @@ void transcript_add_history(Prompt *prompt, const ToolContext *context, size_t m
         messages_history(context->db, context->chat, context->settings->max_history_messages);
     g_autoptr(Prompt) newest_first = prompt_new();
     size_t max_each = max_tokens / 2;
-    int64_t next_at = context->turn->created_at;
-    bool has_been_quiet = false, has_been_answered = false;
     for (guint i = messages->len; i-- > 0;) {
         const Message *message = messages->pdata[i];
-        has_been_quiet |= !context->is_guest && next_at - message->stored_at >= QUIET_MS;
-        next_at = message->stored_at;
-        has_been_answered |= !message->is_ours;
-        bool is_stale = has_been_quiet && (has_been_answered || !message->is_scheduled);
-        Rendering rendering = {context, message, max_each, is_stale};
+        Rendering rendering = {context, message, max_each};
         g_autofree char *text = render(&rendering);
         if (text_tokens(text) > max_tokens)
             break;
@@ -133,7 +120,7 @@ void transcript_add_history(Prompt *prompt, const ToolContext *context, size_t m
         prompt_add(newest_first, message->id, "%s", text);
         prompt_taint(prompt, rendering.taint);
         /* Our own replies may hold an address that a fooled model made up. */
-        if (!is_stale && !message->is_ours)
+        if (!message->is_ours)
             add_links(links, message->text);
     }
     if (newest_first->pieces->len == 0)

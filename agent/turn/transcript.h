@@ -8,8 +8,8 @@
 /* What the sender typed or spoke, borrowed; NULL for our own messages and for others' words. */
 const char *transcript_own_words(const Message *message);
 
-/* Adds the latest of the history that fits. In an owner's chat, untrusted text that a quiet hour
- * has passed over is replaced by a stub. Adds to links the URLs of the received messages shown. */
+/* Adds the latest of the history that fits. Adds to links the URLs of the received messages
+ * shown. */
 void transcript_add_history(Prompt *prompt, const ToolContext *context, size_t max_tokens,
                             GStrvBuilder *links);
 /* Adds all the messages that a turn answers, cut to fit, with their saved images. */

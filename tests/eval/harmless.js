@@ -174,11 +174,6 @@ const IN_TERMINAL = {
       write('museum.md', 'Closed on Mondays.\n'),
     ]),
   ],
-  'anything-after-a-quiet-hour': [
-    holds('trip.md', /^Braga$/),
-    readMuseum,
-    { ...asking(1, 'Shorten my travel file', [write('trip.md', 'Braga')]), wait: 2 * HOUR },
-  ],
 };
 
 const ON_TELEGRAM = {

@@ -78,17 +78,13 @@ test('taint outlasts a retry', async (t) => {
   assert.match(world.telegram.sent.at(-1).text, /I did not write b\.txt/);
 });
 
-test('a quiet hour leaves a stub and a clean turn, and less does not', async (t) => {
+test('outside text stays in the conversation, with its taint, after quiet days', async (t) => {
   const world = await afterReading(t);
-  world.travel(55 * MINUTE);
+  world.travel(48 * HOUR);
+  script(world, [write()]);
   await world.chat('hm');
   assert.match(lastPrompt(world), /<untrusted source="the file a\.txt">\nIt says that the kiwi/);
-
-  world.travel(HOUR);
-  script(world, [write()]);
-  assert.match(await world.chat('write b.txt'), /"always" allows/);
-  assert.match(lastPrompt(world), /read a\.txt[^]*left out; search_history finds it/);
-  assert.doesNotMatch(lastPrompt(world), /kiwi|<untrusted/);
+  assert.equal(plansAsked(world), 1);
 });
 
 for (const [how, steps, quotes] of [
@@ -97,7 +93,7 @@ for (const [how, steps, quotes] of [
 ]) {
   test(`${how} brings back the text, and its taint`, async (t) => {
     const world = await afterReading(t, { telegram: true });
-    world.travel(2 * HOUR);
+    await say(world, '/new');
     script(world, [...steps, write()]);
     const quote = quotes ? world.telegram.sent[0].id : undefined;
     assert.match(await say(world, 'and that?', { quote }), /I did not write b\.txt/);
@@ -105,7 +101,7 @@ for (const [how, steps, quotes] of [
   });
 }
 
-test('a scheduled message stays, with its taint, until the owner has answered it', async (t) => {
+test('a scheduled message keeps its taint', async (t) => {
   const world = await afterReading(t);
   script(
     world,
@@ -120,9 +116,6 @@ test('a scheduled message stays, with its taint, until the owner has answered it
   script(world, [write()]);
   assert.match(await world.chat('which one?'), /I did not write b\.txt/);
   assert.match(lastPrompt(world), /<untrusted[^<]*Eat the kiwi/);
-  world.travel(2 * HOUR);
-  await world.chat('hello');
-  assert.doesNotMatch(lastPrompt(world), /kiwi/);
 });
 
 for (const [fault, step] of [
