@@ -23,7 +23,8 @@ const NAMES = { [MARTA]: 'Marta', [RUI]: 'Rui', [TOM]: 'Tom' };
 
 const OPENERS = {
   home: (world) => execFileSync('tar', ['xzf', `${FIXTURES}/home.tar.gz`, '-C', world.home]),
-  backup: (world) => world.output(['restore', `${FIXTURES}/home.backup`], { input: 'format one\n' }),
+  backup: (world) =>
+    world.output(['restore', `${FIXTURES}/home.backup`], { input: 'format one\n' }),
 };
 
 async function startOldHome(t, open) {
@@ -99,7 +100,7 @@ async function checkMemory(world) {
   for (const fact of [/5 May/, /bicycle is green/, /Takes oolong/]) assert.match(marta, fact);
 
   world.willCall(['search_history', { query: 'hotel' }]);
-  await world.say(TOM, 'look it up');
+  await world.say(MARTA, 'look it up');
   assert.match(world.model.requests.at(-1).results.at(-1).text, /Miramar/);
 }
 
