@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 BUILD ?= build
 
 LIBRARIES := gio-2.0 libcurl libcjson libxml-2.0 sqlite3 libsodium libqrencode md4c yaml-0.1 \
-	libedit libmicrohttpd gmime-3.0
+	libedit libmicrohttpd gmime-3.0 icu-i18n
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 # libetpan is named by hand, since its pkg-config flags would turn off PIE.
 LDLIBS := $(shell pkg-config --libs $(LIBRARIES)) -letpan -lm
@@ -23,8 +23,8 @@ SOURCES := $(filter-out agent/cli/main.c,$(wildcard agent/*/*.c agent/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 DEFAULT_SOUL := $(wildcard $(addprefix soul/,AGENTS.md SOUL.md IDENTITY.md skills/*/SKILL.md))
-EMBEDDED := $(sort $(wildcard agent/channels/*/bridge/*.js agent/*/*.sql agent/web/public/*) \
-	$(DEFAULT_SOUL))
+EMBEDDED := $(sort $(wildcard agent/channels/*/bridge/*.js agent/*/*.sql agent/*/*.py \
+	agent/web/public/*) $(DEFAULT_SOUL))
 
 .PHONY: all unit-tests sanitized test lint source-flags install uninstall deb clean
 .SECONDARY:

@@ -1,6 +1,6 @@
 #include "base/file.h"
 
-#include "base/text.h"
+#include "base/encoding.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -17,6 +17,13 @@ void fd_close(Fd *fd)
     *fd = -1;
 }
 
+GBytes *file_read(const char *path, GError **error)
+{
+    char *bytes = NULL;
+    size_t size = 0;
+    return g_file_get_contents(path, &bytes, &size, error) ? g_bytes_new_take(bytes, size) : NULL;
+}
+
 char *file_read_text(const char *path, const char *if_missing, GError **error)
 {
     struct stat status;
@@ -31,15 +38,23 @@ char *file_read_text(const char *path, const char *if_missing, GError **error)
                 FILE_MAX_TEXT_BYTES >> 20);
         return NULL;
     }
-    g_autofree char *bytes = NULL;
-    size_t length = 0;
-    if (!g_file_get_contents(path, &bytes, &length, error))
-        return NULL;
-    if (memchr(bytes, '\0', length)) {
-        fail(error, "%s is not UTF-8 text; save it again as UTF-8", path);
-        return NULL;
+    g_autoptr(GBytes) bytes = file_read(path, error);
+    char *text = bytes ? encoding_decode(bytes, NULL, error) : NULL;
+    if (bytes && !text)
+        g_prefix_error(error, "cannot read %s: ", path);
+    return text;
+}
+
+bool file_write_text(const char *path, const char *text, GError **error)
+{
+    g_autoptr(GBytes) original = file_read(path, NULL);
+    g_autoptr(GBytes) bytes = encoding_encode_like(text, original, error);
+    if (!bytes) {
+        g_autofree char *name = g_path_get_basename(path);
+        g_prefix_error(error, "cannot save %s: ", name);
+        return false;
     }
-    return text_from_bytes(bytes, length);
+    return file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 bool file_write(const char *path, const void *bytes, size_t length, GError **error)

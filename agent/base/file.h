@@ -10,9 +10,13 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Fd, fd_close)
 
 #define FILE_MAX_TEXT_BYTES (4 << 20)
 
-/* Reads a file that people edit: valid UTF-8 with no byte order mark, and lines ending in LF.
+GBytes *file_read(const char *path, GError **error);
+/* Reads a file that people edit, in any encoding: see encoding_decode().
  * A missing file gives a copy of if_missing, or an error when that is NULL. */
 char *file_read_text(const char *path, const char *if_missing, GError **error);
+
+/* Writes such a file like file_write(), keeping its encoding: see encoding_encode_like(). */
+bool file_write_text(const char *path, const char *text, GError **error);
 
 /* Replaces a file in one durable step, making its folders. A new file is private to the user;
  * a symbolic link keeps pointing at the new contents. */

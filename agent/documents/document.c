@@ -1,6 +1,10 @@
 #include "documents/document.h"
 
+#include "base/encoding.h"
 #include "base/text.h"
+#include "documents/html_text.h"
+#include "documents/page_meta.h"
+#include "net/url.h"
 #include "workspace/sandbox/sandbox.h"
 
 #include <gio/gio.h>
@@ -36,33 +40,55 @@ static char *pdf_text(const Settings *settings, GBytes *bytes, GError **error)
     return NULL;
 }
 
-static GBytes *as_utf8(GBytes *bytes, const char *charset, GError **error)
-{
-    g_autoptr(GCharsetConverter) converter = g_charset_converter_new("UTF-8", charset, error);
-    if (!converter)
-        return NULL;
-    g_charset_converter_set_use_fallback(converter, true);
-    g_autoptr(GInputStream) raw = g_memory_input_stream_new_from_bytes(bytes);
-    g_autoptr(GInputStream) input = g_converter_input_stream_new(raw, G_CONVERTER(converter));
-    g_autoptr(GOutputStream) output = g_memory_output_stream_new_resizable();
-    if (g_output_stream_splice(output, input, G_OUTPUT_STREAM_SPLICE_CLOSE_TARGET, NULL, error) < 0)
-        return NULL;
-    return g_memory_output_stream_steal_as_bytes(G_MEMORY_OUTPUT_STREAM(output));
-}
-
 char *document_text(const Settings *settings, GBytes *bytes, const char *charset, GError **error)
 {
-    if (starts_with(bytes, "%PDF-"))
-        return pdf_text(settings, bytes, error);
-    bool is_utf8 = !charset || g_ascii_strcasecmp(charset, "utf-8") == 0;
-    g_autoptr(GBytes) utf8 = is_utf8 ? g_bytes_ref(bytes) : as_utf8(bytes, charset, error);
-    if (!utf8)
-        return NULL;
-    size_t size = 0;
-    const char *data = g_bytes_get_data(utf8, &size);
-    if (size > 0 && memchr(data, '\0', size)) {
-        fail(error, "it is binary data (%zu bytes), not UTF-8 text, a PDF or an image", size);
-        return NULL;
+    return starts_with(bytes, "%PDF-") ? pdf_text(settings, bytes, error)
+                                       : encoding_decode(bytes, charset, error);
+}
+
+void document_free(Document *document)
+{
+    g_free(document->text);
+    g_bytes_unref(document->image);
+    g_ptr_array_unref(document->links);
+    g_free(document);
+}
+
+bool document_is_html(const char *type)
+{
+    return type && g_regex_match_simple("^\\s*(text/html|application/xhtml)", type,
+                                        G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+static void add_written_links(Document *document)
+{
+    /* JSON may escape its slashes. */
+    g_auto(GStrv) pieces = g_strsplit(document->text, "\\/", -1);
+    g_autofree char *text = g_strjoinv("/", pieces);
+    g_auto(GStrv) urls = url_find_all(text);
+    for (char **url = urls; *url; url++)
+        g_ptr_array_add(document->links, g_strdup(*url));
+}
+
+Document *document_read(const Settings *settings, const DocumentSource *source, GError **error)
+{
+    g_autoptr(Document) document = g_new(Document, 1);
+    *document = (Document){.links = g_ptr_array_new_with_free_func(g_free)};
+    if (file_image_type(source->bytes)) {
+        document->image = g_bytes_ref(source->bytes);
+        document->text = g_strdup_printf("An image (%s).", file_image_type(source->bytes));
+        return g_steal_pointer(&document);
     }
-    return text_from_bytes(size > 0 ? data : "", size);
+    bool is_html = document_is_html(source->type);
+    g_autoptr(GString) raw = g_string_new_len(g_bytes_get_data(source->bytes, NULL),
+                                              (gssize)g_bytes_get_size(source->bytes));
+    g_autofree char *charset =
+        page_meta_charset(source->type ? source->type : "", is_html ? raw : NULL);
+    g_autofree char *text = document_text(settings, source->bytes, charset, error);
+    document->text = text && is_html ? html_text(text, source->url, document->links, error)
+                                     : g_steal_pointer(&text);
+    if (!document->text)
+        return NULL;
+    add_written_links(document);
+    return g_steal_pointer(&document);
 }

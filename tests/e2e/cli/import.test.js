@@ -122,15 +122,15 @@ test('skills that share a name or a folder do not stop the import', async (t) =>
   assert.match(await world.output(['skills']), /- tides \(asks[^]*- forecast \(asks/);
 });
 
-test('what is past a limit, or is not UTF-8, is skipped with the reason', async (t) => {
+test('what is past a limit, or is not text, is skipped with the reason', async (t) => {
   const world = await importInto(t, {}, {
     'SOUL.md': 'x'.repeat((4 << 20) + 1),
-    'USER.md': Buffer.from('\uFEFFMarta', 'utf16le'),
+    'USER.md': 'a\0b',
     'IDENTITY.md': 'Pinch',
     'skills/big/SKILL.md': skill('big'),
     'skills/big/data': Buffer.alloc(32 << 20),
   });
-  for (const line of [/skip +SOUL\.md .*at most 4 MiB/, /skip +USER\.md .*save it again as UTF-8/,
+  for (const line of [/skip +SOUL\.md .*at most 4 MiB/, /skip +USER\.md .*binary data/,
     /skip +skills\/big .*more than 2000 files or 32 MiB/])
     assert.match(world.said, line);
   assert.deepEqual(fs.readdirSync(world.path('soul')), ['IDENTITY.md']);
