@@ -15,13 +15,14 @@
 static struct {
     GMutex lock;
     char *path;
-    LogLevel level;
+    _Atomic LogLevel level;
     bool echoes;
     const char *heading;
 } logger = {.level = LOG_INFO, .echoes = true};
 
 void log_open(const char *path, LogLevel level, bool echoes)
 {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&logger.lock);
     text_replace(&logger.path, path);
     logger.level = level;
     logger.echoes = echoes;
@@ -29,16 +30,19 @@ void log_open(const char *path, LogLevel level, bool echoes)
 
 void log_stop_echo(void)
 {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&logger.lock);
     logger.echoes = false;
 }
 
 void log_set_heading(const char *heading)
 {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&logger.lock);
     logger.heading = heading;
 }
 
 bool log_is_untouched(void)
 {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&logger.lock);
     return logger.heading;
 }
 

@@ -3,15 +3,18 @@
 #include "base/clock.h"
 #include "base/lock.h"
 
+#include <fcntl.h>
+#include <sys/file.h>
+
 #define TIMEOUT_MS (10 * MINUTE_MS)
 #define STEP_MS 200
 
 bool run_lock_is_served(const Settings *settings)
 {
     g_autofree char *path = settings_state_path(settings, "serve.lock");
-    g_autoptr(GError) problem = NULL;
-    g_auto(Fd) lock = lock_take(path, 0, &problem);
-    return lock < 0 && error_is(problem, ERROR_BUSY);
+    /* Shared, so that two who look at once do not take each other for `serve`. */
+    g_auto(Fd) fd = open(path, O_RDONLY | O_CLOEXEC);
+    return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) != 0;
 }
 
 Fd run_lock_await(const Settings *settings, void (*on_wait)(void), GCancellable *cancel,

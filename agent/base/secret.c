@@ -8,12 +8,15 @@
 #define SHORTEST_SECRET 8 /* A shorter one is a placeholder, and would match ordinary words. */
 
 static GPtrArray *known;
+static GMutex known_lock;
 
 void secret_register(const char *value)
 {
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&known_lock);
     if (!known)
         known = g_ptr_array_new();
-    if (value && strlen(value) >= SHORTEST_SECRET)
+    if (value && strlen(value) >= SHORTEST_SECRET &&
+        !g_ptr_array_find_with_equal_func(known, value, g_str_equal, NULL))
         g_ptr_array_add(known, g_strdup(value));
 }
 
@@ -39,8 +42,10 @@ static const GRegex *shapes(void)
 char *secret_redact(const char *text)
 {
     g_autoptr(GString) copy = g_string_new(text);
+    g_mutex_lock(&known_lock);
     for (guint i = 0; known && i < known->len; i++)
         g_string_replace(copy, known->pdata[i], REDACTED, 0);
+    g_mutex_unlock(&known_lock);
     char *redacted = g_regex_replace_literal(shapes(), copy->str, -1, 0, REDACTED, 0, NULL);
     return redacted ? redacted : g_strdup(REDACTED);
 }

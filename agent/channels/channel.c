@@ -3,10 +3,14 @@
 #include "base/clock.h"
 #include "base/text.h"
 
-extern const ChannelOps whatsapp_web_channel, telegram_channel, cloud_channel, terminal_channel;
+#define CHANNEL(name) extern const ChannelOps name##_channel;
+#include "channels/channels.def"
+#undef CHANNEL
 
 const ChannelOps *const channels[] = {
-    &whatsapp_web_channel, &telegram_channel, &cloud_channel, &terminal_channel, NULL,
+#define CHANNEL(name) &name##_channel,
+#include "channels/channels.def"
+    NULL,
 };
 
 const ChannelOps *channel_named(const char *name)
@@ -15,6 +19,11 @@ const ChannelOps *channel_named(const char *name)
     while (*ops && !text_is((*ops)->name, name))
         ops++;
     return *ops;
+}
+
+const ChannelOps *channel_of(const Chat *chat)
+{
+    return channel_named(chat->channel);
 }
 
 bool channel_is_set_up(const ChannelOps *ops, const Settings *settings)

@@ -2,6 +2,7 @@
  * downloads on others at the same time, so every operation may simply block. */
 #pragma once
 
+#include "base/json.h"
 #include "store/chats.h"
 #include "store/outbox.h"
 
@@ -33,8 +34,10 @@ typedef struct {
     char *(*new_send_key)(void);
     int64_t pause_ms;        /* Between the parts of a reply. */
     int64_t reply_period_ms; /* When set, we may write only so long after they did: see
-                                outbox/reply_period.h. */
+                                channels/reply_period.h. */
     bool is_cheap_to_open;   /* So it is tried again soon even when it needs a person. */
+    /* The owner sits at this machine: only `cronclaw chat` runs it, and nothing is held back. */
+    bool is_local;
 
     /* The channel may keep db for receive(). Either fails with ERROR_UNLINKED when only a person
      * can mend it; after any failure the loop closes the channel. */
@@ -42,15 +45,27 @@ typedef struct {
     /* Stores all that has arrived for allowed chats (store/inbox.h). With wait, it first sleeps
      * until something may have, or for up to a minute. */
     bool (*receive)(Channel *self, bool wait, GCancellable *cancel, GError **error);
-    /* Sets error for every result but SEND_ACKED. One send at a time per chat. */
-    SendResult (*send)(Channel *self, const Chat *chat, const Outgoing *part, SendReceipt *receipt,
-                       GCancellable *cancel, GError **error);
+    /* Sets error for every result but SEND_ACKED. One send at a time per chat. db is its own. */
+    SendResult (*send)(Channel *self, Db *db, const Chat *chat, const Outgoing *part,
+                       SendReceipt *receipt, GCancellable *cancel, GError **error);
     /* Optional. Repeated every few seconds during a turn. */
-    void (*show_typing)(Channel *self, const Chat *chat, bool is_typing, GCancellable *cancel);
+    void (*show_typing)(Channel *self, Db *db, const Chat *chat, bool is_typing,
+                        GCancellable *cancel);
     GBytes *(*download)(Channel *self, const Chat *chat, const char *media_ref, size_t max_bytes,
                         GCancellable *cancel, GError **error);
     /* Called once no other operation is running. */
     void (*close)(Channel *self);
+
+    /* The rest is optional. For doctor: a line that describes it, or an error that says the fix. */
+    char *(*check)(const Settings *settings, Db *db, GError **error);
+    /* The setting that would allow a chat key; NULL when the key is not of this channel's kind. */
+    const char *(*list_for)(const char *key);
+    /* Adds to the service's menu of commands, before the channel opens. name has no slash. */
+    void (*offer_command)(const char *name, const char *help);
+    /* For a channel whose messages come to the webhook listener. store_webhook() gets a verified
+     * body and is safe to repeat; after a failure the service must deliver it again. */
+    bool (*can_listen)(const Settings *settings, GError **error);
+    bool (*store_webhook)(Db *db, const Settings *settings, const cJSON *body, GError **error);
 } ChannelOps;
 
 struct Channel {
@@ -61,6 +76,7 @@ struct Channel {
 extern const ChannelOps *const channels[];
 
 const ChannelOps *channel_named(const char *name);
+const ChannelOps *channel_of(const Chat *chat);
 bool channel_is_set_up(const ChannelOps *ops, const Settings *settings);
 /* Brings the store's allowed chats in line with the settings. */
 void channels_apply_lists(Db *db, const Settings *settings);

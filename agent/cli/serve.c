@@ -36,7 +36,7 @@ static bool run(int argc, char **argv, GError **error)
         return false;
     /* Before the run lock, so that messages are taken even while a long poll ends. */
     g_autoptr(WebServer) webhook = NULL;
-    if (home.settings->whatsapp_token && !(webhook = webhook_start(home.settings, error)))
+    if (webhook_is_needed(home.settings) && !(webhook = webhook_start(home.settings, error)))
         return false;
     g_autoptr(GError) problem = NULL;
     g_autoptr(Dashboard) dashboard = dashboard_start(home.settings, &problem);

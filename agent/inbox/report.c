@@ -28,7 +28,7 @@ static void add_channels(cJSON *status, Db *db, const Settings *settings)
 {
     cJSON *list = cJSON_AddArrayToObject(status, "channels");
     for (const ChannelOps *const *ops = channels; *ops; ops++) {
-        if (!channel_is_set_up(*ops, settings) || text_is((*ops)->name, TERMINAL_CHANNEL))
+        if (!channel_is_set_up(*ops, settings) || (*ops)->is_local)
             continue;
         g_autoptr(Health) health = health_get(db, (*ops)->name);
         cJSON *entry = json_append_object(list);

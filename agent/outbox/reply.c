@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "channels/channel.h"
 #include "store/health.h"
+#include "store/notices.h"
 
 /* `last` gives what only the last part carries: a file or a question. */
 static void queue_parts(Db *db, const Settings *settings, const Chat *chat,
@@ -12,7 +13,7 @@ static void queue_parts(Db *db, const Settings *settings, const Chat *chat,
 {
     if (chat_is_listen_only(chat, settings))
         return;
-    const ChannelOps *ops = channel_named(chat->channel);
+    const ChannelOps *ops = channel_of(chat);
     int64_t now = clock_now();
     int64_t message_id = message_add_own(db, chat->id, message, now);
     g_auto(GStrv) texts = ops->format(message->text, last->question_id || last->file);
@@ -69,7 +70,7 @@ Chat *reply_owner_chat(Db *db, const Settings *settings, const char *avoided_cha
     for (guint i = 0; i < chats->len; i++) {
         const Chat *chat = chats->pdata[i];
         if (!chat_is_owners(chat, settings) || chat_is_listen_only(chat, settings) ||
-            text_is(chat->channel, TERMINAL_CHANNEL) || text_is(chat->channel, avoided_channel))
+            channel_of(chat)->is_local || text_is(chat->channel, avoided_channel))
             continue;
         g_autoptr(Health) health = health_get(db, chat->channel);
         if (!health->problem)
@@ -88,4 +89,18 @@ void reply_notify_owner(Db *db, const Settings *settings, const char *avoided_ch
     g_autofree char *markdown = text_as_markdown(redacted);
     if (chat)
         reply_say(db, settings, chat, markdown);
+}
+
+void reply_queue_notices(Db *db, const Settings *settings)
+{
+    if (!notices_are_waiting(db))
+        return;
+    g_autoptr(Transaction) transaction = db_begin(db);
+    g_autoptr(cJSON) notices = notices_take(db);
+    JSON_EACH (notice, notices) {
+        const char *failing = json_text(notice, "failing_channel");
+        g_autoptr(Chat) elsewhere = reply_owner_chat(db, settings, failing);
+        reply_notify_owner(db, settings, elsewhere ? failing : NULL, json_text(notice, "text"));
+    }
+    db_commit(transaction, NULL);
 }

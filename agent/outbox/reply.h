@@ -20,3 +20,5 @@ Chat *reply_owner_chat(Db *db, const Settings *settings, const char *avoided_cha
 /* Tells the owner in that chat, and logs it. text is plain. */
 void reply_notify_owner(Db *db, const Settings *settings, const char *avoided_channel,
                         const char *text);
+/* The same for what waits in store/notices.h. */
+void reply_queue_notices(Db *db, const Settings *settings);

@@ -23,12 +23,12 @@ typedef enum {
     THREAD_OPENING,
     THREAD_READY,
     THREAD_CLOSING,
-} LinkState;
+} ThreadState;
 
 struct ChannelThread {
     Run *run;
     const ChannelOps *ops;
-    LinkState state;
+    ThreadState state;
     bool has_tried;
     bool is_listening;
     int64_t recorded_at;

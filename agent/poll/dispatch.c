@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "channels/channel.h"
 #include "memory/proposals.h"
 #include "outbox/reply.h"
 #include "store/variables.h"
@@ -18,7 +19,7 @@ static bool has_gathered(Run *run, const Chat *chat)
     int64_t oldest = 0, newest = 0;
     if (!messages_queued_span(run->db, chat->id, &oldest, &newest))
         return false;
-    int64_t gather_ms = text_is(chat->channel, TERMINAL_CHANNEL) ? 0 : run->settings->gather_ms;
+    int64_t gather_ms = channel_of(chat)->is_local ? 0 : run->settings->gather_ms;
     int64_t due = MIN(newest + gather_ms, oldest + MAX_GATHER_FACTOR * gather_ms);
     /* A clock that was set back must not leave the message waiting. */
     if (gather_ms == 0 || due > clock_now() + gather_ms || run_is_due(run, due))
@@ -42,7 +43,7 @@ static bool is_over_rate(Run *run, const Chat *chat)
     const Settings *settings = run->settings;
     bool is_owners = chat_is_owners(chat, settings);
     int64_t cap = (int64_t)settings->max_replies_per_hour * (is_owners ? OWNER_RATE_FACTOR : 1);
-    if (text_is(chat->channel, TERMINAL_CHANNEL) ||
+    if (channel_of(chat)->is_local ||
         run_is_due(run,
                    turns_nth_latest_start(run->db, chat->id, cap, run->now - HOUR_MS) + HOUR_MS))
         return false;

@@ -3,10 +3,10 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/wake.h"
-#include "channels/telegram/telegram.h"
 #include "inbox/approval.h"
 #include "inbox/commands/command.h"
 #include "inbox/intake.h"
+#include "outbox/reply.h"
 #include "poll/dispatch.h"
 #include "poll/downloads.h"
 #include "poll/due.h"
@@ -64,16 +64,14 @@ static void recover(const Run *run, const char *channel)
     }
 }
 
-static void add_links(Loop *loop)
+static void add_channels(Loop *loop)
 {
-    for (const Command *const *command = commands; loop->mode != LOOP_TERMINAL && *command;
-         command++)
-        telegram_add_command((*command)->name, (*command)->help);
     for (const ChannelOps *const *ops = channels; *ops; ops++) {
-        bool is_terminal = text_is((*ops)->name, TERMINAL_CHANNEL);
-        if (is_terminal != (loop->mode == LOOP_TERMINAL) ||
+        if ((*ops)->is_local != (loop->mode == LOOP_TERMINAL) ||
             !channel_is_set_up(*ops, loop->run.settings))
             continue;
+        for (const Command *const *command = commands; (*ops)->offer_command && *command; command++)
+            (*ops)->offer_command((*command)->name, (*command)->help);
         recover(&loop->run, (*ops)->name);
         g_ptr_array_add(loop->threads, channel_thread_new(&loop->run, *ops));
     }
@@ -81,7 +79,7 @@ static void add_links(Loop *loop)
 
 /* The chat's thread, if that is ours and ready. Nothing is done for a chat before its channel has
  * caught up, since a /stop or an answer may be among what has yet to arrive. */
-static ChannelThread *ready_link(const Loop *loop, const Chat *chat)
+static ChannelThread *ready_thread(const Loop *loop, const Chat *chat)
 {
     for (guint i = 0; chat && i < loop->threads->len; i++) {
         ChannelThread *thread = loop->threads->pdata[i];
@@ -98,7 +96,7 @@ static void take_new_messages(Loop *loop)
     g_autoptr(GArray) ids = messages_chats_with(run->db, "new");
     for (guint i = 0; i < ids->len; i++) {
         g_autoptr(Chat) chat = chat_get(run->db, g_array_index(ids, int64_t, i));
-        if (!ready_link(loop, chat) || intake_chat(run->db, run->settings, chat) == 0)
+        if (!ready_thread(loop, chat) || intake_chat(run->db, run->settings, chat) == 0)
             continue;
         if (!chat_is_listen_only(chat, run->settings))
             run_record_activity(run, chat->id);
@@ -115,7 +113,7 @@ static void expire_questions(Loop *loop)
     for (guint i = 0; i < questions->len; i++) {
         const Question *question = questions->pdata[i];
         g_autoptr(Chat) chat = chat_get(run->db, question->chat_id);
-        if (!question->expires_at || !ready_link(loop, chat) ||
+        if (!question->expires_at || !ready_thread(loop, chat) ||
             !run_is_due(run, question->expires_at))
             continue;
         g_autoptr(Transaction) transaction = db_begin(run->db);
@@ -151,7 +149,7 @@ static void start_workers(Loop *loop)
     for (guint i = chats->len;
          i-- > 0 && loop->workers->len < (guint)run->settings->max_parallel_turns;) {
         const Chat *chat = chats->pdata[i];
-        ChannelThread *thread = ready_link(loop, chat);
+        ChannelThread *thread = ready_thread(loop, chat);
         g_autoptr(Turn) turn = thread && !has_worker(loop, chat) ? dispatch_next(run, chat) : NULL;
         if (!turn)
             continue;
@@ -186,6 +184,7 @@ static void make_pass(Loop *loop)
                    due_next(run->db, run->settings, channel_thread_ops(thread)->name, run->now));
     }
     start_workers(loop);
+    reply_queue_notices(run->db, run->settings);
     for (guint i = 0; i < loop->threads->len; i++) {
         if (!channel_thread_is_ready(loop->threads->pdata[i]))
             continue;
@@ -279,7 +278,7 @@ bool loop_run(const Settings *settings, Db *db, LoopMode mode, Fd lock, LoopOutc
     interrupt_bell = run->bell;
     handle_signals(on_signal);
     log_set_heading(HEADING);
-    add_links(&loop);
+    add_channels(&loop);
 
     while (!caught_signal) {
         make_pass(&loop);

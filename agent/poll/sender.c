@@ -4,9 +4,10 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/wake.h"
+#include "channels/delivery.h"
+#include "channels/reply_period.h"
 #include "inbox/approval.h"
-#include "outbox/delivery.h"
-#include "outbox/reply_period.h"
+#include "outbox/divert.h"
 
 #define FIRST_BACKOFF_MS (2 * SECOND_MS)
 #define MAX_BACKOFF_MS (5 * MINUTE_MS)
@@ -20,6 +21,7 @@ typedef struct {
     Chat *chat;
     Outgoing *part;
     int64_t started_at;
+    const char *state;
     SendResult result;
     SendReceipt receipt;
     GError *error;
@@ -94,8 +96,10 @@ static void finish_send(void *data)
 static void do_send(Channel *channel, GCancellable *cancel, void *data)
 {
     Send *send = data;
-    send->result =
-        send->ops->send(channel, send->chat, send->part, &send->receipt, cancel, &send->error);
+    g_autoptr(Db) db = db_open(send->state, &send->error);
+    send->result = db ? send->ops->send(channel, db, send->chat, send->part, &send->receipt, cancel,
+                                        &send->error)
+                      : SEND_RETRY;
 }
 
 /* Takes the part. */
@@ -121,7 +125,12 @@ static void start_send(Run *run, ChannelThread *thread, Outgoing *taken)
         run->wake_at = run->now;
         return;
     }
-    Send send = {run, ops, g_steal_pointer(&chat), g_steal_pointer(&part), clock_now()};
+    Send send = {run,
+                 ops,
+                 g_steal_pointer(&chat),
+                 g_steal_pointer(&part),
+                 clock_now(),
+                 run->settings->state};
     channel_thread_start_task(thread, do_send, finish_send, g_memdup2(&send, sizeof send));
 }
 
@@ -132,7 +141,7 @@ static bool is_held(Run *run, int64_t chat_id)
     if (!chat || reply_period_is_open(run->db, chat))
         return false;
     g_autoptr(Transaction) transaction = db_begin(run->db);
-    if (reply_period_divert(run->db, run->settings, chat)) {
+    if (divert_waiting(run->db, run->settings, chat)) {
         run->has_work = true;
         run->wake_at = run->now;
     }

@@ -1,6 +1,7 @@
 #include "poll/worker.h"
 
 #include "base/clock.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "store/messages.h"
 #include "turn/ending.h"
@@ -14,12 +15,18 @@
 typedef struct {
     Chat *chat;
     bool is_typing;
+    const char *state;
 } Typing;
 
 static void send_typing(Channel *channel, GCancellable *cancel, void *data)
 {
     const Typing *typing = data;
-    channel->ops->show_typing(channel, typing->chat, typing->is_typing, cancel);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Db) db = db_open(typing->state, &error);
+    if (!db)
+        log_warn("  cannot show typing: %s", error->message);
+    else
+        channel->ops->show_typing(channel, db, typing->chat, typing->is_typing, cancel);
 }
 
 static void free_typing(void *data)
@@ -32,7 +39,8 @@ static void show_typing(const Worker *worker, bool is_typing)
 {
     if (!worker->shows_typing || !channel_thread_is_ready(worker->thread))
         return;
-    Typing typing = {chat_get(worker->run->db, worker->chat_id), is_typing};
+    Typing typing = {chat_get(worker->run->db, worker->chat_id), is_typing,
+                     worker->run->settings->state};
     if (typing.chat)
         channel_thread_start_task(worker->thread, send_typing, free_typing,
                                   g_memdup2(&typing, sizeof typing));
@@ -63,7 +71,7 @@ Worker *worker_start(Run *run, ChannelThread *thread, const Turn *turn, Fd lock)
     g_auto(GStrv) env =
         g_environ_setenv(g_get_environ(), "CRONCLAW_HOME", run->settings->home, true);
     const char *on_terminal = isatty(STDOUT_FILENO) ? "--live" : "--quiet";
-    bool is_terminal = text_is(channel_thread_ops(thread)->name, TERMINAL_CHANNEL);
+    bool is_terminal = channel_thread_ops(thread)->is_local;
     const char *argv[] = {program, "turn", id, is_terminal ? on_terminal : NULL, NULL};
     g_autoptr(GError) error = NULL;
     Process *process =

@@ -4,13 +4,25 @@
 #include "base/text.h"
 #include "base/wake.h"
 #include "channels/channel.h"
-#include "channels/cloud/cloud.h"
 
 #include <sodium.h>
 #include <string.h>
 
 #define MAX_BODY_BYTES (3 << 20) /* Meta's own limit. */
 #define SIGNATURE_PREFIX "sha256="
+
+static const ChannelOps *listening_channel(const Settings *settings)
+{
+    const ChannelOps *const *ops = channels;
+    while (*ops && !((*ops)->store_webhook && channel_is_set_up(*ops, settings)))
+        ops++;
+    return *ops;
+}
+
+bool webhook_is_needed(const Settings *settings)
+{
+    return listening_channel(settings);
+}
 
 static void answer_handshake(WebRequest *request, const Settings *settings)
 {
@@ -40,7 +52,7 @@ static bool store(const Settings *settings, const cJSON *payload, GError **error
     static GMutex one_at_a_time;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&one_at_a_time);
     g_autoptr(Db) db = db_open(settings->state, error);
-    return db && cloud_api_store(db, settings, payload, error);
+    return db && listening_channel(settings)->store_webhook(db, settings, payload, error);
 }
 
 /* Meta repeats a webhook until it gets a 200, so that is given only once all is stored. */
@@ -78,8 +90,9 @@ static void handle(WebRequest *request, void *data)
 
 WebServer *webhook_start(const Settings *settings, GError **error)
 {
-    g_autoptr(Db) db =
-        cloud_api_can_listen(settings, error) ? db_open(settings->state, error) : NULL;
+    g_autoptr(Db) db = listening_channel(settings)->can_listen(settings, error)
+                           ? db_open(settings->state, error)
+                           : NULL;
     if (!db)
         return NULL;
     /* Before the first request, or someone newly allowed would be dropped as a stranger. */

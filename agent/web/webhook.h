@@ -6,3 +6,4 @@
 
 /* Borrows the settings until web_server_stop(). Does not start without the app secret. */
 WebServer *webhook_start(const Settings *settings, GError **error);
+bool webhook_is_needed(const Settings *settings);

@@ -3,8 +3,8 @@
 
 #include "base/text.h"
 #include "channels/cloud/graph.h"
+#include "channels/reply_period.h"
 #include "channels/web_api.h"
-#include "outbox/reply_period.h"
 #include "store/external_ids.h"
 #include "store/health.h"
 
@@ -40,6 +40,11 @@ static bool lists(const Settings *settings, GStrv *people, G_GNUC_UNUSED GStrv *
 {
     *people = settings->whatsapp_allowed_numbers;
     return settings->whatsapp_token;
+}
+
+static const char *list_for(const char *key)
+{
+    return g_ascii_isalnum(*key) && !strpbrk(key, ":@") ? "WHATSAPP_ALLOWED_NUMBERS" : NULL;
 }
 
 static GStrv format(const char *markdown, bool has_attachment)
@@ -177,7 +182,7 @@ static GraphAnswer upload_into(cJSON *message, const Settings *settings, const O
     return answer;
 }
 
-static SendResult judge_failure(Cloud *self, const Chat *chat, const GraphAnswer *answer,
+static SendResult judge_failure(Cloud *self, Db *db, const Chat *chat, const GraphAnswer *answer,
                                 const GError *problem, SendReceipt *receipt)
 {
     if (error_is(problem, ERROR_UNLINKED)) {
@@ -185,9 +190,7 @@ static SendResult judge_failure(Cloud *self, const Chat *chat, const GraphAnswer
         return SEND_RETRY;
     }
     if (answer->code == GRAPH_WINDOW_CLOSED) {
-        g_autoptr(Db) db = db_open(self->settings->state, NULL);
-        if (db)
-            reply_period_close(db, chat->id, chat->watermark);
+        reply_period_close(db, chat->id, chat->watermark);
         return SEND_RETRY;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(passing_errors); i++) {
@@ -202,7 +205,7 @@ static SendResult judge_failure(Cloud *self, const Chat *chat, const GraphAnswer
 }
 
 /* error must not be NULL. */
-static SendResult send_part(Channel *channel, const Chat *chat, const Outgoing *part,
+static SendResult send_part(Channel *channel, Db *db, const Chat *chat, const Outgoing *part,
                             SendReceipt *receipt, GCancellable *cancel, GError **error)
 {
     Cloud *self = (Cloud *)channel;
@@ -215,7 +218,7 @@ static SendResult send_part(Channel *channel, const Chat *chat, const Outgoing *
             upload_into(message, self->settings, part, bytes, cancel, error);
         if (!upload.is_ok) {
             /* Nobody sees an upload, so one of unknown outcome is just repeated. */
-            SendResult result = judge_failure(self, chat, &upload, *error, receipt);
+            SendResult result = judge_failure(self, db, chat, &upload, *error, receipt);
             return result == SEND_UNKNOWN ? SEND_RETRY : result;
         }
     } else if (part->choices) {
@@ -226,19 +229,19 @@ static SendResult send_part(Channel *channel, const Chat *chat, const Outgoing *
     HttpRequest request = {.json = message, .never_repeat = true, .cancel = cancel};
     g_auto(GraphAnswer) answer = graph_call(self->settings, "/messages", request, error);
     if (!answer.is_ok)
-        return judge_failure(self, chat, &answer, *error, receipt);
+        return judge_failure(self, db, chat, &answer, *error, receipt);
     receipt->external_id = g_strdup(json_text(json_first(json_get(answer.body, "messages")), "id"));
     receipt->sent_at = answer.time;
     return SEND_ACKED;
 }
 
 /* Meta shows typing only together with a read receipt, and ends it with the reply. */
-static void show_typing(Channel *channel, const Chat *chat, bool is_typing, GCancellable *cancel)
+static void show_typing(Channel *channel, Db *db, const Chat *chat, bool is_typing,
+                        GCancellable *cancel)
 {
     const Settings *settings = ((Cloud *)channel)->settings;
-    g_autoptr(Db) db = is_typing ? db_open(settings->state, NULL) : NULL;
     g_autofree char *id =
-        db && reply_period_is_open(db, chat) ? external_last_received(db, chat->id) : NULL;
+        is_typing && reply_period_is_open(db, chat) ? external_last_received(db, chat->id) : NULL;
     if (!id)
         return;
     g_autoptr(cJSON) receipt = new_request();
@@ -262,22 +265,7 @@ static void close_channel(Channel *channel)
     g_free(channel);
 }
 
-const ChannelOps cloud_channel = {
-    .name = CLOUD_CHANNEL,
-    .lists = lists,
-    .format = format,
-    .pause_ms = SECOND_MS,
-    .reply_period_ms = DAY_MS,
-    .is_cheap_to_open = true,
-    .open = open_channel,
-    .receive = receive,
-    .send = send_part,
-    .show_typing = show_typing,
-    .download = download,
-    .close = close_channel,
-};
-
-bool cloud_api_can_listen(const Settings *settings, GError **error)
+static bool can_listen(const Settings *settings, GError **error)
 {
     if (!settings->whatsapp_app_secret)
         return fail_as(error, ERROR_USAGE,
@@ -290,10 +278,10 @@ bool cloud_api_can_listen(const Settings *settings, GError **error)
     return true;
 }
 
-char *cloud_api_check(const Settings *settings, Db *db, GError **error)
+static char *check(const Settings *settings, Db *db, GError **error)
 {
     g_autofree char *number =
-        cloud_api_can_listen(settings, error) ? describe_number(settings, NULL, error) : NULL;
+        can_listen(settings, error) ? describe_number(settings, NULL, error) : NULL;
     if (!number)
         return NULL;
     if (!*settings->whatsapp_allowed_numbers) {
@@ -307,3 +295,22 @@ char *cloud_api_check(const Settings *settings, Db *db, GError **error)
                            "webhook at a public HTTPS address that leads to port %d",
                            number, settings->webhook_port);
 }
+
+const ChannelOps cloud_channel = {
+    .name = CLOUD_CHANNEL,
+    .lists = lists,
+    .format = format,
+    .pause_ms = SECOND_MS,
+    .reply_period_ms = DAY_MS,
+    .is_cheap_to_open = true,
+    .open = open_channel,
+    .receive = receive,
+    .send = send_part,
+    .show_typing = show_typing,
+    .download = download,
+    .close = close_channel,
+    .check = check,
+    .list_for = list_for,
+    .can_listen = can_listen,
+    .store_webhook = cloud_api_store,
+};

@@ -3,9 +3,9 @@
 #include "base/text.h"
 #include "channels/cloud/cloud.h"
 #include "channels/cloud/graph.h"
+#include "channels/delivery.h"
+#include "channels/reply_period.h"
 #include "channels/web_api.h"
-#include "outbox/delivery.h"
-#include "outbox/reply_period.h"
 #include "store/external_ids.h"
 #include "store/variables.h"
 
@@ -123,19 +123,19 @@ static void store_message(Db *db, const cJSON *value, const cJSON *message)
         chat_describe(db, chat->id, number ? number : scoped_id, incoming.sender_name);
 }
 
-static void note_failure(Db *db, const Settings *settings, const Outgoing *part,
-                         const cJSON *status)
+static void record_failure(Db *db, const Settings *settings, const Outgoing *part,
+                           const cJSON *status)
 {
     const cJSON *error = json_first(json_get(status, "errors"));
     g_autofree char *problem = graph_describe_error(error);
     g_autoptr(Chat) chat = chat_get(db, part->chat_id);
     if (!chat)
         return;
-    bool is_window_closed = json_int(error, "code") == GRAPH_WINDOW_CLOSED;
-    if (is_window_closed)
+    bool is_period_over = json_int(error, "code") == GRAPH_WINDOW_CLOSED;
+    if (is_period_over)
         reply_period_close(db, chat->id, MIN(chat->watermark, time_of(status)));
     /* A file's copy went when Meta accepted it. */
-    if (is_window_closed && !part->file)
+    if (is_period_over && !part->file)
         outbox_take_back(db, part->id, problem);
     else
         delivery_fail(db, settings, chat, part, problem);
@@ -149,7 +149,7 @@ static bool store_status(Db *db, const Settings *settings, const cJSON *status)
     g_autoptr(Outgoing) accepted = outbox_find(db, id);
     if (accepted) {
         if (has_failed && text_is(accepted->state, "sent"))
-            note_failure(db, settings, accepted, status);
+            record_failure(db, settings, accepted, status);
         return true;
     }
     /* A status can overtake the answer to its send, or stand in for one that was lost. */

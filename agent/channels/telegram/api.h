@@ -4,6 +4,7 @@
 #include "base/http.h"
 #include "base/settings.h"
 
+#define TELEGRAM_CHANNEL "telegram"
 #define TELEGRAM_HAS_WEBHOOK                                                                       \
     "the Telegram bot sends its messages to a webhook; remove that with deleteWebhook, or make "   \
     "another bot with @BotFather"

@@ -29,17 +29,16 @@ static void add_buttons(cJSON *message, const Outgoing *part)
     }
 }
 
-static void add_topic(cJSON *message, const Settings *settings, const Outgoing *part)
+static void add_topic(cJSON *message, Db *db, const Outgoing *part)
 {
-    g_autoptr(Db) db = db_open(settings->state, NULL);
-    g_autofree char *answered = db ? external_answered(db, part->message_id) : NULL;
+    g_autofree char *answered = external_answered(db, part->message_id);
     const char *topic = telegram_topic_of(answered);
     if (topic)
         json_add_int(message, "message_thread_id", g_ascii_strtoll(topic, NULL, 10));
 }
 
-static TelegramAnswer send_text(const Settings *settings, const Chat *chat, const Outgoing *part,
-                                GCancellable *cancel, GError **error)
+static TelegramAnswer send_text(const Settings *settings, Db *db, const Chat *chat,
+                                const Outgoing *part, GCancellable *cancel, GError **error)
 {
     g_autoptr(cJSON) message = cJSON_CreateObject();
     json_add_text(message, "chat_id", id_of(chat));
@@ -48,9 +47,11 @@ static TelegramAnswer send_text(const Settings *settings, const Chat *chat, cons
     /* Telegram would fetch the link, and a link can carry data out. */
     cJSON_AddTrueToObject(cJSON_AddObjectToObject(message, "link_preview_options"), "is_disabled");
     if (chat->is_group)
-        add_topic(message, settings, part);
+        add_topic(message, db, part);
     if (part->choices)
         add_buttons(message, part);
+    if (!db_check(db, error))
+        return (TelegramAnswer){0};
     return telegram_call(settings, "sendMessage",
                          (HttpRequest){.json = message, .never_repeat = true, .cancel = cancel},
                          error);
@@ -81,17 +82,7 @@ static TelegramAnswer send_file(const Settings *settings, const Chat *chat, cons
     return telegram_call(settings, "sendDocument", request, error);
 }
 
-static void note_move(const Settings *settings, const Chat *chat, int64_t new_id)
-{
-    g_autoptr(Db) db = db_open(settings->state, NULL);
-    if (!db)
-        return;
-    g_autoptr(Transaction) transaction = db_begin(db);
-    telegram_move_group(db, settings, chat->id, new_id);
-    db_commit(transaction, NULL); /* If this fails, the next attempt hears of the move again. */
-}
-
-SendResult telegram_send(const Settings *settings, const Chat *chat, const Outgoing *part,
+SendResult telegram_send(const Settings *settings, Db *db, const Chat *chat, const Outgoing *part,
                          SendReceipt *receipt, GCancellable *cancel, GError **error)
 {
     g_autoptr(GBytes) bytes = part->file ? web_api_read_file(part, error) : NULL;
@@ -99,7 +90,7 @@ SendResult telegram_send(const Settings *settings, const Chat *chat, const Outgo
         return SEND_REFUSED;
     g_autoptr(GError) problem = NULL;
     g_auto(TelegramAnswer) answer = bytes ? send_file(settings, chat, part, bytes, cancel, &problem)
-                                          : send_text(settings, chat, part, cancel, &problem);
+                                          : send_text(settings, db, chat, part, cancel, &problem);
     if (answer.result) {
         receipt->external_id = telegram_message_id(settings, answer.result);
         receipt->sent_at = json_int(answer.result, "date") * SECOND_MS;
@@ -110,7 +101,7 @@ SendResult telegram_send(const Settings *settings, const Chat *chat, const Outgo
     receipt->not_before = answer.not_before;
     int64_t moved_to = json_int(answer.body, "parameters.migrate_to_chat_id");
     if (moved_to)
-        note_move(settings, chat, moved_to);
+        telegram_move_group(db, chat->id, moved_to);
     bool is_refusal = answer.status == 400 || answer.status == 403 || answer.status == 413;
     return is_refusal && !moved_to ? SEND_REFUSED : result;
 }

@@ -3,7 +3,7 @@
 
 #include "channels/channel.h"
 
-SendResult telegram_send(const Settings *settings, const Chat *chat, const Outgoing *part,
+SendResult telegram_send(const Settings *settings, Db *db, const Chat *chat, const Outgoing *part,
                          SendReceipt *receipt, GCancellable *cancel, GError **error);
 void telegram_show_typing(const Settings *settings, const Chat *chat, GCancellable *cancel);
 /* Stops a pressed button's spinner, and takes the buttons away. */

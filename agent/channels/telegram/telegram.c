@@ -2,8 +2,6 @@
  *
  * Telegram keeps an update until a later request confirms it, and we confirm only what is stored.
  * So no cursor has to outlive a run: what comes again after a crash is known by its id. */
-#include "channels/telegram/telegram.h"
-
 #include "base/log.h"
 #include "base/text.h"
 #include "channels/telegram/api.h"
@@ -32,7 +30,7 @@ typedef struct {
 extern const ChannelOps telegram_channel;
 static cJSON *menu;
 
-void telegram_add_command(const char *name, const char *help)
+static void offer_command(const char *name, const char *help)
 {
     if (!menu) {
         menu = cJSON_CreateObject();
@@ -69,6 +67,14 @@ static bool lists(const Settings *settings, GStrv *people, GStrv *groups)
     *people = settings->telegram_allowed_users;
     *groups = settings->telegram_allowed_groups;
     return settings->telegram_bot_token;
+}
+
+static const char *list_for(const char *key)
+{
+    if (!g_str_has_prefix(key, "telegram:"))
+        return NULL;
+    return g_str_has_prefix(key, "telegram:-") ? "TELEGRAM_ALLOWED_GROUPS"
+                                               : "TELEGRAM_ALLOWED_USERS";
 }
 
 static GStrv format(const char *markdown, bool has_attachment)
@@ -155,13 +161,14 @@ static bool receive(Channel *channel, bool wait, GCancellable *cancel, GError **
     return true;
 }
 
-static SendResult send_part(Channel *channel, const Chat *chat, const Outgoing *part,
+static SendResult send_part(Channel *channel, Db *db, const Chat *chat, const Outgoing *part,
                             SendReceipt *receipt, GCancellable *cancel, GError **error)
 {
-    return telegram_send(((Telegram *)channel)->settings, chat, part, receipt, cancel, error);
+    return telegram_send(((Telegram *)channel)->settings, db, chat, part, receipt, cancel, error);
 }
 
-static void show_typing(Channel *channel, const Chat *chat, bool is_typing, GCancellable *cancel)
+static void show_typing(Channel *channel, G_GNUC_UNUSED Db *db, const Chat *chat, bool is_typing,
+                        GCancellable *cancel)
 {
     if (is_typing) /* It ends by itself. */
         telegram_show_typing(((Telegram *)channel)->settings, chat, cancel);
@@ -179,21 +186,7 @@ static void close_channel(Channel *channel)
     g_free(channel);
 }
 
-const ChannelOps telegram_channel = {
-    .name = TELEGRAM_CHANNEL,
-    .lists = lists,
-    .format = format,
-    .pause_ms = SECOND_MS,
-    .is_cheap_to_open = true,
-    .open = open_channel,
-    .receive = receive,
-    .send = send_part,
-    .show_typing = show_typing,
-    .download = download,
-    .close = close_channel,
-};
-
-char *telegram_check(const Settings *settings, G_GNUC_UNUSED Db *db, GError **error)
+static char *check(const Settings *settings, G_GNUC_UNUSED Db *db, GError **error)
 {
     g_auto(TelegramAnswer) me = telegram_call(settings, "getMe", (HttpRequest){0}, error);
     if (!me.result)
@@ -218,3 +211,20 @@ char *telegram_check(const Settings *settings, G_GNUC_UNUSED Db *db, GError **er
                                        : "",
                        NULL);
 }
+
+const ChannelOps telegram_channel = {
+    .name = TELEGRAM_CHANNEL,
+    .lists = lists,
+    .format = format,
+    .pause_ms = SECOND_MS,
+    .is_cheap_to_open = true,
+    .open = open_channel,
+    .receive = receive,
+    .send = send_part,
+    .show_typing = show_typing,
+    .download = download,
+    .close = close_channel,
+    .check = check,
+    .list_for = list_for,
+    .offer_command = offer_command,
+};

@@ -3,10 +3,9 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "channels/telegram/api.h"
-#include "channels/telegram/telegram.h"
 #include "channels/web_api.h"
-#include "outbox/reply.h"
 #include "store/external_ids.h"
+#include "store/notices.h"
 
 #include <inttypes.h>
 
@@ -37,29 +36,31 @@ Chat *telegram_chat_of(Db *db, const cJSON *message)
     return chat && chat->is_group != is_private ? g_steal_pointer(&chat) : NULL;
 }
 
-void telegram_move_group(Db *db, const Settings *settings, int64_t chat_id, int64_t new_id)
+void telegram_move_group(Db *db, int64_t chat_id, int64_t new_id)
 {
     g_autofree char *address = telegram_key(new_id);
     g_autoptr(Chat) chat = chat_get(db, chat_id);
     if (!chat || !chat->is_group || text_is(chat->address, address) || text_is(chat->key, address))
         return;
+    g_autoptr(Transaction) transaction = db_begin(db);
     chat_describe(db, chat->id, address, NULL);
     g_autofree char *notice = g_strdup_printf(
         "The Telegram group %s became a supergroup, with the id %" PRId64 ". It keeps working "
         "under its old id in TELEGRAM_ALLOWED_GROUPS.",
         chat_label(chat), new_id);
-    reply_notify_owner(db, settings, NULL, notice);
+    notice_add(db, notice, NULL);
+    db_commit(transaction, NULL);
 }
 
 /* The old chat announces the move and so does the new one. Either may come first. */
-static void follow_move(Db *db, const Settings *settings, const cJSON *message)
+static void follow_move(Db *db, const cJSON *message)
 {
     int64_t here = json_int(message, "chat.id");
     int64_t from = json_int(message, "migrate_from_chat_id");
     int64_t to = json_int(message, "migrate_to_chat_id");
     g_autoptr(Chat) chat = from || to ? find_chat(db, from ? from : here) : NULL;
     if (chat)
-        telegram_move_group(db, settings, chat->id, to ? to : here);
+        telegram_move_group(db, chat->id, to ? to : here);
 }
 
 static char *name_of(const cJSON *who)
@@ -162,7 +163,7 @@ static void put(Db *db, const Chat *chat, const cJSON *who, Incoming incoming)
 static void store_message(Db *db, const Settings *settings, const char *bot_name,
                           const cJSON *message)
 {
-    follow_move(db, settings, message);
+    follow_move(db, message);
     g_autoptr(Chat) chat = telegram_chat_of(db, message);
     if (!chat) {
         log_debug("  telegram:%" PRId64 " is not allowed", json_int(message, "chat.id"));

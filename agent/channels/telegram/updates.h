@@ -11,4 +11,4 @@ void telegram_store_update(Db *db, const Settings *settings, const char *bot_nam
                            const cJSON *update);
 
 /* Follows a group to the id that it got as a supergroup, and tells the owner once. */
-void telegram_move_group(Db *db, const Settings *settings, int64_t chat_id, int64_t new_id);
+void telegram_move_group(Db *db, int64_t chat_id, int64_t new_id);

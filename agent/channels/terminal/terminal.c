@@ -52,9 +52,10 @@ static void print_with_coloured_diff(const char *text)
     }
 }
 
-static SendResult print(G_GNUC_UNUSED Channel *self, G_GNUC_UNUSED const Chat *chat,
-                        const Outgoing *part, G_GNUC_UNUSED SendReceipt *receipt,
-                        G_GNUC_UNUSED GCancellable *cancel, GError **error)
+static SendResult print(G_GNUC_UNUSED Channel *self, G_GNUC_UNUSED Db *db,
+                        G_GNUC_UNUSED const Chat *chat, const Outgoing *part,
+                        G_GNUC_UNUSED SendReceipt *receipt, G_GNUC_UNUSED GCancellable *cancel,
+                        GError **error)
 {
     if (part->file) {
         g_autofree char *name = text_one_line(part->file_name, 200);
@@ -79,6 +80,7 @@ const ChannelOps terminal_channel = {
     .name = TERMINAL_CHANNEL,
     .lists = lists,
     .format = format,
+    .is_local = true,
     .open = open_terminal,
     .receive = receive,
     .send = print,

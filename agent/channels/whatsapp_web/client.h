@@ -51,5 +51,5 @@ bool whatsapp_web_read(WhatsAppWeb *web, GCancellable *cancel, GError **error);
 void whatsapp_web_store(const WhatsAppWeb *web, const Chat *chat, const cJSON *said, int64_t now);
 
 /* In send.c, for ChannelOps. */
-SendResult whatsapp_web_send(Channel *self, const Chat *chat, const Outgoing *part,
+SendResult whatsapp_web_send(Channel *self, Db *db, const Chat *chat, const Outgoing *part,
                              SendReceipt *receipt, GCancellable *cancel, GError **error);

@@ -60,10 +60,9 @@ static cJSON *new_request(const WhatsAppWeb *web, const Chat *chat, const Outgoi
 }
 
 /* The same file can be sent twice on purpose, and the page cannot tell the two apart. */
-static bool belongs_to_another(const WhatsAppWeb *web, const Outgoing *part, const char *id)
+static bool belongs_to_another(Db *db, const Outgoing *part, const char *id)
 {
-    g_autoptr(Db) db = part->file && id ? db_open(web->settings->state, NULL) : NULL;
-    g_autoptr(Outgoing) owner = db ? outbox_find(db, id) : NULL;
+    g_autoptr(Outgoing) owner = part->file && id ? outbox_find(db, id) : NULL;
     return owner && owner->id != part->id;
 }
 
@@ -82,7 +81,7 @@ static SendResult take_outcome(const cJSON *outcome, const Outgoing *part, SendR
     return text_is(result, "retry") ? SEND_RETRY : SEND_UNKNOWN;
 }
 
-SendResult whatsapp_web_send(Channel *self, const Chat *chat, const Outgoing *part,
+SendResult whatsapp_web_send(Channel *self, Db *db, const Chat *chat, const Outgoing *part,
                              SendReceipt *receipt, GCancellable *cancel, GError **error)
 {
     WhatsAppWeb *web = (WhatsAppWeb *)self;
@@ -98,8 +97,8 @@ SendResult whatsapp_web_send(Channel *self, const Chat *chat, const Outgoing *pa
         if (!outcome)
             return SEND_UNKNOWN;
         const char *id = json_text(outcome, "id");
-        if (!belongs_to_another(web, part, id))
-            return take_outcome(outcome, part, receipt, error);
+        if (!belongs_to_another(db, part, id))
+            return db_check(db, error) ? take_outcome(outcome, part, receipt, error) : SEND_UNKNOWN;
         cJSON_AddItemToArray(cJSON_GetObjectItemCaseSensitive(request, "claimed"),
                              cJSON_CreateString(id));
     }

@@ -1,5 +1,4 @@
-#include "channels/whatsapp_web/whatsapp_web.h"
-
+/* The WhatsApp Web channel: a linked device of an ordinary account. */
 #include "base/clock.h"
 #include "base/run_lock.h"
 #include "base/text.h"
@@ -19,6 +18,13 @@ static bool lists(const Settings *settings, GStrv *people, GStrv *groups)
     *people = settings->authorized_numbers;
     *groups = settings->authorized_groups;
     return **people || **groups;
+}
+
+static const char *list_for(const char *key)
+{
+    if (g_str_has_suffix(key, "@g.us"))
+        return "AUTHORIZED_GROUPS";
+    return g_ascii_isdigit(*key) ? "AUTHORIZED_NUMBERS" : NULL;
 }
 
 static GStrv format(const char *markdown, G_GNUC_UNUSED bool has_attachment)
@@ -87,7 +93,8 @@ static bool receive(Channel *self, bool wait, GCancellable *cancel, GError **err
     return whatsapp_web_read(web, cancel, error);
 }
 
-static void show_typing(Channel *self, const Chat *chat, bool is_typing, GCancellable *cancel)
+static void show_typing(Channel *self, G_GNUC_UNUSED Db *db, const Chat *chat, bool is_typing,
+                        GCancellable *cancel)
 {
     WhatsAppWeb *web = (WhatsAppWeb *)self;
     if (!chat->address)
@@ -128,20 +135,6 @@ static void close_channel(Channel *self)
     whatsapp_web_stop((WhatsAppWeb *)self);
 }
 
-const ChannelOps whatsapp_web_channel = {
-    .name = WHATSAPP_CHANNEL,
-    .lists = lists,
-    .format = format,
-    .new_send_key = new_send_key,
-    .pause_ms = SECOND_MS,
-    .open = open_channel,
-    .receive = receive,
-    .send = whatsapp_web_send,
-    .show_typing = show_typing,
-    .download = download,
-    .close = close_channel,
-};
-
 static char *check_through_serve(Db *db, GError **error)
 {
     g_autoptr(Health) health = health_get(db, WHATSAPP_CHANNEL);
@@ -172,7 +165,8 @@ static char *check_page(const Settings *settings, Db *db, GError **error)
                            lacking);
 }
 
-char *whatsapp_web_check(const Settings *settings, Db *db, GError **error)
+/* Waits for a `poll` to let go of the browser; beside `serve` it reports what that has found. */
+static char *check(const Settings *settings, Db *db, GError **error)
 {
     g_autoptr(GError) problem = NULL;
     g_auto(Fd) lock = run_lock_await(settings, NULL, NULL, &problem);
@@ -183,3 +177,19 @@ char *whatsapp_web_check(const Settings *settings, Db *db, GError **error)
     g_propagate_error(error, g_steal_pointer(&problem));
     return NULL;
 }
+
+const ChannelOps whatsapp_web_channel = {
+    .name = WHATSAPP_CHANNEL,
+    .lists = lists,
+    .format = format,
+    .new_send_key = new_send_key,
+    .pause_ms = SECOND_MS,
+    .open = open_channel,
+    .receive = receive,
+    .send = whatsapp_web_send,
+    .show_typing = show_typing,
+    .download = download,
+    .close = close_channel,
+    .check = check,
+    .list_for = list_for,
+};

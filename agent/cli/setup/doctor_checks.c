@@ -3,10 +3,7 @@
 #include "base/clock.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "channels/cloud/cloud.h"
-#include "channels/telegram/telegram.h"
-#include "channels/whatsapp_web/client.h"
-#include "channels/whatsapp_web/whatsapp_web.h"
+#include "channels/channel.h"
 #include "engines/engine.h"
 #include "engines/transcribe.h"
 #include "skills/skills.h"
@@ -61,10 +58,9 @@ static bool are_all_allowed(Doctor *doctor, const char *setting, GStrv keys)
         if (is_allowed_somewhere(doctor->settings, *key))
             continue;
         are_allowed = false;
-        const char *list = g_str_has_suffix(*key, "@g.us")        ? "AUTHORIZED_GROUPS"
-                           : g_str_has_prefix(*key, "telegram:-") ? "TELEGRAM_ALLOWED_GROUPS"
-                           : g_str_has_prefix(*key, "telegram:")  ? "TELEGRAM_ALLOWED_USERS"
-                                                                  : "AUTHORIZED_NUMBERS";
+        const char *list = NULL;
+        for (const ChannelOps *const *ops = channels; *ops && !list; ops++)
+            list = (*ops)->list_for ? (*ops)->list_for(*key) : NULL;
         doctor_say(doctor, FINDING_WARNING,
                    "%s is in %s, but no channel that is set up allows it; add it to %s", *key,
                    setting, list);
@@ -113,39 +109,29 @@ static void check_model(Doctor *doctor)
     say_outcome(doctor, found, problem);
 }
 
-static void check_channel(Doctor *doctor, const char *name,
-                          char *(*check)(const Settings *, Db *, GError **))
+static void check_channel(Doctor *doctor, const ChannelOps *ops)
 {
-    if (!channel_is_set_up(channel_named(name), doctor->settings))
-        return;
+    const char *name = doctor->subject = ops->name;
     g_autoptr(Health) health = health_get(doctor->db, name);
     if (doctor->is_served && health->problem) {
         doctor_say(doctor, FINDING_FAILURE, "`cronclaw serve` reports: %s", health->problem);
         return;
     }
     g_autoptr(GError) problem = NULL;
-    g_autofree char *found = check(doctor->settings, doctor->db, &problem);
+    g_autofree char *found = ops->check(doctor->settings, doctor->db, &problem);
     say_outcome(doctor, found, problem);
     /* Whatever was wrong has been mended, so the next run need not sit out its back-off. */
     if (found && health->problem)
         health_reset(doctor->db, name);
-}
-
-static void check_whatsapp(Doctor *doctor)
-{
-    check_channel(doctor, WHATSAPP_CHANNEL, whatsapp_web_check);
-}
-
-static void check_telegram(Doctor *doctor)
-{
-    check_channel(doctor, TELEGRAM_CHANNEL, telegram_check);
-}
-
-static void check_cloud_api(Doctor *doctor)
-{
-    check_channel(doctor, CLOUD_CHANNEL, cloud_api_check);
-    if (!doctor->is_served && channel_is_set_up(channel_named(CLOUD_CHANNEL), doctor->settings))
+    if (ops->store_webhook && !doctor->is_served)
         doctor_say(doctor, FINDING_WARNING, "messages arrive only while `cronclaw serve` runs");
+}
+
+static void check_channels(Doctor *doctor)
+{
+    for (const ChannelOps *const *ops = channels; *ops; ops++)
+        if ((*ops)->check && channel_is_set_up(*ops, doctor->settings))
+            check_channel(doctor, *ops);
 }
 
 static void check_sandbox(Doctor *doctor)
@@ -204,11 +190,8 @@ static void check_voice(Doctor *doctor)
 }
 
 const DoctorCheck doctor_checks[] = {
-    {"settings", check_settings}, {"people", check_people},
-    {"soul", check_soul},         {"disk", check_disk},
-    {"model", check_model},       {"whatsapp", check_whatsapp},
-    {"telegram", check_telegram}, {"cloud", check_cloud_api},
-    {"sandbox", check_sandbox},   {"git", check_git},
-    {"skills", check_skills},     {"mcp", check_mcp},
-    {"voice", check_voice},       {0},
+    {"settings", check_settings}, {"people", check_people}, {"soul", check_soul},
+    {"disk", check_disk},         {"model", check_model},   {"channels", check_channels},
+    {"sandbox", check_sandbox},   {"git", check_git},       {"skills", check_skills},
+    {"mcp", check_mcp},           {"voice", check_voice},   {0},
 };

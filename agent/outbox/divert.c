@@ -1,34 +1,12 @@
-#include "outbox/reply_period.h"
+#include "outbox/divert.h"
 
 #include "base/text.h"
 #include "channels/channel.h"
 #include "outbox/reply.h"
 #include "store/health.h"
-#include "store/variables.h"
-
-#include <inttypes.h>
 
 #define HELD "held until they write again: WhatsApp takes replies for only 24 hours"
 #define HELD_AND_TOLD HELD " (told on another channel)"
-
-static char *variable_of(int64_t chat_id)
-{
-    return g_strdup_printf("window.closed.%" PRId64, chat_id);
-}
-
-bool reply_period_is_open(Db *db, const Chat *chat)
-{
-    int64_t reply_period_ms = channel_named(chat->channel)->reply_period_ms;
-    g_autofree char *closed = variable_of(chat->id);
-    return !reply_period_ms || (clock_now() < chat->watermark + reply_period_ms &&
-                                chat->watermark > variable_int(db, closed));
-}
-
-void reply_period_close(Db *db, int64_t chat_id, int64_t time)
-{
-    g_autofree char *closed = variable_of(chat_id);
-    variable_set_int(db, closed, MAX(time, variable_int(db, closed)));
-}
 
 static Chat *other_chat(Db *db, const Settings *settings, const Chat *chat)
 {
@@ -54,7 +32,7 @@ static void move(Db *db, const Settings *settings, const Outgoing *last, const C
     outbox_cancel_message(db, message->id);
 }
 
-bool reply_period_divert(Db *db, const Settings *settings, const Chat *chat)
+bool divert_waiting(Db *db, const Settings *settings, const Chat *chat)
 {
     bool has_queued = false;
     g_autoptr(Chat) other = other_chat(db, settings, chat);

@@ -8,7 +8,3 @@
 bool reply_period_is_open(Db *db, const Chat *chat);
 /* The service says that it is closed: until a message that was sent after this time. */
 void reply_period_close(Db *db, int64_t chat_id, int64_t time);
-
-/* For a chat whose window is closed. What waits for an owner moves to a healthy chat of theirs on
- * another channel; all else stays held. Returns whether anything was queued elsewhere. */
-bool reply_period_divert(Db *db, const Settings *settings, const Chat *chat);

@@ -1,7 +1,9 @@
-#include "outbox/delivery.h"
+#include "channels/delivery.h"
 
 #include "base/log.h"
-#include "outbox/reply.h"
+#include "store/messages.h"
+#include "store/notices.h"
+#include "store/questions.h"
 
 void delivery_succeed(Db *db, const Outgoing *part, const char *external_id, int64_t sent_at,
                       int64_t next_part_at)
@@ -25,6 +27,5 @@ void delivery_fail(Db *db, const Settings *settings, const Chat *chat, const Out
         return;
     g_autofree char *notice =
         g_strdup_printf("A message to %s was not delivered: %s", chat_label(chat), problem);
-    g_autoptr(Chat) elsewhere = reply_owner_chat(db, settings, chat->channel);
-    reply_notify_owner(db, settings, elsewhere ? chat->channel : NULL, notice);
+    notice_add(db, notice, chat->channel);
 }

@@ -1,0 +1,21 @@
+#include "store/notices.h"
+
+#include "store/sql.h"
+
+void notice_add(Db *db, const char *text, const char *failing_channel)
+{
+    sql_run(db, "INSERT INTO notices (text, failing_channel) VALUES (?, ?)",
+            SQL(TEXT(text), TEXT(failing_channel)));
+}
+
+bool notices_are_waiting(Db *db)
+{
+    return sql_int(db, "SELECT max(id) FROM notices", NULL);
+}
+
+cJSON *notices_take(Db *db)
+{
+    cJSON *notices = sql_json(db, "SELECT text, failing_channel FROM notices ORDER BY id", NULL);
+    sql_run(db, "DELETE FROM notices", NULL);
+    return notices;
+}
