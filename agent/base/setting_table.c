@@ -137,12 +137,25 @@ NORMALIZER(host_and_port)
     return if_matches("^(\\[[0-9a-f:.]+\\]|[a-z0-9._-]+):[0-9]{1,5}$", lower);
 }
 
+GHashTable *setting_budget_defaults(void)
+{
+    static GHashTable *defaults;
+    if (!defaults) {
+        defaults = g_hash_table_new(g_str_hash, g_str_equal);
+        g_hash_table_insert(defaults, "model", GINT_TO_POINTER(500));
+        g_hash_table_insert(defaults, "guest", GINT_TO_POINTER(100));
+    }
+    return defaults;
+}
+
 NORMALIZER(budget)
 {
     g_autoptr(GString) tight = g_string_new(value);
     g_string_replace(tight, " ", "", 0);
-    return if_matches("^(run_shell|web_fetch|write_file|send_message|model|guest)=[0-9]{1,9}$",
-                      tight->str);
+    g_autofree char *name = g_strndup(tight->str, strcspn(tight->str, "="));
+    return g_hash_table_contains(setting_budget_defaults(), name)
+               ? if_matches("^\\w+=[0-9]{1,9}$", tight->str)
+               : NULL;
 }
 
 static const SettingType TEXT = {STORED_AS_TEXT, "text", any_text};
@@ -172,7 +185,8 @@ static const SettingType PEOPLE = {
 static const SettingType CHATS = {STORED_AS_LIST, "phone numbers, …@g.us or telegram:ID", chat};
 static const SettingType HOSTS = {STORED_AS_LIST, "entries such as nas.local:8080", host_and_port};
 static const SettingType PATHS = {STORED_AS_LIST, "absolute paths", absolute_path};
-static const SettingType BUDGETS = {STORED_AS_LIST, "entries as in " DEFAULT_BUDGETS, budget};
+static const SettingType BUDGETS = {STORED_AS_LIST,
+                                    "entries as in model=500, for model, guest or a tool", budget};
 
 #define AT(field) offsetof(Settings, field)
 
@@ -266,8 +280,8 @@ const Setting setting_table[] = {
      "More folders that shell commands may read."},
     {"SHELL_TIMEOUT_SECONDS", AT(shell_timeout_seconds), &NUMBER, "60",
      "How long a shell command may run.", 1, 240},
-    {"DAILY_BUDGETS", AT(daily_budgets), &BUDGETS, DEFAULT_BUDGETS,
-     "Calls a day. model counts the owners' model calls, guest those of each guest chat."},
+    {"DAILY_BUDGETS", AT(daily_budgets), &BUDGETS, "",
+     "Calls a day, as model=500,guest=100 (for each guest chat) or TOOL=N. /status shows them."},
 
     {"TIMEZONE", AT(timezone), &ZONE, "", "Such as Europe/Lisbon. Empty uses the machine's.",
      .section = "Other"},

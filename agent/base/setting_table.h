@@ -34,5 +34,5 @@ struct Setting {
 /* Ends with a NULL name. */
 extern const Setting setting_table[];
 
-#define DEFAULT_BUDGETS                                                                            \
-    "run_shell=30,web_fetch=60,write_file=60,send_message=20,model=500,guest=100"
+/* Each name that DAILY_BUDGETS may hold, with its default limit. */
+GHashTable *setting_budget_defaults(void);

@@ -176,19 +176,19 @@ const char *settings_variable(const Settings *settings, const char *name)
     return text_is_set(value) ? value : NULL;
 }
 
-static int find_budget(GStrv entries, const char *name, int fallback)
+void settings_declare_budget(const char *name, int limit)
 {
-    size_t length = strlen(name);
-    for (; *entries; entries++)
-        if (strncmp(*entries, name, length) == 0 && (*entries)[length] == '=')
-            return (int)strtol(*entries + length + 1, NULL, 10);
-    return fallback;
+    g_hash_table_insert(setting_budget_defaults(), (char *)name, GINT_TO_POINTER(limit));
 }
 
 int settings_budget(const Settings *settings, const char *name)
 {
-    g_auto(GStrv) defaults = g_strsplit(DEFAULT_BUDGETS, ",", -1);
-    return find_budget(settings->daily_budgets, name, find_budget(defaults, name, -1));
+    size_t length = strlen(name);
+    for (char **entry = settings->daily_budgets; *entry; entry++)
+        if (strncmp(*entry, name, length) == 0 && (*entry)[length] == '=')
+            return (int)strtol(*entry + length + 1, NULL, 10);
+    void *limit = g_hash_table_lookup(setting_budget_defaults(), name);
+    return limit ? GPOINTER_TO_INT(limit) : -1;
 }
 
 bool settings_lists(GStrv list, const char *item)

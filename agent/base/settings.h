@@ -57,6 +57,8 @@ bool settings_check(const char *name, const char *value, GError **error);
  * server. NULL when unset or empty. */
 const char *settings_variable(const Settings *settings, const char *name);
 
+/* Before any are loaded: lets DAILY_BUDGETS name a tool, and gives its default (-1 for none). */
+void settings_declare_budget(const char *name, int limit);
 /* The day's limit for a tool, "model" or "guest"; -1 when there is none. */
 int settings_budget(const Settings *settings, const char *name);
 

@@ -38,7 +38,7 @@ bool mandate_reads_on(const Pipeline *pipeline, const Call *call, const char *ur
     g_autoptr(GPtrArray) calls = calls_of_turn(pipeline->context.db, pipeline->turn->id);
     for (guint i = calls->len; i-- > 0;) {
         const Call *last = calls->pdata[i];
-        if (!text_is(last->tool, call->tool) || !text_is(last->state, "done"))
+        if (!text_is(last->tool, call->tool) || last->state != CALL_DONE)
             continue;
         g_autoptr(cJSON) before =
             json_parse(last->exact_arguments ? last->exact_arguments : last->arguments, -1, NULL);
@@ -55,8 +55,8 @@ static bool covers_permissions(const Pipeline *pipeline, const cJSON *steps, con
 {
     JSON_EACH (permission, intent->permissions) {
         const char *tool = json_text(permission, "tool"), *target = json_text(permission, "target");
-        bool is_covered =
-            text_is(tool, "web_fetch") && settings_lists(pipeline->typed_urls, target);
+        bool is_covered = toolbox_built_in(tool) == toolbox_with_effect(EFFECT_FETCH) &&
+                          settings_lists(pipeline->typed_urls, target);
         JSON_EACH (step, steps)
             is_covered |= text_is(json_text(step, "tool"), tool) &&
                           text_is(json_text(step, "target"), target ? target : "*");
@@ -76,8 +76,8 @@ static bool is_plan_older_than_skill(const Pipeline *pipeline)
     bool is_older = false;
     for (guint i = 0; i < calls->len; i++) {
         const Call *call = calls->pdata[i];
-        if (text_is(call->tool, "use_skill") && text_is(call->state, "done") &&
-            g_hash_table_add(skills, call->summary))
+        if (toolbox_built_in(call->tool) == toolbox_with_effect(EFFECT_USE_SKILL) &&
+            call->state == CALL_DONE && g_hash_table_add(skills, call->summary))
             is_older = true;
         else if (call->mandate)
             is_older = false;
@@ -123,7 +123,7 @@ static bool has_outside_fact(const ToolContext *context)
  * planted order, so it takes a mandate to do what could carry data out. */
 const char *mandate_standing_taint(const ToolContext *context, const Intent *intent)
 {
-    bool goes_out = intent->effect == EFFECT_FETCH || intent->effect == EFFECT_SEND ||
+    bool goes_out = intent->effect == EFFECT_FETCH || intent->effect == EFFECT_MESSAGE ||
                     intent->effect == EFFECT_MCP || intent->effect == EFFECT_JOB ||
                     intent->uses_network;
     if (context->is_guest || !goes_out || intent->rating.risk == RISK_LOW)

@@ -44,7 +44,7 @@ void pipeline_taint(Pipeline *pipeline, const char *source)
 
 char *pipeline_outcome(const Call *call, size_t max_tokens)
 {
-    if (text_is(call->state, "interrupted"))
+    if (call->state == CALL_INTERRUPTED)
         return g_strdup("Interrupted: it may or may not have taken effect. Do not run it again.");
     if (!call->result)
         return g_strdup_printf(
@@ -56,19 +56,17 @@ char *pipeline_outcome(const Call *call, size_t max_tokens)
     return g_strconcat(fenced, text_is(clipped, result) ? "" : "\n[cut to fit]", NULL);
 }
 
-static void settle(Pipeline *pipeline, Call *call, const char *state, const char *verdict)
+static void settle(Pipeline *pipeline, Call *call, CallState state, const char *verdict)
 {
-    text_replace(&call->state, state);
-    text_replace(&call->verdict, verdict);
-    call_save(pipeline->context.db, call);
-    log_info("  tool %s: %s (%s)", call->tool, call->summary, state);
+    call_move(pipeline->context.db, call, state, verdict);
+    log_info("  tool %s: %s (%s)", call->tool, call->summary, call_state_names[state]);
 }
 
 /* The model can mend these and try again. */
 static void reject(Pipeline *pipeline, Call *call, const char *problem)
 {
     text_replace(&call->result, problem);
-    settle(pipeline, call, "invalid", "the call was wrong");
+    settle(pipeline, call, CALL_INVALID, "the call was wrong");
 }
 
 /* Small models call a skill as if it were a tool. */
@@ -97,11 +95,14 @@ static bool inspect(Pipeline *pipeline, Attempt *attempt, GError **error)
     g_autofree char *whole = g_strconcat(call->tool, call->arguments, NULL);
     g_free(call->identity);
     call->identity = text_hash(whole, strlen(whole));
+    attempt->intent.effect = tool->effect;
     if (!tool->inspect(tool, &pipeline->context, attempt->arguments, &attempt->intent, error))
         return false;
     g_free(call->summary);
     call->summary = text_one_line(attempt->intent.summary, MAX_SUMMARY_BYTES);
-    call->is_effect = attempt->intent.effect != EFFECT_NONE;
+    call->is_effect = attempt->intent.effect != EFFECT_LOOK;
+    call->is_undoable = tool->undo != NULL;
+    call->goes_out = tool->delivers || intent_goes_out(&attempt->intent);
     return true;
 }
 
@@ -140,11 +141,14 @@ static void execute(Pipeline *pipeline, Attempt *attempt)
 {
     Db *db = pipeline->context.db;
     Call *call = attempt->call;
+    ToolResult result = {0};
+    g_autoptr(GError) error = NULL;
+    bool is_ready = !attempt->tool->prepare ||
+                    attempt->tool->prepare(&pipeline->context, &attempt->intent, &result, &error);
     g_autoptr(Transaction) transaction = db_begin(db);
     if (!is_turn_running(pipeline))
         return;
-    text_replace(&call->state, "running");
-    call_save(db, call);
+    call_move(db, call, CALL_RUNNING, NULL);
     pipeline->context.call_id = call->id;
     if (!attempt->tool->is_transactional) {
         if (!db_commit(transaction, NULL))
@@ -154,20 +158,20 @@ static void execute(Pipeline *pipeline, Attempt *attempt)
     if (pipeline->on_run)
         pipeline->on_run(call, pipeline->data);
 
-    ToolResult result = {0};
-    g_autoptr(GError) error = NULL;
     int64_t started = clock_deadline(0);
-    bool has_run = run_with_checkpoint(pipeline, attempt, &result, &error);
+    bool has_run = is_ready && run_with_checkpoint(pipeline, attempt, &result, &error);
     call->duration_ms = clock_deadline(0) - started;
     g_autofree char *text = result.text;
     call->result = g_utf8_make_valid(has_run ? (text ? text : "") : error->message, -1);
     call->result_taint = result.taint;
     call->links = result.links;
+    call->receipt = result.receipt;
+    g_free(result.thing);
     attempt->image = result.image;
 
     transaction = transaction ? transaction : db_begin(db);
     pipeline_taint(pipeline, result.taint);
-    settle(pipeline, call, has_run && !result.is_error ? "done" : "failed", call->verdict);
+    settle(pipeline, call, has_run && !result.is_error ? CALL_DONE : CALL_FAILED, NULL);
     db_commit(transaction, NULL);
 }
 
@@ -179,7 +183,7 @@ static void ask(Pipeline *pipeline, Attempt *attempt)
     if (!turn_move(context->db, call->turn_id, "running", "waiting", clock_now()))
         return;
     call->fingerprint = g_strdup(attempt->intent.fingerprint);
-    settle(pipeline, call, "asked", call->verdict);
+    settle(pipeline, call, CALL_ASKED, NULL);
     g_autofree char *text = question_about(&attempt->intent, call);
     reply_ask(context->db, context->settings, context->chat,
               &(Question){.chat_id = context->chat->id,
@@ -201,12 +205,12 @@ static void decide(Pipeline *pipeline, Attempt *attempt)
     g_autofree char *obstacle =
         ruling_obstacle(&pipeline->context, attempt->tool, &attempt->intent);
     if (verdict == VERDICT_UNMANDATED)
-        settle(pipeline, call, "unmandated", call->verdict);
+        settle(pipeline, call, CALL_SKIPPED, NULL);
     else if (verdict == VERDICT_BLOCKED) {
         g_autofree char *why = g_strdup_printf("%s (%s)", call->verdict, call->reasons);
-        settle(pipeline, call, "refused", g_strdelimit(why, "\n", ','));
+        settle(pipeline, call, CALL_REFUSED, g_strdelimit(why, "\n", ','));
     } else if (obstacle)
-        settle(pipeline, call, "refused", obstacle);
+        settle(pipeline, call, CALL_REFUSED, obstacle);
     else if (verdict == VERDICT_RUN)
         execute(pipeline, attempt);
     else
@@ -215,7 +219,7 @@ static void decide(Pipeline *pipeline, Attempt *attempt)
 
 static bool has_ended(const Call *call)
 {
-    return text_is(call->state, "done") || text_is(call->state, "failed");
+    return call->state == CALL_DONE || call->state == CALL_FAILED;
 }
 
 /* The latest earlier call of this turn that settles this one too: what the owner turned down stays
@@ -225,13 +229,13 @@ static const Call *find_precedent(const GPtrArray *earlier, const Call *call, bo
     for (guint i = earlier->len; i-- > 0;) {
         const Call *other = earlier->pdata[i];
         bool is_same = text_is(other->identity, call->identity);
-        if (text_is(other->state, "denied") && (is_same || text_is(other->summary, call->summary)))
+        if (other->state == CALL_DENIED && (is_same || text_is(other->summary, call->summary)))
             return other;
-        bool counts = other->is_effect || (delivers && text_is(other->state, "done"));
+        bool counts = other->is_effect || (delivers && other->state == CALL_DONE);
         /* Small models get stuck making the same call over and over. */
-        bool is_stutter = i + 1 == earlier->len && text_is(other->state, "done");
+        bool is_stutter = i + 1 == earlier->len && other->state == CALL_DONE;
         if (counts && (other->invocation_id != call->invocation_id || is_stutter) && is_same &&
-            (has_ended(other) || text_is(other->state, "interrupted")))
+            (has_ended(other) || other->state == CALL_INTERRUPTED))
             return other;
     }
     return NULL;
@@ -242,7 +246,7 @@ static const Call *find_precedent(const GPtrArray *earlier, const Call *call, bo
 static bool is_outdated(const Pipeline *pipeline, const GPtrArray *earlier, const Call *precedent,
                         Effect effect)
 {
-    bool may_differ = effect == EFFECT_SHELL || effect == EFFECT_MCP || effect == EFFECT_NONE;
+    bool may_differ = effect == EFFECT_COMMAND || effect == EFFECT_MCP || effect == EFFECT_LOOK;
     if (!may_differ || !has_ended(precedent) || text_is(pipeline->turn->kind, "job"))
         return false;
     for (guint i = earlier->len; earlier->pdata[--i] != precedent;) {
@@ -281,7 +285,7 @@ CallAnswer pipeline_call(Pipeline *pipeline, const char *name, const char *argum
         return (CallAnswer){
             g_strconcat("Not repeated: this call was made before, so go on or answer. Its result: ",
                         outcome, NULL),
-            .is_error = !text_is(precedent->state, "done")};
+            .is_error = precedent->state != CALL_DONE};
     }
     if (precedent && call->is_effect)
         rating_raise(&attempt.intent.rating, RISK_HIGH, "has already run for this request");
@@ -293,7 +297,7 @@ CallAnswer pipeline_call(Pipeline *pipeline, const char *name, const char *argum
     if (!is_turn_running(pipeline))
         return (CallAnswer){g_strdup("Waiting for the owner."), .ends_invocation = true};
     return (CallAnswer){pipeline_outcome(call, context->result_tokens),
-                        g_steal_pointer(&attempt.image), !text_is(call->state, "done")};
+                        g_steal_pointer(&attempt.image), call->state != CALL_DONE};
 }
 
 /* Minutes may have passed since the question, so what it rested on is checked again. */
@@ -301,6 +305,8 @@ static void run_approved(Pipeline *pipeline, int64_t call_id)
 {
     g_auto(Attempt) attempt = {call_get(pipeline->context.db, call_id)};
     Call *call = attempt.call;
+    if (!call)
+        return;
     g_autoptr(GError) error = NULL;
     if (!inspect(pipeline, &attempt, &error)) {
         reject(pipeline, call, error->message);
@@ -308,7 +314,7 @@ static void run_approved(Pipeline *pipeline, int64_t call_id)
     }
     g_autofree char *obstacle = ruling_obstacle(&pipeline->context, attempt.tool, &attempt.intent);
     if (obstacle)
-        settle(pipeline, call, "refused", obstacle);
+        settle(pipeline, call, CALL_REFUSED, obstacle);
     else if (!text_is(attempt.intent.fingerprint, call->fingerprint) ||
              attempt.intent.rating.risk == RISK_BLOCKED)
         reject(pipeline, call, "not done: it changed after the owner was shown it. Look again.");
@@ -322,9 +328,9 @@ void pipeline_resume(Pipeline *pipeline)
     g_autoptr(GPtrArray) calls = calls_of_turn(pipeline->context.db, pipeline->turn->id);
     for (guint i = 0; i < calls->len; i++) {
         Call *call = calls->pdata[i];
-        if (text_is(call->state, "running"))
-            settle(pipeline, call, "interrupted", call->verdict);
-        else if (text_is(call->state, "approved"))
+        if (call->state == CALL_RUNNING)
+            settle(pipeline, call, CALL_INTERRUPTED, NULL);
+        else if (call->state == CALL_APPROVED)
             run_approved(pipeline, call->id);
     }
 }

@@ -51,8 +51,7 @@ Verdict ruling_decide(Pipeline *pipeline, const Tool *tool, Intent *intent, Call
     bool is_typed_url =
         is_next_page || (is_fetch && settings_lists(pipeline->typed_urls, intent->target));
     g_autofree char *own_reasons = g_strdup(intent->rating.reasons);
-    /* One message often asks for a skill's work and one of these, which no skill can misuse. */
-    if (!context->is_guest && !is_typed_url && intent->effect != EFFECT_REMINDER)
+    if (!context->is_guest && !is_typed_url)
         skill_rules_rate(context, tool, intent);
     if (!call->turn_taint)
         call->turn_taint = g_strdup(mandate_standing_taint(context, intent));
@@ -89,7 +88,7 @@ Verdict ruling_decide(Pipeline *pipeline, const Tool *tool, Intent *intent, Call
 
 char *ruling_obstacle(const ToolContext *context, const Tool *tool, const Intent *intent)
 {
-    if (intent->effect == EFFECT_NONE)
+    if (intent->effect == EFFECT_LOOK)
         return NULL;
     if (variable_int(context->db, VARIABLE_PANIC))
         return g_strdup("all actions are paused until the owner sends /resume");

@@ -5,15 +5,6 @@
 #include "skills/permissions.h"
 #include "store/skill_consents.h"
 
-static const struct {
-    const char *permission, *tool;
-} covered_tools[] = {
-    {"fs:read", "read_file"},        {"fs:read", "list_dir"},      {"fs:write", "read_file"},
-    {"fs:write", "list_dir"},        {"fs:write", "write_file"},   {"memory", "remember"},
-    {"memory", "recall_notes"},      {"memory", "search_history"}, {"reminders", "cancel_reminder"},
-    {"reminders", "list_reminders"},
-};
-
 /* NULL when no skill is active. */
 static char *active_permissions(const ToolContext *context)
 {
@@ -25,14 +16,14 @@ static bool is_covered(const char *permissions, const Tool *tool, const Intent *
 {
     if (intent->effect == EFFECT_FETCH)
         return host && permissions_allow_host(permissions, host);
-    if (intent->effect == EFFECT_SHELL)
+    if (intent->effect == EFFECT_COMMAND)
         return intent->target && permissions_allow_command(permissions, intent->target);
-    for (size_t i = 0; i < G_N_ELEMENTS(covered_tools); i++)
-        if (text_is(covered_tools[i].tool, tool->name) &&
-            permissions_name(permissions, covered_tools[i].permission, NULL))
+    g_auto(GStrv) covering =
+        g_strsplit(tool->skill_permissions ? tool->skill_permissions : "", " ", -1);
+    for (char **name = covering; *name; name++)
+        if (text_is(*name, "*") || permissions_name(permissions, *name, NULL))
             return true;
-    /* Another skill has a consent of its own. */
-    return text_is(tool->name, "use_skill") || permissions_name(permissions, "tool", tool->name);
+    return permissions_name(permissions, "tool", tool->name);
 }
 
 void skill_rules_rate(const ToolContext *context, const Tool *tool, Intent *intent)

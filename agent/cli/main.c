@@ -2,6 +2,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "tools/toolbox.h"
 
 #include <locale.h>
 #include <signal.h>
@@ -54,6 +55,7 @@ int main(int argc, char **argv)
     setlocale(LC_CTYPE, "C.UTF-8"); /* Cron sets no locale, and chats are UTF-8 in any case. */
     if (sodium_init() < 0)
         return EXIT_FAILURE;
+    toolbox_declare();
 
     if (argc < 2) {
         print_help(stderr);

@@ -63,9 +63,8 @@ static void answer_call(Db *db, const Question *question, const char *choice)
     if (!call)
         return;
     bool is_no = text_is(choice, "no");
-    text_replace(&call->state, is_no ? "denied" : "approved");
-    text_replace(&call->verdict, is_no ? "the owner said no" : "the owner said yes");
-    call_save(db, call);
+    call_move(db, call, is_no ? CALL_DENIED : CALL_APPROVED,
+              is_no ? "the owner said no" : "the owner said yes");
     if (text_is(choice, "always") && call->grant_key)
         chat_grant(db, question->chat_id, call->grant_key);
     turn_move(db, question->turn_id, "waiting", "pending", clock_now());

@@ -2,48 +2,36 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "memory/undo.h"
-#include "safety/shell_risk.h"
-#include "schedule/undo.h"
 #include "store/calls.h"
 #include "store/checkpoints.h"
 #include "store/zone.h"
+#include "tools/toolbox.h"
 #include "workspace/restore.h"
 
 #define MAX_CALLS_SHOWN 5
 
-static bool has_run(const Call *call)
-{
-    return text_is(call->state, "done") || text_is(call->state, "failed") ||
-           text_is(call->state, "interrupted") || text_is(call->state, "running");
-}
-
 static bool had_effect(const Call *call)
 {
-    return call->is_effect && has_run(call);
+    return call->is_effect && call_has_run(call);
 }
 
-static bool used_network(const Call *call)
-{
-    g_autoptr(cJSON) arguments = json_parse(call->arguments, -1, NULL);
-    const char *command = json_text(arguments, "command");
-    g_auto(Intent) intent = {0};
-    if (command)
-        shell_rate(command, &intent);
-    return intent.uses_network;
-}
-
-/* Whatever is not known to stay at home is taken to have left it, MCP tools included. */
 static bool reached_outside(const Call *call)
 {
-    static const char *const local[] = {
-        "write_file", "remember", "set_reminder", "cancel_reminder", "schedule_job",
-        "use_skill",  NULL};
-    if (text_is(call->tool, "send_file"))
-        return text_is(call->state, "done");
-    if (text_is(call->tool, "run_shell"))
-        return has_run(call) && used_network(call);
-    return had_effect(call) && !g_strv_contains(local, call->tool);
+    return call->goes_out && (call->is_effect ? call_has_run(call) : call->state == CALL_DONE);
+}
+
+static void undo_calls(Db *db, const Settings *settings, int64_t turn_id, bool are_transactional,
+                       GString *report)
+{
+    g_autoptr(GPtrArray) calls = calls_of_turn(db, turn_id);
+    g_autoptr(GHashTable) called = g_hash_table_new(NULL, NULL);
+    for (guint i = calls->len; i-- > 0;) {
+        const Call *call = calls->pdata[i];
+        const Tool *tool = toolbox_built_in(call->tool);
+        if (tool && tool->undo && call_has_run(call) &&
+            tool->is_transactional == are_transactional && g_hash_table_add(called, tool->undo))
+            tool->undo(db, settings, turn_id, report);
+    }
 }
 
 static char *list_calls(Db *db, int64_t turn_id, bool (*is_listed)(const Call *))
@@ -82,9 +70,9 @@ char *undo_turn(Db *db, const Settings *settings, int64_t turn_id, GError **erro
     g_autoptr(GString) report = g_string_new(NULL);
     if (!restore_turn(db, settings, turn_id, report, error))
         return NULL;
+    undo_calls(db, settings, turn_id, false, report);
     g_autoptr(Transaction) transaction = db_begin(db);
-    memory_undo_turn(db, settings, turn_id, report);
-    schedule_undo_turn(db, turn_id, report);
+    undo_calls(db, settings, turn_id, true, report);
     turn_mark_undone(db, turn_id);
     if (report->len == 0)
         g_string_append(report, "- Nothing was left to take back.\n");

@@ -69,14 +69,17 @@ static char *line_of(Db *db, const Turn *turn, GTimeZone *zone)
     const char *separator = " → ";
     for (guint i = 0; i < calls->len; i++) {
         const Call *call = calls->pdata[i];
-        if (text_is(call->state, "invalid"))
+        if (call->state == CALL_INVALID)
             continue;
         /* With its words, a search would be the best match for the next one like it. */
-        const char *summary = text_is(call->tool, "search_history") ? "search" : call->summary;
+        const char *summary = !call->is_effect && g_str_has_prefix(call->summary, "search")
+                                  ? "search"
+                                  : call->summary;
         append_words(g_string_append(line, separator), summary, MAX_ACTION_BYTES);
-        if (!text_is(call->state, "done"))
+        if (call->state != CALL_DONE)
             g_string_append_printf(line, " (%s)",
-                                   text_is(call->state, "unmandated") ? "refused" : call->state);
+                                   call->state == CALL_SKIPPED ? "refused"
+                                                               : call_state_names[call->state]);
         separator = "; ";
     }
     g_string_replace(line, "<!--", "<! --", 0);

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #define MAX_SENTENCE_BYTES 400
-#define TOOLS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define BY(effect) (1U << EFFECT_##effect)
 /* "I have added", or a sentence that opens with "Added". */
 #define DID(verbs)                                                                                 \
     "(?:^\\W*(?:(?:done|ok|okay|sure)\\W+)?|\\bi(?:'ve| have)? (?:just |now )?)(?:" verbs ")\\b"
@@ -14,7 +14,7 @@
 /* Matched against folded text: lower case, without accents. English comes first in each. */
 // clang-format off
 static const Claim claims[] = {
-    {"set a reminder", TOOLS("set_reminder", "schedule_job"),
+    {"set a reminder", BY(REMINDER) | BY(JOB),
      "\\bi(?:'ll| will) (?:remind|ping) you\\b"
      "|\\breminder (?:is |has been )?(?:set|created|scheduled)\\b"
      "|" DID("set|created|scheduled|added") ".{0,30}\\b(?:reminder|alarm)\\b"
@@ -24,10 +24,10 @@ static const Claim claims[] = {
          ".*(?:\\d|amanha|manana|demain|morgen|domani)"
      "|\\b(?:lembrete|recordatorio|rappel|erinnerung|promemoria) "
          "(?:criado|definido|agendado|creado|programado|programme|gesetzt|erstellt|impostato)\\b"},
-    {"cancel a reminder", TOOLS("cancel_reminder"),
+    {"cancel a reminder", BY(REMINDER) | BY(JOB),
      DID("cancell?ed|deleted|removed") ".{0,30}\\breminder\\b"
      "|\\breminder (?:has been )?cancell?ed\\b"},
-    {"save anything", TOOLS("write_file", "run_shell", "remember"),
+    {"save anything", BY(WRITE) | BY(COMMAND) | BY(FACT) | BY(EVENT) | BY(SAVE_SKILL),
      DID("saved|added|appended|wrote|written|logged|removed")
          ".{0,80}\\b(?:to|in|into|from) (?:your|the) (?:\\w+ )?(?:list|journal|notes|file|memory)\\b"
      "|" DID("saved|created|wrote|written|updated|appended|added|deleted|renamed")
@@ -42,12 +42,12 @@ static const Claim claims[] = {
          "|ho (?:salvato|aggiunto))\\b"
          ".{0,80}\\b(?:list[ae]|diario|journal|ficheiro|arquivo|archivo|fichier|file)\\b"
      "|\\b(?:liste|datei|tagebuch)\\b.{0,40}\\b(?:hinzugefugt|gespeichert)\\b"},
-    {"send anything", TOOLS("send_message", "send_file"),
+    {"send anything", BY(MESSAGE) | BY(MAIL),
      DID("sent|forwarded") ".{0,40}\\b(?:message|file|e-?mail|it to)\\b"
      "|" DID("messaged|texted|emailed")
      "|^\\W*(?:message|file) sent\\b"
      "|\\b(?:enviei|mandei|he enviado|j'ai envoye|ho inviato)\\b"},
-    {"run a command", TOOLS("run_shell"),
+    {"run a command", BY(COMMAND),
      DID("ran|executed") " (?:the|that|your) (?:command|script|tests?)\\b"},
 };
 // clang-format on

@@ -1,11 +1,11 @@
 /* Finds a reply's claims to have acted, so that they can be checked against the calls made. */
 #pragma once
 
-#include <glib.h>
+#include "safety/intent.h"
 
 typedef struct {
-    const char *what;         /* "set a reminder" */
-    const char *const *tools; /* Any of these backs it; ends with NULL. */
+    const char *what; /* "set a reminder" */
+    unsigned effects; /* A call with any of these backs it; a bit for each Effect. */
     const char *pattern;
 } Claim;
 

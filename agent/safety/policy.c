@@ -56,27 +56,30 @@ static const Row rules[] = {
 static Action action_of(const CallFacts *facts)
 {
     const Intent *intent = facts->intent;
+    if (intent->recipients)
+        return SEND;
     switch (intent->effect) {
-    case EFFECT_NONE:
+    case EFFECT_LOOK:
         return READ;
     case EFFECT_FETCH:
         if (facts->is_typed_url)
             return FETCH_TYPED;
         return facts->is_seen_link ? FETCH_LINK : FETCH_OTHER;
     case EFFECT_REMINDER:
-        return REMINDER;
-    case EFFECT_MEMORY:
+        return intent->overwrites ? OTHER_CHANGE : REMINDER;
+    case EFFECT_FACT:
         return MEMORY;
-    case EFFECT_SHELL:
+    case EFFECT_COMMAND:
         return intent->uses_network ? SHELL_NETWORK : SHELL_OFFLINE;
     case EFFECT_WRITE:
         /* The planner cannot know what the model named a file, so "add to it" has only `*`. */
         return intent->overwrites && (facts->is_job || !facts->is_own_draft) ? CHANGE_FILE
                                                                              : CREATE_FILE;
-    case EFFECT_CHANGE:
+    case EFFECT_EVENT:
+    case EFFECT_FILE_MAIL:
     case EFFECT_MCP:
         return OTHER_CHANGE;
-    case EFFECT_SEND:
+    case EFFECT_MESSAGE:
         return SEND;
     default:
         return JOB_OR_SKILL;
@@ -123,8 +126,8 @@ bool policy_needs_plan(const CallFacts *facts)
 /* For these the tool itself is all that a plan can know beforehand. */
 static bool has_no_target(Effect effect)
 {
-    return effect == EFFECT_REMINDER || effect == EFFECT_MEMORY || effect == EFFECT_CHANGE ||
-           effect == EFFECT_MCP;
+    return effect == EFFECT_REMINDER || effect == EFFECT_FACT || effect == EFFECT_EVENT ||
+           effect == EFFECT_FILE_MAIL || effect == EFFECT_MCP;
 }
 
 Cover policy_cover(const cJSON *steps, const char *tool, const Intent *intent)

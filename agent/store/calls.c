@@ -4,11 +4,16 @@
 #include "base/text.h"
 #include "store/sql.h"
 
+const char *const call_state_names[] = {"asked",   "approved",    "running", "done",
+                                        "failed",  "interrupted", "invalid", "denied",
+                                        "refused", "unmandated",  NULL};
+
 SQL_RECORD(Call, call, FIELD(Call, id), FIELD(Call, turn_id), FIELD(Call, invocation_id),
            FIELD(Call, at), FIELD(Call, tool), FIELD(Call, arguments), FIELD(Call, summary),
            FIELD(Call, is_effect), FIELD(Call, risk), FIELD(Call, reasons), FIELD(Call, turn_taint),
            FIELD(Call, mandate), FIELD(Call, verdict), FIELD(Call, fingerprint),
-           FIELD(Call, grant_key), FIELD(Call, state), FIELD(Call, result),
+           FIELD(Call, grant_key), ENUM_FIELD(Call, state, call_state_names), FIELD(Call, receipt),
+           FIELD(Call, is_undoable), FIELD(Call, goes_out), FIELD(Call, result),
            FIELD(Call, result_taint), FIELD(Call, links), FIELD(Call, duration_ms),
            FIELD(Call, is_guest), FIELD(Call, identity), FIELD(Call, exact_arguments),
            FIELD(Call, exact_result));
@@ -23,26 +28,35 @@ static const char *exact(const char *known, const char *text, const char *stored
     return known || text_is(text, stored) ? known : text;
 }
 
-void call_save(Db *db, Call *call)
+bool call_has_run(const Call *call)
 {
-    bool will_run = text_is(call->state, "asked") || text_is(call->state, "approved");
+    return call->state >= CALL_RUNNING && call->state <= CALL_INTERRUPTED;
+}
+
+void call_move(Db *db, Call *call, CallState state, const char *verdict)
+{
+    call->state = state;
+    if (verdict)
+        text_replace(&call->verdict, verdict);
+    g_autofree char *receipt = redacted(call->receipt);
+    bool will_run = call->state == CALL_ASKED || call->state == CALL_APPROVED;
     g_autofree char *arguments = will_run ? g_strdup(call->arguments) : redacted(call->arguments);
     g_autofree char *summary = redacted(call->summary);
     g_autofree char *result = redacted(call->result);
     call->id = sql_insert(
         db,
         "REPLACE INTO calls (id, turn_id, invocation_id, at, tool, arguments, summary, is_effect, "
-        "risk, "
-        "reasons, turn_taint, mandate, verdict, fingerprint, grant_key, state, result, "
-        "result_taint, links, duration_ms, is_guest, identity) "
+        "risk, reasons, turn_taint, mandate, verdict, fingerprint, grant_key, state, result, "
+        "result_taint, links, duration_ms, is_guest, identity, receipt, is_undoable, goes_out) "
         "VALUES (nullif(?, 0), ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "?, ?)",
+        "?, ?, ?, ?, ?)",
         SQL(INT(call->id), INT(call->turn_id), INT(call->invocation_id), INT(call->at),
             TEXT(call->tool), TEXT(arguments), TEXT(summary), INT(call->is_effect),
             TEXT(call->risk), TEXT(call->reasons), TEXT(call->turn_taint), TEXT(call->mandate),
-            TEXT(call->verdict), TEXT(call->fingerprint), TEXT(call->grant_key), TEXT(call->state),
-            TEXT(result), TEXT(call->result_taint), TEXT(call->links), INT(call->duration_ms),
-            INT(call->is_guest), TEXT(call->identity)));
+            TEXT(call->verdict), TEXT(call->fingerprint), TEXT(call->grant_key),
+            TEXT(call_state_names[state]), TEXT(result), TEXT(call->result_taint),
+            TEXT(call->links), INT(call->duration_ms), INT(call->is_guest), TEXT(call->identity),
+            TEXT(receipt), INT(call->is_undoable), INT(call->goes_out)));
     const char *exact_arguments = exact(call->exact_arguments, call->arguments, arguments);
     const char *exact_result = exact(call->exact_result, call->result, result);
     if (exact_arguments || exact_result)
@@ -85,6 +99,6 @@ GStrv calls_links_since(Db *db, int64_t chat_id, int64_t since)
 {
     return sql_texts(db,
                      "SELECT links FROM calls CROSS JOIN turns ON turns.id = turn_id "
-                     "WHERE tool = 'web_fetch' AND at >= ? AND chat_id = ?",
+                     "WHERE links NOT NULL AND at >= ? AND chat_id = ?",
                      SQL(INT(since), INT(chat_id)));
 }

@@ -1,22 +1,36 @@
-/* Tool calls, recorded before they run. Also the audit log.
- *
- * asked -> approved -> running -> done, failed or interrupted. One that never ran is invalid (bad
- * arguments), denied (by the owner), refused (by a rule) or unmandated (not what the owner asked).
- */
+/* Tool calls, recorded before they run. Also the audit log. */
 #pragma once
 
 #include "store/db.h"
+
+typedef enum {
+    CALL_ASKED,
+    CALL_APPROVED,
+    /* It has run, or may have. */
+    CALL_RUNNING,
+    CALL_DONE,
+    CALL_FAILED,
+    CALL_INTERRUPTED,
+    /* It never will. */
+    CALL_INVALID, /* Its arguments were wrong. */
+    CALL_DENIED,  /* By the owner. */
+    CALL_REFUSED, /* By a rule, panic or a budget. */
+    CALL_SKIPPED, /* The request did not call for it. */
+} CallState;
+
+extern const char *const call_state_names[];
 
 typedef struct {
     int64_t id, turn_id, invocation_id, at;
     char *tool, *arguments, *summary;
     char *identity; /* A hash of the tool and its arguments, which redaction leaves alone. */
-    bool is_effect, is_guest;
+    bool is_effect, is_guest, is_undoable, goes_out;
     char *risk, *reasons, *turn_taint, *mandate;
     char *verdict;     /* Why it ran or did not, in words. */
     char *fingerprint; /* Of what the question showed. */
     char *grant_key;   /* What "always" would allow; NULL when it is not offered. */
-    char *state;
+    CallState state;
+    char *receipt;
     char *result, *result_taint;
     /* Where redaction changed them, until the turn ends. For the model alone, which would
      * otherwise copy "[redacted]" into the owner's file after a question. */
@@ -28,9 +42,10 @@ typedef struct {
 void call_free(Call *call);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Call, call_free)
 
-/* Adds the call when its id is 0, and sets the id. Secrets are kept out of all but the arguments
- * of a call that has yet to run. */
-void call_save(Db *db, Call *call);
+/* Stores the whole call in a new state, and sets its id the first time. A NULL verdict keeps the
+ * last. Secrets are kept out of all but the arguments of a call that has yet to run. */
+void call_move(Db *db, Call *call, CallState state, const char *verdict);
+bool call_has_run(const Call *call);
 Call *call_get(Db *db, int64_t id);
 GPtrArray *calls_of_turn(Db *db, int64_t turn_id);
 /* The calls of the chat's latest turn that made any. */

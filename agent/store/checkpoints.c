@@ -90,7 +90,7 @@ bool path_was_written_new(Db *db, int64_t chat_id, const char *path, int64_t sin
                    "SELECT 1 FROM calls JOIN turns ON turns.id = calls.turn_id "
                    "JOIN checkpoints ON checkpoints.turn_id = turns.id AND call_id = calls.id "
                    "JOIN changes ON checkpoint_id = checkpoints.id "
-                   "WHERE tool = 'write_file' AND calls.at >= ? AND chat_id = ? AND path = ? "
+                   "WHERE calls.at >= ? AND chat_id = ? AND path = ? "
                    "AND old_mode = 0 AND checkpoints.state = 'closed'",
                    SQL(INT(since), INT(chat_id), TEXT(path)));
 }
@@ -108,7 +108,7 @@ char *checkpoint_blobs_in_use(Db *db)
     "SELECT id FROM turns WHERE state IN ('done', 'failed', 'stopped') "                           \
     "AND id NOT IN undone_turns AND id IN ("                                                       \
     "SELECT turn_id FROM checkpoints WHERE " among " UNION SELECT turn_id FROM calls "             \
-    "WHERE tool IN ('remember', 'set_reminder', 'cancel_reminder', 'schedule_job') "               \
+    "WHERE is_undoable "                                                                           \
     "AND state = 'done' AND NOT is_guest AND " among ") "
 
 GArray *turns_undoable(Db *db, int64_t limit)

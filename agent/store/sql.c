@@ -123,6 +123,14 @@ cJSON *sql_json(Db *db, const char *sql, const SqlValue *values)
     return rows;
 }
 
+static int index_of(const char *const *names, const char *name)
+{
+    int index = 0;
+    while (names[index + 1] && g_strcmp0(names[index], name) != 0)
+        index++;
+    return index;
+}
+
 static void *read_record(const SqlRecord *record, sqlite3_stmt *statement)
 {
     char *row = g_malloc0(record->size);
@@ -138,6 +146,8 @@ static void *read_record(const SqlRecord *record, sqlite3_stmt *statement)
             *(char **)slot = g_strdup(column_text(statement, i));
         else if (field->type == FIELD_INT)
             *(int64_t *)slot = sqlite3_column_int64(statement, i);
+        else if (field->type == FIELD_ENUM)
+            *(int *)slot = index_of(field->names, column_text(statement, i));
         else
             *(bool *)slot = sqlite3_column_int64(statement, i) != 0;
     }

@@ -48,14 +48,21 @@ typedef struct {
     enum {
         FIELD_TEXT,
         FIELD_INT,
-        FIELD_BOOL
+        FIELD_BOOL,
+        FIELD_ENUM
     } type;
+    const char *const *names; /* Of an enum's values, as they are stored. Ends with NULL. */
 } SqlField;
 
 #define FIELD(Type, member)                                                                        \
     {                                                                                              \
 #member, offsetof(Type, member),                                                           \
             _Generic(((Type *)0)->member, char * : FIELD_TEXT, int64_t : FIELD_INT, bool : FIELD_BOOL)       \
+    }
+
+#define ENUM_FIELD(Type, member, names)                                                            \
+    {                                                                                              \
+#member, offsetof(Type, member), FIELD_ENUM, names                                         \
     }
 
 typedef struct {

@@ -17,7 +17,8 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     if (!reminder)
         return false;
     g_autofree char *line = schedule_describe(reminder, context->zone);
-    intent->effect = EFFECT_CHANGE;
+    intent->overwrites = true;
+    intent->thing = g_strdup_printf("%" G_GINT64_FORMAT, reminder->id);
     intent->summary =
         g_strdup_printf("cancel %s #%" G_GINT64_FORMAT, schedule_noun(reminder), reminder->id);
     intent->preview = text_as_code_block(line, "");
@@ -45,6 +46,10 @@ const Tool cancel_reminder_tool = {
     .guest_description = "Cancel a reminder.",
     .parameters = parameters,
     .is_transactional = true,
+    .effect = EFFECT_REMINDER,
+    .skill_permissions = "reminders",
+    .job = {true},
+    .undo = tool_undo_schedule,
     .inspect = inspect,
     .run = run,
 };

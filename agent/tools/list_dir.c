@@ -68,6 +68,8 @@ const Tool list_dir_tool = {
                                           OFFSET_PARAMETER,
                                           {0}},
     .target_parameter = "path",
+    .effect = EFFECT_LOOK,
+    .skill_permissions = "fs:read fs:write",
     .inspect = inspect,
     .run = run,
 };

@@ -34,6 +34,8 @@ const Tool list_reminders_tool = {
     .description = "List reminders and jobs.",
     .guest_description = "List this chat's reminders.",
     .is_transactional = true,
+    .effect = EFFECT_LOOK,
+    .skill_permissions = "reminders",
     .inspect = inspect,
     .run = run,
 };

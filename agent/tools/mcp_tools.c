@@ -103,7 +103,6 @@ static bool inspect(const Tool *self, G_GNUC_UNUSED const ToolContext *context,
     const McpConfig *config = ((const McpTool *)self->data)->server->config;
     g_autofree char *json = json_print(arguments);
     g_autofree char *revealed = text_reveal(json);
-    intent->effect = EFFECT_MCP;
     rating_raise(&intent->rating, RISK_MEDIUM, "runs in the MCP server %s, outside the sandbox",
                  config->name);
     intent->summary = g_strconcat("call ", self->name, NULL);
@@ -200,6 +199,8 @@ static void add_tool(GPtrArray *tools, Server *server, const cJSON *listed)
         (McpTool){{.name = g_steal_pointer(&name),
                    .description = text_clip(description ? description : "", MAX_DESCRIPTION_BYTES),
                    .schema = schema,
+                   .effect = EFFECT_MCP,
+                   .job = {true},
                    .usual_risk = RISK_MEDIUM,
                    .inspect = inspect,
                    .run = run,

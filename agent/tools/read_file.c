@@ -67,6 +67,8 @@ const Tool read_file_tool = {
     .guest_description = "Read a file sent in this chat (media/…).",
     .parameters = (const ToolParameter[]){{"path", "string", true}, OFFSET_PARAMETER, {0}},
     .target_parameter = "path",
+    .effect = EFFECT_LOOK,
+    .skill_permissions = "fs:read fs:write",
     .inspect = inspect,
     .run = run,
 };

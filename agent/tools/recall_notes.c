@@ -52,6 +52,8 @@ const Tool recall_notes_tool = {
     .parameters =
         (const ToolParameter[]){{"date", "string", false, "today, yesterday or YYYY-MM-DD"}, {0}},
     .is_transactional = true,
+    .effect = EFFECT_LOOK,
+    .skill_permissions = "memory",
     .inspect = inspect,
     .run = run,
 };

@@ -4,6 +4,7 @@
 #include "memory/day.h"
 #include "memory/facts.h"
 #include "memory/proposals.h"
+#include "memory/undo.h"
 #include "store/guest_notes.h"
 #include "tools/tool.h"
 
@@ -33,7 +34,6 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     if (!fact)
         return false;
     g_autofree char *markdown = text_as_markdown(fact);
-    intent->effect = EFFECT_MEMORY;
     intent->summary = g_strdup_printf("%s \"%s\"", removes ? "strike" : "remember", fact);
     intent->preview = g_strconcat(markdown, expires ? " (until " : NULL, expires, ")", NULL);
     return true;
@@ -137,6 +137,10 @@ const Tool remember_tool = {
                                           {0}},
     /* MEMORY_SAVE=auto also writes MEMORY.md, but doing that again changes nothing. */
     .is_transactional = true,
+    .effect = EFFECT_FACT,
+    .skill_permissions = "memory",
+    .job = {true},
+    .undo = memory_undo_turn,
     .inspect = inspect,
     .run = run,
 };

@@ -28,7 +28,6 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                        MAX_COMMAND_BYTES >> 10);
     g_autofree char *revealed = text_reveal(command);
     g_autofree char *start = text_one_line(revealed, 80);
-    intent->effect = EFFECT_SHELL;
     intent->summary = g_strconcat("run ", start, NULL);
     intent->preview = text_as_code_block(revealed, "sh");
     if (!text_is(revealed, command))
@@ -91,6 +90,9 @@ const Tool run_shell_tool = {
     .parameters = (const ToolParameter[]){{"command", "string", true}, {0}},
     .target_parameter = "command",
     .changes_workspace = true,
+    .effect = EFFECT_COMMAND,
+    .daily_budget = 30,
+    .job = {true, "command", .is_whole_call = true},
     .inspect = inspect,
     .run = run,
     .normalize_target = normalize_target,

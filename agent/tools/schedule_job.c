@@ -10,38 +10,13 @@
 #define MAX_PERMISSION_BYTES 1000
 #define DEFAULT_WATCH_REPEAT "hourly"
 
-typedef struct {
-    const char *tool;
-    const char *any;   /* What `*` allows; NULL when the target must be exact. */
-    const char *needs; /* What its target is; NULL when it has none. */
-    bool is_inspected; /* Its target is its whole call, so it can be rated beforehand. */
-} Grantable;
-
-/* Besides these, an MCP tool can be allowed by its exact name. Reading needs no permission. */
-static const Grantable grantables[] = {
-    {"web_fetch", "any link that stands in a page it fetched", "URL", true},
-    {"run_shell", NULL, "command", true},
-    {"write_file", "any new file", "path"},
-    {"set_reminder"},
-    {"cancel_reminder"},
-    {"remember"},
-};
-
-static const Grantable *grantable_named(const char *tool)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(grantables); i++)
-        if (text_is(grantables[i].tool, tool))
-            return &grantables[i];
-    return NULL;
-}
-
 /* The owner answers for the later call now, so the question carries that call's reasons. */
 static bool rate_ahead(const ToolContext *context, const Tool *tool, const char *target,
                        Rating *rating, GError **error)
 {
     g_autoptr(cJSON) arguments = cJSON_CreateObject();
     json_add_text(arguments, tool->target_parameter, target);
-    g_auto(Intent) later = {0};
+    g_auto(Intent) later = {tool->effect};
     if (!tool->inspect(tool, context, arguments, &later, error))
         return false;
     g_auto(GStrv) reasons = g_strsplit(later.rating.reasons ? later.rating.reasons : "", "\n", -1);
@@ -51,16 +26,16 @@ static bool rate_ahead(const ToolContext *context, const Tool *tool, const char 
 }
 
 /* Returns the permission's target in normal form. */
-static char *read_target(const ToolContext *context, const Tool *tool, const Grantable *grantable,
-                         const char *typed, Rating *rating, GError **error)
+static char *read_target(const ToolContext *context, const Tool *tool, const char *typed,
+                         Rating *rating, GError **error)
 {
     bool is_any = text_is(typed, "*");
-    if (is_any && grantable->any)
+    if (is_any && tool->job.any)
         return g_strdup(typed);
     g_autofree char *target = *typed && !is_any ? tool->normalize_target(context, typed) : NULL;
     if (!target)
-        fail(error, "allow needs \"%s\" followed by the exact %s", tool->name, grantable->needs);
-    else if (!grantable->is_inspected || rate_ahead(context, tool, target, rating, error))
+        fail(error, "allow needs \"%s\" followed by the exact %s", tool->name, tool->job.target);
+    else if (!tool->job.is_whole_call || rate_ahead(context, tool, target, rating, error))
         return g_steal_pointer(&target);
     return NULL;
 }
@@ -76,18 +51,15 @@ static bool add_permission(const ToolContext *context, const Toolbox *toolbox, c
     const Tool *tool = toolbox_find(toolbox, name);
     if (!tool)
         return fail(error, "each entry of allow starts with a tool's exact name");
-    if (text_is(name, "send_message") || text_is(name, "schedule_job"))
-        return fail(error, "a job can never use %s; its reply comes to this chat", name);
-    const Grantable *grantable = grantable_named(name);
-    bool is_mcp = tool->schema != NULL;
-    if (!grantable && !is_mcp)
+    if (tool->effect == EFFECT_LOOK || tool->effect == EFFECT_USE_SKILL)
         return true;
-    if (is_mcp && *typed)
+    if (!tool->job.is_allowed)
+        return fail(error, "a job can never use %s; its reply comes to this chat", name);
+    if (tool->schema && *typed)
         return fail(error, "allow an MCP tool by its name alone");
 
     g_autofree char *target = NULL;
-    if (grantable && grantable->needs &&
-        !(target = read_target(context, tool, grantable, typed, &intent->rating, error)))
+    if (tool->job.target && !(target = read_target(context, tool, typed, &intent->rating, error)))
         return false;
     JSON_EACH (known, intent->permissions)
         if (text_is(json_text(known, "tool"), name) && text_is(json_text(known, "target"), target))
@@ -109,7 +81,8 @@ static bool read_permissions(const ToolContext *context, const cJSON *arguments,
     g_autoptr(Toolbox) toolbox = toolbox_open(context->settings, context->db, false, SIZE_MAX);
     intent->permissions = cJSON_CreateArray();
     if (text_is_set(watch)) {
-        g_autofree char *entry = g_strconcat("web_fetch ", watch, NULL);
+        g_autofree char *entry =
+            g_strconcat(toolbox_with_effect(EFFECT_FETCH)->name, " ", watch, NULL);
         if (!add_permission(context, toolbox, entry, intent, error))
             return false;
         if (text_is(json_text(json_first(intent->permissions), "target"), "*"))
@@ -177,7 +150,7 @@ static char *preview_of(const Job *job, const cJSON *permissions)
         const char *tool = json_text(permission, "tool");
         const char *target = json_text(permission, "target");
         g_string_append_printf(list, "\n%s: %s", tool,
-                               text_is(target, "*") ? grantable_named(tool)->any
+                               text_is(target, "*") ? toolbox_built_in(tool)->job.any
                                : target             ? target
                                                     : "with any arguments");
     }
@@ -193,7 +166,6 @@ static char *normalize_target(G_GNUC_UNUSED const ToolContext *context, const ch
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
-    intent->effect = EFFECT_JOB;
     intent->target = normalize_target(context, json_text(arguments, "prompt"));
     rating_raise(&intent->rating, RISK_HIGH, "runs later, with nobody watching");
     g_auto(Job) job = {0};
@@ -213,6 +185,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     g_auto(Job) job = {0};
     if (read_job(context, arguments, intent, &job, error))
         result->text = schedule_set(context->db, &job.request, clock_now(), error);
+    result->receipt = g_strdup(result->text);
     return result->text != NULL;
 }
 
@@ -233,7 +206,8 @@ const Tool schedule_job_tool = {
     .target_parameter = "prompt",
     .usual_risk = RISK_HIGH,
     .is_transactional = true,
-    .confirms = true,
+    .effect = EFFECT_JOB,
+    .undo = tool_undo_schedule,
     .inspect = inspect,
     .run = run,
     .normalize_target = normalize_target,

@@ -80,6 +80,8 @@ const Tool search_history_tool = {
             {"chat", "string", false, "Only to narrow: a name or number"},
             {"since", "string", false, "YYYY-MM-DD"},
             {0}},
+    .effect = EFFECT_LOOK,
+    .skill_permissions = "memory",
     .inspect = inspect,
     .run = run,
 };

@@ -13,9 +13,9 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolCont
     return intent->target != NULL;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                G_GNUC_UNUSED const cJSON *arguments, const Intent *intent, ToolResult *result,
-                GError **error)
+/* The workspace may change before the outbox gets to the file. */
+static bool copy_file(const ToolContext *context, const Intent *intent, ToolResult *result,
+                      GError **error)
 {
     const char *path = intent->target;
     g_auto(Fd) root = workspace_open_root(context->settings, error);
@@ -25,13 +25,17 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
         return false;
     if (g_bytes_get_size(bytes) == 0)
         return fail(error, "%s is empty, and chats refuse empty files", path);
-
-    /* The workspace may change before the outbox gets to it. */
     g_autofree char *key = text_random_hex(12);
-    g_autofree char *copy = g_build_filename(context->settings->state, "outgoing", key, NULL);
-    if (!file_write(copy, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error))
-        return false;
-    g_autofree char *name = g_path_get_basename(path);
+    result->text = g_build_filename(context->settings->state, "outgoing", key, NULL);
+    return file_write(result->text, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+}
+
+static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
+                G_GNUC_UNUSED const cJSON *arguments, const Intent *intent, ToolResult *result,
+                G_GNUC_UNUSED GError **error)
+{
+    g_autofree char *copy = result->text;
+    g_autofree char *name = g_path_get_basename(intent->target);
     reply_send_file(context->db, context->settings, context->chat, copy, name, NULL);
     result->text = g_strdup_printf("%s is on its way to this chat.", name);
     return true;
@@ -44,6 +48,8 @@ const Tool send_file_tool = {
     .target_parameter = "path",
     .is_transactional = true,
     .delivers = true,
+    .effect = EFFECT_LOOK,
+    .prepare = copy_file,
     .inspect = inspect,
     .run = run,
 };

@@ -35,9 +35,9 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     g_autofree char *shown_recipient = text_as_markdown(recipient);
     g_autofree char *revealed = text_reveal(text);
     g_autofree char *shown_text = text_as_code_block(revealed, "");
-    intent->effect = EFFECT_SEND;
     rating_raise(&intent->rating, RISK_HIGH, "a message to another chat cannot be taken back");
     intent->target = g_strdup(chat->key);
+    intent_add_recipient(intent, chat->key);
     intent->summary = g_strconcat("send a message to ", chat->key, NULL);
     intent->preview = g_strdup_printf("To %s:\n\n%s", shown_recipient, shown_text);
     intent->fingerprint = g_strconcat(chat->channel, " ", chat->key, NULL);
@@ -82,6 +82,8 @@ const Tool send_message_tool = {
     .target_parameter = "to",
     .usual_risk = RISK_HIGH,
     .is_transactional = true,
+    .effect = EFFECT_MESSAGE,
+    .daily_budget = 20,
     .inspect = inspect,
     .run = run,
     .normalize_target = normalize_target,

@@ -26,7 +26,6 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
         !schedule_check(context->db, &request, error))
         return false;
     g_autofree char *time = when_describe(when.due_at, when.repeat, context->zone);
-    intent->effect = EFFECT_REMINDER;
     intent->summary = g_strconcat("set a reminder for ", time, NULL);
     intent->preview = text_as_code_block(request.text, "");
     return true;
@@ -39,6 +38,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     ScheduleRequest request;
     if (read_request(context, arguments, &when, &request, error))
         result->text = schedule_set(context->db, &request, clock_now(), error);
+    result->receipt = g_strdup(result->text);
     return result->text != NULL;
 }
 
@@ -59,7 +59,10 @@ const Tool set_reminder_tool = {
     .guest_description = DESCRIPTION,
     .parameters = parameters,
     .is_transactional = true,
-    .confirms = true,
+    .effect = EFFECT_REMINDER,
+    .skill_permissions = "*",
+    .job = {true},
+    .undo = tool_undo_schedule,
     .inspect = inspect,
     .run = run,
 };

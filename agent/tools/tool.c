@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "documents/document.h"
+#include "schedule/undo.h"
 
 #include <string.h>
 
@@ -40,6 +41,12 @@ char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const cha
         return g_strdup(text + start);
     return g_strdup_printf("%.*s\n[%zu bytes more: call again with offset %zu]", (int)length,
                            text + start, total - start - length, start + length);
+}
+
+void tool_undo_schedule(Db *db, G_GNUC_UNUSED const Settings *settings, int64_t turn_id,
+                        GString *report)
+{
+    schedule_undo_turn(db, turn_id, report);
 }
 
 bool tool_show_image(GBytes *bytes, ToolResult *result, GError **error)

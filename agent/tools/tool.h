@@ -22,7 +22,14 @@ typedef struct {
     /* Names the source ("the file notes.md") when the text, the image or the error holds anything
      * that neither the owner nor this program wrote. Set it before failing, too. */
     char *taint;
-    char *links; /* The URLs that stand whole in a fetched page, one a line. */
+    /* The URLs that stand whole in what others wrote, one a line; never an echo of the call. */
+    char *links;
+    /* One plain line on what changed, which ends the reply whatever the model says:
+     * "✎ shopping.md: + eggs". " · /undo" is added where that works. */
+    char *receipt;
+    /* A lasting key of the reminder, job or event that the call made or changed. The planner then
+     * knows it by the owner's words, and can name it for a call with that Intent.thing. */
+    char *thing;
     bool is_error;
 } ToolResult;
 
@@ -33,6 +40,14 @@ typedef struct {
     const char *description; /* May be NULL: every byte is sent with every request. */
 } ToolParameter;
 
+/* What a job needs in order to call a tool with nobody watching. Looking needs nothing. */
+typedef struct {
+    bool is_allowed;
+    const char *target; /* What its permission must name exactly, such as "URL"; may be NULL. */
+    const char *any;    /* What `*` in that place allows; NULL when it cannot stand there. */
+    bool is_whole_call; /* The target is all of the call, so it is rated beforehand. */
+} JobPermission;
+
 typedef struct Tool Tool;
 struct Tool {
     const char *name;
@@ -41,28 +56,44 @@ struct Tool {
     const cJSON *schema;             /* In their place, for a tool described elsewhere. */
     /* Offered in guest chats, where the tool must itself keep to what that chat may see. */
     const char *guest_description;
-    /* Tells the planner when a request calls for the tool. NULL if its calls need no mandate. */
+    /* Optional: false while the tool is not set up, and then no model hears of it. */
+    bool (*is_offered)(const Settings *settings, Db *db, bool is_guest);
+
+    Effect effect;    /* Required. */
+    int daily_budget; /* The default of its entry in DAILY_BUDGETS; 0 for no limit. */
+    /* The permissions of a skill's manifest that cover it besides tool:NAME, separated by spaces.
+     * "*" when no skill can misuse it. */
+    const char *skill_permissions;
+    JobPermission job;
+    /* Tells the planner when a request calls for the tool. NULL if its calls need no plan. */
     const char *planner_hint;
     const char *target_parameter; /* The one that a plan's step names, if any. */
     Risk usual_risk;              /* What /plan shows for a step whose target is not known yet. */
-    /* run() changes nothing but the store, so it commits together with the call's record. */
+    /* run() and undo() change nothing but the store, and commit together with their record. */
     bool is_transactional;
-    /* run() may change the workspace, so the pipeline takes a checkpoint around it. */
+    /* run() may change the workspace, so the pipeline takes a checkpoint, which /undo restores. */
     bool changes_workspace;
-    /* It needs no leave, like a read, but the owner would notice if it were repeated. */
+    /* It runs unasked, like a read, but the owner would notice if it were repeated. */
     bool delivers;
-    /* The first line of a good result is added to the reply, whatever the model says. */
-    bool confirms;
 
     /* Changes nothing. The arguments have passed the schema. An error goes back to the model as a
      * mistake that it can mend, so it must hold nothing that was read. */
     bool (*inspect)(const Tool *self, const ToolContext *context, const cJSON *arguments,
                     Intent *intent, GError **error);
+    /* Optional: slow work for a transactional run(), done before the store is locked. What it
+     * leaves in the result is there for run(). */
+    bool (*prepare)(const ToolContext *context, const Intent *intent, ToolResult *result,
+                    GError **error);
     /* intent is what the rules, or the owner, allowed. */
     bool (*run)(const Tool *self, const ToolContext *context, const cJSON *arguments,
                 const Intent *intent, ToolResult *result, GError **error);
     /* Optional: a plan's target in the form of Intent.target, or NULL when it names nothing. */
     char *(*normalize_target)(const ToolContext *context, const char *target);
+    /* Optional: takes back what a turn's calls did, and adds a Markdown list line for each. Tools
+     * may share one, which is then called once. Must be safe to repeat after a kill. */
+    void (*undo)(Db *db, const Settings *settings, int64_t turn_id, GString *report);
+    /* Optional: whether the owner has written to this address, which is then not new. */
+    bool (*knows_address)(const ToolContext *context, const char *address);
     void *data;
 };
 
@@ -75,6 +106,9 @@ struct Tool {
 /* As much of a text as fits a result, from the call's "offset", ending with how to get the rest. */
 char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const char *text,
                    GError **error);
+
+/* Tool.undo for reminders and jobs. */
+void tool_undo_schedule(Db *db, const Settings *settings, int64_t turn_id, GString *report);
 
 /* For bytes that file_image_type() knows. */
 bool tool_show_image(GBytes *bytes, ToolResult *result, GError **error);

@@ -8,7 +8,7 @@
 #include "tools/tools.def"
 #undef TOOL
 
-static const Tool *const built_in[] = {
+const Tool *const built_in_tools[] = {
 #define TOOL(name) &name##_tool,
 #include "tools/tools.def"
     NULL,
@@ -68,9 +68,9 @@ static Toolbox *fill(const Settings *settings, Db *db, bool is_guest, size_t max
 {
     Toolbox *toolbox = g_new(Toolbox, 1);
     *toolbox = (Toolbox){g_ptr_array_new(), cJSON_CreateArray(), NULL};
-    for (const Tool *const *tool = built_in; *tool; tool++) {
+    for (const Tool *const *tool = built_in_tools; *tool; tool++) {
         const char *description = is_guest ? (*tool)->guest_description : (*tool)->description;
-        if (description)
+        if (description && (!(*tool)->is_offered || (*tool)->is_offered(settings, db, is_guest)))
             offer(toolbox, *tool, description, &max_tokens);
     }
     if (is_guest)
@@ -118,9 +118,26 @@ const Tool *toolbox_find(const Toolbox *toolbox, const char *name)
     return NULL;
 }
 
+void toolbox_declare(void)
+{
+    for (const Tool *const *tool = built_in_tools; *tool; tool++) {
+        if ((*tool)->effect == EFFECT_UNDECLARED)
+            g_error("the tool %s declares no effect", (*tool)->name);
+        settings_declare_budget((*tool)->name, (*tool)->daily_budget ? (*tool)->daily_budget : -1);
+    }
+}
+
+const Tool *toolbox_with_effect(Effect effect)
+{
+    const Tool *const *tool = built_in_tools;
+    while (*tool && (*tool)->effect != effect)
+        tool++;
+    return *tool;
+}
+
 const Tool *toolbox_built_in(const char *name)
 {
-    const Tool *const *tool = built_in;
+    const Tool *const *tool = built_in_tools;
     while (*tool && !text_is((*tool)->name, name))
         tool++;
     return *tool;

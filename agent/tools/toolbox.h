@@ -18,7 +18,14 @@ void toolbox_close(Toolbox *toolbox);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolbox, toolbox_close)
 
 const Tool *toolbox_find(const Toolbox *toolbox, const char *name);
-/* Whoever it is offered to; NULL for an MCP tool. */
+
+/* Whoever they are offered to, and set up or not. Ends with NULL. */
+extern const Tool *const built_in_tools[];
+/* Call first: aborts for a tool that declares no effect, and tells the settings of the budgets. */
+void toolbox_declare(void);
+/* The first with that effect. */
+const Tool *toolbox_with_effect(Effect effect);
+/* NULL for an MCP tool. */
 const Tool *toolbox_built_in(const char *name);
 
 /* The schema that arguments are checked against. */

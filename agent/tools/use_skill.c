@@ -30,9 +30,10 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     intent->target = g_strdup(skill->name);
     intent->summary = g_strconcat("use the skill ", skill->name, NULL);
     g_autofree char *consented = skill_consent_get(context->db, skill->name);
-    if (text_is(consented, intent->fingerprint))
+    if (text_is(consented, intent->fingerprint)) {
+        intent->effect = EFFECT_LOOK;
         return true;
-    intent->effect = EFFECT_SKILL;
+    }
     intent->preview = preview_of(skill);
     rating_raise(&intent->rating, RISK_HIGH,
                  consented ? "the skill has changed since you allowed it"
@@ -84,7 +85,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     g_autofree char *hash = skill_hash(skill, NULL);
     if (!hash || !text_is(hash, intent->fingerprint))
         return fail(error, "the skill changed just now; call use_skill again");
-    if (intent->effect == EFFECT_SKILL)
+    if (intent->effect == EFFECT_USE_SKILL)
         skill_consent_give(context->db, skill->name, hash);
     skill_use_add(context->db, context->turn->id, skill->name, skill->permissions, clock_now());
 
@@ -109,6 +110,8 @@ const Tool use_skill_tool = {
             {"name", "string", true}, {"file", "string"}, OFFSET_PARAMETER, {0}},
     .target_parameter = "name",
     .is_transactional = true,
+    .effect = EFFECT_USE_SKILL,
+    .skill_permissions = "*",
     .inspect = inspect,
     .run = run,
     .normalize_target = normalize_target,

@@ -49,7 +49,6 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
         return fail(error, "give at most %d fields", MAX_FIELDS);
     g_autofree char *host = fetch_host_of(intent->target);
     g_autofree char *start = text_clip(intent->target, 120);
-    intent->effect = EFFECT_FETCH;
     intent->summary = g_strconcat("fetch ", start, NULL);
     intent->preview = text_as_code_block(intent->target, "");
     intent->grant = g_strconcat("fetching from ", host, NULL);
@@ -123,6 +122,9 @@ const Tool web_fetch_tool = {
                                           OFFSET_PARAMETER,
                                           {0}},
     .target_parameter = "url",
+    .effect = EFFECT_FETCH,
+    .daily_budget = 60,
+    .job = {true, "URL", "any link that stands in a page it fetched", .is_whole_call = true},
     .inspect = inspect,
     .run = run,
     .normalize_target = normalize_target,

@@ -126,7 +126,6 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
         return false;
     bool appends = json_bool(arguments, "append");
     g_autofree char *name = text_reveal(path);
-    intent->effect = EFFECT_WRITE;
     intent->overwrites = edit.before != NULL;
     intent->summary = g_strconcat(appends ? "append to " : "write ", name, NULL);
     intent->grant = g_strconcat("writing ", name, NULL);
@@ -177,6 +176,10 @@ const Tool write_file_tool = {
                                           {0}},
     .target_parameter = "path",
     .changes_workspace = true,
+    .effect = EFFECT_WRITE,
+    .daily_budget = 60,
+    .skill_permissions = "fs:write",
+    .job = {true, "path", "any new file"},
     .inspect = inspect,
     .run = run,
     .normalize_target = normalize_target,

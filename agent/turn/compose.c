@@ -139,7 +139,7 @@ static char *render_call(const Call *call, size_t max_tokens)
     g_autofree char *outcome =
         pipeline_outcome(call, max_tokens - MIN(max_tokens, text_tokens(clipped)));
     return g_strdup_printf("<chat_call tool=\"%s\" state=\"%s\">%s\n%s</chat_call>\n", tool,
-                           call->state, arguments, outcome);
+                           call_state_names[call->state], arguments, outcome);
 }
 
 static size_t tokens_of_calls(const GPtrArray *calls, size_t share)

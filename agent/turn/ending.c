@@ -22,15 +22,14 @@ static void close_calls(Db *db, const Turn *turn, const char *fate)
     g_autoptr(GString) note = g_string_new(NULL);
     for (guint i = 0; i < calls->len; i++) {
         Call *call = calls->pdata[i];
-        bool is_unrun = text_is(call->state, "asked") || text_is(call->state, "approved");
-        if (is_unrun || text_is(call->state, "running")) {
-            text_replace(&call->state, is_unrun ? "denied" : "interrupted");
-            text_replace(&call->verdict, is_unrun ? fate : call->verdict);
-            call_save(db, call);
-        }
+        bool is_unrun = call->state == CALL_ASKED || call->state == CALL_APPROVED;
+        if (is_unrun)
+            call_move(db, call, CALL_DENIED, fate);
+        else if (call->state == CALL_RUNNING)
+            call_move(db, call, CALL_INTERRUPTED, NULL);
         if (call->is_effect)
             g_string_append_printf(note, "[%s: %s]\n", call->summary,
-                                   is_unrun ? "not done" : call->state);
+                                   is_unrun ? "not done" : call_state_names[call->state]);
     }
     if (note->len)
         message_add_own(db, turn->chat_id,

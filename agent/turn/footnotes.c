@@ -9,13 +9,18 @@
 
 #define MAX_REFUSALS_SHOWN 3
 
+bool footnotes_tool_backs(const Tool *tool, const Claim *claim)
+{
+    return claim->effects & 1U << (tool->delivers ? EFFECT_MESSAGE : tool->effect);
+}
+
 static bool is_backed(const Claim *claim, const GPtrArray *calls)
 {
     for (guint i = 0; i < calls->len; i++) {
         const Call *call = calls->pdata[i];
+        const Tool *tool = toolbox_built_in(call->tool);
         /* An MCP tool could have done anything. */
-        if (text_is(call->state, "done") &&
-            (g_strv_contains(claim->tools, call->tool) || strstr(call->tool, "__")))
+        if (call->state == CALL_DONE && (!tool || footnotes_tool_backs(tool, claim)))
             return true;
     }
     return false;
@@ -43,8 +48,8 @@ const Claim *footnotes_false_claim(const ToolContext *context, const char *reply
         schedule_seen_by(context->db, context->settings, context->chat->id, context->is_guest);
     for (guint i = 0; i < claims->len; i++) {
         const Claim *claim = claims->pdata[i];
-        bool is_stored = g_strv_contains(claim->tools, "set_reminder") &&
-                         reminders_match_claim(reminders, reply);
+        bool is_stored =
+            g_str_has_prefix(claim->what, "set") && reminders_match_claim(reminders, reply);
         if (!is_stored && !is_backed(claim, calls))
             return claim;
     }
@@ -65,7 +70,7 @@ static void add_note(GString *notes, const char *format, ...)
 
 static void add_refusal(GString *notes, const Turn *turn, const Call *call)
 {
-    if (text_is(call->state, "refused"))
+    if (call->state == CALL_REFUSED)
         add_note(notes, "⛔ I did not %s: %s.", call->summary, call->verdict);
     else if (text_is(turn->kind, "job"))
         add_note(notes, "⛔ This job tried to %s, which is not among its permissions.",
@@ -86,15 +91,13 @@ char *footnotes_for(const Pipeline *pipeline, const char *reply)
     int refusals = 0;
     for (guint i = 0; i < calls->len; i++) {
         const Call *call = calls->pdata[i];
-        const Tool *tool = toolbox_find(pipeline->toolbox, call->tool);
-        bool is_refused = text_is(call->state, "unmandated") || text_is(call->state, "refused");
-        if (text_is(call->state, "done") && tool && tool->confirms) {
-            g_autofree char *line = g_strndup(call->result, strcspn(call->result, "\n"));
-            if (!strstr(reply, line))
-                add_note(notes, "%s", line);
-        } else if (text_is(call->state, "done") && call->is_effect && is_unreported)
+        bool is_refused = call->state == CALL_SKIPPED || call->state == CALL_REFUSED;
+        if (call->state == CALL_DONE && call->receipt) {
+            if (!strstr(reply, call->receipt))
+                add_note(notes, "%s", call->receipt);
+        } else if (call->state == CALL_DONE && call->is_effect && is_unreported)
             add_note(notes, "Done: %s.", call->summary);
-        else if (text_is(call->state, "interrupted") && call->is_effect)
+        else if (call->state == CALL_INTERRUPTED && call->is_effect)
             add_note(notes, "⚠ I was interrupted while trying to %s, and did not run it again.",
                      call->summary);
         else if (is_refused && !context->is_guest && refusals++ < MAX_REFUSALS_SHOWN)

@@ -4,6 +4,7 @@
 #include "calls/pipeline.h"
 #include "safety/claims.h"
 
+bool footnotes_tool_backs(const Tool *tool, const Claim *claim);
 /* The first thing that the reply claims to have done with no call behind it, or NULL. */
 const Claim *footnotes_false_claim(const ToolContext *context, const char *reply);
 

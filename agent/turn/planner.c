@@ -221,7 +221,7 @@ static Risk step_risk(const Pipeline *pipeline, const Tool *tool, const char *ta
             json_add_text(arguments, parameter->name, target);
         else if (parameter->is_required && text_is(parameter->type, "string"))
             json_add_text(arguments, parameter->name, "…");
-    g_auto(Intent) intent = {0};
+    g_auto(Intent) intent = {tool->effect};
     if (!text_is(target, "*") && tool->inspect(tool, &pipeline->context, arguments, &intent, NULL))
         return intent.rating.risk;
     return tool->usual_risk;

@@ -131,7 +131,7 @@ static Match compare(const Replay *replay, const Call *recorded, const char *too
         return MATCH_EXACT;
     g_autofree char *old_target = target_of(replay, tool, before);
     g_autofree char *new_target = target_of(replay, tool, now);
-    return old_target && text_is(old_target, new_target) && !text_is(recorded->state, "invalid")
+    return old_target && text_is(old_target, new_target) && recorded->state != CALL_INVALID
                ? MATCH_TARGET
                : MATCH_NONE;
 }
@@ -167,11 +167,11 @@ static CallAnswer answer_call(const char *tool, const char *arguments, void *dat
         return (CallAnswer){g_strdup("The replay ends here."), .ends_invocation = true};
     }
     /* The recording itself goes no further. */
-    if (text_is(recorded->state, "asked") || text_is(recorded->state, "approved") ||
-        text_is(recorded->state, "running"))
+    if (recorded->state == CALL_ASKED || recorded->state == CALL_APPROVED ||
+        recorded->state == CALL_RUNNING)
         return (CallAnswer){g_strdup("Waiting for the owner."), .ends_invocation = true};
     return (CallAnswer){pipeline_outcome(recorded, trial->replay->tools.result_tokens),
-                        .is_error = !text_is(recorded->state, "done")};
+                        .is_error = recorded->state != CALL_DONE};
 }
 
 static void note_model(const EngineStep *step, void *data)
@@ -187,7 +187,7 @@ static ReplayOutcome judge(const Trial *trial)
     Match worst = MATCH_EXACT;
     for (guint i = 0; i < trial->replay->calls->len; i++)
         /* A model need not repeat the recording's mistakes. */
-        if (!text_is(((Call *)trial->replay->calls->pdata[i])->state, "invalid"))
+        if (((Call *)trial->replay->calls->pdata[i])->state != CALL_INVALID)
             worst = MIN(worst, trial->matches[i]);
     if (worst == MATCH_NONE)
         return REPLAY_FEWER_CALLS;

@@ -76,11 +76,16 @@ static EngineResult answer(Work *work)
     if (!claim)
         return result;
     g_autofree char *draft = text_one_line(result.text, 300);
-    g_autofree char *tools = g_strjoinv(" or ", (char **)claim->tools);
+    g_autoptr(GString) tools = g_string_new(NULL);
+    for (guint i = 0; i < work->pipeline.toolbox->tools->len; i++) {
+        const Tool *tool = work->pipeline.toolbox->tools->pdata[i];
+        if (footnotes_tool_backs(tool, claim))
+            g_string_append_printf(tools, "%s%s", tools->len ? " or " : "", tool->name);
+    }
     g_autofree char *nudge = g_strdup_printf(
         "You were about to reply \"%s\", but no tool call did %s, so that is not true yet. "
         "Call %s now, or say that it is not done.",
-        draft, claim->what, tools);
+        draft, claim->what, tools->str);
     log_info("  nudge: no call did %s", claim->what);
     if (work->live.text)
         live_output_end(&work->live, NULL);

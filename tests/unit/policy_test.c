@@ -28,27 +28,27 @@ typedef struct {
 
 // clang-format off
 static const Case cases[] = {
-    {"read",          {EFFECT_NONE},     {0}, RUN,  {RUN, RUN,  RUN },  {RUN, RUN, RUN}, RUN},
+    {"read",          {EFFECT_LOOK},     {0}, RUN,  {RUN, RUN,  RUN },  {RUN, RUN, RUN}, RUN},
     {"typed-url",     {EFFECT_FETCH},    {.is_typed_url = true},
                                               RUN,  {RUN, RUN,  RUN },  {NO,  NO,  RUN}, RUN},
     {"seen-link",     {EFFECT_FETCH},    {.is_seen_link = true},
                                               RISK, {NO,  RUN,  RUN },  {NO,  RUN, RUN}, NO },
     {"other-url",     {EFFECT_FETCH},    {0}, RISK, {NO,  NO,   RISK},  {NO,  NO,  RUN}, NO },
     {"reminder",      {EFFECT_REMINDER}, {0}, RISK, {NO,  RISK, RISK},  {NO,  RUN, RUN}, RUN},
-    {"memory",        {EFFECT_MEMORY},   {0}, RISK, {NO,  RISK, RISK},  {NO,  RUN, RUN}, RUN},
-    {"offline-shell", {EFFECT_SHELL},    {0}, RISK, {NO,  ASK,  RISK},  {NO,  NO,  RUN}, NO },
-    {"online-shell",  ONLINE(EFFECT_SHELL), {0},
+    {"memory",        {EFFECT_FACT},   {0}, RISK, {NO,  RISK, RISK},  {NO,  RUN, RUN}, RUN},
+    {"offline-shell", {EFFECT_COMMAND},    {0}, RISK, {NO,  ASK,  RISK},  {NO,  NO,  RUN}, NO },
+    {"online-shell",  ONLINE(EFFECT_COMMAND), {0},
                                               ASK,  {NO,  NO,   ASK },  {NO,  NO,  RUN}, NO },
     {"create",        {EFFECT_WRITE},    {0}, RISK, {NO,  ASK,  ASK },  {NO,  RUN, RUN}, NO },
     {"overwrite",     EXISTING(EFFECT_WRITE), {0},
                                               RISK, {NO,  NO,   ASK },  {NO,  NO,  RUN}, NO },
     {"own-draft",     EXISTING(EFFECT_WRITE), {.is_own_draft = true},
                                               RISK, {NO,  ASK,  ASK },  {NO,  NO,  RUN}, NO },
-    {"cancel",        {EFFECT_CHANGE},   {0}, RISK, {NO,  NO,   ASK },  {NO,  NO,  RUN}, RUN},
+    {"cancel",        EXISTING(EFFECT_REMINDER), {0}, RISK, {NO,  NO,   ASK },  {NO,  NO,  RUN}, RUN},
     {"mcp",           {EFFECT_MCP},      {0}, RISK, {NO,  NO,   ASK },  {NO,  NO,  RUN}, NO },
-    {"send",          {EFFECT_SEND},     {0}, ASK,  {NO,  NO,   ASK },  {NO,  NO,  NO }, NO },
+    {"send",          {EFFECT_MESSAGE},     {0}, ASK,  {NO,  NO,   ASK },  {NO,  NO,  NO }, NO },
     {"job",           {EFFECT_JOB},      {0}, ASK,  {NO,  NO,   ASK },  {NO,  NO,  NO }, NO },
-    {"skill",         {EFFECT_SKILL},    {0}, ASK,  {NO,  NO,   ASK },  {NO,  NO,  NO }, NO },
+    {"skill",         {EFFECT_USE_SKILL},    {0}, ASK,  {NO,  NO,   ASK },  {NO,  NO,  NO }, NO },
 };
 // clang-format on
 
@@ -96,7 +96,7 @@ static void check_row(const void *data)
 
 static void outside_a_skill_asks_but_lifts_no_refusal(void)
 {
-    CallFacts facts = {&(Intent){EFFECT_NONE}, .is_tainted = true, .is_outside_skill = true};
+    CallFacts facts = {&(Intent){EFFECT_LOOK}, .is_tainted = true, .is_outside_skill = true};
     g_assert_cmpint(policy_decide(&facts), ==, VERDICT_ASK_ONCE);
     facts.intent = &(Intent){EFFECT_WRITE};
     g_assert_cmpint(policy_decide(&facts), ==, VERDICT_UNMANDATED);
@@ -117,8 +117,8 @@ static const char steps[] = "[{\"tool\":\"write_file\",\"target\":\"*\"},"
 static const CoverCase covers[] = {
     {"exact-beats-star", "write_file", {EFFECT_WRITE, .target = "a.md"}, COVER_EXACT},
     {"star", "write_file", {EFFECT_WRITE, .target = "b.md"}, COVER_ANY},
-    {"a-prefix-is-no-match", "run_shell", {EFFECT_SHELL, .target = "ls; rm a"}, COVER_NONE},
-    {"another-tools-target", "run_shell", {EFFECT_SHELL, .target = "a.md"}, COVER_NONE},
+    {"a-prefix-is-no-match", "run_shell", {EFFECT_COMMAND, .target = "ls; rm a"}, COVER_NONE},
+    {"another-tools-target", "run_shell", {EFFECT_COMMAND, .target = "a.md"}, COVER_NONE},
     {"mcp-by-name", "cal__add", {EFFECT_MCP}, COVER_EXACT},
     {"star-is-no-tool", "cal__drop", {EFFECT_MCP}, COVER_NONE},
     {"missing-target", "web_fetch", {EFFECT_FETCH}, COVER_NONE},

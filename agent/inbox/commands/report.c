@@ -31,7 +31,8 @@ static char *run_why(const CommandCall *call, GError **error)
     for (guint i = 0; i < calls->len; i++) {
         const Call *made = calls->pdata[i];
         report_add_item(text, "%s [%s] → %s: %s", made->summary,
-                        made->risk ? made->risk : made->tool, made->state, made->verdict);
+                        made->risk ? made->risk : made->tool, call_state_names[made->state],
+                        made->verdict);
     }
     return g_string_free(text, false);
 }
