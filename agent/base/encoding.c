@@ -48,6 +48,23 @@ static const char *meaning_of(const char *label)
     return name ? label : NULL;
 }
 
+static const char *detect(const char *data, int32_t size)
+{
+    UErrorCode status = U_ZERO_ERROR;
+    g_autoptr(UCharsetDetector) detector = ucsdet_open(&status);
+    ucsdet_setText(detector, data, size, &status);
+    int32_t count = 0;
+    const UCharsetMatch **matches = ucsdet_detectAll(detector, &count, &status);
+    const char *best = NULL;
+    for (int i = 0; i < count && ucsdet_getConfidence(matches[i], &status) >= MIN_CONFIDENCE; i++) {
+        const char *name = ucsdet_getName(matches[i], &status);
+        /* A stray byte must not garble UTF-8, and much binary data passes for UTF-32. */
+        if (text_is(name, "UTF-8") || (!best && !g_str_has_prefix(name, "UTF-32")))
+            best = meaning_of(name);
+    }
+    return best ? best : WESTERN;
+}
+
 static char *encoding_of(const char *data, int32_t size, const char *label)
 {
     UErrorCode status = U_ZERO_ERROR;
@@ -56,15 +73,7 @@ static char *encoding_of(const char *data, int32_t size, const char *label)
         return g_strdup(name);
     if ((name = meaning_of(label)))
         return g_strdup(name);
-    if (g_utf8_validate(data, size, NULL))
-        return g_strdup("UTF-8");
-    g_autoptr(UCharsetDetector) detector = ucsdet_open(&status);
-    ucsdet_setText(detector, data, size, &status);
-    const UCharsetMatch *match = ucsdet_detect(detector, &status);
-    if (match && ucsdet_getConfidence(match, &status) >= MIN_CONFIDENCE)
-        name = meaning_of(ucsdet_getName(match, &status));
-    /* Much binary data passes for UTF-32, which nobody saves without a mark. */
-    return g_strdup(name && !g_str_has_prefix(name, "UTF-32") ? name : WESTERN);
+    return g_strdup(g_utf8_validate(data, size, NULL) ? "UTF-8" : detect(data, size));
 }
 
 /* Puts a substitute for what cannot be converted. */

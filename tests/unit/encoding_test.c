@@ -14,7 +14,8 @@ typedef struct {
 static const Reading readings[] = {
     {"empty", BYTES(""), NULL, ""},
     {"utf-8", BYTES("olá\r\n東京\r"), NULL, "olá\n東京\n"},
-    {"utf-8-with-a-stray-byte", BYTES("olá, Inês e João \xff"), NULL, "olá, Inês e João \uFFFD"},
+    {"utf-8-with-a-stray-byte", BYTES("Inês: купить молоко \xff"), NULL,
+     "Inês: купить молоко \uFFFD"},
     {"excel", BYTES("Jos\xe9 M\xfcller;\2001200"), NULL, "José Müller;€1200"},
     {"one-word", BYTES("caf\xe9"), NULL, "café"},
     {"two-words", BYTES("Espa\361a;Mu\361oz\n"), NULL, "España;Muñoz\n"},
@@ -61,7 +62,7 @@ static const Edit edits[] = {
     {"binary-is-replaced", BYTES("a\0b"), "é", BYTES("é")},
     {"missing-character", BYTES("Jos\xe9\n"), "José\n東\n",
      .refusal = "windows-1252, which has no \"東\""},
-    {"unreadable-bytes", BYTES("olá, Inês e João \xff"), "olá, Inês e João \uFFFD!",
+    {"unreadable-bytes", BYTES("Inês: купить молоко \xff"), "Inês: купить молоко \uFFFD!",
      .refusal = "not valid UTF-8"},
 };
 
