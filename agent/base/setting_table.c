@@ -54,6 +54,31 @@ NORMALIZER(url)
     return result;
 }
 
+static char *server_url(const char *protocol, const char *value)
+{
+    g_autofree char *lower = g_ascii_strdown(value, -1);
+    g_autofree char *pattern =
+        g_strconcat("^", protocol, "s?://(\\[[0-9a-f:.]+\\]|[a-z0-9.-]+)(:[0-9]{1,5})?$", NULL);
+    if (g_str_has_suffix(lower, "/"))
+        lower[strlen(lower) - 1] = '\0';
+    return if_matches(pattern, lower);
+}
+
+NORMALIZER(imap_url)
+{
+    return server_url("imap", value);
+}
+
+NORMALIZER(smtp_url)
+{
+    return server_url("smtp", value);
+}
+
+NORMALIZER(mail_address)
+{
+    return if_matches("^(?:[^<>@,;]*<(?1)>|([^\\s<>@,;\"]+@[^\\s<>@,;.]+\\.[^\\s<>@,;]+))$", value);
+}
+
 NORMALIZER(whole_number)
 {
     return g_ascii_string_to_signed(value, 10, setting->min, setting->max, NULL, NULL)
@@ -161,6 +186,12 @@ NORMALIZER(budget)
 static const SettingType TEXT = {STORED_AS_TEXT, "text", any_text};
 static const SettingType PATH = {STORED_AS_TEXT, "a path", path};
 static const SettingType URL = {STORED_AS_TEXT, "an http:// or https:// address", url};
+static const SettingType IMAP = {STORED_AS_TEXT, "a server such as imaps://imap.example.org",
+                                 imap_url};
+static const SettingType SMTP = {STORED_AS_TEXT, "a server such as smtps://smtp.example.org",
+                                 smtp_url};
+static const SettingType MAILBOX = {STORED_AS_TEXT, "an address such as marta@example.org",
+                                    mail_address};
 static const SettingType DIGITS = {STORED_AS_TEXT, "digits", digits};
 static const SettingType CHOICE = {STORED_AS_TEXT, "one of", choice};
 static const SettingType TEMPERATURE = {STORED_AS_TEXT, "a number from 0 to 2", temperature};
@@ -261,6 +292,17 @@ const Setting setting_table[] = {
      "The Graph API, with its version."},
     {"WEBHOOK_PORT", AT(webhook_port), &NUMBER, "8788",
      "The loopback port on which `serve` takes webhooks.", 1, 65535},
+
+    {"MAIL_ADDRESS", AT(mail_address), &MAILBOX, "",
+     "Your address, such as Marta Silva <marta@example.org>.", .section = "Mail"},
+    {"IMAP_URL", AT(imap_url), &IMAP, "",
+     "The server that holds your mail: imaps://host, or imap://host for STARTTLS."},
+    {"SMTP_URL", AT(smtp_url), &SMTP, "",
+     "The server that sends it: smtps://host, or smtp://host:587. Empty sends no mail."},
+    {"MAIL_USER", AT(mail_user), &TEXT, "", "The login name, if it is not the address."},
+    {"MAIL_PASSWORD", AT(mail_password), &PHRASE, "", "Usually an app password."},
+    {"MAIL_TOKEN_COMMAND", AT(mail_token_command), &TEXT, "",
+     "Or a command that prints an OAuth access token."},
 
     {"LINGER_SECONDS", AT(linger_seconds), &NUMBER, "60",
      "How long a poll keeps listening after activity.", 0, 3600, .section = "Pace"},

@@ -125,6 +125,13 @@ static bool check_together(const Settings *settings, GError **error)
         return fail_as(error, ERROR_USAGE,
                        "WHATSAPP_PHONE_NUMBER_ID is empty; expected the id that goes with "
                        "WHATSAPP_TOKEN");
+    if ((settings->imap_url || settings->smtp_url) && !settings->mail_address)
+        return fail_as(
+            error, ERROR_USAGE,
+            "MAIL_ADDRESS is empty; expected the address that goes with the mail servers");
+    if (settings->smtp_url && !settings->imap_url)
+        return fail_as(error, ERROR_USAGE,
+                       "IMAP_URL is empty; expected the server that goes with SMTP_URL");
     return true;
 }
 

@@ -28,6 +28,8 @@ typedef struct {
     GStrv whatsapp_allowed_numbers;
     int webhook_port;
 
+    char *mail_address, *imap_url, *smtp_url, *mail_user, *mail_password, *mail_token_command;
+
     int linger_seconds, gather_ms, max_parallel_turns;
 
     char *auto_approve, *memory_save;
