@@ -4,14 +4,14 @@
 
 extern const Engine claude_engine, openai_engine;
 
-static const Engine *const engines[] = {&claude_engine, &openai_engine};
-
-const Engine *engine_get(const Settings *settings)
+Model model_configured(const Settings *settings)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(engines); i++)
-        if (text_is(engines[i]->name, settings->engine))
-            return engines[i];
-    g_assert_not_reached();
+    if (text_is(settings->engine, claude_engine.name))
+        return (Model){&claude_engine, settings->claude_model,
+                       .timeout_ms = settings->claude_timeout_ms, .machine = settings};
+    return (Model){&openai_engine, settings->llm_model, settings->llm_base_url,
+                   settings->openai_api_key, settings->llm_temperature, settings->llm_timeout_ms,
+                   settings->context_tokens, settings->reply_tokens};
 }
 
 void engine_result_clear(EngineResult *result)

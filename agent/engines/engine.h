@@ -55,18 +55,32 @@ typedef struct {
 void engine_result_clear(EngineResult *result);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EngineResult, engine_result_clear)
 
+typedef struct Engine Engine;
+
+/* A model, and the way to reach it. Borrows from the settings and the name that it was made of. */
 typedef struct {
+    const Engine *engine;
+    const char *name; /* NULL leaves the choice to the engine. */
+    const char *url, *key, *temperature;
+    int timeout_ms, context_tokens, reply_tokens;
+    const Settings *machine; /* Only for where programs and state are, and their variables. */
+} Model;
+
+struct Engine {
     const char *name;
     /* The tokens, by text_tokens(), that tools, prompts and tool results may take together. */
-    size_t (*input_tokens)(const Settings *settings);
-    EngineResult (*run)(const Settings *settings, const EngineRequest *request);
+    size_t (*input_tokens)(const Model *model);
+    EngineResult (*run)(const Model *model, const EngineRequest *request);
     /* For doctor: checks the set-up without spending tokens. Returns a line that describes it; the
      * error says how to fix it. */
-    char *(*check)(const Settings *settings, GError **error);
-} Engine;
+    char *(*check)(const Model *model, GError **error);
+};
 
-/* The one that ENGINE names. */
-const Engine *engine_get(const Settings *settings);
+/* The one that the settings describe. */
+Model model_configured(const Settings *settings);
+
+/* For init: the claude CLI of this name or path as a turn would find it, or NULL. */
+char *claude_find_program(const char *name, const char *home, const char *path);
 
 void call_answer_clear(CallAnswer *answer);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CallAnswer, call_answer_clear)

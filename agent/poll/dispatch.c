@@ -83,7 +83,7 @@ static int64_t add_turn(Run *run, const Chat *chat)
         tokens += text_tokens(message->text) + text_tokens(message->quoted ? message->quoted : "") +
                   MESSAGE_FRAME_TOKENS;
         files += message->media_ref != NULL;
-        if (count && (tokens > compose_request_tokens(run->settings) || files > MAX_BATCH_FILES))
+        if (count && (tokens > compose_request_tokens(run->db, run->settings) || files > MAX_BATCH_FILES))
             break;
         message_give_to_turn(run->db, message->id, id);
     }

@@ -7,6 +7,7 @@
 #include "net/url.h"
 #include "safety/fence.h"
 #include "skills/skills.h"
+#include "turn/model.h"
 #include "turn/soul.h"
 #include "turn/transcript.h"
 
@@ -33,24 +34,19 @@ static const char guest_rules[] =
 static const char group_rules[] =
     "This is a group: stay silent unless you are addressed or clearly of use.\n";
 
-static size_t input_tokens(const Settings *settings)
+size_t compose_request_tokens(Db *db, const Settings *settings)
 {
-    return engine_get(settings)->input_tokens(settings);
+    return MIN(model_input_tokens(db, settings) / 6, MAX_REQUEST_TOKENS);
 }
 
-size_t compose_request_tokens(const Settings *settings)
+size_t compose_tool_tokens(Db *db, const Settings *settings)
 {
-    return MIN(input_tokens(settings) / 6, MAX_REQUEST_TOKENS);
+    return model_input_tokens(db, settings) / 2;
 }
 
-size_t compose_tool_tokens(const Settings *settings)
+size_t compose_result_tokens(Db *db, const Settings *settings)
 {
-    return input_tokens(settings) / 2;
-}
-
-size_t compose_result_tokens(const Settings *settings)
-{
-    return MIN(input_tokens(settings) / 5, MAX_RESULT_TOKENS);
+    return MIN(model_input_tokens(db, settings) / 5, MAX_RESULT_TOKENS);
 }
 
 char *compose_memory(const ToolContext *context, const char *request, bool is_for_planner,
@@ -201,7 +197,7 @@ Prompt *compose_answer(Pipeline *pipeline, const char *note, GError **error)
     ToolContext *context = &pipeline->context;
     const Turn *turn = pipeline->turn;
     g_autofree char *listing = json_print(pipeline->toolbox->listing);
-    size_t budget = input_tokens(context->settings);
+    size_t budget = model_input_tokens(context->db, context->settings);
     budget -= MIN(budget, text_tokens(listing) + FRAMING_TOKENS);
     g_autoptr(GPtrArray) messages = messages_of_turn(context->db, turn->id);
     g_autoptr(GPtrArray) calls = calls_of_turn(context->db, turn->id);

@@ -5,11 +5,11 @@
 #include "turn/prompt.h"
 
 /* The most that the messages of one turn may take, so that they are shown whole. */
-size_t compose_request_tokens(const Settings *settings);
+size_t compose_request_tokens(Db *db, const Settings *settings);
 /* The most that the tool listing may take. */
-size_t compose_tool_tokens(const Settings *settings);
+size_t compose_tool_tokens(Db *db, const Settings *settings);
 /* The room for a tool's result when no prompt has been built yet. */
-size_t compose_result_tokens(const Settings *settings);
+size_t compose_result_tokens(Db *db, const Settings *settings);
 
 /* What this chat's turns remember: the owner's facts, or a guest chat's own notes. The planner gets
  * no fact that came from untrusted text. is_whole is set when these are all of the owner's facts.

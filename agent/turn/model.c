@@ -82,6 +82,12 @@ static EngineResult over_budget(const ToolContext *context, int budget, int64_t 
         clock_start_of_day(today + DAY_MS + 2 * HOUR_MS, context->zone)};
 }
 
+size_t model_input_tokens(G_GNUC_UNUSED Db *db, const Settings *settings)
+{
+    Model model = model_configured(settings);
+    return (model.engine->input_tokens)(&model);
+}
+
 EngineResult model_ask(const ToolContext *context, const ModelRequest *request)
 {
     int budget = settings_budget(context->settings, context->is_guest ? "guest" : "model");
@@ -107,10 +113,10 @@ EngineResult model_ask(const ToolContext *context, const ModelRequest *request)
                                     .on_step = record_step,
                                     .on_text = request->on_text ? pass_text : NULL,
                                     .data = &run};
-    const Engine *engine = engine_get(context->settings);
+    Model model = model_configured(context->settings);
     int64_t started = clock_deadline(0);
-    EngineResult result = engine->run(context->settings, &engine_request);
-    log_info("  %s%s %dt %.1fs", engine->name, text_is(request->purpose, "plan") ? " plan" : "",
+    EngineResult result = model.engine->run(&model, &engine_request);
+    log_info("  %s%s %dt %.1fs", model.engine->name, text_is(request->purpose, "plan") ? " plan" : "",
              run.steps, (double)(clock_deadline(0) - started) / SECOND_MS);
 
     static const char *const good[] = {[ENGINE_ANSWERED] = "answered", [ENGINE_ENDED] = "ended"};

@@ -78,7 +78,7 @@ Replay *replay_open(Db *db, const Settings *settings, int64_t turn_id, GError **
                                   .is_guest = !chat_is_owners(replay->chat, settings),
                                   .zone = zone_get(db, settings),
                                   .turn = replay->turn,
-                                  .result_tokens = compose_result_tokens(settings)};
+                                  .result_tokens = compose_result_tokens(db, settings)};
     replay->context = timeline_context(db, invocation_id, error);
     return replay->context && load_images(replay, error) ? g_steal_pointer(&replay) : NULL;
 }
@@ -209,7 +209,8 @@ bool replay_run(const Replay *replay, ReplayResult *result, GError **error)
                              .on_step = note_model,
                              .data = &trial};
     int64_t started = clock_deadline(0);
-    g_auto(EngineResult) ending = engine_get(settings)->run(settings, &request);
+    Model model = model_configured(settings);
+    g_auto(EngineResult) ending = model.engine->run(&model, &request);
     result->duration_ms = clock_deadline(0) - started;
 
     if (ending.is_out_of_steps) {

@@ -225,11 +225,11 @@ bool turn_run(const Settings *settings, Db *db, int64_t turn_id, bool is_live, G
     bool is_guest = !chat_is_owners(chat, settings);
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
     g_autoptr(Toolbox) toolbox =
-        toolbox_open(settings, db, is_guest, compose_tool_tokens(settings));
+        toolbox_open(settings, db, is_guest, compose_tool_tokens(db, settings));
     g_autoptr(GString) streamed = is_live ? g_string_new(NULL) : NULL;
     Work work = {.live = {streamed, 0}};
     work.pipeline = (Pipeline){
-        .context = {settings, db, chat, is_guest, zone, turn, 0, compose_result_tokens(settings)},
+        .context = {settings, db, chat, is_guest, zone, turn, 0, compose_result_tokens(db, settings)},
         .turn = turn,
         .toolbox = toolbox,
         .make_plan = make_mandate,

@@ -105,7 +105,8 @@ static void check_disk(Doctor *doctor)
 static void check_model(Doctor *doctor)
 {
     g_autoptr(GError) problem = NULL;
-    g_autofree char *found = engine_get(doctor->settings)->check(doctor->settings, &problem);
+    Model model = model_configured(doctor->settings);
+    g_autofree char *found = model.engine->check(&model, &problem);
     say_outcome(doctor, found, problem);
 }
 

@@ -2,7 +2,7 @@
 
 #include "base/setting_table.h"
 #include "base/text.h"
-#include "engines/claude/setup.h"
+#include "engines/engine.h"
 
 #include <stdio.h>
 
@@ -31,12 +31,7 @@ static void run_for_user(const char *const *argv)
 /* Where a turn would find it, given this shell's PATH. */
 static char *find_cli(const char *home, const char *name)
 {
-    g_autofree char *state = g_build_filename(home, "state", NULL);
-    g_autoptr(GHashTable) variables = g_hash_table_new(g_str_hash, g_str_equal);
-    g_hash_table_insert(variables, "PATH", (char *)g_getenv("PATH"));
-    Settings settings = {(char *)home, state, .claude_bin = (char *)name, .variables = variables};
-    g_autoptr(ClaudeSetup) setup = name ? claude_setup_new(&settings, NULL) : NULL;
-    return setup ? g_strdup(setup->program) : NULL;
+    return name ? claude_find_program(name, home, g_getenv("PATH")) : NULL;
 }
 
 static char *find_or_install_cli(Interview *interview, const char *home)

@@ -122,7 +122,7 @@ static char *input_line(const EngineRequest *request)
 }
 
 /* mcp_config is NULL for a run without tools. */
-static GStrv command_line(const Settings *settings, const char *program, const char *system_path,
+static GStrv command_line(const Model *model, const char *program, const char *system_path,
                           int max_steps, const char *mcp_config)
 {
     g_autofree char *steps = g_strdup_printf("%d", MAX(max_steps, 1));
@@ -136,19 +136,19 @@ static GStrv command_line(const Settings *settings, const char *program, const c
     if (mcp_config)
         g_strv_builder_add_many(argv, "--mcp-config", mcp_config, "--allowedTools",
                                 "mcp__" CLAUDE_SERVER, NULL);
-    if (settings->claude_model)
-        g_strv_builder_add_many(argv, "--model", settings->claude_model, NULL);
+    if (model->name)
+        g_strv_builder_add_many(argv, "--model", model->name, NULL);
     return g_strv_builder_end(argv);
 }
 
-static bool start(Run *run, const Settings *settings, GError **error)
+static bool start(Run *run, const Model *model, GError **error)
 {
     const EngineRequest *request = run->request;
     run->system_prompt = memfd_create("system-prompt", MFD_CLOEXEC);
     if (run->system_prompt < 0 || pipe2(run->requests, O_CLOEXEC | O_NONBLOCK) != 0 ||
         pipe2(run->answers, O_CLOEXEC | O_NONBLOCK) != 0)
         return fail_errno(error, "cannot prepare the claude CLI");
-    run->setup = claude_setup_new(settings, error);
+    run->setup = claude_setup_new(model->machine, error);
     if (!run->setup ||
         !stream_write(run->system_prompt, request->system, strlen(request->system), NEVER, error))
         return false;
@@ -156,7 +156,7 @@ static bool start(Run *run, const Settings *settings, GError **error)
     g_autofree char *system_path = g_strdup_printf("/proc/%d/fd/%d", getpid(), run->system_prompt);
     g_autofree char *mcp_config = claude_mcp_config(run->requests[1], run->answers[0]);
     g_auto(GStrv) argv =
-        command_line(settings, run->setup->program, system_path, request->max_steps,
+        command_line(model, run->setup->program, system_path, request->max_steps,
                      json_first(request->tools) ? mcp_config : NULL);
     ProcessSpec spec = {(const char *const *)argv, (const char *const *)run->setup->env,
                         WORKING_DIRECTORY};
@@ -267,9 +267,9 @@ static void send_and_wait(Run *run)
     poll(watched, G_N_ELEMENTS(watched), clock_left_ms(run->deadline));
 }
 
-static EngineResult run_turn(const Settings *settings, const EngineRequest *request)
+static EngineResult run_turn(const Model *model, const EngineRequest *request)
 {
-    bool uses_login = !claude_setup_credential(settings);
+    bool uses_login = !claude_setup_credential(model->machine);
     if (request->is_guest && uses_login)
         return outcome_of(ENGINE_UNAVAILABLE, GUESTS_NEED_A_TOKEN);
     g_auto(Run) run = {
@@ -282,10 +282,10 @@ static EngineResult run_turn(const Settings *settings, const EngineRequest *requ
         .answered = {g_string_new(NULL)},
         .errors = g_string_new(NULL),
         .events = claude_events_new(request),
-        .deadline = clock_deadline(settings->claude_timeout_ms),
+        .deadline = clock_deadline(model->timeout_ms),
     };
     g_autoptr(GError) error = NULL;
-    if (!start(&run, settings, &error))
+    if (!start(&run, model, &error))
         return outcome_of(ENGINE_UNAVAILABLE, "%s", error->message);
 
     do {
@@ -300,7 +300,7 @@ static EngineResult run_turn(const Settings *settings, const EngineRequest *requ
         if (clock_left_ms(run.deadline) == 0)
             return outcome_of(ENGINE_FAILED,
                               "the claude CLI had no answer after %d ms (CLAUDE_TIMEOUT_MS)",
-                              settings->claude_timeout_ms);
+                              model->timeout_ms);
         if (has_ended)
             return claude_events_finish(run.events, run.cli->status, run.errors->str);
     } while (serve_tools(&run));
@@ -314,12 +314,12 @@ static char *ask_cli(const ClaudeSetup *setup, const char *const *argv, GError *
     return said ? text_one_line(g_bytes_get_data(said, NULL), 100) : NULL;
 }
 
-static char *check(const Settings *settings, GError **error)
+static char *check(const Model *model, GError **error)
 {
-    g_autoptr(ClaudeSetup) setup = claude_setup_new(settings, error);
+    g_autoptr(ClaudeSetup) setup = claude_setup_new(model->machine, error);
     if (!setup)
         return NULL;
-    const char *program = setup->program, *credential = claude_setup_credential(settings);
+    const char *program = setup->program, *credential = claude_setup_credential(model->machine);
     g_autoptr(GError) problem = NULL;
     g_autofree char *version =
         ask_cli(setup, (const char *[]){program, "--version", NULL}, &problem);
@@ -329,7 +329,7 @@ static char *check(const Settings *settings, GError **error)
         return NULL;
     }
     /* Given no input, the CLI checks its flags and leaves without a request. */
-    g_auto(GStrv) argv = command_line(settings, program, "/dev/null", 1, NULL);
+    g_auto(GStrv) argv = command_line(model, program, "/dev/null", 1, NULL);
     g_autofree char *started = ask_cli(setup, (const char *const *)argv, &problem);
     if (!started) {
         fail(error, "%s. Run `claude update`: this is %s", problem->message, version);
@@ -347,7 +347,7 @@ static char *check(const Settings *settings, GError **error)
     return g_strdup_printf("%s %s, with its stored login; " GUESTS_NEED_A_TOKEN, program, version);
 }
 
-static size_t input_tokens(G_GNUC_UNUSED const Settings *settings)
+static size_t input_tokens(G_GNUC_UNUSED const Model *model)
 {
     return INPUT_TOKENS;
 }

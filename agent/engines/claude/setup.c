@@ -2,6 +2,7 @@
 
 #include "base/lock.h"
 #include "base/text.h"
+#include "engines/engine.h"
 
 #include <glob.h>
 #include <string.h>
@@ -67,9 +68,9 @@ const char *claude_setup_credential(const Settings *settings)
     return NULL;
 }
 
-static char *search_path(const Settings *settings)
+static char *search_path(const char *given)
 {
-    GString *path = g_string_new(settings_variable(settings, "PATH"));
+    GString *path = g_string_new(given);
     for (size_t i = 0; i < G_N_ELEMENTS(folders_in_home); i++) {
         g_autofree char *pattern = g_build_filename(g_get_home_dir(), folders_in_home[i], NULL);
         glob_t found = {0};
@@ -89,14 +90,14 @@ static char *if_program(char *path)
     return path;
 }
 
-static char *find_program(const Settings *settings, const char *path)
+char *claude_find_program(const char *name, const char *home, const char *path)
 {
-    const char *name = settings->claude_bin;
     if (g_str_has_prefix(name, "~/"))
         return if_program(g_build_filename(g_get_home_dir(), name + 1, NULL));
     if (strchr(name, '/'))
-        return if_program(g_canonicalize_filename(name, settings->home));
-    g_auto(GStrv) folders = g_strsplit(path, ":", -1);
+        return if_program(g_canonicalize_filename(name, home));
+    g_autofree char *searched = search_path(path);
+    g_auto(GStrv) folders = g_strsplit(searched, ":", -1);
     char *program = NULL;
     for (char **folder = folders; *folder && !program; folder++)
         if (g_path_is_absolute(*folder))
@@ -156,7 +157,8 @@ static void build_env(ClaudeSetup *setup, const Settings *settings, const char *
 
     /* A CLI that is a script usually has its interpreter beside it. */
     g_autofree char *beside = g_path_get_dirname(setup->program);
-    g_autofree char *full_path = g_strconcat(beside, ":", path, NULL);
+    g_autofree char *searched = search_path(path);
+    g_autofree char *full_path = g_strconcat(beside, ":", searched, NULL);
     set_variable(setup, "PATH", full_path);
     set_variable(setup, "HOME", g_get_home_dir());
     set_variable(setup, "TZ", settings->timezone);
@@ -168,9 +170,9 @@ static void build_env(ClaudeSetup *setup, const Settings *settings, const char *
 
 ClaudeSetup *claude_setup_new(const Settings *settings, GError **error)
 {
-    g_autofree char *path = search_path(settings);
+    const char *path = settings_variable(settings, "PATH");
     g_autoptr(ClaudeSetup) setup = g_new(ClaudeSetup, 1);
-    *setup = (ClaudeSetup){.program = find_program(settings, path), .scratch_lock = -1};
+    *setup = (ClaudeSetup){.program = claude_find_program(settings->claude_bin, settings->home, path), .scratch_lock = -1};
     if (!setup->program) {
         fail(error,
              "cannot find the claude CLI (%s); install it, or set CLAUDE_BIN in .env to its full "

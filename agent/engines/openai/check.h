@@ -1,7 +1,7 @@
 /* What doctor asks of an OpenAI-compatible server. */
 #pragma once
 
-#include "base/settings.h"
+#include "engines/engine.h"
 
 /* As Engine.check. */
-char *openai_check(const Settings *settings, GError **error);
+char *openai_check(const Model *model, GError **error);

@@ -20,7 +20,7 @@
 #define REPLY_WAS_CUT "…\n\n(Cut off at the length limit.)"
 
 typedef struct {
-    const Settings *settings;
+    const Model *model;
     const EngineRequest *request;
     OpenaiHistory *history;
     size_t max_tokens;
@@ -33,9 +33,9 @@ typedef struct {
     EngineResult result;
 } Run;
 
-static size_t input_tokens(const Settings *settings)
+static size_t input_tokens(const Model *model)
 {
-    return (size_t)(settings->context_tokens - settings->reply_tokens - TEMPLATE_TOKENS);
+    return (size_t)(model->context_tokens - model->reply_tokens - TEMPLATE_TOKENS);
 }
 
 static const cJSON *offered_tools(const Run *run)
@@ -58,9 +58,9 @@ static void add_tools(cJSON *list, const cJSON *tools)
 
 static cJSON *request_body(const Run *run)
 {
-    const Settings *settings = run->settings;
+    const Model *model = run->model;
     cJSON *body = cJSON_CreateObject();
-    json_add_text(body, "model", settings->llm_model);
+    json_add_text(body, "model", model->name);
     cJSON_AddItemToObject(body, "messages", openai_history_messages(run->history));
     if (offered_tools(run))
         add_tools(cJSON_AddArrayToObject(body, "tools"), offered_tools(run));
@@ -71,10 +71,10 @@ static cJSON *request_body(const Run *run)
         cJSON_AddTrueToObject(cJSON_AddObjectToObject(body, "stream_options"), "include_usage");
     /* Ollama ignores the newer name, so the older one goes first: who refuses it, says so. */
     json_add_int(body, run->renames_cap ? "max_completion_tokens" : "max_tokens",
-                 settings->reply_tokens);
-    if (settings->llm_temperature)
+                 model->reply_tokens);
+    if (model->temperature)
         cJSON_AddNumberToObject(body, "temperature",
-                                g_ascii_strtod(settings->llm_temperature, NULL));
+                                g_ascii_strtod(model->temperature, NULL));
     return body;
 }
 
@@ -110,7 +110,7 @@ static bool remedy(Run *run, const OpenaiProblem *problem)
     if (strstr(problem->message, "stream_options") && turn_on(&run->omits_usage))
         return true;
     if (strstr(problem->message, "does not support tools") && turn_on(&run->omits_tools)) {
-        log_warn("%s cannot call tools, so it answers without them", run->settings->llm_model);
+        log_warn("%s cannot call tools, so it answers without them", run->model->name);
         return true;
     }
     if (openai_problem_is_overflow(problem) && shrink(run))
@@ -140,14 +140,14 @@ static bool feed(const char *bytes, size_t length, void *stream)
 
 static HttpResponse *post(Run *run, OpenaiStream *stream, GError **error)
 {
-    const Settings *settings = run->settings;
+    const Model *model = run->model;
     openai_history_fit(run->history, run->max_tokens);
     g_autoptr(cJSON) body = request_body(run);
-    g_autofree char *url = g_strconcat(settings->llm_base_url, "/chat/completions", NULL);
+    g_autofree char *url = g_strconcat(model->url, "/chat/completions", NULL);
     HttpRequest request = {.url = url,
-                           .bearer = settings->openai_api_key,
+                           .bearer = model->key,
                            .json = body,
-                           .timeout_ms = settings->llm_timeout_ms,
+                           .timeout_ms = model->timeout_ms,
                            .max_bytes = MAX_STREAM_BYTES,
                            .on_data = feed,
                            .data = stream};
@@ -222,7 +222,7 @@ static EngineResult cut_answer(const Run *run, const char *text)
     if (!*text || may_be_a_call)
         return outcome_of(ENGINE_HOPELESS,
                           "the model used up REPLY_TOKENS (%d) before it answered; raise it",
-                          run->settings->reply_tokens);
+                          run->model->reply_tokens);
     if (request->on_text)
         request->on_text(REPLY_WAS_CUT, request->data);
     return (EngineResult){ENGINE_ANSWERED, g_strconcat(text, REPLY_WAS_CUT, NULL)};
@@ -292,10 +292,10 @@ static bool take_step(Run *run)
     return false;
 }
 
-static EngineResult run_turn(const Settings *settings, const EngineRequest *request)
+static EngineResult run_turn(const Model *model, const EngineRequest *request)
 {
     g_autoptr(OpenaiHistory) history = openai_history_new(request);
-    Run run = {settings, request, history, input_tokens(settings)};
+    Run run = {model, request, history, input_tokens(model)};
     bool goes_on = true;
     for (int step = 0; goes_on && step < MAX(request->max_steps, 1); step++) {
         run.must_answer |= step > 0 && step + 1 == request->max_steps;

@@ -71,7 +71,7 @@ const Command usage_command = {"usage", NULL, "Model calls and tokens", run_usag
 static void list_tools(GString *text, const CommandCall *call, bool is_guest)
 {
     g_autoptr(Toolbox) toolbox = toolbox_open_for_listing(call->settings, call->db, is_guest,
-                                                          compose_tool_tokens(call->settings));
+                                                          compose_tool_tokens(call->db, call->settings));
     g_string_append(text, "**Tools**\n");
     JSON_EACH (tool, toolbox->listing) {
         g_autofree char *description = text_one_line(json_text(tool, "description"), 160);
