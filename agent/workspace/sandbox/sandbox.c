@@ -2,10 +2,17 @@
 
 #include "base/clock.h"
 #include "base/text.h"
+#include "workspace/sandbox/filter.h"
 #include "workspace/sandbox/view.h"
 #include "workspace/sandbox/watch.h"
 #include "workspace/workspace.h"
 
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#define INIT_PATH "/.cronclaw"
+#define REPLACED " (deleted)" /* What /proc adds to our name after an upgrade. */
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define NO_SANDBOX "there is no working sandbox, and nothing runs without one"
 
@@ -13,33 +20,100 @@ void sandbox_result_clear(SandboxResult *result)
 {
     g_clear_pointer(&result->process, process_result_free);
     g_clear_pointer(&result->stopped, g_free);
+    g_clear_pointer(&result->refusals, g_free);
+}
+
+/* Shown read-only, because /proc leads to the file of a running program. */
+static void add_init(GStrvBuilder *words)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    if (program && g_str_has_suffix(program, REPLACED))
+        program[strlen(program) - strlen(REPLACED)] = '\0';
+    g_strv_builder_add_many(words, "--ro-bind", program ? program : "", INIT_PATH, NULL);
 }
 
 static GStrv command_line(const Settings *settings, const SandboxJob *job)
 {
+    bool has_init = job->gate || job->sees_workspace;
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop",
                             "ALL", "--hostname", "sandbox", "--json-status-fd", "3", NULL);
     if (job->uses_network)
         g_strv_builder_add(words, "--share-net");
+    if (!job->has_own_sandbox)
+        g_strv_builder_add_many(words, "--seccomp", "4", NULL);
+    g_strv_builder_add_many(words, "--args", "5", NULL);
+    if (has_init)
+        add_init(words);
     sandbox_view_add(words, settings, job);
+    g_strv_builder_add(words, "--");
+    if (has_init)
+        g_strv_builder_add_many(words, INIT_PATH, "sandbox-init", job->gate ? "6" : "-", "-", NULL);
     /* These hold between two looks of the watch. The first counts threads too. */
-    g_strv_builder_add_many(words, "--", "prlimit", "--nproc=1024", "--data=4294967296",
-                            "--fsize=1073741824", "--core=0", "--", "nice", NULL);
+    g_strv_builder_add_many(words, "prlimit", "--nproc=1024", "--fsize=1073741824", "--core=0",
+                            NULL);
+    /* A browser reserves far more than it uses. */
+    if (!job->has_own_sandbox)
+        g_strv_builder_add(words, "--data=4294967296");
+    g_strv_builder_add_many(words, "--", "nice", NULL);
     g_strv_builder_addv(words, (const char **)job->argv);
     return g_strv_builder_end(words);
 }
 
-/* Bubblewrap itself gets no more, because the job can read its environment. */
-static GStrv environment(const Settings *settings)
+static void set_variable(GString *options, const char *name, const char *value)
 {
-    g_autoptr(GString) path = g_string_new("PATH=" SYSTEM_PATH);
+    g_string_append_printf(options, "--setenv%c%s%c%s%c", 0, name, 0, value, 0);
+}
+
+/* As options for --args: on its command line every user could read them, and in its environment a
+ * variable such as LD_PRELOAD would act outside the sandbox. Later ones win. */
+static Fd open_variables(const Settings *settings, const SandboxJob *job, GError **error)
+{
+    static const char *const proxies[] = {"http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"};
+    g_autoptr(GString) options = g_string_new(NULL);
+    for (char **variable = job->variables; variable && *variable; variable++) {
+        g_auto(GStrv) parts = g_strsplit(*variable, "=", 2);
+        if (g_strv_length(parts) == 2)
+            set_variable(options, parts[0], parts[1]);
+    }
+    g_autoptr(GString) path = g_string_new(SYSTEM_PATH);
     for (char **folder = settings->shell_read_paths; *folder; folder++)
         g_string_append_printf(path, g_str_has_suffix(*folder, "/bin") ? ":%s" : ":%s/bin",
                                *folder);
-    g_autoptr(GStrvBuilder) variables = g_strv_builder_new();
-    g_strv_builder_add_many(variables, path->str, "HOME=/tmp", "LANG=C.UTF-8", "TERM=dumb", NULL);
-    return g_strv_builder_end(variables);
+    set_variable(options, "PATH", path->str);
+    for (size_t i = 0; job->gate && i < G_N_ELEMENTS(proxies); i++)
+        set_variable(options, proxies[i], SANDBOX_PROXY);
+    if (job->gate)
+        set_variable(options, "NODE_USE_ENV_PROXY", "1");
+    g_auto(Fd) fd = memfd_create("variables", MFD_CLOEXEC);
+    if (fd >= 0 && pwrite(fd, options->str, options->len, 0) == (ssize_t)options->len)
+        return g_steal_fd(&fd);
+    fail_errno(error, "cannot pass the sandbox its variables");
+    return -1;
+}
+
+static bool launch(const Settings *settings, const SandboxJob *job, const Gate *gate,
+                   SandboxResult *result, bool *has_exited, GError **error)
+{
+    /* Bubblewrap gets no more, because the job can read its environment. */
+    static const char *const environment[] = {"PATH=" SYSTEM_PATH, "HOME=/tmp", "LANG=C.UTF-8",
+                                              "TERM=dumb", NULL};
+    g_auto(Fd) filter = sandbox_filter_open(error);
+    g_auto(Fd) variables = filter >= 0 ? open_variables(settings, job, error) : -1;
+    SandboxWatch *watch = variables >= 0 ? sandbox_watch_start(error) : NULL;
+    if (!watch)
+        return false;
+    g_auto(GStrv) argv = command_line(settings, job);
+    int fds[] = {sandbox_watch_status_fd(watch), filter, variables, gate ? gate_door(gate) : -1};
+    ProcessSpec spec = {.argv = (const char *const *)argv,
+                        .env = environment,
+                        .fds = fds,
+                        .fd_count = G_N_ELEMENTS(fds) - !gate,
+                        .merges_errors = !job->input};
+    result->process = process_run(&spec, job->input, settings->shell_timeout_seconds * SECOND_MS,
+                                  job->max_output_bytes, error);
+    result->stopped = sandbox_watch_end(watch, has_exited);
+    return result->process != NULL;
 }
 
 bool sandbox_run(const Settings *settings, const SandboxJob *job, SandboxResult *result,
@@ -49,24 +123,15 @@ bool sandbox_run(const Settings *settings, const SandboxJob *job, SandboxResult 
     if (!program)
         return fail(error, NO_SANDBOX ". Install it with: sudo apt install bubblewrap");
     g_auto(Fd) workspace = workspace_open_root(settings, error);
-    SandboxWatch *watch = workspace >= 0 ? sandbox_watch_start(error) : NULL;
-    if (!watch)
+    Gate *gate = NULL;
+    if (workspace < 0 || (job->gate && !(gate = gate_open(job->gate, error))))
         return false;
-
-    g_auto(GStrv) argv = command_line(settings, job);
-    g_auto(GStrv) env = environment(settings);
-    ProcessSpec spec = {.argv = (const char *const *)argv,
-                        .env = (const char *const *)env,
-                        .fds = &(int){sandbox_watch_status_fd(watch)},
-                        .fd_count = 1,
-                        .merges_errors = !job->input};
-    ProcessResult *process = result->process =
-        process_run(&spec, job->input, settings->shell_timeout_seconds * SECOND_MS,
-                    job->max_output_bytes, error);
     bool has_exited = false;
-    result->stopped = sandbox_watch_end(watch, &has_exited);
-    if (!process || result->stopped)
-        return process != NULL;
+    bool has_run = launch(settings, job, gate, result, &has_exited, error);
+    result->refusals = gate ? gate_close(gate) : NULL;
+    const ProcessResult *process = result->process;
+    if (!has_run || result->stopped)
+        return has_run;
     if (process->timed_out)
         result->stopped = g_strdup_printf("it ran for %d s", settings->shell_timeout_seconds);
     else if (process->overflowed)

@@ -3,6 +3,9 @@
 
 #include "base/process.h"
 #include "base/settings.h"
+#include "net/gate.h"
+
+#define SANDBOX_PROXY GATE_URL
 
 typedef struct {
     const char *const *argv;
@@ -10,12 +13,16 @@ typedef struct {
     bool sees_workspace; /* Then it may write there, and read SHELL_READ_PATHS. */
     bool uses_network;
     size_t max_output_bytes;
-    GStrv read_only; /* Pairs of a folder and the path at which it appears. May be NULL. */
+    GStrv read_only;       /* Pairs of a folder and the path at which it appears. May be NULL. */
+    const GateRules *gate; /* Its only network, through SANDBOX_PROXY. NULL is offline. */
+    GStrv variables;       /* "NAME=value", added to its environment. May be NULL. */
+    bool has_own_sandbox;  /* Chromium needs system calls that our filter denies. */
 } SandboxJob;
 
 typedef struct {
     ProcessResult *process; /* Both streams are in its output, unless the job has input. */
     char *stopped;          /* The limit that ended it, such as "it ran for 60 s"; else NULL. */
+    char *refusals;         /* What the gate did not let through and why, one a line; or NULL. */
 } SandboxResult;
 
 void sandbox_result_clear(SandboxResult *result);

@@ -100,7 +100,7 @@ test('a runaway command is stopped, and the limit is named', async (t) => {
   assert.match(many.result, /stopped: it started more than 256 processes/);
   const greedy = await shell(
     world,
-    'fallocate -l 600M /tmp/a; fallocate -l 600M /dev/shm/b; sleep 50',
+    'head -c 600M /dev/zero | tee /tmp/a > /dev/shm/b; sleep 50',
   );
   assert.match(greedy.result, /stopped: it used more than 1024 MiB/);
   assert.match((await shell(world, 'truncate -s 1025M /tmp/a')).result, /File too large|exit status 153/);
