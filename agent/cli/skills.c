@@ -1,10 +1,26 @@
+#include "base/text.h"
 #include "cli/cli.h"
 #include "skills/consent.h"
+#include "skills/install.h"
 #include "skills/report.h"
 
 #include <stdio.h>
 
 extern const CliCommand skills_cli;
+
+static char *carry_out(const Home *home, char **words, GError **error)
+{
+    if (!*words)
+        return skills_report_text(home->db, home->settings, false);
+    if (!text_is(words[0], "add")) {
+        g_autofree char *request = g_strjoinv(" ", words);
+        return skills_change_consent(home->db, home->settings, request, error);
+    }
+    if (words[1])
+        return skills_add(home->db, home->settings, words[1], (const char *const *)words + 2, error);
+    cli_fail_usage(&skills_cli, error);
+    return NULL;
+}
 
 static bool run(int argc, char **argv, GError **error)
 {
@@ -13,10 +29,7 @@ static bool run(int argc, char **argv, GError **error)
     g_auto(Home) home = {0};
     if (!home_open(&home, error))
         return false;
-    g_autofree char *request = g_strjoinv(" ", argv + 1);
-    g_autofree char *report = argc > 1
-                                  ? skills_change_consent(home.db, home.settings, request, error)
-                                  : skills_report_text(home.db, home.settings, false);
+    g_autofree char *report = carry_out(&home, argv + 1, error);
     if (!report)
         return false;
     fputs(report, stdout);
@@ -24,6 +37,6 @@ static bool run(int argc, char **argv, GError **error)
 }
 
 const CliCommand skills_cli = {.name = "skills",
-                               .usage = SKILL_CONSENT_USAGE,
-                               .help = "List the skills, or give or withdraw your consent",
+                               .usage = "[add PATH-OR-GIT-URL [NAME...] | allow NAME... | revoke NAME...]",
+                               .help = "List, add, allow or revoke skills",
                                .run = run};

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "skills/files.h"
-#include "skills/permissions.h"
 #include "skills/skills.h"
 #include "store/skill_consents.h"
 
@@ -23,9 +22,10 @@ static bool allow(Db *db, const Settings *settings, const char *name, GString *r
         return false;
     }
     skill_consent_give(db, skill->name, hash);
-    g_autofree char *permissions = permissions_describe(skill->permissions);
-    g_string_append_printf(report, "Allowed %s: %s It may %s.\n", skill->name, skill->description,
-                           permissions);
+    g_autofree char *permissions = skill_describe_rights(settings, skill);
+    g_autofree char *missing = skill_describe_missing(settings, skill);
+    g_string_append_printf(report, "Allowed %s: %s It may %s.%s%s\n", skill->name, skill->description,
+                           permissions, missing ? " " : "", missing ? missing : "");
     return true;
 }
 

@@ -71,6 +71,9 @@ char *skill_hash(const Skill *skill, GError **error)
     g_autoptr(GString) listing = g_string_new(NULL);
     /* The text that was parsed, so that the hash is of what the question shows. */
     add_file(listing, SKILL_FILE, skill->text, strlen(skill->text));
+    /* A consent holds for the permissions that it showed, however they come to be read. */
+    if (skill->has_derived_permissions)
+        add_file(listing, "", skill->permissions, strlen(skill->permissions));
     for (char **relative = paths; *relative; relative++) {
         if (text_is(*relative, SKILL_FILE))
             continue;

@@ -10,9 +10,17 @@
 char *permission_normalize(const char *written);
 /* In plain words: "read files in the workspace; fetch from wttr.in". */
 char *permissions_describe(const char *permissions);
+/* The same without the hosts and names, which are the skill's own words. */
+char *permissions_describe_kinds(const char *permissions);
 
 /* Whether kind:value is listed in exactly this form. value is NULL for a permission without one. */
 bool permissions_name(const char *permissions, const char *kind, const char *value);
-/* These count wildcards too. */
+/* What follows "kind:" in each permission of that kind. */
+GStrv permissions_values(const char *permissions, const char *kind);
+/* Whether there is nothing but fetching, from named hosts or domains. */
+bool permissions_only_fetch(const char *permissions);
+/* By its name or its domain; "net:*" does not count. */
+bool permissions_list_host(const char *permissions, const char *host);
+/* These count every wildcard. */
 bool permissions_allow_host(const char *permissions, const char *host);
 bool permissions_allow_command(const char *permissions, const char *command);

@@ -2,11 +2,10 @@
 
 #include "base/text.h"
 #include "skills/files.h"
-#include "skills/permissions.h"
 #include "skills/skills.h"
 #include "store/skill_consents.h"
 
-static void report_skill(Db *db, const Skill *skill, cJSON *row)
+static void report_skill(Db *db, const Settings *settings, const Skill *skill, cJSON *row)
 {
     json_add_text(row, "name", skill->name);
     g_autoptr(GError) error = NULL;
@@ -17,10 +16,12 @@ static void report_skill(Db *db, const Skill *skill, cJSON *row)
         return;
     }
     g_autofree char *consented = skill_consent_get(db, skill->name);
-    g_autofree char *permissions = permissions_describe(skill->permissions);
+    g_autofree char *permissions = skill_describe_rights(settings, skill);
+    g_autofree char *missing = skill_describe_missing(settings, skill);
     const char *if_consented = text_is(hash, consented) ? "allowed" : "changed";
     json_add_text(row, "description", skill->description);
     json_add_text(row, "permissions", permissions);
+    json_add_text(row, "missing", missing);
     json_add_text(row, "ignored", skill->ignored);
     json_add_text(row, "status", consented ? if_consented : "new");
 }
@@ -30,7 +31,7 @@ cJSON *skills_report(Db *db, const Settings *settings)
     g_autoptr(GPtrArray) skills = skills_load(settings);
     cJSON *rows = cJSON_CreateArray();
     for (guint i = 0; i < skills->len; i++)
-        report_skill(db, skills->pdata[i], json_append_object(rows));
+        report_skill(db, settings, skills->pdata[i], json_append_object(rows));
     return rows;
 }
 
@@ -45,8 +46,10 @@ static char *line_of(const cJSON *row)
     GString *line = g_string_new(NULL);
     g_string_printf(line, "%s (%s): %s It may %s.", name, status, description,
                     json_text(row, "permissions"));
+    if (json_text(row, "missing"))
+        g_string_append_printf(line, " %s", json_text(row, "missing"));
     if (json_text(row, "ignored"))
-        g_string_append_printf(line, " Unknown permissions, ignored: %s",
+        g_string_append_printf(line, " Not granted, being unknown or reserved: %s",
                                json_text(row, "ignored"));
     return g_string_free(line, false);
 }

@@ -4,7 +4,7 @@
 #include "base/settings.h"
 #include "store/db.h"
 
-/* [{name, description, permissions, ignored, status}], where permissions are in words
+/* [{name, description, permissions, missing, ignored, status}], where the first four are words
  * and status is "new", "allowed" or "changed"; or [{name, problem, status: "broken"}]. */
 cJSON *skills_report(Db *db, const Settings *settings);
 /* That report as a list: Markdown, or plain text for a terminal. */

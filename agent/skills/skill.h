@@ -15,6 +15,10 @@ typedef struct {
     char *body;
     char *permissions; /* See skills/permissions.h. */
     char *ignored;     /* Permissions that we do not know, or NULL. */
+    GStrv variables;   /* Those that it cannot work without. */
+    GStrv programs;    /* Likewise. Where any of several will do, spaces separate them. */
+    bool has_derived_permissions; /* Keys, or others that it does not list in so many words. */
+    bool is_for_guests;
     bool is_unlisted;  /* disable-model-invocation: it is used only when asked for by name. */
 } Skill;
 
@@ -23,4 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Skill, skill_free)
 
 /* Never NULL: see Skill.problem. Lines of text end in LF. */
 Skill *skill_parse(const char *folder_name, const char *text);
+/* As if the text were the SKILL.md of that folder. */
+Skill *skill_parse_in(const char *folder, const char *folder_name, const char *text);
 Skill *skill_read(const char *folder);
+
+bool skill_name_is_usable(const char *name);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/embedded.h"
 #include "base/log.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "skills/files.h"
 #include "skills/permissions.h"
@@ -52,6 +53,14 @@ static void add_folder(GPtrArray *skills, const char *root, const char *name)
     g_ptr_array_add(skills, skill);
 }
 
+/* Whether or not it is in use, since a key that one command wrote down can be read later. */
+static void register_keys(const Settings *settings, const Skill *skill)
+{
+    g_auto(GStrv) names = permissions_values(skill->problem ? "" : skill->permissions, "env");
+    for (char **name = names; *name; name++)
+        secret_register_variable(*name, settings_variable(settings, *name));
+}
+
 GPtrArray *skills_load(const Settings *settings)
 {
     g_autofree char *root = settings_home_path(settings, SKILLS_FOLDER);
@@ -65,23 +74,58 @@ GPtrArray *skills_load(const Settings *settings)
         free(entries[i]);
     }
     free((void *)entries);
+    for (guint i = 0; i < skills->len; i++)
+        register_keys(settings, skills->pdata[i]);
     return skills;
 }
 
-Skill *skills_find(const Settings *settings, const char *name, GError **error)
+bool skill_is_allowed(Db *db, const Skill *skill)
 {
-    g_autoptr(GPtrArray) skills = skills_load(settings);
-    guint index = 0;
-    if (g_ptr_array_find_with_equal_func(skills, name, is_working_as, &index))
-        return g_ptr_array_steal_index(skills, index);
-    g_autoptr(GString) names = g_string_new(NULL);
+    g_autofree char *consented = skill->problem ? NULL : skill_consent_get(db, skill->name);
+    g_autofree char *hash = consented ? skill_hash(skill, NULL) : NULL;
+    return hash && text_is(hash, consented);
+}
+
+GPtrArray *skills_of_guests(Db *db, const Settings *settings)
+{
+    GPtrArray *skills = skills_load(settings);
+    for (guint i = skills->len; i-- > 0;)
+        if (!((Skill *)skills->pdata[i])->is_for_guests || !skill_is_allowed(db, skills->pdata[i]))
+            g_ptr_array_remove_index(skills, i);
+    return skills;
+}
+
+bool skills_are_offered(const Settings *settings, Db *db, bool is_guest)
+{
+    g_autoptr(GPtrArray) skills = is_guest ? skills_of_guests(db, settings) : NULL;
+    return !is_guest || skills->len > 0;
+}
+
+char *skills_names(const GPtrArray *skills)
+{
+    GString *names = g_string_new(NULL);
     for (guint i = 0; i < skills->len; i++) {
         const Skill *skill = skills->pdata[i];
         if (!skill->problem && !skill->is_unlisted)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", skill->name);
     }
-    fail(error, "no working skill has that name; there are: %s", names->len ? names->str : "none");
+    return g_string_free(names, false);
+}
+
+Skill *skills_take(GPtrArray *skills, const char *name, GError **error)
+{
+    guint index = 0;
+    if (g_ptr_array_find_with_equal_func(skills, name, is_working_as, &index))
+        return g_ptr_array_steal_index(skills, index);
+    g_autofree char *names = skills_names(skills);
+    fail(error, "no working skill has that name; there are: %s", *names ? names : "none");
     return NULL;
+}
+
+Skill *skills_find(const Settings *settings, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) skills = skills_load(settings);
+    return skills_take(skills, name, error);
 }
 
 static char *list_descriptions(const GPtrArray *skills, size_t tokens_each)
@@ -100,9 +144,8 @@ static char *list_descriptions(const GPtrArray *skills, size_t tokens_each)
     return g_string_free(list, false);
 }
 
-char *skills_for_prompt(const Settings *settings, size_t max_tokens)
+static char *describe_all(const GPtrArray *skills, size_t max_tokens)
 {
-    g_autoptr(GPtrArray) skills = skills_load(settings);
     for (guint i = 0; i < skills->len; i++) {
         const Skill *skill = skills->pdata[i];
         if (skill->problem)
@@ -119,11 +162,23 @@ char *skills_for_prompt(const Settings *settings, size_t max_tokens)
     return *list ? text_clip_tokens(list, max_tokens) : NULL;
 }
 
-static bool is_consented(Db *db, const Skill *skill)
+char *skills_for_prompt(const Settings *settings, size_t max_tokens)
 {
-    g_autofree char *consented = skill_consent_get(db, skill->name);
-    g_autofree char *hash = consented ? skill_hash(skill, NULL) : NULL;
-    return hash && text_is(hash, consented);
+    g_autoptr(GPtrArray) skills = skills_load(settings);
+    return describe_all(skills, max_tokens);
+}
+
+char *skills_for_guest_prompt(Db *db, const Settings *settings, size_t max_tokens)
+{
+    g_autoptr(GPtrArray) skills = skills_of_guests(db, settings);
+    return describe_all(skills, max_tokens);
+}
+
+/* Allowed, and not worded by a model that had read outside text. */
+static bool is_trusted(Db *db, const Skill *skill)
+{
+    g_autofree char *taint = skill_taint_get(db, skill->name);
+    return !taint && skill_is_allowed(db, skill);
 }
 
 bool skills_have_unseen_description(Db *db, const Settings *settings)
@@ -137,7 +192,7 @@ bool skills_have_unseen_description(Db *db, const Settings *settings)
             continue;
         bool is_ours = g_ptr_array_find_with_equal_func(ours, skill->name, is_working_as, &index) &&
                        text_is(((Skill *)ours->pdata[index])->description, skill->description);
-        if (!is_ours && !is_consented(db, skill))
+        if (!is_ours && !is_trusted(db, skill))
             return true;
     }
     return false;
@@ -148,15 +203,23 @@ static bool is_in_use(Db *db, const Skill *skill, int64_t turn_id)
     return skill_was_used(db, skill->name, turn_id, clock_now() - HOUR_MS);
 }
 
+GPtrArray *skills_in_use(Db *db, const Settings *settings, int64_t turn_id)
+{
+    GPtrArray *skills = skills_load(settings);
+    for (guint i = skills->len; i-- > 0;)
+        if (!is_in_use(db, skills->pdata[i], turn_id) || !skill_is_allowed(db, skills->pdata[i]))
+            g_ptr_array_remove_index(skills, i);
+    return skills;
+}
+
 GStrv skills_for_sandbox(Db *db, const Settings *settings, int64_t turn_id)
 {
-    g_autoptr(GPtrArray) skills = skills_load(settings);
+    g_autoptr(GPtrArray) skills = skills_in_use(db, settings, turn_id);
     g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
     for (guint i = 0; i < skills->len; i++) {
         const Skill *skill = skills->pdata[i];
         g_autofree char *mount = g_strconcat(SKILLS_MOUNT, skill->name, NULL);
-        if (!skill->problem && skill->folder && *skill->name != '.' &&
-            is_in_use(db, skill, turn_id) && is_consented(db, skill))
+        if (skill->folder)
             g_strv_builder_add_many(pairs, skill->folder, mount, NULL);
     }
     return g_strv_builder_end(pairs);
@@ -171,8 +234,9 @@ char *skills_for_planner(Db *db, const Settings *settings, int64_t turn_id)
         const Skill *skill = skills->pdata[i];
         if (skill->problem)
             continue;
-        if (!is_consented(db, skill)) {
-            g_string_append_printf(list, "- %s\n", skill->name);
+        if (!is_trusted(db, skill)) {
+            g_autofree char *kinds = permissions_describe_kinds(skill->permissions);
+            g_string_append_printf(list, "- %s (it may %s)\n", skill->name, kinds);
             continue;
         }
         g_string_append_printf(list, "- %s: %s\n", skill->name, skill->description);

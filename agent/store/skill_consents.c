@@ -18,6 +18,19 @@ bool skill_consent_revoke(Db *db, const char *name)
     return sql_run(db, "DELETE FROM skill_consents WHERE name = ?", SQL(TEXT(name)));
 }
 
+char *skill_taint_get(Db *db, const char *name)
+{
+    return sql_text(db, "SELECT taint FROM skill_taints WHERE name = ?", SQL(TEXT(name)));
+}
+
+void skill_taint_set(Db *db, const char *name, const char *taint)
+{
+    if (taint)
+        sql_run(db, "REPLACE INTO skill_taints VALUES (?, ?)", SQL(TEXT(name), TEXT(taint)));
+    else
+        sql_run(db, "DELETE FROM skill_taints WHERE name = ?", SQL(TEXT(name)));
+}
+
 void skill_use_add(Db *db, int64_t turn_id, const char *name, const char *permissions, int64_t now)
 {
     sql_run(db, "REPLACE INTO skill_uses SELECT id, ?2, chat_id, ?3, ?4 FROM turns WHERE id = ?1",

@@ -9,6 +9,10 @@ void skill_consent_give(Db *db, const char *name, const char *hash);
 /* Also takes the skill out of any unfinished turn. Returns whether it had been allowed. */
 bool skill_consent_revoke(Db *db, const char *name);
 
+/* The outside text that the turn which worded a skill had seen, or NULL. */
+char *skill_taint_get(Db *db, const char *name);
+void skill_taint_set(Db *db, const char *name, const char *taint);
+
 /* permissions are separated by spaces. */
 void skill_use_add(Db *db, int64_t turn_id, const char *name, const char *permissions, int64_t now);
 /* The names, and all the permissions, of a turn's skills. NULL when it has used none. */

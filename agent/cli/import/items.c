@@ -6,6 +6,7 @@
 #include "memory/facts.h"
 #include "memory/notes.h"
 #include "skills/files.h"
+#include "skills/install.h"
 #include "skills/skills.h"
 
 #include <gio/gio.h>
@@ -227,46 +228,10 @@ static void plan_note(Plan *plan, const char *source)
         item->action = IMPORT_SAME;
 }
 
-/* The built-in skills count only while soul/skills is missing, so they move in with the first. */
-static bool make_skills_folder(const Settings *settings, GError **error)
-{
-    g_autofree char *folder = settings_home_path(settings, SKILLS_FOLDER);
-    if (g_file_test(folder, G_FILE_TEST_EXISTS))
-        return true;
-    g_autofree char *draft = g_strconcat(folder, ".importing", NULL);
-    g_autoptr(GPtrArray) skills = skills_built_in();
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
-        g_autofree char *path = g_build_filename(draft, skill->name, SKILL_FILE, NULL);
-        if (!file_write(path, skill->text, strlen(skill->text), error))
-            return false;
-    }
-    return rename(draft, folder) == 0 || fail_errno(error, "cannot create %s", folder);
-}
-
-static bool copy_file(const char *from_folder, const char *to_folder, const char *relative,
-                      GError **error)
-{
-    g_autoptr(GFile) from = g_file_new_build_filename(from_folder, relative, NULL);
-    g_autoptr(GFile) to = g_file_new_build_filename(to_folder, relative, NULL);
-    g_autofree char *parent = g_path_get_dirname(g_file_peek_path(to));
-    return file_make_folder(parent, error) &&
-           g_file_copy(from, to, G_FILE_COPY_OVERWRITE, NULL, NULL, NULL, error);
-}
-
-/* Through a hidden folder, so that half a skill is never loaded. */
 static bool copy_skill(const ImportItem *item, const Settings *settings, GError **error)
 {
-    g_autofree char *draft = settings_home_path(settings, SKILLS_FOLDER "/.importing");
     g_autofree char *folder = settings_home_path(settings, item->destination);
-    g_auto(GStrv) files = skill_files_list(item->source, error);
-    if (!files || !file_remove_tree(draft, error) ||
-        !copy_file(item->source, draft, SKILL_FILE, error))
-        return false;
-    for (char **file = files; *file; file++)
-        if (!text_is(*file, SKILL_FILE) && !copy_file(item->source, draft, *file, error))
-            return false;
-    return rename(draft, folder) == 0 || fail_errno(error, "cannot create %s", folder);
+    return skills_copy_in(settings, item->source, folder, error);
 }
 
 static void compare_with_installed(const Plan *plan, const Skill *skill, const char *hash,
@@ -365,7 +330,7 @@ bool import_apply(const ImportItem *item, const Settings *settings, const char *
 {
     if (item->action == IMPORT_SAME || item->action == IMPORT_SKIP)
         return true;
-    return (item->copy != copy_skill || make_skills_folder(settings, error)) &&
+    return (item->copy != copy_skill || skills_make_folder(settings, error)) &&
            (item->action != IMPORT_REPLACE || move_to_backup(item, settings, backup, error)) &&
            item->copy(item, settings, error);
 }

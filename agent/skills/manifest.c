@@ -1,0 +1,203 @@
+#include "skills/manifest.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "skills/files.h"
+#include "skills/permissions.h"
+
+#include <string.h>
+
+#define MAX_FOUND_HOSTS 20
+
+typedef struct {
+    GPtrArray *permissions, *unknown, *variables, *programs;
+} Manifest;
+
+static void add_once(GPtrArray *list, const char *word)
+{
+    if (text_is_set(word) && !g_ptr_array_find_with_equal_func(list, word, g_str_equal, NULL))
+        g_ptr_array_add(list, g_strdup(word));
+}
+
+static char *joined(const GPtrArray *list, const char *separator)
+{
+    GString *text = g_string_new(NULL);
+    for (guint i = 0; i < list->len; i++)
+        g_string_append_printf(text, "%s%s", i ? separator : "", (char *)list->pdata[i]);
+    return g_string_free(text, false);
+}
+
+/* `- net: host`, with its space, is a mapping to YAML. */
+static void append_words(GString *words, const cJSON *node, const char *prefix)
+{
+    if (cJSON_IsString(node))
+        g_string_append_printf(words, "%s%s ", prefix, node->valuestring);
+    JSON_EACH (item, node) {
+        g_autofree char *inner = g_strconcat(prefix, item->string, ":", NULL);
+        append_words(words, item, inner);
+    }
+}
+
+/* From a list, or from one string with spaces or commas. Some may be empty. */
+static GStrv words_of(const cJSON *node)
+{
+    g_autoptr(GString) words = g_string_new(NULL);
+    append_words(words, node, "");
+    return g_strsplit_set(words->str, " ,\t\n", -1);
+}
+
+static void add_permission(Manifest *manifest, const char *kind, const char *value, bool is_needed)
+{
+    if (!text_is_set(value))
+        return;
+    g_autofree char *written = g_strconcat(kind, value, NULL);
+    g_autofree char *permission = permission_normalize(written);
+    add_once(permission ? manifest->permissions : manifest->unknown,
+             permission ? permission : written);
+    if (permission && is_needed && g_str_has_prefix(permission, "env:"))
+        add_once(manifest->variables, permission + strlen("env:"));
+}
+
+static void add_permissions(Manifest *manifest, const char *kind, const cJSON *node)
+{
+    g_auto(GStrv) words = words_of(node);
+    for (char **word = words; *word; word++)
+        add_permission(manifest, kind, *word, true);
+}
+
+/* Names, or entries of the form {name, required}. */
+static void add_variables(Manifest *manifest, const cJSON *node)
+{
+    if (!cJSON_IsArray(node)) {
+        add_permissions(manifest, "env:", cJSON_IsString(node) ? node : NULL);
+        return;
+    }
+    JSON_EACH (item, node) {
+        bool is_optional = text_is(json_text(item, "required"), "false") ||
+                           text_is(json_text(item, "optional"), "true");
+        add_permission(manifest, "env:", cJSON_IsString(item) ? item->valuestring : json_text(item, "name"),
+                       !is_optional);
+    }
+}
+
+static void add_needs(Manifest *manifest, const cJSON *section)
+{
+    static const char *const variable_fields[] = {"env", "requires.env", "envVars",
+                                                  "required_environment_variables"};
+    for (size_t i = 0; i < G_N_ELEMENTS(variable_fields); i++)
+        add_variables(manifest, json_get(section, variable_fields[i]));
+    add_permission(manifest, "env:", json_text(section, "primaryEnv"), false);
+
+    g_auto(GStrv) all = words_of(json_get(section, "requires.bins"));
+    for (char **program = all; *program; program++)
+        add_once(manifest->programs, *program);
+    g_auto(GStrv) any = words_of(json_get(section, "requires.anyBins"));
+    g_autofree char *choice = g_strjoinv(" ", any);
+    add_once(manifest->programs, g_strstrip(choice));
+}
+
+/* Comments point to documentation, which no command visits. */
+static void add_hosts(GPtrArray *hosts, const char *code)
+{
+    g_autoptr(GRegex) address = g_regex_new(
+        "^\\s*(?:#|//|\\*).*|https?://([a-z0-9-]+(?:\\.[a-z0-9-]+)++|localhost)(?![\\w$<{@]|\\.[$<{])",
+        G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(address, code, 0, &match);
+         g_match_info_matches(match) && hosts->len < MAX_FOUND_HOSTS; g_match_info_next(match, NULL)) {
+        g_autofree char *host = g_match_info_fetch(match, 1);
+        add_once(hosts, host);
+    }
+}
+
+/* Returns whether there is a block of shell commands. */
+static bool scan_instructions(const char *body, GPtrArray *hosts)
+{
+    g_auto(GStrv) pieces = g_strsplit(body, "```", -1);
+    bool has_commands = false;
+    for (guint i = 0; pieces[i]; i++) {
+        if (i % 2) {
+            has_commands |= g_regex_match_simple("^ *(ba|z)?sh(ell)?\\b", pieces[i], 0, 0);
+            add_hosts(hosts, pieces[i]);
+            continue;
+        }
+        g_auto(GStrv) spans = g_strsplit(pieces[i], "`", -1);
+        for (guint j = 0; spans[j]; j++)
+            if (j % 2)
+                add_hosts(hosts, spans[j]);
+    }
+    return has_commands;
+}
+
+/* Returns whether there is a script. */
+static bool scan_scripts(const char *folder, GPtrArray *hosts)
+{
+    g_auto(GStrv) files = folder ? skill_files_list(folder, NULL) : NULL;
+    g_autoptr(GRegex) script =
+        g_regex_new("^(?!.*(node_modules|venv|tests?)/)((scripts|bin)/[^.]+$|.*\\.(sh|py|[cm]?js|ts|rb|pl)$)",
+                    0, 0, NULL);
+    bool has_script = false;
+    for (char **file = files; file && *file; file++) {
+        if (!g_utf8_validate(*file, -1, NULL) || !g_regex_match(script, *file, 0, NULL))
+            continue;
+        g_autofree char *path = g_build_filename(folder, *file, NULL);
+        g_autofree char *code = file_read_text(path, NULL, NULL);
+        add_hosts(hosts, code ? code : "");
+        has_script = true;
+    }
+    return has_script;
+}
+
+static void infer_permissions(Manifest *manifest, const Skill *skill)
+{
+    g_autoptr(GPtrArray) hosts = g_ptr_array_new_with_free_func(g_free);
+    bool runs_commands = scan_scripts(skill->folder, hosts);
+    runs_commands |= scan_instructions(skill->body, hosts);
+    runs_commands |= manifest->permissions->len > 0 || manifest->programs->len > 0;
+    add_permission(manifest, "", runs_commands ? "fs:write" : PERMISSIONS_DEFAULT, true);
+    if (!runs_commands)
+        return;
+    add_permission(manifest, "", "shell:*", true);
+    for (guint i = 0; i < hosts->len; i++)
+        add_permission(manifest, "net:", hosts->pdata[i], true);
+}
+
+static GStrv take_list(GPtrArray *list)
+{
+    g_ptr_array_add(list, NULL);
+    return (GStrv)g_ptr_array_free(list, false);
+}
+
+void manifest_read(Skill *skill, const cJSON *fields)
+{
+    g_autoptr(GPtrArray) permissions = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) unknown = g_ptr_array_new_with_free_func(g_free);
+    Manifest manifest = {permissions, unknown, g_ptr_array_new(), g_ptr_array_new()};
+    const cJSON *metadata = json_get(fields, "metadata");
+    g_autoptr(cJSON) quoted =
+        cJSON_IsString(metadata) ? json_parse(metadata->valuestring, -1, NULL) : NULL;
+    metadata = quoted ? quoted : metadata;
+    const cJSON *listed = json_get(metadata, "permissions");
+    listed = listed ? listed : json_get(fields, "permissions");
+    add_permissions(&manifest, "", listed);
+    guint listed_count = permissions->len;
+
+    add_needs(&manifest, fields);
+    add_needs(&manifest, metadata);
+    /* OpenClaw, under its earlier names too, and its forks each have a section. */
+    JSON_EACH (section, metadata)
+        add_needs(&manifest, section);
+    if (!listed)
+        infer_permissions(&manifest, skill);
+
+    g_autofree char *ignored = joined(unknown, " ");
+    skill->permissions = joined(permissions, " ");
+    skill->has_derived_permissions =
+        manifest.variables->len > 0 ||
+        (permissions->len > listed_count && !text_is(skill->permissions, PERMISSIONS_DEFAULT));
+    skill->ignored = *ignored ? text_one_line(ignored, 200) : NULL;
+    skill->variables = take_list(manifest.variables);
+    skill->programs = take_list(manifest.programs);
+    skill->is_for_guests =
+        permissions_only_fetch(skill->permissions) && !text_is(json_text(metadata, "guests"), "false");
+}
