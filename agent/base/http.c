@@ -106,6 +106,8 @@ static void set_body(Transfer *transfer)
         transfer->body = json_print(request->json);
         curl_easy_setopt(transfer->curl, CURLOPT_POSTFIELDS, transfer->body);
         add_header(transfer, "Content-Type: application/json");
+    } else if (request->body) {
+        curl_easy_setopt(transfer->curl, CURLOPT_POSTFIELDS, request->body);
     } else if (request->parts) {
         transfer->form = curl_mime_init(transfer->curl);
         for (const HttpPart *part = request->parts; part->name; part++) {
@@ -126,6 +128,7 @@ static void set_options(Transfer *transfer)
     const HttpRequest *request = transfer->request;
     CURL *curl = transfer->curl;
     curl_easy_setopt(curl, CURLOPT_URL, request->url);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, request->method);
     curl_easy_setopt(curl, CURLOPT_USERAGENT, "cronclaw/" VERSION);
     curl_easy_setopt(curl, CURLOPT_ACCEPT_ENCODING, "");
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);

@@ -17,8 +17,10 @@ typedef struct {
     const char *url;
     const char *bearer;         /* Sent as Authorization when set. */
     const char *const *headers; /* "Name: value", ending in NULL; may be NULL. */
-    const cJSON *json;          /* Either body makes it a POST. */
+    const cJSON *json;          /* Any of these three bodies makes it a POST. */
+    const char *body;           /* A form, unless the headers give another Content-Type. */
     const HttpPart *parts;      /* Ends with a NULL name. */
+    const char *method;         /* In place of GET or POST; may be NULL. */
     int64_t timeout_ms;         /* For the whole request; 0 means 30 s. */
     int64_t silence_ms;         /* When set, also gives up after so long without a byte. */
     size_t max_bytes;           /* After decompression; 0 means 8 MiB. */

@@ -17,7 +17,8 @@ static char *carry_out(const Home *home, char **words, GError **error)
         return skills_change_consent(home->db, home->settings, request, error);
     }
     if (words[1])
-        return skills_add(home->db, home->settings, words[1], (const char *const *)words + 2, error);
+        return skills_add(home->db, home->settings, words[1], (const char *const *)words + 2,
+                          error);
     cli_fail_usage(&skills_cli, error);
     return NULL;
 }
@@ -36,7 +37,8 @@ static bool run(int argc, char **argv, GError **error)
     return db_check(home.db, error);
 }
 
-const CliCommand skills_cli = {.name = "skills",
-                               .usage = "[add PATH-OR-GIT-URL [NAME...] | allow NAME... | revoke NAME...]",
-                               .help = "List, add, allow or revoke skills",
-                               .run = run};
+const CliCommand skills_cli = {
+    .name = "skills",
+    .usage = "[add PATH-OR-GIT-URL [NAME...] | allow NAME... | revoke NAME...]",
+    .help = "List, add, allow or revoke skills",
+    .run = run};

@@ -73,9 +73,9 @@ static cJSON *load(const char *text, GError **error)
  * and take the rest from the # on for a comment. */
 static char *with_prose_as_blocks(const char *yaml)
 {
-    g_autoptr(GRegex) plain =
-        g_regex_new("^(description|argument-hint|compatibility):(?=\\s)\\s*(?<=[ \\t])(?=[^\\s\"'|>])",
-                    G_REGEX_MULTILINE, 0, NULL);
+    g_autoptr(GRegex) plain = g_regex_new(
+        "^(description|argument-hint|compatibility):(?=\\s)\\s*(?<=[ \\t])(?=[^\\s\"'|>])",
+        G_REGEX_MULTILINE, 0, NULL);
     return g_regex_replace(plain, yaml, -1, 0, "\\1: >-\n ", 0, NULL);
 }
 

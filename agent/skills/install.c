@@ -61,14 +61,16 @@ bool skills_copy_in(const Settings *settings, const char *source, const char *fo
 static char *clone_into(const char *scratch, const char *url, GError **error)
 {
     g_auto(GStrv) link = g_regex_split_simple(
-        "^(https?://.+?)(?:/-)?/(?:tree|blob)/([^/]+)/?([^?#]*?)(?:SKILL\\.md)?(?:[?#].*)?$", url, 0, 0);
+        "^(https?://.+?)(?:/-)?/(?:tree|blob)/([^/]+)/?([^?#]*?)(?:SKILL\\.md)?(?:[?#].*)?$", url,
+        0, 0);
     bool is_link = g_strv_length(link) > 3;
     g_autofree char *inner = g_uri_unescape_string(is_link ? link[3] : "", NULL);
     /* The folder's name is the skill's, unless it gives one. */
     g_autofree char *name = g_path_get_basename(is_link ? link[1] : url);
     if (g_str_has_suffix(name, ".git"))
         name[strlen(name) - strlen(".git")] = '\0';
-    g_autofree char *clone = g_build_filename(scratch, skill_name_is_usable(name) ? name : "skill", NULL);
+    g_autofree char *clone =
+        g_build_filename(scratch, skill_name_is_usable(name) ? name : "skill", NULL);
 
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
     g_strv_builder_add_many(words, "git", "-c", "core.symlinks=false", "clone", "--quiet",
@@ -109,7 +111,8 @@ static GPtrArray *choose(const char *folder, const char *const *names, GError **
     g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func((GDestroyNotify)skill_free);
     find_skills(folder, 0, found);
     if (found->len == 0 || (found->len == 1 && ((Skill *)found->pdata[0])->problem)) {
-        fail(error, "%s", found->len ? ((Skill *)found->pdata[0])->problem : "it has no " SKILL_FILE);
+        fail(error, "%s",
+             found->len ? ((Skill *)found->pdata[0])->problem : "it has no " SKILL_FILE);
         return NULL;
     }
     if (!*names && found->len == 1)

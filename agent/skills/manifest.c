@@ -75,7 +75,8 @@ static void add_variables(Manifest *manifest, const cJSON *node)
     JSON_EACH (item, node) {
         bool is_optional = text_is(json_text(item, "required"), "false") ||
                            text_is(json_text(item, "optional"), "true");
-        add_permission(manifest, "env:", cJSON_IsString(item) ? item->valuestring : json_text(item, "name"),
+        add_permission(manifest,
+                       "env:", cJSON_IsString(item) ? item->valuestring : json_text(item, "name"),
                        !is_optional);
     }
 }
@@ -99,12 +100,14 @@ static void add_needs(Manifest *manifest, const cJSON *section)
 /* Comments point to documentation, which no command visits. */
 static void add_hosts(GPtrArray *hosts, const char *code)
 {
-    g_autoptr(GRegex) address = g_regex_new(
-        "^\\s*(?:#|//|\\*).*|https?://([a-z0-9-]+(?:\\.[a-z0-9-]+)++|localhost)(?![\\w$<{@]|\\.[$<{])",
-        G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
+    g_autoptr(GRegex) address =
+        g_regex_new("^\\s*(?:#|//|\\*).*|https?://"
+                    "([a-z0-9-]+(?:\\.[a-z0-9-]+)++|localhost)(?![\\w$<{@]|\\.[$<{])",
+                    G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     for (g_regex_match(address, code, 0, &match);
-         g_match_info_matches(match) && hosts->len < MAX_FOUND_HOSTS; g_match_info_next(match, NULL)) {
+         g_match_info_matches(match) && hosts->len < MAX_FOUND_HOSTS;
+         g_match_info_next(match, NULL)) {
         g_autofree char *host = g_match_info_fetch(match, 1);
         add_once(hosts, host);
     }
@@ -133,9 +136,9 @@ static bool scan_instructions(const char *body, GPtrArray *hosts)
 static bool scan_scripts(const char *folder, GPtrArray *hosts)
 {
     g_auto(GStrv) files = folder ? skill_files_list(folder, NULL) : NULL;
-    g_autoptr(GRegex) script =
-        g_regex_new("^(?!.*(node_modules|venv|tests?)/)((scripts|bin)/[^.]+$|.*\\.(sh|py|[cm]?js|ts|rb|pl)$)",
-                    0, 0, NULL);
+    g_autoptr(GRegex) script = g_regex_new(
+        "^(?!.*(node_modules|venv|tests?)/)((scripts|bin)/[^.]+$|.*\\.(sh|py|[cm]?js|ts|rb|pl)$)",
+        0, 0, NULL);
     bool has_script = false;
     for (char **file = files; file && *file; file++) {
         if (!g_utf8_validate(*file, -1, NULL) || !g_regex_match(script, *file, 0, NULL))
@@ -198,6 +201,6 @@ void manifest_read(Skill *skill, const cJSON *fields)
     skill->ignored = *ignored ? text_one_line(ignored, 200) : NULL;
     skill->variables = take_list(manifest.variables);
     skill->programs = take_list(manifest.programs);
-    skill->is_for_guests =
-        permissions_only_fetch(skill->permissions) && !text_is(json_text(metadata, "guests"), "false");
+    skill->is_for_guests = permissions_only_fetch(skill->permissions) &&
+                           !text_is(json_text(metadata, "guests"), "false");
 }

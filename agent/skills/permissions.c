@@ -38,8 +38,9 @@ static bool is_lendable(const char *variable)
         if (text_is(setting->name, variable) && setting->type->storage == STORED_AS_SECRET &&
             !g_str_has_suffix(variable, "_KEY"))
             return false;
-    return g_regex_match_simple("^(?!(PATH|HOME|LD_.*|CLAUDE_CODE_.*|.*_PROXY)\\z)[A-Z_][A-Z0-9_]*\\z",
-                                variable, G_REGEX_CASELESS, 0);
+    return g_regex_match_simple(
+        "^(?!(PATH|HOME|LD_.*|CLAUDE_CODE_.*|.*_PROXY)\\z)[A-Z_][A-Z0-9_]*\\z", variable,
+        G_REGEX_CASELESS, 0);
 }
 
 char *permission_normalize(const char *written)

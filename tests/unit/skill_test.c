@@ -28,6 +28,24 @@ static const ParseCase readable[] = {
     {"block", SKILL("description: |\n  one\n  two"), "folder|one two|fs:read"},
     {"json5-metadata", WITH("metadata:\n  {\n    \"openclaw\": { \"os\": [\"linux\",], },\n  }"),
      "folder|d|fs:read"},
+    {"hash-in-description", SKILL("description: Post in #general  # and more"),
+     "folder|Post in #general # and more|fs:read"},
+    {"hash-on-later-line", SKILL("description:\n  Post\n  in #general\nname: a"),
+     "a|Post in #general|fs:read"},
+    {"quoted-on-next-line", SKILL("description:\n  \"a: b\""), "folder|a: b|fs:read"},
+    {"key", WITH("permissions: net:a.example env:A_KEY"), "folder|d|net:a.example env:A_KEY"},
+    {"reserved-variables", WITH("permissions: env:TELEGRAM_BOT_TOKEN env:PATH env:https_proxy"),
+     "folder|d|"},
+    {"openclaw-key",
+     WITH("metadata: {\"openclaw\": {\"requires\": {\"env\": [\"A_KEY\",],}, \"primaryEnv\": "
+          "\"B_KEY\"}}"),
+     "folder|d|env:A_KEY env:B_KEY fs:write shell:*"},
+    {"quoted-metadata", WITH("metadata: '{\"clawdbot\": {\"requires\": {\"bins\": [\"jq\"]}}}'"),
+     "folder|d|fs:write shell:*"},
+    {"key-beside-manifest",
+     WITH("permissions: shell:sh\nrequired_environment_variables:\n  - name: A"),
+     "folder|d|shell:sh env:A"},
+    {"endless-alias", WITH("metadata: &a [*a, *a, *a, *a, *a, *a, *a, *a]"), "folder|d|fs:read"},
     {"blank-first-line", "\n--- \ndescription: d\n--- \nBody\n", "folder|d|fs:read"},
 };
 
@@ -98,6 +116,16 @@ static void check_command(const void *data)
     g_assert_cmpint(permissions_allow_command(row->permissions, row->value), ==, row->is_allowed);
 }
 
+static void hosts_are_read_off_the_code(void)
+{
+    g_autoptr(Skill) skill = skill_parse(
+        "folder",
+        "---\ndescription: d\n---\nSign up at https://shop.example, or `http://B.example`.\n"
+        "```bash\n# See https://docs.example\ncurl \"https://api.a.example:8/x?k=$K\"\n"
+        "curl https://eu.$DOMAIN https://a.b.$DOMAIN\n```\n");
+    g_assert_cmpstr(skill->permissions, ==, "fs:write shell:* net:b.example net:api.a.example");
+}
+
 static void built_in_skills_declare_known_permissions(void)
 {
     g_autoptr(GPtrArray) skills = skills_built_in();
@@ -123,6 +151,7 @@ int main(int argc, char **argv)
     ADD_CASES(broken, check_broken)
     ADD_CASES(hosts, check_host)
     ADD_CASES(shell_commands, check_command)
+    g_test_add_func("/skill/hosts-from-code", hosts_are_read_off_the_code);
     g_test_add_func("/skill/built-in", built_in_skills_declare_known_permissions);
     return g_test_run();
 }
