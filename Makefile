@@ -6,7 +6,8 @@ LIBRARIES := gio-2.0 libcurl libcjson libxml-2.0 sqlite3 libsodium libqrencode m
 	libedit libmicrohttpd libseccomp gmime-3.0 icu-i18n
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 # libetpan is named by hand, since its pkg-config flags would turn off PIE.
-LDLIBS := $(shell pkg-config --libs $(LIBRARIES)) -letpan -lm
+# libstemmer has no pkg-config file.
+LDLIBS := $(shell pkg-config --libs $(LIBRARIES)) -letpan -lstemmer -lm
 
 CFLAGS ?= -O2 -g
 SOURCE_FLAGS := -std=gnu17 -Iagent $(LIBRARY_FLAGS) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \

@@ -2,8 +2,17 @@
 
 #include "base/text.h"
 
-#include <math.h>
+#include <libstemmer.h>
 #include <string.h>
+
+#define MAX_STEMMED_BYTES 40
+
+/* English words that say nothing about a subject, as words_of() gives them. */
+static const char filler[] =
+    " a about again am an and ani are as at be been but by can could d did do doe for from had has "
+    "have he hello her hey hi him his how i if in is it ll m me my no of ok okay on or our pleas "
+    "re s she so t thank that the their them there these they this those to us ve was we were what "
+    "when where which who whom whi will with would yes you your ";
 
 static bool is_unspaced(gunichar character)
 {
@@ -20,14 +29,26 @@ static bool is_in_word(gunichar character)
     return g_unichar_isalnum(character) || g_unichar_ismark(character);
 }
 
-/* Ends the word under way, if there is one. */
+/* A stemmer cannot be shared between threads. */
+static struct sb_stemmer *stemmer(void)
+{
+    static GPrivate own = G_PRIVATE_INIT((GDestroyNotify)sb_stemmer_delete);
+    if (!g_private_get(&own))
+        g_private_set(&own, sb_stemmer_new("english", NULL));
+    return g_private_get(&own);
+}
+
+/* Ends the word under way, if there is one, and cuts it to its stem. */
 static void end_word(GString *words)
 {
-    const char *end = words->str + words->len;
-    if (end[-1] == ' ')
+    const char *word = (const char *)memrchr(words->str, ' ', words->len) + 1;
+    size_t start = (size_t)(word - words->str), length = words->len - start;
+    if (length == 0)
         return;
-    if (end[-1] == 's' && end[-2] != 's' && words->len > 4 && !memchr(end - 4, ' ', 3))
-        g_string_truncate(words, words->len - 1);
+    if (length > 2 && length < MAX_STEMMED_BYTES) {
+        const sb_symbol *stem = sb_stemmer_stem(stemmer(), (const sb_symbol *)word, (int)length);
+        g_string_append(g_string_truncate(words, start), (const char *)stem);
+    }
     g_string_append_c(words, ' ');
 }
 
@@ -89,7 +110,7 @@ char *words_of(const char *text)
     return g_string_free(words, false);
 }
 
-static void add_terms(GPtrArray *terms, const char *chunk, guint max_terms)
+static void add_terms(GPtrArray *terms, const char *chunk, guint max_terms, bool skips_filler)
 {
     g_autofree char *words = words_of(chunk);
     g_auto(GStrv) list = g_strsplit(g_strstrip(words), " ", -1);
@@ -98,47 +119,44 @@ static void add_terms(GPtrArray *terms, const char *chunk, guint max_terms)
         bool is_pair = word[1] && is_unspaced(g_utf8_get_char(word[0])) &&
                        is_unspaced(g_utf8_get_char(word[1]));
         g_autofree char *term = g_strconcat(" ", word[0], " ", is_pair ? word[1] : NULL, " ", NULL);
-        if ((is_pair || !follows_pair) &&
+        if ((is_pair || !follows_pair) && !(skips_filler && strstr(filler, term)) &&
             !g_ptr_array_find_with_equal_func(terms, term, g_str_equal, NULL))
             g_ptr_array_add(terms, g_steal_pointer(&term));
         follows_pair = is_pair;
     }
 }
 
-GStrv words_terms(const char *query, guint max_terms)
+static GStrv terms_of(const char *query, guint max_terms, bool skips_filler)
 {
     GPtrArray *terms = g_ptr_array_new();
     g_autofree char *line = text_one_line(query, strlen(query) + 1);
     g_auto(GStrv) chunks = g_strsplit(line, " ", -1);
     for (char **chunk = chunks; *chunk && terms->len < max_terms; chunk++)
-        add_terms(terms, *chunk, max_terms);
+        add_terms(terms, *chunk, max_terms, skips_filler);
     g_ptr_array_add(terms, NULL);
     return (GStrv)g_ptr_array_free(terms, false);
 }
 
-bool words_match_all(const char *text, GStrv terms)
+GStrv words_terms(const char *query, guint max_terms)
 {
-    g_autofree char *words = words_of(text);
-    for (; *terms; terms++)
-        if (!strstr(words, *terms))
-            return false;
-    return true;
+    return terms_of(query, max_terms, false);
 }
 
-double *words_score(const GPtrArray *texts, GStrv terms)
+GStrv words_keywords(const char *query, guint max_terms)
 {
-    g_autoptr(GPtrArray) words = g_ptr_array_new_full(texts->len, g_free);
-    for (guint i = 0; i < texts->len; i++)
-        g_ptr_array_add(words, words_of(texts->pdata[i]));
-    double *scores = g_new0(double, texts->len + 1);
-    g_autofree guint *matches = g_new(guint, texts->len + 1);
-    for (; *terms; terms++) {
-        guint count = 0;
-        for (guint i = 0; i < words->len; i++)
-            if (strstr(words->pdata[i], *terms))
-                matches[count++] = i;
-        for (guint i = 0; i < count; i++)
-            scores[matches[i]] += log(1 + (double)texts->len / count);
-    }
-    return scores;
+    return terms_of(query, max_terms, true);
+}
+
+guint words_count(const char *text, GStrv terms)
+{
+    g_autofree char *words = words_of(text);
+    guint count = 0;
+    for (; *terms; terms++)
+        count += strstr(words, *terms) != NULL;
+    return count;
+}
+
+bool words_match_all(const char *text, GStrv terms)
+{
+    return words_count(text, terms) == g_strv_length(terms);
 }

@@ -173,6 +173,12 @@ char *fact_clean(const char *proposed, GError **error)
     return text_take(&fact);
 }
 
+char *fact_in_context(const Fact *fact)
+{
+    return fact->heading ? g_strconcat(fact->heading, ": ", fact->text, NULL)
+                         : g_strdup(fact->text);
+}
+
 bool fact_holds_on(const Fact *fact, const char *day)
 {
     return !fact->expires || strcmp(fact->expires, day) >= 0;

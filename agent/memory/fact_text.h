@@ -25,4 +25,6 @@ void fact_text_remove(GString *file, const Fact *fact);
 
 /* Proposed words as one line that can hold no comment. Fails when they are empty or too long. */
 char *fact_clean(const char *proposed, GError **error);
+/* The text after its heading: "Ana: Is diabetic". */
+char *fact_in_context(const Fact *fact);
 bool fact_holds_on(const Fact *fact, const char *day);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "store/proposals.h"
+#include "store/search.h"
 
 #include <string.h>
 
@@ -71,7 +72,7 @@ static GString *list_facts(const GPtrArray *facts, const bool *is_chosen)
 
 static int by_score_then_newest(const void *a, const void *b, void *data)
 {
-    const double *scores = data;
+    const int64_t *scores = data;
     guint left = *(const guint *)a, right = *(const guint *)b;
     if (scores[left] != scores[right])
         return scores[left] > scores[right] ? -1 : 1;
@@ -87,8 +88,8 @@ static guint *order_by_relevance(const GPtrArray *facts, const char *request)
         g_ptr_array_add(texts, g_strjoin(" ", fact->text, fact->heading, NULL));
         order[i] = i;
     }
-    g_auto(GStrv) terms = words_terms(request ? request : "", MAX_REQUEST_TERMS);
-    g_autofree double *scores = words_score(texts, terms);
+    g_auto(GStrv) terms = words_keywords(request ? request : "", MAX_REQUEST_TERMS);
+    g_autofree int64_t *scores = search_score_texts(texts, terms);
     g_qsort_with_data(order, (int)facts->len, sizeof *order, by_score_then_newest, scores);
     return order;
 }

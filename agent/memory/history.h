@@ -1,16 +1,19 @@
-/* Searching all that is kept: messages, daily notes, guest notes and facts. */
+/* Searching all that is kept: messages, daily notes and facts. */
 #pragma once
 
 #include "store/chats.h"
 
 typedef struct {
     const char *words; /* Without any, the latest messages are listed. */
-    /* Keeps to one chat's messages and guest notes. NULL takes in everything, the owner's facts and
-     * daily notes too. */
+    const Chat *asker;
+    /* Keeps to one chat's messages. NULL takes in the facts, the daily notes, and every chat but
+     * those of other owners. */
     const Chat *chat;
-    int64_t since;
+    int64_t since, until; /* 0 for no limit. */
+    int64_t offset;       /* How many messages earlier pages have shown. */
     GTimeZone *zone;
     size_t max_tokens;
+    int64_t turn_id; /* Its own messages are left out. */
     int64_t call_id; /* When set, this call's result is erased with any message that it shows. */
 } HistoryQuery;
 

@@ -10,6 +10,7 @@
 #include "store/erasures.h"
 #include "store/guest_notes.h"
 #include "store/messages.h"
+#include "store/people.h"
 #include "store/turns.h"
 
 #include <string.h>
@@ -66,7 +67,7 @@ static char *line_of(Db *db, const Turn *turn, GTimeZone *zone)
     GString *line = g_string_new(time);
     append_words(line, request, MAX_REQUEST_BYTES);
     g_autoptr(GPtrArray) calls = calls_of_turn(db, turn->id);
-    const char *separator = " → ";
+    const char *separator = NOTE_ACTIONS;
     for (guint i = 0; i < calls->len; i++) {
         const Call *call = calls->pdata[i];
         if (call->state == CALL_INVALID)
@@ -187,8 +188,20 @@ static void note_line_free(void *data)
     g_free(line);
 }
 
-GPtrArray *notes_read(const Settings *settings, const char *day, GError **error)
+static bool is_in_one_of(Db *db, int64_t turn_id, const cJSON *chat_ids)
 {
+    g_autoptr(Turn) turn = json_first(chat_ids) ? turn_get(db, turn_id) : NULL;
+    JSON_EACH (id, chat_ids)
+        if (turn && turn->chat_id == (int64_t)id->valuedouble)
+            return true;
+    return false;
+}
+
+GPtrArray *notes_read(Db *db, const Settings *settings, const Chat *reader, const char *day,
+                      GError **error)
+{
+    g_autofree char *other_ids = reader ? person_others_chat_ids(db, settings, reader) : NULL;
+    g_autoptr(cJSON) others = other_ids ? json_parse(other_ids, -1, NULL) : NULL;
     g_autofree char *path = notes_path(settings, day);
     g_autofree char *text = file_read_text(path, "", error);
     if (!text)
@@ -199,9 +212,12 @@ GPtrArray *notes_read(const Settings *settings, const char *day, GError **error)
         if (!*g_strchomp(row) || (g_str_has_prefix(row, "# ") && text_is(row + 2, day)))
             continue;
         const char *mark = strstr(row, TURN_MARK);
+        int64_t turn_id = mark ? g_ascii_strtoll(mark + strlen(TURN_MARK), NULL, 10) : 0;
+        if (turn_id && (!reader || is_in_one_of(db, turn_id, others)))
+            continue;
         NoteLine *line = g_new(NoteLine, 1);
         line->text = mark ? g_strndup(row, (size_t)(mark - row)) : g_strdup(row);
-        line->turn_id = mark ? g_ascii_strtoll(mark + strlen(TURN_MARK), NULL, 10) : 0;
+        line->turn_id = turn_id;
         g_ptr_array_add(lines, line);
     }
     return lines;

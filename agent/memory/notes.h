@@ -22,8 +22,12 @@ typedef struct {
     int64_t turn_id; /* 0 for a line that the program did not write. */
 } NoteLine;
 
-/* An array of NoteLine without the blank ones; empty when the day has no note. */
-GPtrArray *notes_read(const Settings *settings, const char *day, GError **error);
+#define NOTE_ACTIONS " → " /* Stands between a turn's request and its actions. */
+
+/* An array of NoteLine without the blank ones; empty when the day has no note. Of the turns it has
+ * those of the reader's person, or none when that is NULL. */
+GPtrArray *notes_read(Db *db, const Settings *settings, const Chat *reader, const char *day,
+                      GError **error);
 
 /* A guest chat's notes as a list, or NULL. They are untrusted text. */
 char *notes_of_guest(Db *db, const Settings *settings, const Chat *chat, size_t max_tokens);

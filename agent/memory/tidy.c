@@ -3,13 +3,14 @@
 #include "base/log.h"
 #include "memory/notes.h"
 #include "store/erasures.h"
-#include "store/search.h"
+#include "store/search_index.h"
 
 void memory_tidy(Db *db, const Settings *settings)
 {
     /* Read first, so that the step below sees what each of these did to the index. */
     g_autoptr(cJSON) erasures = erasures_pending(db);
-    search_index_step(db);
+    if (json_first(erasures) || search_index_is_untidy(db))
+        search_index_tidy(db);
     JSON_EACH (erasure, erasures) {
         int64_t created_at = json_int(erasure, "turn_created_at");
         g_autoptr(GError) error = NULL;

@@ -1,36 +1,41 @@
-/* Finding stored messages by their words.
- *
- * FTS5 keeps the words of a deleted row until it next merges. So the index holds neither
- * disappearing messages nor the newest ones, which are those that people delete and edit: a search
- * reads these directly. When an indexed message does change, the index is emptied and built anew.
- * Only this program writes to the index, so any client may insert messages. */
+/* Finding stored messages by their words. The caller brings the index up to date first. */
 #pragma once
 
 #include "store/db.h"
 
-#define SEARCH_UNINDEXED_MESSAGES 1000
-
-/* Brings the index one batch nearer to the messages. Returns whether more is left. */
-bool search_index_step(Db *db);
-
+/* A field that is 0 or NULL leaves nothing out. */
 typedef struct {
-    int64_t chat_id; /* 0 for all. */
-    int64_t since;
+    int64_t chat_id;
+    const char *hidden_chats; /* A JSON array of ids. */
+    int64_t since, until;     /* Until is the first moment that is too late. */
+    int64_t own_turn_id;      /* The turn that asks, whose messages would match best. */
+    /* One chat's messages from this id on, which the asker has in view. */
+    int64_t shown_chat_id, shown_from;
 } SearchScope;
 
 typedef struct {
-    int64_t id, chat_id, turn_id, sent_at;
+    int64_t id, chat_id, turn_id, sent_at, expires_at;
     bool is_ours;
-    char *sender; /* A name, else a key, else NULL. */
-    char *text;   /* With the name of its file. */
+    char *sender;  /* A name, else a key, else NULL. */
+    char *text;    /* With the name of its file. */
+    char *taint;   /* Set when not all of that is the sender's own. */
+    int64_t score; /* FTS5's BM25, in billionths. */
 } FoundMessage;
 
 void found_message_free(FoundMessage *message);
 
-/* Both give an array of FoundMessage, without commands, notices or deleted messages. */
+/* Each gives an array of FoundMessage. Terms come from words_terms() or words_keywords(). */
 
-/* Messages among which to look for the best matches of words_terms(): all that are not indexed,
- * and the newest indexed ones that have every term, or any one. */
-GPtrArray *search_candidates(Db *db, GStrv terms, const SearchScope *scope);
+/* Those with any of the terms in their text or sender, best first. Of a term that thousands of
+ * messages have, only the newest `effort` of them are weighed. */
+GPtrArray *search_best(Db *db, GStrv terms, const SearchScope *scope, int64_t limit,
+                       int64_t effort);
+/* Those with every term in their text, newest first. */
+GPtrArray *search_all(Db *db, GStrv terms, const SearchScope *scope, int64_t limit);
 /* Newest first. */
-GPtrArray *search_latest(Db *db, const SearchScope *scope, int64_t limit);
+GPtrArray *search_latest(Db *db, const SearchScope *scope, int64_t offset, int64_t limit);
+/* The two before a message in its chat and the two after, if sent within hours of it; in order. */
+GPtrArray *search_around(Db *db, const FoundMessage *message, const SearchScope *scope);
+
+/* A BM25 score for each of some texts that are not messages: 0 when it has none of the terms. */
+int64_t *search_score_texts(const GPtrArray *texts, GStrv terms);

@@ -20,7 +20,8 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                 G_GNUC_UNUSED const cJSON *arguments, const Intent *intent, ToolResult *result,
                 GError **error)
 {
-    g_autoptr(GPtrArray) lines = notes_read(context->settings, intent->target, error);
+    g_autoptr(GPtrArray) lines =
+        notes_read(context->db, context->settings, context->chat, intent->target, error);
     if (!lines)
         return false;
     if (lines->len == 0) {

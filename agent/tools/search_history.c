@@ -4,30 +4,42 @@
 #include "memory/history.h"
 #include "tools/tool.h"
 
-static bool read_since(const ToolContext *context, const char *since, int64_t *time, GError **error)
+/* A day given as `until` counts whole. */
+static bool read_time(const ToolContext *context, const char *text, bool is_end, int64_t *time,
+                      GError **error)
 {
-    if (!text_is_set(since))
+    if (!text_is_set(text))
         return true;
-    g_autofree char *with_seconds = g_strconcat(since, ":00", NULL);
-    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(since, context->zone);
+    g_autofree char *with_seconds = g_strconcat(text, ":00", NULL);
+    g_autoptr(GDateTime) moment = g_date_time_new_from_iso8601(text, context->zone);
     moment = moment ? moment : g_date_time_new_from_iso8601(with_seconds, context->zone);
     if (moment) {
         *time = g_date_time_to_unix(moment) * SECOND_MS;
         return true;
     }
     g_autofree char *today = day_of(clock_now(), context->zone);
-    g_autofree char *day = day_parse(since, today, error);
-    *time = day ? day_start(day, context->zone) : 0;
-    return day != NULL;
+    g_autofree char *day = day_parse(text, today, error);
+    if (!day)
+        return false;
+    /* Not every day has 24 hours. */
+    g_autofree char *next = day_of(day_start(day, context->zone) + DAY_MS * 3 / 2, context->zone);
+    *time = day_start(is_end ? next : day, context->zone);
+    return true;
 }
 
 /* A guest's search is of its own chat whatever it names, so that it cannot even learn which other
  * chats exist. */
 static bool read_scope(const ToolContext *context, const cJSON *arguments, Chat **chat,
-                       int64_t *since, GError **error)
+                       HistoryQuery *query, GError **error)
 {
-    if (!read_since(context, json_text(arguments, "since"), since, error))
+    if (!read_time(context, json_text(arguments, "since"), false, &query->since, error) ||
+        !read_time(context, json_text(arguments, "until"), true, &query->until, error))
         return false;
+    if (query->until && query->until <= query->since)
+        return fail(error, "until must be later than since");
+    query->offset = json_int(arguments, "offset");
+    if (query->offset < 0)
+        return fail(error, "offset must be 0 or more");
     const char *name = json_text(arguments, "chat");
     /* The prompt calls the sender "owner", and models give that to mean all that is the owner's. */
     if (context->is_guest)
@@ -43,12 +55,11 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
     g_autoptr(Chat) chat = NULL;
-    int64_t since = 0;
     const char *query = json_text(arguments, "query");
     g_autofree char *shown = text_one_line(query ? query : "", 80);
     intent->summary =
         *shown ? g_strdup_printf("search for \"%s\"", shown) : g_strdup("read recent messages");
-    return read_scope(context, arguments, &chat, &since, error);
+    return read_scope(context, arguments, &chat, &(HistoryQuery){0}, error);
 }
 
 static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
@@ -56,10 +67,12 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 {
     g_autoptr(Chat) chat = NULL;
     HistoryQuery query = {.words = json_text(arguments, "query"),
+                          .asker = context->chat,
+                          .turn_id = context->turn->id,
                           .zone = context->zone,
                           .max_tokens = context->result_tokens,
                           .call_id = context->call_id};
-    if (!read_scope(context, arguments, &chat, &query.since, error))
+    if (!read_scope(context, arguments, &chat, &query, error))
         return false;
     query.chat = chat;
     g_autofree char *found = history_search(context->db, context->settings, &query, error);
@@ -73,13 +86,14 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 const Tool search_history_tool = {
     .name = "search_history",
     .description = "Search past messages, notes and facts. No query: a chat's latest messages.",
-    .guest_description = "Search this chat's past messages and notes.",
+    .guest_description = "Search this chat's past messages.",
     .parameters =
-        (const ToolParameter[]){
-            {"query", "string", false, "Whole words, so give each form: buy bought"},
-            {"chat", "string", false, "Only to narrow: a name or number"},
-            {"since", "string", false, "YYYY-MM-DD"},
-            {0}},
+        (const ToolParameter[]){{"query", "string"},
+                                {"chat", "string", false, "Only to narrow: a name or number"},
+                                {"since", "string", false, "YYYY-MM-DD"},
+                                {"until", "string"},
+                                OFFSET_PARAMETER,
+                                {0}},
     .effect = EFFECT_LOOK,
     .skill_permissions = "memory",
     .inspect = inspect,

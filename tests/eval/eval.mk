@@ -1,5 +1,5 @@
 # Evaluations through the real binary. Options go in ARGS, as in: make eval-tasks ARGS=--help
-.PHONY: eval-injection eval-tasks
+.PHONY: eval-injection eval-tasks eval-recall
 
 eval-injection: $(BUILD)/cronclaw
 	$(MAKE) BUILD=$(BUILD)/no-mandate CPPFLAGS=-DWITHOUT_MANDATE all
@@ -7,3 +7,6 @@ eval-injection: $(BUILD)/cronclaw
 
 eval-tasks: $(BUILD)/cronclaw
 	CRONCLAW_BIN=$< node tests/eval/run-tasks.js $(ARGS)
+
+eval-recall: $(BUILD)/cronclaw
+	CRONCLAW_BIN=$< node tests/eval/run-recall.js $(DATA)

@@ -6,8 +6,7 @@
 #include "base/words.h"
 #include "store/messages.h"
 #include "store/search.h"
-#include "store/sql.h"
-#include "store/variables.h"
+#include "store/search_index.h"
 #include "web/dashboard/api.h"
 
 #include <stdlib.h>
@@ -74,22 +73,16 @@ DEFINE_TARGET(search, "Cafés near \"the\" station", "a* OR NOT words:b NEAR(c) 
     Db *store = target_db();
     G_GNUC_UNUSED g_autoptr(Transaction) rolled_back = db_begin(store);
     int64_t id = message_add_own(store, 1, &(OwnMessage){input->text, .in_history = true}, 1);
-    /* A batch's worth of later messages, and one so much later that they all get indexed. */
-    sql_run(store,
-            "WITH later (id) AS (SELECT ?1 + 1 UNION ALL SELECT id + 1 FROM later LIMIT 100) "
-            "INSERT INTO messages (id, chat_id, sent_at, stored_at, state) "
-            "SELECT iif(id = ?1 + 100, id + ?2, id), 2, 1, 1, 'done' FROM later",
-            SQL(INT(id), INT(SEARCH_UNINDEXED_MESSAGES)));
+    search_index_catch_up(store);
     g_auto(GStrv) terms = words_terms(input->text, 12);
     if (!*terms)
         return;
     for (int64_t chat_id = 0; chat_id <= 2; chat_id++) {
-        g_autoptr(GPtrArray) found = search_candidates(store, terms, &(SearchScope){chat_id});
+        g_autoptr(GPtrArray) found = search_best(store, terms, &(SearchScope){chat_id}, 100, 100);
         bool is_found = false;
         for (guint i = 0; i < found->len; i++)
             is_found |= ((const FoundMessage *)found->pdata[i])->id == id;
         g_assert_true(db_check(store, NULL));
-        g_assert_cmpint(variable_int(store, "search_indexed"), >=, id);
         g_assert_true(is_found == (chat_id != 2));
     }
 }

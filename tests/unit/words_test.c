@@ -12,6 +12,7 @@ static const Case cases[] = {
     {"decomposed-accent", "café", "cafe\u0301", true},
     {"sharp-s", "strasse", "Hauptbahnhof, Straße 4", true},
     {"plural", "flights", "my flight", true},
+    {"stems", "park box baby", "parked by the boxes with the babies", true},
     {"whole-words-only", "cat", "concatenate", false},
     {"double-s-is-no-plural", "pass", "pas", false},
     {"every-word", "door code", "the door", false},
@@ -37,17 +38,10 @@ static void check_case(const void *data)
     g_assert_cmpint(words_match_all(row->text, terms), ==, row->matches);
 }
 
-static void rare_words_count_more(void)
+static void filler_is_no_keyword(void)
 {
-    g_autoptr(GPtrArray) texts = g_ptr_array_new();
-    const char *const samples[] = {"the cat", "the dog", "the bird", "a dentist", "nothing"};
-    for (size_t i = 0; i < G_N_ELEMENTS(samples); i++)
-        g_ptr_array_add(texts, (char *)samples[i]);
-    g_auto(GStrv) terms = words_terms("the dentist", 10);
-    g_autofree double *scores = words_score(texts, terms);
-    g_assert_cmpfloat(scores[3], >, scores[0]);
-    g_assert_cmpfloat(scores[0], >, 0);
-    g_assert_cmpfloat(scores[4], ==, 0);
+    g_auto(GStrv) terms = words_keywords("Thanks! Please, where does the dentist live?", 10);
+    g_assert_cmpstrv(terms, ((const char *[]){" dentist ", " live ", NULL}));
 }
 
 int main(int argc, char **argv)
@@ -57,6 +51,6 @@ int main(int argc, char **argv)
         g_autofree char *path = g_strconcat("/words/match/", cases[i].name, NULL);
         g_test_add_data_func(path, &cases[i], check_case);
     }
-    g_test_add_func("/words/rare-words-count-more", rare_words_count_more);
+    g_test_add_func("/words/filler-is-no-keyword", filler_is_no_keyword);
     return g_test_run();
 }

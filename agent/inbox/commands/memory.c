@@ -143,7 +143,8 @@ static char *show_notes(const CommandCall *call, GError **error)
 {
     g_autofree char *today = day_today(call->db, call->settings);
     g_autofree char *day = day_parse(call->argument, today, error);
-    g_autoptr(GPtrArray) lines = day ? notes_read(call->settings, day, error) : NULL;
+    g_autoptr(GPtrArray) lines =
+        day ? notes_read(call->db, call->settings, call->chat, day, error) : NULL;
     if (!lines)
         return NULL;
     if (lines->len == 0)

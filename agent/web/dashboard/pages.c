@@ -12,6 +12,7 @@
 #include "store/proposals.h"
 #include "store/questions.h"
 #include "store/search.h"
+#include "store/search_index.h"
 #include "store/timeline.h"
 #include "store/variables.h"
 #include "web/dashboard/api.h"
@@ -166,12 +167,6 @@ static bool chat(const ApiCall *call, GError **error)
     return chats(call, error);
 }
 
-static int newest_first(const void *a, const void *b)
-{
-    int64_t left = (*(FoundMessage *const *)a)->id, right = (*(FoundMessage *const *)b)->id;
-    return (left < right) - (left > right);
-}
-
 static bool search(const ApiCall *call, GError **error)
 {
     const char *typed = web_query(call->request, "q");
@@ -182,12 +177,10 @@ static bool search(const ApiCall *call, GError **error)
     g_auto(GStrv) terms = words_terms(typed, MAX_SEARCH_TERMS);
     if (!*terms)
         return true;
-    g_autoptr(GPtrArray) found = search_candidates(call->db, terms, &(SearchScope){0});
-    g_ptr_array_sort(found, newest_first);
-    for (guint i = 0, shown = 0; i < found->len && shown < PAGE_ROWS; i++) {
+    search_index_catch_up(call->db);
+    g_autoptr(GPtrArray) found = search_all(call->db, terms, &(SearchScope){0}, PAGE_ROWS);
+    for (guint i = 0; i < found->len; i++) {
         const FoundMessage *message = found->pdata[i];
-        if (!words_match_all(message->text, terms))
-            continue;
         cJSON *row = json_append_object(rows);
         json_add_int(row, "id", message->id);
         json_add_int(row, "sent_at", message->sent_at);
@@ -196,7 +189,7 @@ static bool search(const ApiCall *call, GError **error)
         if (message->is_ours)
             api_add_spans(row, "spans", message->text);
         api_add_chat(call, row, message->chat_id);
-        if (++shown == PAGE_ROWS)
+        if (i + 1 == PAGE_ROWS)
             cJSON_AddTrueToObject(call->out, "is_cut");
     }
     return true;

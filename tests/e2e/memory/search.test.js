@@ -13,7 +13,7 @@ async function search(world, args) {
 
 /** Pushes all that has been said so far into the index. */
 function addChatter(world) {
-  world.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 1500)
+  world.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 2500)
     INSERT INTO messages (chat_id, sent_at, stored_at, text, state)
     SELECT (SELECT id FROM chats WHERE key = 'terminal'), ${world.now()}, 1,
       'the usual chatter ' || i, 'done' FROM n`);
@@ -40,8 +40,8 @@ test('recent and old messages are found alike, with their date and source', asyn
   await expectFound();
   addChatter(world);
   await expectFound();
-  assert.equal(world.sql("SELECT rowid FROM search WHERE search MATCH 'joao'").length, 1);
-  assert.match(await search(world, { query: 'chatter' }), /chatter 1500[^]*There are more/);
+  assert.equal(world.sql("SELECT rowid FROM search_old('joao')").length, 1);
+  assert.match(await search(world, { query: 'chatter' }), /chatter 2500[^]*There are more/);
   assert.equal(await search(world, { query: 'moved', since: '2031-03-11' }), 'Nothing found.');
   assert.match(await search(world, { query: 'x', since: 'spring' }), /"spring" is not a day/);
 });
@@ -101,8 +101,8 @@ test('a deleted message leaves the database, the index, the notes and old result
   };
   await world.chat('look it up, then write a.txt', 'yes');
   assert.match(world.model.requests.at(-1).prompt, /xylophone/);
-  assert.equal(world.sql("SELECT rowid FROM search WHERE search MATCH 'xylophone'").length, 1);
-  assert.match(filesWith(world, 'ylophone').join(), /cronclaw\.db.*notes/);
+  assert.equal(world.sql("SELECT rowid FROM search_old('xylophon')").length, 1);
+  assert.match(filesWith(world, 'ylophon').join(), /cronclaw\.db.*notes/);
 
   // While another process has the database open, its write-ahead log outlives each run.
   const terminal = world.start(['chat'], { input: null });
@@ -110,10 +110,10 @@ test('a deleted message leaves the database, the index, the notes and old result
   await until(() => terminal.stdout.includes('empty'));
   world.wa.edit(id, 'the password is still xylophone');
   await world.poll();
-  assert.match(filesWith(world, 'ylophone').join(), /cronclaw\.db-wal/);
+  assert.match(filesWith(world, 'ylophon').join(), /cronclaw\.db-wal/);
   world.wa.revoke(id);
   await world.poll();
-  await until(() => filesWith(world, 'ylophone').length === 0, 20_000);
+  await until(() => filesWith(world, 'ylophon').length === 0, 20_000);
   await terminal.stop();
   assert.match(await world.chat('/notes'), /look it up/);
   assert.match(await search(world, { query: 'chatter 7' }), /chatter 7\n/);
@@ -130,7 +130,7 @@ test('a disappearing message is found until it disappears, with its reply', asyn
 
   world.travel(25 * HOUR);
   await world.poll();
-  assert.deepEqual(filesWith(world, 'ylophone'), []);
+  assert.deepEqual(filesWith(world, 'ylophon'), []);
 });
 
 test("`since` takes a time of day, in the owner's zone", async (t) => {
@@ -158,7 +158,7 @@ test("a guest chat's notes are found by that chat and the owner, and by no other
   assert.equal(await foundBy(other), 'Nothing found.');
 });
 
-test('a search takes 12 words and gives 20 results, and a digest what fits', async (t) => {
+test('a search takes 12 words and gives its results page by page', async (t) => {
   const world = await startWorld(t, { settings: { CONTEXT_TOKENS: 200_000 } });
   world.model.server.window = 200_000;
   await world.chat('the ferry is booked');
@@ -166,10 +166,11 @@ test('a search takes 12 words and gives 20 results, and a digest what fits', asy
   assert.match(await search(world, { query: after(11) }), /ferry is booked/);
   assert.equal(await search(world, { query: after(12) }), 'Nothing found.');
   addChatter(world);
-  const found = await search(world, { query: 'chatter' });
-  assert.equal(found.match(/usual chatter/g).length, 20);
-  const digest = await search(world, {});
-  assert.match(digest, /Earlier messages did not fit[^]*chatter 1500/);
+  const numbers = (page) => page.match(/(?<=usual chatter )\d+/g);
+  const first = await search(world, { query: 'chatter' });
+  assert.match(first, /offset 35/);
+  const second = await search(world, { query: 'chatter', offset: 35 });
+  assert.equal(new Set([...numbers(first), ...numbers(second)]).size, 70);
 });
 
 test('a deleted message leaves a note that has lost its last line end', async (t) => {
@@ -181,4 +182,68 @@ test('a deleted message leaves a note that has lost its last line end', async (t
   world.wa.revoke(id);
   await world.poll();
   assert.doesNotMatch(world.read(note), /xylophone/);
+});
+
+/** Puts [sender, text, ISO time] into the listen-only group Club. */
+async function startClub(t, messages) {
+  const settings = { TELEGRAM_ALLOWED_GROUPS: '-4000000001', LISTEN_ONLY: 'telegram:-4000000001' };
+  const world = await phones.startPhones(t, { settings });
+  const rows = messages.map(([sender, text, at]) => `('${sender}', '${text}', ${Date.parse(at)})`);
+  world.sql(`UPDATE chats SET name = 'Club' WHERE is_group;
+    INSERT INTO messages (chat_id, sender_name, text, sent_at, stored_at, state)
+    SELECT (SELECT id FROM chats WHERE is_group), *, 1, 'done' FROM (VALUES ${rows})`);
+  return world;
+}
+
+test('a search knows stems, speakers, answers and ranges of time', async (t) => {
+  const day = (number) => `2026-03-${String(number).padStart(2, '0')}T12:00:00Z`;
+  const world = await startClub(t, [
+    ['Ana', 'I parked by the boxes with the babies', day(1)],
+    ['Rui', 'My favourite film is Alien', day(2)],
+    ['Ana', 'My favourite film is Amadeus', day(3)],
+    ['Ana', 'Which dentist do you see?', day(4)],
+    ['Rui', 'Dr Sousa, on the square', day(4)],
+    ...[5, 6, 7, 8, 9].map((number) => ['Eva', `Nothing new on day ${number}`, day(number)]),
+  ]);
+  for (const query of ['park', 'box', 'baby']) assert.match(await search(world, { query }), /parked/);
+  assert.match(await search(world, { query: "What is Rui's favourite film?" }), /Alien[^]*Amadeus/);
+  assert.match(await search(world, { query: 'dentist' }), /Which dentist.*\n.*Dr Sousa/);
+  const range = { since: '2026-03-06', until: '2026-03-07' };
+  for (const args of [range, { query: 'new', ...range }]) {
+    assert.deepEqual((await search(world, args)).match(/day \d/g).sort(), ['day 6', 'day 7']);
+  }
+  assert.match(await search(world, { since: '2026-03-06', until: '2026-03-05' }), /later than/);
+
+  world.sql(`INSERT INTO messages (chat_id, text, sent_at, stored_at, state)
+    SELECT id, 'is the ferry running?', 1, 1, 'queued' FROM chats WHERE key LIKE '%${phones.RUI}'`);
+  assert.match(await search(world, { query: 'ferries' }), /is the ferry running/);
+});
+
+test('a digest of 300 messages is whole, by paging', async (t) => {
+  const item = (_, i) => ['Ana', `item ${i} ${'and so on '.repeat(5)}`, '2026-03-01T12:00:00Z'];
+  const world = await startClub(t, Array.from({ length: 300 }, item));
+  world.model.server.window = 128_000;
+  world.set({ CONTEXT_TOKENS: 128_000 });
+  const seen = [];
+  for (let offset = 0; !Number.isNaN(offset); ) {
+    const page = await search(world, { chat: 'Club', offset });
+    seen.unshift(...page.match(/(?<=item )\d+/g).map(Number));
+    offset = Number(page.match(/offset (\d+)/)?.[1]);
+  }
+  assert.deepEqual(seen, [...Array(300).keys()]);
+});
+
+test('indexing a long history shows its progress, and goes on after a kill', async (t) => {
+  const world = await phones.startPhones(t);
+  world.sql(`INSERT INTO messages (chat_id, text, sent_at, stored_at, state)
+    SELECT 1, 'parcel ref' || value, 1, 1, 'done' FROM generate_series(1, 16000)`);
+  const poll = world.start(['poll']);
+  await until(() => /Indexing the messages for search: \d+%/.test(poll.stdout));
+  poll.kill();
+  await poll.done;
+  await world.poll();
+  const count = (table) => `(SELECT count(*) FROM ${table}('parcel'))`;
+  assert.deepEqual(world.sql(`SELECT ${count('search_old')} + ${count('search_new')} AS n`),
+    [{ n: 16000 }]);
+  assert.match(await search(world, { query: 'parcel ref3' }), /parcel ref3\n/);
 });
