@@ -141,6 +141,7 @@ static void execute(Pipeline *pipeline, Attempt *attempt)
 {
     Db *db = pipeline->context.db;
     Call *call = attempt->call;
+    attempt->intent.taint = pipeline->turn->taint;
     ToolResult result = {0};
     g_autoptr(GError) error = NULL;
     bool is_ready = !attempt->tool->prepare ||

@@ -36,6 +36,12 @@ typedef struct {
     GStrv hosts;       /* Those that a command may reach. */
     bool uses_network; /* A command. */
     bool overwrites;   /* It changes or removes something that exists. */
+    /* A command whose changes wait in a stage until they are allowed. Any other is asked about. */
+    bool is_staged;
+    /* The target is text to be saved, so the planner's wording replaces that of a tainted turn. */
+    bool takes_plan_wording;
+    /* For run(): what to mark saved text with. NULL when it is worded from the owner's words. */
+    const char *taint;
     /* What a job may do later, [{"tool", "target"}]; a tainted turn's plan must name each. */
     cJSON *permissions;
 
