@@ -28,6 +28,11 @@ void log_open(const char *path, LogLevel level, bool echoes)
     logger.echoes = echoes;
 }
 
+void log_set_level(LogLevel level)
+{
+    logger.level = level;
+}
+
 void log_stop_echo(void)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&logger.lock);

@@ -12,6 +12,7 @@ typedef enum {
 
 /* The file is made at the first line; when full it moves to path.1, replacing the one before. */
 void log_open(const char *path, LogLevel level, bool echoes);
+void log_set_level(LogLevel level);
 void log_stop_echo(void);
 /* A line to put before the next one, if one ever comes: an idle run prints nothing. */
 void log_set_heading(const char *heading);

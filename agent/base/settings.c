@@ -99,13 +99,12 @@ static bool check_names(GHashTable *variables, GError **error)
     return true;
 }
 
-static GHashTable *read_variables(const char *path, GError **error)
+static GHashTable *read_variables(const char *path, const char *text, GError **error)
 {
     g_autoptr(GError) problem = NULL;
-    g_autofree char *text = file_read_text(path, "", &problem);
-    g_autoptr(GHashTable) variables = text ? dotenv_parse(text, &problem) : NULL;
+    g_autoptr(GHashTable) variables = dotenv_parse(text, &problem);
     if (!variables || !check_names(variables, &problem)) {
-        fail_as(error, ERROR_USAGE, "%s%s%s", text ? path : "", text ? ": " : "", problem->message);
+        fail_as(error, ERROR_USAGE, "%s: %s", path, problem->message);
         return NULL;
     }
     g_auto(GStrv) names = g_listenv();
@@ -137,11 +136,22 @@ static bool check_together(const Settings *settings, GError **error)
 
 Settings *settings_load(const char *home, GError **error)
 {
+    g_autofree char *path = g_build_filename(home, ".env", NULL);
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *text = file_read_text(path, "", &problem);
+    if (!text)
+        fail_as(error, ERROR_USAGE, "%s", problem->message);
+    return text ? settings_parse(home, text, error) : NULL;
+}
+
+Settings *settings_parse(const char *home, const char *text, GError **error)
+{
     g_autoptr(Settings) settings = g_new0(Settings, 1);
     settings->home = g_strdup(home);
+    settings->text = g_strdup(text);
     settings->state = settings_home_path(settings, "state");
     g_autofree char *path = settings_home_path(settings, ".env");
-    settings->variables = read_variables(path, error);
+    settings->variables = read_variables(path, text, error);
     if (!settings->variables)
         return NULL;
     for (const Setting *setting = setting_table; setting->name; setting++)
@@ -163,6 +173,7 @@ void settings_free(Settings *settings)
             g_free(*(char **)field);
     }
     g_clear_pointer(&settings->variables, g_hash_table_unref);
+    g_free(settings->text);
     g_free(settings->home);
     g_free(settings->state);
     g_free(settings);
@@ -227,4 +238,13 @@ char *settings_example(void)
                                setting->fallback);
     }
     return g_string_free(text, false);
+}
+
+LogLevel settings_log_level(const Settings *settings)
+{
+    if (settings->debug || text_is(settings->log_level, "debug"))
+        return LOG_DEBUG;
+    if (text_is(settings->log_level, "info"))
+        return LOG_INFO;
+    return text_is(settings->log_level, "warn") ? LOG_WARN : LOG_ERROR;
 }

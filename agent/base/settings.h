@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/log.h"
 
 /* Text is NULL when unset. Lists are never NULL. People and groups are held as chat keys: the
  * digits of phone_key(), "…@g.us", "telegram:ID", or a Cloud API scoped id such as "BR.1a2b". */
@@ -40,6 +41,7 @@ typedef struct {
     int dashboard_port, retention_days;
     bool debug;
 
+    char *text;            /* Of .env. */
     GHashTable *variables; /* All of .env and the environment: see settings_variable(). */
 } Settings;
 
@@ -49,6 +51,8 @@ char *settings_find_home(void);
 /* A flag overrides a setting by g_setenv() before this, so that turns see it too.
  * A wrong setting is an ERROR_USAGE. */
 Settings *settings_load(const char *home, GError **error);
+/* The same, with this text as .env. */
+Settings *settings_parse(const char *home, const char *text, GError **error);
 void settings_free(Settings *settings);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Settings, settings_free)
 
@@ -64,6 +68,7 @@ void settings_declare_budget(const char *name, int limit);
 /* The day's limit for a tool, "model" or "guest"; -1 when there is none. */
 int settings_budget(const Settings *settings, const char *name);
 
+LogLevel settings_log_level(const Settings *settings);
 bool settings_lists(GStrv list, const char *item);
 char *settings_home_path(const Settings *settings, const char *relative);
 char *settings_state_path(const Settings *settings, const char *relative);

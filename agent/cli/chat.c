@@ -37,8 +37,8 @@ static bool work(Conversation *conversation, GError **error)
 {
     Db *db = conversation->home.db;
     LoopOutcome outcome = {0};
-    if (!loop_run(conversation->home.settings, db, LOOP_TERMINAL, conversation->lock, &outcome,
-                  error))
+    if (!loop_run(conversation->home.settings, db, &(LoopSpec){LOOP_TERMINAL, conversation->lock},
+                  &outcome, error))
         return false;
     conversation->errors += outcome.errors;
     wake_clear(conversation->wake);

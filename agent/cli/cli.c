@@ -1,10 +1,12 @@
 #include "cli/cli.h"
 
+#include "base/live_settings.h"
 #include "base/log.h"
 #include "base/run_lock.h"
 #include "base/text.h"
 #include "channels/channel.h"
 #include "channels/markup/markup.h"
+#include "poll/worker.h"
 
 #include <stdio.h>
 
@@ -38,39 +40,57 @@ bool cli_parse_turn_id(const char *text, int64_t *id, GError **error)
                    text);
 }
 
-static LogLevel log_level(const Settings *settings)
+static char *find_home(bool echoes_log)
 {
-    if (settings->debug || text_is(settings->log_level, "debug"))
-        return LOG_DEBUG;
-    if (text_is(settings->log_level, "info"))
-        return LOG_INFO;
-    return text_is(settings->log_level, "warn") ? LOG_WARN : LOG_ERROR;
+    char *folder = settings_find_home();
+    g_autofree char *log_path = g_build_filename(folder, "state", "cronclaw.log", NULL);
+    /* Opened first: under cron, the log is the only place to learn of a wrong setting. */
+    log_open(log_path, LOG_INFO, echoes_log);
+    return folder;
+}
+
+static bool open_with(Home *home, Settings *settings, GError **error)
+{
+    home->settings = settings;
+    if (!settings)
+        return false;
+    log_set_level(settings_log_level(settings));
+    home->db = db_open(settings->state, error);
+    return home->db;
 }
 
 bool home_open_as_is(Home *home, bool echoes_log, GError **error)
 {
-    g_autofree char *folder = settings_find_home();
-    g_autofree char *log_path = g_build_filename(folder, "state", "cronclaw.log", NULL);
-    /* Opened first: under cron, the log is the only place to learn of a wrong setting. */
-    log_open(log_path, LOG_INFO, echoes_log);
-    home->settings = settings_load(folder, error);
-    if (!home->settings)
-        return false;
-    log_open(log_path, log_level(home->settings), echoes_log);
-    home->db = db_open(home->settings->state, error);
-    return home->db;
+    g_autofree char *folder = find_home(echoes_log);
+    return open_with(home, settings_load(folder, error), error);
 }
 
-bool home_apply_lists(const Home *home, GError **error)
+bool home_open_for_run(Home *home, GError **mistake, GError **error)
 {
-    if (!run_lock_is_served(home->settings))
-        channels_apply_lists(home->db, home->settings);
-    return db_check(home->db, error);
+    g_autofree char *folder = find_home(true);
+    Settings *settings = settings_load(folder, mistake);
+    if (!settings && !(settings = settings_load_last_good(folder)))
+        g_propagate_error(error, g_steal_pointer(mistake));
+    return open_with(home, settings, error);
+}
+
+bool home_open_for_worker(Home *home, bool echoes_log, GError **error)
+{
+    g_autofree char *folder = find_home(echoes_log);
+    g_auto(Fd) given = WORKER_SETTINGS_FD;
+    g_autofree char *text =
+        file_read_text("/proc/self/fd/" G_STRINGIFY(WORKER_SETTINGS_FD), NULL, error);
+    return text && open_with(home, settings_parse(folder, text, error), error);
 }
 
 bool home_open(Home *home, GError **error)
 {
-    return home_open_as_is(home, false, error) && home_apply_lists(home, error);
+    if (!home_open_as_is(home, false, error))
+        return false;
+    /* The lists of a running `serve` stand, because its environment may not be ours. */
+    if (!run_lock_is_served(home->settings))
+        channels_apply_lists(home->db, home->settings);
+    return db_check(home->db, error);
 }
 
 void home_close(Home *home)

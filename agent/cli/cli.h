@@ -28,11 +28,12 @@ typedef struct {
 
 /* Loads the settings, and opens the log and the store. */
 bool home_open_as_is(Home *home, bool echoes_log, GError **error);
-/* Makes the chats that the settings list the allowed ones. The lists of a running `serve` stand,
- * because its environment may not be ours. */
-bool home_apply_lists(const Home *home, GError **error);
-/* Both. */
+/* The same, and makes the chats that the settings list the allowed ones. */
 bool home_open(Home *home, GError **error);
+/* For `poll` and `serve`: a broken .env sets mistake, and the last good settings are used. */
+bool home_open_for_run(Home *home, GError **mistake, GError **error);
+/* With the settings of the loop that started this process. */
+bool home_open_for_worker(Home *home, bool echoes_log, GError **error);
 void home_close(Home *home);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Home, home_close)
 

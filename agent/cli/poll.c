@@ -7,10 +7,9 @@ extern const CliCommand poll_cli;
 static bool run(int argc, char **argv, GError **error)
 {
     g_auto(Home) home = {0};
-    if (!cli_parse(&poll_cli, NULL, 0, &argc, &argv, error) || !home_open_as_is(&home, true, error))
-        return false;
-    /* Before the lock: a chat that was taken off the list could keep the last run lingering. */
-    if (!home_apply_lists(&home, error))
+    g_autoptr(GError) mistake = NULL;
+    if (!cli_parse(&poll_cli, NULL, 0, &argc, &argv, error) ||
+        !home_open_for_run(&home, &mistake, error))
         return false;
     g_autoptr(GError) problem = NULL;
     g_autofree char *path = settings_state_path(home.settings, "run.lock");
@@ -18,8 +17,9 @@ static bool run(int argc, char **argv, GError **error)
     if (lock < 0)
         return error_is(problem, ERROR_BUSY) || fail(error, "%s", problem->message);
     LoopOutcome outcome = {0};
-    return loop_run(home.settings, home.db, LOOP_POLL, lock, &outcome, error) &&
-           outcome.errors == 0;
+    if (!loop_run(home.settings, home.db, &(LoopSpec){LOOP_POLL, lock}, &outcome, error))
+        return false;
+    return mistake ? fail_as(error, ERROR_USAGE, "%s", mistake->message) : outcome.errors == 0;
 }
 
 const CliCommand poll_cli = {"poll", NULL,

@@ -1,7 +1,6 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/log.h"
-#include "channels/channel.h"
 #include "cli/cli.h"
 #include "poll/loop.h"
 #include "web/dashboard/dashboard.h"
@@ -23,11 +22,18 @@ static Fd take_run_lock(const Settings *settings, GError **error)
     return lock_take(path, POLL_WAIT_MS, error);
 }
 
+static bool start_webhook_if_new(const Settings *settings, void *data, GError **error)
+{
+    WebServer **webhook = data;
+    return *webhook || !webhook_is_needed(settings) || (*webhook = webhook_start(settings, error));
+}
+
 static bool run(int argc, char **argv, GError **error)
 {
     g_auto(Home) home = {0};
+    g_autoptr(GError) mistake = NULL;
     if (!cli_parse(&serve_cli, NULL, 0, &argc, &argv, error) ||
-        !home_open_as_is(&home, true, error))
+        !home_open_for_run(&home, &mistake, error))
         return false;
     /* This one tells auth and doctor that waiting for the run lock is of no use. */
     g_autofree char *path = settings_state_path(home.settings, "serve.lock");
@@ -36,7 +42,7 @@ static bool run(int argc, char **argv, GError **error)
         return false;
     /* Before the run lock, so that messages are taken even while a long poll ends. */
     g_autoptr(WebServer) webhook = NULL;
-    if (webhook_is_needed(home.settings) && !(webhook = webhook_start(home.settings, error)))
+    if (!start_webhook_if_new(home.settings, &webhook, error))
         return false;
     g_autoptr(GError) problem = NULL;
     g_autoptr(Dashboard) dashboard = dashboard_start(home.settings, &problem);
@@ -45,9 +51,9 @@ static bool run(int argc, char **argv, GError **error)
     g_auto(Fd) lock = take_run_lock(home.settings, error);
     if (lock < 0)
         return false;
-    channels_apply_lists(home.db, home.settings);
     LoopOutcome outcome = {0};
-    return loop_run(home.settings, home.db, LOOP_SERVE, lock, &outcome, error);
+    return loop_run(home.settings, home.db,
+                    &(LoopSpec){LOOP_SERVE, lock, start_webhook_if_new, &webhook}, &outcome, error);
 }
 
 const CliCommand serve_cli = {"serve", NULL,

@@ -1,7 +1,8 @@
+/* What the loop starts in a process of its own: a turn, or a chat command that may wait. */
 #include "turn/turn.h"
-
 #include "base/process.h"
 #include "cli/cli.h"
+#include "inbox/commands/command.h"
 
 #include <sys/prctl.h>
 
@@ -11,16 +12,18 @@ static bool run(int argc, char **argv, GError **error)
 {
     process_exit_with_children_on_signal();
     prctl(PR_SET_NAME, "cronclaw-turn");
-    gboolean is_live = false, is_quiet = false;
+    gboolean is_live = false, is_quiet = false, is_command = false;
     const GOptionEntry options[] = {{"live", 0, 0, G_OPTION_ARG_NONE, &is_live},
                                     {"quiet", 0, 0, G_OPTION_ARG_NONE, &is_quiet},
+                                    {"command", 0, 0, G_OPTION_ARG_NONE, &is_command},
                                     {0}};
     g_auto(Home) home = {0};
     if (!cli_parse(&turn_cli, options, 1, &argc, &argv, error) ||
-        !home_open_as_is(&home, !is_live && !is_quiet, error))
+        !home_open_for_worker(&home, !is_live && !is_quiet, error))
         return false;
     int64_t id = argc > 1 ? g_ascii_strtoll(argv[1], NULL, 10) : 0;
-    return turn_run(home.settings, home.db, id, is_live, error);
+    return is_command ? command_run_unlocked(home.db, home.settings, id, error)
+                      : turn_run(home.settings, home.db, id, is_live, error);
 }
 
 const CliCommand turn_cli = {.name = "turn", .usage = "ID", .run = run};

@@ -31,6 +31,8 @@ struct ChannelThread {
     ThreadState state;
     bool has_tried;
     bool is_listening;
+    bool is_stale; /* It was opened, or failed to, under earlier settings. */
+    const Settings *settings;
     int64_t recorded_at;
     int tasks;
     GThread *handle;
@@ -144,7 +146,7 @@ static bool receive(ChannelThread *thread, Db *db, bool wait)
 static void *keep_receiving(void *data)
 {
     ChannelThread *thread = data;
-    const Settings *settings = thread->run->settings;
+    const Settings *settings = thread->settings;
     g_autoptr(Db) db = db_open(settings->state, &thread->error);
     thread->channel = db ? thread->ops->open(settings, db, thread->cancel, &thread->error) : NULL;
     bool has_caught_up = thread->channel && receive(thread, db, false);
@@ -166,11 +168,18 @@ static void *keep_receiving(void *data)
 void channel_thread_tend(ChannelThread *thread)
 {
     Run *run = thread->run;
-    if (thread->state == THREAD_CLOSED) {
+    bool is_renewed = thread->is_stale && thread->state == THREAD_CLOSED;
+    thread->is_stale &= !is_renewed;
+    /* A send that is cut off has an unknown outcome, so it waits for a moment without any. */
+    if (thread->is_stale && thread->tasks == 0)
+        channel_thread_cancel(thread);
+    run->has_work |= thread->is_stale;
+    if (thread->state == THREAD_CLOSED && channel_is_set_up(thread->ops, run->settings)) {
         g_autoptr(Health) health = health_get(run->db, thread->ops->name);
         bool is_free_try =
             !thread->has_tried && !health->needs_person && health->failures <= FREE_FAILURES;
-        if (is_free_try || run_is_due(run, health->retry_at)) {
+        if (is_renewed || is_free_try || run_is_due(run, health->retry_at)) {
+            thread->settings = run->settings;
             thread->has_tried = true;
             thread->state = THREAD_OPENING;
             thread->cancel = g_cancellable_new();
@@ -180,6 +189,11 @@ void channel_thread_tend(ChannelThread *thread)
     run->has_work |= thread->state == THREAD_OPENING;
     if (thread->state == THREAD_READY && run->now - thread->recorded_at >= HEALTH_INTERVAL_MS)
         record_success(thread);
+}
+
+void channel_thread_renew(ChannelThread *thread)
+{
+    thread->is_stale = true;
 }
 
 static void on_task_done(void *data)

@@ -21,6 +21,8 @@ bool channel_thread_is_ready(const ChannelThread *thread);
 
 /* Opens it when its back-off allows, and keeps its health current. */
 void channel_thread_tend(ChannelThread *thread);
+/* Has it closed, and opened again under the present settings. */
+void channel_thread_renew(ChannelThread *thread);
 /* Lets it wait for more; until then it only catches up. */
 void channel_thread_listen(ChannelThread *thread);
 

@@ -11,6 +11,7 @@
 #include "poll/downloads.h"
 #include "poll/due.h"
 #include "poll/healthcheck.h"
+#include "poll/reload.h"
 #include "poll/sender.h"
 #include "poll/tidy.h"
 #include "poll/worker.h"
@@ -26,8 +27,9 @@
 
 typedef struct {
     Run run;
-    LoopMode mode;
-    Fd lock, wake;
+    const LoopSpec *spec;
+    Fd wake;
+    Tidier *tidier;
     GPtrArray *threads, *workers;
     GHashTable *downloads;
     int64_t pinged_at;
@@ -67,8 +69,7 @@ static void recover(const Run *run, const char *channel)
 static void add_channels(Loop *loop)
 {
     for (const ChannelOps *const *ops = channels; *ops; ops++) {
-        if ((*ops)->is_local != (loop->mode == LOOP_TERMINAL) ||
-            !channel_is_set_up(*ops, loop->run.settings))
+        if ((*ops)->is_local != (loop->spec->mode == LOOP_TERMINAL))
             continue;
         for (const Command *const *command = commands; (*ops)->offer_command && *command; command++)
             (*ops)->offer_command((*command)->name, (*command)->help);
@@ -133,12 +134,31 @@ static void reap_workers(Loop *loop)
         }
 }
 
-static bool has_worker(const Loop *loop, const Chat *chat)
+/* One for a command, or with counts_turns any. */
+static bool has_worker(const Loop *loop, const Chat *chat, bool counts_turns)
 {
-    for (guint i = 0; i < loop->workers->len; i++)
-        if (((Worker *)loop->workers->pdata[i])->chat_id == chat->id)
+    for (guint i = 0; i < loop->workers->len; i++) {
+        const Worker *worker = loop->workers->pdata[i];
+        if (worker->chat_id == chat->id && (counts_turns || !worker->turn_id))
             return true;
+    }
     return false;
+}
+
+static void start_commands(Loop *loop)
+{
+    Run *run = &loop->run;
+    g_autoptr(GArray) ids = messages_chats_with(run->db, "running");
+    for (guint i = 0; i < ids->len; i++) {
+        g_autoptr(Chat) chat = chat_get(run->db, g_array_index(ids, int64_t, i));
+        ChannelThread *thread = ready_thread(loop, chat);
+        if (!thread || has_worker(loop, chat, false))
+            continue;
+        g_autoptr(GPtrArray) running = messages_in_state(run->db, chat->id, "running", 1);
+        Worker *worker = running->len ? worker_start_command(run, thread, running->pdata[0]) : NULL;
+        if (worker)
+            g_ptr_array_add(loop->workers, worker);
+    }
 }
 
 /* The chat that has been quiet longest goes first, so that a talkative one starves nobody. */
@@ -150,10 +170,11 @@ static void start_workers(Loop *loop)
          i-- > 0 && loop->workers->len < (guint)run->settings->max_parallel_turns;) {
         const Chat *chat = chats->pdata[i];
         ChannelThread *thread = ready_thread(loop, chat);
-        g_autoptr(Turn) turn = thread && !has_worker(loop, chat) ? dispatch_next(run, chat) : NULL;
+        g_autoptr(Turn) turn =
+            thread && !has_worker(loop, chat, true) ? dispatch_next(run, chat) : NULL;
         if (!turn)
             continue;
-        Worker *worker = worker_start(run, thread, turn, loop->lock);
+        Worker *worker = worker_start(run, thread, turn);
         if (worker) {
             g_ptr_array_add(loop->workers, worker);
             run->wake_at = run->now;
@@ -171,8 +192,12 @@ static void make_pass(Loop *loop)
     run->wake_at = run->now + MAX_SLEEP_MS;
     run->has_work = false;
 
+    bool has_new_settings = reload_tend(run, loop->spec);
+    for (guint i = 0; has_new_settings && i < loop->threads->len; i++)
+        channel_thread_renew(loop->threads->pdata[i]);
     reap_workers(loop);
     take_new_messages(loop);
+    start_commands(loop);
     expire_questions(loop);
     for (guint i = 0; i < loop->threads->len; i++) {
         ChannelThread *thread = loop->threads->pdata[i];
@@ -191,15 +216,16 @@ static void make_pass(Loop *loop)
         sender_tend(run, loop->threads->pdata[i]);
         downloads_tend(run, loop->threads->pdata[i], loop->downloads);
     }
-    tidy_tend(run);
+    tidier_tend(loop->tidier);
 }
 
 static bool is_healthy(const Loop *loop)
 {
     for (guint i = 0; i < loop->threads->len; i++)
-        if (!channel_thread_is_ready(loop->threads->pdata[i]))
+        if (channel_is_set_up(channel_thread_ops(loop->threads->pdata[i]), loop->run.settings) &&
+            !channel_thread_is_ready(loop->threads->pdata[i]))
             return false;
-    return loop->mode != LOOP_TERMINAL && loop->run.errors == 0;
+    return loop->spec->mode != LOOP_TERMINAL && loop->run.errors == 0;
 }
 
 /* Closes the log's entry for a burst of activity. */
@@ -217,10 +243,11 @@ static bool should_stay(Loop *loop)
     if (run->has_work)
         return true;
     bool is_lingering =
-        loop->mode != LOOP_TERMINAL && run->settings->linger_seconds > 0 &&
+        loop->spec->mode != LOOP_TERMINAL && run->settings->linger_seconds > 0 &&
         !run_is_due(run, run->active_at + run->settings->linger_seconds * SECOND_MS);
-    if (loop->mode != LOOP_SERVE && !is_lingering)
+    if (loop->spec->mode != LOOP_SERVE && !is_lingering)
         return false;
+    run->is_staying = true;
     if (is_healthy(loop) && run->now - loop->pinged_at >= MINUTE_MS - SECOND_MS) {
         loop->pinged_at = run->now;
         healthcheck_ping_in_background(run->settings);
@@ -257,14 +284,15 @@ static void shut_down(Loop *loop)
         channel_thread_cancel(loop->threads->pdata[i]);
     }
     g_ptr_array_unref(loop->threads);
+    tidier_finish(loop->tidier);
     g_hash_table_unref(loop->downloads);
     fd_close(&loop->wake);
 }
 
-bool loop_run(const Settings *settings, Db *db, LoopMode mode, Fd lock, LoopOutcome *outcome,
+bool loop_run(const Settings *settings, Db *db, const LoopSpec *spec, LoopOutcome *outcome,
               GError **error)
 {
-    Loop loop = {.mode = mode, .lock = lock};
+    Loop loop = {.spec = spec};
     Run *run = &loop.run;
     loop.wake = run_init(run, settings, db, error) ? wake_listen(settings->state, error) : -1;
     if (loop.wake < 0) {
@@ -274,10 +302,13 @@ bool loop_run(const Settings *settings, Db *db, LoopMode mode, Fd lock, LoopOutc
     loop.threads = g_ptr_array_new_with_free_func((GDestroyNotify)channel_thread_free);
     loop.workers = g_ptr_array_new_with_free_func((GDestroyNotify)worker_free);
     loop.downloads = g_hash_table_new(NULL, NULL);
+    loop.tidier = tidier_new(run);
+    run->lock = spec->lock;
     caught_signal = 0;
     interrupt_bell = run->bell;
     handle_signals(on_signal);
     log_set_heading(HEADING);
+    reload_start(run, spec, loop.wake);
     add_channels(&loop);
 
     while (!caught_signal) {
@@ -293,7 +324,7 @@ bool loop_run(const Settings *settings, Db *db, LoopMode mode, Fd lock, LoopOutc
     bool should_ping = is_healthy(&loop) && !caught_signal && db_check(db, NULL);
     shut_down(&loop);
     if (should_ping)
-        healthcheck_ping(settings);
+        healthcheck_ping(run->settings);
     log_done(run);
     log_set_heading(NULL);
     handle_signals(SIG_DFL);

@@ -13,11 +13,19 @@ typedef enum {
 } LoopMode;
 
 typedef struct {
+    LoopMode mode;
+    Fd lock; /* Makes it the only one to run these chats. */
+    /* Optional: told of changed settings. The owner hears of a failure. */
+    bool (*on_change)(const Settings *settings, void *data, GError **error);
+    void *data;
+} LoopSpec;
+
+typedef struct {
     int errors;        /* Each has been logged. */
     int signal_number; /* SIGINT or SIGTERM, if one ended it. */
 } LoopOutcome;
 
-/* The caller holds the lock that makes it the only one to run these chats. Fails when the store
- * does; nothing is lost then, and the next run goes on from there. */
-bool loop_run(const Settings *settings, Db *db, LoopMode mode, Fd lock, LoopOutcome *outcome,
+/* Follows changes to .env. Fails when the store does; nothing is lost then, and the next run goes
+ * on from there. */
+bool loop_run(const Settings *settings, Db *db, const LoopSpec *spec, LoopOutcome *outcome,
               GError **error);

@@ -15,9 +15,11 @@ typedef struct {
     int64_t now;       /* When this pass of the loop began. */
     int64_t wake_at;   /* The earliest time at which something is due. */
     bool has_work;     /* Something is under way, or about to be, that a poll must stay for. */
+    bool is_staying;   /* It has been idle, and has not left. */
     int64_t active_at; /* The last message or reply; 0 before any. */
     GHashTable *active_chats;
     int errors;
+    Fd lock; /* Borrowed. */
 } Run;
 
 bool run_init(Run *run, const Settings *settings, Db *db, GError **error);

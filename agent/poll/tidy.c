@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "channels/media.h"
 #include "memory/tidy.h"
 #include "store/inbox.h"
@@ -9,9 +10,25 @@
 #include "store/variables.h"
 #include "workspace/checkpoint.h"
 
-static void sweep(const Run *run, const char *folder_name, GHashTable *kept_names)
+#define VARIABLE_TIDIED "tidied_on_day"
+
+struct Tidier {
+    Run *run;
+    GThreadPool *pool;
+    Db *db; /* The thread's. */
+    bool is_pruning;
+    int64_t pruned_on_day;
+    gint is_ending;
+};
+
+typedef struct {
+    const Settings *settings;
+    int64_t prunes_at; /* 0 for the light part alone. */
+} Chore;
+
+static void sweep(const Settings *settings, const char *folder_name, GHashTable *kept_names)
 {
-    g_autofree char *path = settings_state_path(run->settings, folder_name);
+    g_autofree char *path = settings_state_path(settings, folder_name);
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *file = g_build_filename(path, name, NULL);
@@ -22,30 +39,97 @@ static void sweep(const Run *run, const char *folder_name, GHashTable *kept_name
 
 /* A crash or a /stop leaves files that no row names. Under the write lock, no file is between its
  * making and its row. */
-static void remove_leftovers(const Run *run)
+static void remove_leftovers(Db *db, const Settings *settings)
 {
-    g_autoptr(Transaction) transaction = db_begin(run->db);
-    g_auto(GStrv) in_use = retention_files_in_use(run->db);
-    if (!db_check(run->db, NULL))
+    g_autoptr(Transaction) transaction = db_begin(db);
+    g_auto(GStrv) in_use = retention_files_in_use(db);
+    if (!db_check(db, NULL))
         return;
     g_autoptr(GHashTable) names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     for (char **file = in_use; *file; file++)
         g_hash_table_add(names, g_path_get_basename(*file));
-    sweep(run, "outgoing", names);
-    sweep(run, "media", names);
+    sweep(settings, "outgoing", names);
+    sweep(settings, "media", names);
     db_commit(transaction, NULL);
 }
 
-void tidy_tend(Run *run)
+static void prune(Tidier *tidier, const Settings *settings, int64_t now)
 {
-    int64_t oldest_kept = run->now - run->settings->retention_days * DAY_MS;
+    Db *db = tidier->db;
+    int64_t oldest_kept = now - settings->retention_days * DAY_MS;
+    media_remove_old(db, settings, oldest_kept);
+    for (int64_t began = g_get_monotonic_time(); retention_prune_some(db, oldest_kept, now);
+         began = g_get_monotonic_time()) {
+        if (g_atomic_int_get(&tidier->is_ending))
+            return;
+        /* SQLite keeps no queue for its write lock, so others get it only in such a pause. */
+        g_usleep((gulong)(g_get_monotonic_time() - began));
+    }
+    remove_leftovers(db, settings);
+    checkpoints_prune(db, settings, oldest_kept);
+    variable_set_int(db, VARIABLE_TIDIED, now / DAY_MS);
+}
+
+static void on_pruned(void *data)
+{
+    ((Tidier *)data)->is_pruning = false;
+}
+
+static void do_chore(void *task, void *data)
+{
+    g_autofree Chore *chore = task;
+    Tidier *tidier = data;
+    g_autoptr(GError) error = NULL;
+    tidier->db = tidier->db ? tidier->db : db_open(chore->settings->state, &error);
+    if (tidier->db) {
+        media_remove_old(tidier->db, chore->settings, 1); /* A deleted message's dates from 0. */
+        memory_tidy(tidier->db, chore->settings);
+    }
+    if (tidier->db && chore->prunes_at)
+        prune(tidier, chore->settings, chore->prunes_at);
+    if (!tidier->db || !db_check(tidier->db, &error)) {
+        log_warn("cannot tidy up: %s", error->message);
+        g_clear_pointer(&tidier->db, db_close);
+    }
+    if (chore->prunes_at)
+        run_post(tidier->run, on_pruned, tidier);
+}
+
+Tidier *tidier_new(Run *run)
+{
+    Tidier *tidier = g_new(Tidier, 1);
+    *tidier = (Tidier){run, g_thread_pool_new(do_chore, tidier, 1, false, NULL),
+                       .pruned_on_day = variable_int(run->db, VARIABLE_TIDIED)};
+    return tidier;
+}
+
+void tidier_tend(Tidier *tidier)
+{
+    Run *run = tidier->run;
     inbox_expire(run->db, run->now);
-    /* A turn may have just asked for an old file again. That of a deleted message dates from 0. */
-    media_remove_old(run->db, run->settings, run->has_work ? 1 : oldest_kept);
+    bool prunes =
+        !run->has_work && !tidier->is_pruning && tidier->pruned_on_day != run->now / DAY_MS;
+    if (prunes) {
+        tidier->is_pruning = true;
+        tidier->pruned_on_day = run->now / DAY_MS;
+    }
+    run->has_work |= tidier->is_pruning;
+    /* An idle poll starts no thread: tidier_finish() does its part. */
+    bool is_awake = run->active_at || run->is_staying;
+    if (prunes || (is_awake && g_thread_pool_unprocessed(tidier->pool) == 0))
+        g_thread_pool_push(tidier->pool,
+                           g_memdup2(&(Chore){run->settings, prunes ? run->now : 0}, sizeof(Chore)),
+                           NULL);
+}
+
+void tidier_finish(Tidier *tidier)
+{
+    g_atomic_int_set(&tidier->is_ending, true);
+    g_thread_pool_free(tidier->pool, false, true);
+    run_call_posted(tidier->run);
+    const Run *run = tidier->run;
+    media_remove_old(run->db, run->settings, run->now - run->settings->retention_days * DAY_MS);
     memory_tidy(run->db, run->settings);
-    if (run->has_work || !variable_set_int(run->db, "tidied_on_day", run->now / DAY_MS))
-        return;
-    retention_prune(run->db, oldest_kept, run->now);
-    remove_leftovers(run);
-    checkpoints_prune(run->db, run->settings, oldest_kept);
+    g_clear_pointer(&tidier->db, db_close);
+    g_free(tidier);
 }

@@ -2,11 +2,15 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/stream.h"
 #include "base/text.h"
+#include "inbox/intake.h"
 #include "store/messages.h"
 #include "turn/ending.h"
 
 #include <signal.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #define TYPING_INTERVAL_MS 4500 /* Telegram shows it for five seconds. */
@@ -64,20 +68,50 @@ static void record_crash(Run *run, int64_t turn_id, const char *how)
     run->errors++;
 }
 
-Worker *worker_start(Run *run, ChannelThread *thread, const Turn *turn, Fd lock)
+/* The child holds the lock too, so that no later run can begin beside it. */
+static Process *start_process(const Run *run, const ChannelThread *thread, int64_t id,
+                              bool is_command, GError **error)
 {
     g_autofree char *program = process_own_program();
-    g_autofree char *id = g_strdup_printf("%" G_GINT64_FORMAT, turn->id);
+    g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, id);
     g_auto(GStrv) env =
         g_environ_setenv(g_get_environ(), "CRONCLAW_HOME", run->settings->home, true);
     const char *on_terminal = isatty(STDOUT_FILENO) ? "--live" : "--quiet";
-    bool is_terminal = channel_thread_ops(thread)->is_local;
-    const char *argv[] = {program, "turn", id, is_terminal ? on_terminal : NULL, NULL};
+    const char *output = channel_thread_ops(thread)->is_local ? on_terminal : NULL;
+    const char *argv[] = {
+        program, "turn", number, is_command ? "--command" : output, is_command ? output : NULL,
+        NULL};
+    g_auto(Fd) settings = memfd_create("settings", MFD_CLOEXEC);
+    if (!stream_write(settings, run->settings->text, strlen(run->settings->text), NEVER, error))
+        return NULL;
+    return process_start(&(ProcessSpec){argv, (const char *const *)env,
+                                        .fds = (int[]){run->lock, settings}, .fd_count = 2,
+                                        .shares_output = true, .orphan_signal = SIGTERM},
+                         error);
+}
+
+static void report_unfinished_command(const Run *run, int64_t chat_id)
+{
+    g_autoptr(Chat) chat = chat_get(run->db, chat_id);
+    if (chat)
+        intake_recover(run->db, run->settings, chat);
+}
+
+Worker *worker_start_command(Run *run, ChannelThread *thread, const Message *message)
+{
     g_autoptr(GError) error = NULL;
-    Process *process =
-        process_start(&(ProcessSpec){argv, (const char *const *)env, .fds = &lock, .fd_count = 1,
-                                     .shares_output = true, .orphan_signal = SIGTERM},
-                      &error);
+    Process *process = start_process(run, thread, message->id, true, &error);
+    if (process)
+        return g_memdup2(&(Worker){run, thread, 0, message->chat_id, process}, sizeof(Worker));
+    log_error("  %s", error->message);
+    report_unfinished_command(run, message->chat_id);
+    return NULL;
+}
+
+Worker *worker_start(Run *run, ChannelThread *thread, const Turn *turn)
+{
+    g_autoptr(GError) error = NULL;
+    Process *process = start_process(run, thread, turn->id, false, &error);
     if (!process) {
         record_crash(run, turn->id, error->message);
         return NULL;
@@ -93,6 +127,11 @@ bool worker_tend(Worker *worker)
 {
     Run *run = worker->run;
     bool has_ended = process_wait(worker->process, 0);
+    if (!worker->turn_id) {
+        if (has_ended)
+            report_unfinished_command(run, worker->chat_id);
+        return !has_ended;
+    }
     g_autoptr(Turn) turn = turn_get(run->db, worker->turn_id);
     if (!turn || text_is(turn->state, "stopped"))
         return false;

@@ -1,22 +1,25 @@
-/* A turn's process, as the loop sees it. */
+/* The process of a turn or of a chat command that may wait, as the loop sees it. */
 #pragma once
 
 #include "base/process.h"
 #include "poll/channel_thread.h"
+#include "store/messages.h"
 #include "store/turns.h"
+
+#define WORKER_SETTINGS_FD 4 /* Where it finds the loop's version of .env. */
 
 typedef struct {
     Run *run;
     ChannelThread *thread;
-    int64_t turn_id, chat_id;
+    int64_t turn_id, chat_id; /* turn_id is 0 for a command. */
     Process *process;
     bool shows_typing;
     int64_t typing_at;
 } Worker;
 
-/* The child holds the lock too, so that no later run can begin beside it. NULL after a failure,
- * which is recorded with the turn. */
-Worker *worker_start(Run *run, ChannelThread *thread, const Turn *turn, Fd lock);
+/* NULL after a failure, which the chat or the turn is told. */
+Worker *worker_start(Run *run, ChannelThread *thread, const Turn *turn);
+Worker *worker_start_command(Run *run, ChannelThread *thread, const Message *message);
 
 /* Keeps typing shown, kills a stopped turn and records a crash. False once the process is gone. */
 bool worker_tend(Worker *worker);

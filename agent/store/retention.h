@@ -3,8 +3,9 @@
 
 #include "store/db.h"
 
-/* `before` is where RETENTION_DAYS ends. */
-void retention_prune(Db *db, int64_t before, int64_t now);
+/* `before` is where RETENTION_DAYS ends. Holds the write lock only briefly, and returns whether
+ * there may be more to do. */
+bool retention_prune_some(Db *db, int64_t before, int64_t now);
 
 /* The names in state/media, and the paths in state/outgoing, that a row still needs. */
 GStrv retention_files_in_use(Db *db);

@@ -1,5 +1,6 @@
 #include "web/webhook.h"
 
+#include "base/live_settings.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "base/wake.h"
@@ -52,6 +53,9 @@ static bool store(const Settings *settings, const cJSON *payload, GError **error
     static GMutex one_at_a_time;
     G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&one_at_a_time);
     g_autoptr(Db) db = db_open(settings->state, error);
+    /* The loop may not have seen yet that the sender has just been allowed. */
+    if (db)
+        channels_apply_lists(db, settings);
     return db && listening_channel(settings)->store_webhook(db, settings, payload, error);
 }
 
@@ -73,9 +77,12 @@ static void take_events(WebRequest *request, const Settings *settings)
 
 static void handle(WebRequest *request, void *data)
 {
-    const Settings *settings = data;
+    const Settings *settings = settings_latest(data, NULL);
+    const ChannelOps *ops = listening_channel(settings);
     static gint has_warned; /* Once, since anyone can post here. */
-    if (text_is(request->method, "GET")) {
+    if (!ops || !ops->can_listen(settings, NULL)) {
+        web_respond(request, 503, "The channel is not set up.\n");
+    } else if (text_is(request->method, "GET")) {
         answer_handshake(request, settings);
     } else if (!text_is(request->method, "POST")) {
         web_respond(request, 405, "Only GET and POST are taken.\n");
@@ -90,14 +97,9 @@ static void handle(WebRequest *request, void *data)
 
 WebServer *webhook_start(const Settings *settings, GError **error)
 {
-    g_autoptr(Db) db = listening_channel(settings)->can_listen(settings, error)
-                           ? db_open(settings->state, error)
-                           : NULL;
-    if (!db)
+    if (!listening_channel(settings)->can_listen(settings, error))
         return NULL;
-    /* Before the first request, or someone newly allowed would be dropped as a stranger. */
-    channels_apply_lists(db, settings);
     WebOptions options = {settings->webhook_port, "WEBHOOK_PORT", MAX_BODY_BYTES, handle,
                           (void *)settings};
-    return db_check(db, error) ? web_server_start(&options, error) : NULL;
+    return web_server_start(&options, error);
 }

@@ -19,7 +19,7 @@ export const RUI_ID = '7000000002';
  * A free port below the range that the kernel hands out, so that no other connection takes it
  * while its listener is down.
  */
-async function freePort() {
+export async function freePort() {
   const port = 10_000 + Math.floor(Math.random() * 20_000);
   const server = createServer().listen(port, '127.0.0.1');
   const isFree = await once(server, 'listening').catch(() => false);

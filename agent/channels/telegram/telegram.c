@@ -2,6 +2,7 @@
  *
  * Telegram keeps an update until a later request confirms it, and we confirm only what is stored.
  * So no cursor has to outlive a run: what comes again after a crash is known by its id. */
+#include "base/live_settings.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "channels/telegram/api.h"
@@ -108,6 +109,8 @@ static bool store_batch(Telegram *self, const cJSON *updates, GCancellable *canc
     if (!learn_bot_name(self, updates, cancel, error))
         return false;
     g_autoptr(Transaction) transaction = db_begin(self->db);
+    /* The loop may not have seen yet that the sender has just been allowed. */
+    channels_apply_lists(self->db, settings_latest(self->settings, NULL));
     JSON_EACH (update, updates)
         telegram_store_update(self->db, self->settings, self->bot_name, update);
     if (!db_commit(transaction, error))

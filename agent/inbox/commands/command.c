@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "inbox/report.h"
+#include "outbox/reply.h"
 
 #include <string.h>
 
@@ -53,6 +54,29 @@ char *command_unknown(const char *name)
         names[i] = commands[i]->name;
     const char *nearest = text_nearest(name, names);
     return nearest ? g_strdup_printf("There is no /%s. Did you mean /%s?", name, nearest) : NULL;
+}
+
+char *command_reply(const Command *command, const CommandCall *call)
+{
+    g_autoptr(GError) error = NULL;
+    char *reply = db_check(call->db, &error) ? command->run(call, &error) : NULL;
+    return reply ? reply : text_as_markdown(error->message);
+}
+
+bool command_run_unlocked(Db *db, const Settings *settings, int64_t message_id, GError **error)
+{
+    g_autoptr(Message) message = message_get(db, message_id);
+    g_autoptr(Chat) chat = message ? chat_get(db, message->chat_id) : NULL;
+    g_autofree char *name = NULL, *argument = NULL;
+    if (!chat || !command_parse(message->text, &name, &argument) || !command_named(name))
+        return db_check(db, error);
+    CommandCall call = {settings, db, chat, !chat_is_owners(chat, settings), argument, message_id};
+    g_autofree char *reply = command_reply(command_named(name), &call);
+    g_autoptr(Transaction) transaction = db_begin(db);
+    message_finish(db, message_id, "a command", false);
+    if (*reply)
+        reply_say(db, settings, chat, reply);
+    return db_commit(transaction, error);
 }
 
 static char *run_help(const CommandCall *call, G_GNUC_UNUSED GError **error)

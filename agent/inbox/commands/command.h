@@ -21,8 +21,8 @@ typedef struct {
     bool for_guests;    /* It keeps to the guest's own chat. */
     bool is_urgent;     /* It overtakes messages that are being held back. */
     bool follows_turns; /* It waits until the chat's earlier messages have been answered. */
-    /* It changes files or starts programs, so it runs outside a transaction and at most once.
-     * Any other commits with its reply. */
+    /* It may wait, for files or programs, so it runs in a process of its own, outside a transaction
+     * and at most once. Any other runs in the loop, and commits with its reply. */
     bool runs_unlocked;
 } Command;
 
@@ -36,3 +36,8 @@ const Command *command_named(const char *name);
 /* The reply to an owner's unknown command; NULL when it is no slip and the model should have it,
  * as with a skill's name. */
 char *command_unknown(const char *name);
+
+/* Runs it, and gives its reply or its error in Markdown. */
+char *command_reply(const Command *command, const CommandCall *call);
+/* Carries out and answers a message that intake left "running". Not for the loop's process. */
+bool command_run_unlocked(Db *db, const Settings *settings, int64_t message_id, GError **error);

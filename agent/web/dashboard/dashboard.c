@@ -3,6 +3,7 @@
 
 #include "base/clock.h"
 #include "base/embedded.h"
+#include "base/live_settings.h"
 #include "base/lock.h"
 #include "base/text.h"
 #include "web/dashboard/api.h"
@@ -36,7 +37,7 @@ static char *load_token(const Settings *settings, GError **error)
     return file_write(path, fresh, strlen(fresh), error) ? g_steal_pointer(&fresh) : NULL;
 }
 
-static char *link_of(int port, const char *token)
+static char *login_url(int port, const char *token)
 {
     return g_strdup_printf("http://127.0.0.1:%d/?token=%s", port, token);
 }
@@ -44,7 +45,7 @@ static char *link_of(int port, const char *token)
 char *dashboard_login_url(const Settings *settings, int port, GError **error)
 {
     g_autofree char *token = load_token(settings, error);
-    return token ? link_of(port, token) : NULL;
+    return token ? login_url(port, token) : NULL;
 }
 
 /* Why a request cannot have come from the dashboard's own page, or NULL. */
@@ -118,7 +119,7 @@ static void handle(WebRequest *request, void *data)
     else if (text_is(request->path, "/api/events"))
         dashboard_events_serve(request, dashboard->settings, dashboard->stopping);
     else if (g_str_has_prefix(request->path, "/api/"))
-        dashboard_api_serve(request, dashboard->settings);
+        dashboard_api_serve(request, settings_latest(dashboard->settings, NULL));
     else
         serve_file(request);
 }
@@ -152,7 +153,7 @@ Dashboard *dashboard_start(const Settings *settings, GError **error)
                                              error);
     if (!dashboard->server)
         return NULL;
-    g_autofree char *link = link_of(web_server_port(dashboard->server), dashboard->token);
+    g_autofree char *link = login_url(web_server_port(dashboard->server), dashboard->token);
     printf("Dashboard: %s\n", link);
     fflush(stdout);
     return g_steal_pointer(&dashboard);
