@@ -73,7 +73,7 @@ char *url_normalize(const char *text)
 
 char *url_resolve(const char *base, const char *reference)
 {
-    g_autoptr(GUri) base_uri = g_uri_parse(base, PARSE_FLAGS, NULL);
+    g_autoptr(GUri) base_uri = base ? g_uri_parse(base, PARSE_FLAGS, NULL) : NULL;
     g_autoptr(GUri) uri = g_uri_parse_relative(base_uri, reference, PARSE_FLAGS, NULL);
     /* GLib reads "//host;x" as having the path ";x", which it then cannot print. */
     if (!uri || *g_uri_get_path(uri) == ';')

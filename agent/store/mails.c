@@ -6,7 +6,7 @@ SQL_RECORD(MailPlace, mail_place, FIELD(MailPlace, id), FIELD(MailPlace, folder)
            FIELD(MailPlace, validity), FIELD(MailPlace, uid), FIELD(MailPlace, message_id));
 SQL_RECORD(MailFiling, mail_filing, FIELD(MailFiling, id), FIELD(MailFiling, turn_id),
            FIELD(MailFiling, mail_id), FIELD(MailFiling, action), FIELD(MailFiling, origin),
-           FIELD(MailFiling, destination));
+           FIELD(MailFiling, destination), FIELD(MailFiling, is_undone));
 SQL_RECORD(MailSend, mail_send, FIELD(MailSend, message_id), FIELD(MailSend, copy));
 
 int64_t mail_place_id(Db *db, const MailPlace *place)
@@ -34,23 +34,24 @@ void mail_place_save(Db *db, const MailPlace *place)
             SQL(TEXT(place->folder), INT(place->validity), INT(place->uid), INT(place->id)));
 }
 
-int64_t mail_filing_add(Db *db, const MailFiling *filing)
+void mail_filing_add(Db *db, const MailFiling *filing)
 {
-    return sql_insert(db, "INSERT INTO mail_filings VALUES (NULL, ?, ?, ?, ?, ?)",
-                      SQL(INT(filing->turn_id), INT(filing->mail_id), TEXT(filing->action),
-                          TEXT(filing->origin), TEXT(filing->destination)));
+    sql_run(db, "INSERT INTO mail_filings VALUES (NULL, ?, ?, ?, ?, ?, 0)",
+            SQL(INT(filing->turn_id), INT(filing->mail_id), TEXT(filing->action),
+                TEXT(filing->origin), TEXT(filing->destination)));
 }
 
-void mail_filing_remove(Db *db, int64_t id)
+void mail_filing_set_undone(Db *db, int64_t id, bool is_undone)
 {
-    sql_run(db, "DELETE FROM mail_filings WHERE id = ?", SQL(INT(id)));
+    sql_run(db, "UPDATE mail_filings SET is_undone = ? WHERE id = ?", SQL(INT(is_undone), INT(id)));
 }
 
-GPtrArray *mail_filings_of_turn(Db *db, int64_t turn_id)
+GPtrArray *mail_filings_of_turn(Db *db, int64_t turn_id, bool are_undone)
 {
     return sql_all(db, &mail_filing_record,
-                   "SELECT * FROM mail_filings WHERE turn_id = ? ORDER BY id DESC",
-                   SQL(INT(turn_id)));
+                   "SELECT * FROM mail_filings WHERE turn_id = ?1 AND is_undone = ?2 "
+                   "ORDER BY iif(?2, id, -id)",
+                   SQL(INT(turn_id), INT(are_undone)));
 }
 
 void mail_send_begin(Db *db, const char *message_id, int64_t turn_id, const char *recipients)

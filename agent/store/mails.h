@@ -21,13 +21,14 @@ void mail_place_save(Db *db, const MailPlace *place);
 typedef struct {
     int64_t id, turn_id, mail_id;
     char *action, *origin, *destination;
+    bool is_undone;
 } MailFiling;
 
 void mail_filing_free(MailFiling *filing);
-int64_t mail_filing_add(Db *db, const MailFiling *filing);
-void mail_filing_remove(Db *db, int64_t id);
-/* Newest first. */
-GPtrArray *mail_filings_of_turn(Db *db, int64_t turn_id);
+void mail_filing_add(Db *db, const MailFiling *filing);
+void mail_filing_set_undone(Db *db, int64_t id, bool is_undone);
+/* Those that stand, newest first, or those that were undone, oldest first. */
+GPtrArray *mail_filings_of_turn(Db *db, int64_t turn_id, bool are_undone);
 
 typedef struct {
     char *message_id, *copy;

@@ -15,7 +15,8 @@ CREATE TABLE mail_filings (
     mail_id INTEGER NOT NULL,
     action TEXT NOT NULL,
     origin TEXT, -- The two folders of a move.
-    destination TEXT
+    destination TEXT,
+    is_undone INTEGER NOT NULL DEFAULT 0
 ) STRICT;
 CREATE INDEX mail_filings_of_turn ON mail_filings (turn_id);
 

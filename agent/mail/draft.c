@@ -1,0 +1,105 @@
+#include "mail/draft.h"
+
+#include "base/text.h"
+#include "mail/address.h"
+
+#include <string.h>
+
+void draft_clear(Draft *draft)
+{
+    g_strfreev(draft->to);
+    g_free(draft->subject);
+    g_clear_pointer(&draft->attachments, g_ptr_array_unref);
+    g_free(draft->parent_id);
+    g_free(draft->parent_references);
+}
+
+void draft_answer(Draft *draft, const Settings *settings, int64_t id, const Letter *original)
+{
+    draft->answers = id;
+    draft->parent_id = g_strdup(original->message_id);
+    draft->parent_references = g_strdup(original->references);
+    /* An answer to one's own mail goes to those who got it. */
+    g_autofree char *own = mail_own_address(settings);
+    if (!draft->to)
+        draft->to = g_strdupv(settings_lists(original->senders, own) ? original->recipients
+                                                                     : original->reply_addresses);
+    bool is_reply = g_ascii_strncasecmp(original->subject, "re:", 3) == 0;
+    if (!draft->subject)
+        draft->subject = g_strconcat(is_reply ? "" : "Re: ", original->subject, NULL);
+}
+
+static void set_thread(GMimeObject *message, const Draft *draft)
+{
+    g_autoptr(GMimeReferences) thread =
+        g_mime_references_parse(NULL, draft->parent_references ? draft->parent_references : "");
+    if (!thread)
+        thread = g_mime_references_new();
+    g_autoptr(GString) references = g_string_new(NULL);
+    for (int i = 0; i < g_mime_references_length(thread); i++)
+        g_string_append_printf(references, "<%s> ", g_mime_references_get_message_id(thread, i));
+    g_autofree char *parent = g_strconcat("<", draft->parent_id, ">", NULL);
+    g_string_append(references, parent);
+    g_mime_object_set_header(message, "In-Reply-To", parent, NULL);
+    g_mime_object_set_header(message, "References", references->str, NULL);
+}
+
+static GMimeObject *attachment_of(const LetterPart *attachment)
+{
+    size_t size = 0;
+    const char *bytes = g_bytes_get_data(attachment->bytes, &size);
+    g_autoptr(GMimeStream) stream = g_mime_stream_mem_new_with_buffer(size ? bytes : "", size);
+    g_autoptr(GMimeDataWrapper) content =
+        g_mime_data_wrapper_new_with_stream(stream, GMIME_CONTENT_ENCODING_DEFAULT);
+    g_autoptr(GMimeContentType) type = g_mime_content_type_parse(NULL, attachment->type);
+    GMimePart *part = g_mime_part_new();
+    g_mime_object_set_content_type(GMIME_OBJECT(part), type);
+    g_mime_part_set_content(part, content);
+    g_mime_part_set_content_encoding(part, GMIME_CONTENT_ENCODING_BASE64);
+    g_mime_part_set_filename(part, attachment->name);
+    return GMIME_OBJECT(part);
+}
+
+static GMimeObject *content_of(const Draft *draft)
+{
+    g_autoptr(GMimeStream) stream =
+        g_mime_stream_mem_new_with_buffer(draft->body, strlen(draft->body));
+    g_autoptr(GMimeDataWrapper) words =
+        g_mime_data_wrapper_new_with_stream(stream, GMIME_CONTENT_ENCODING_DEFAULT);
+    g_autoptr(GMimeObject) text = GMIME_OBJECT(g_mime_part_new_with_type("text", "plain"));
+    g_mime_object_set_content_type_parameter(text, "charset", "utf-8");
+    g_mime_part_set_content(GMIME_PART(text), words);
+    g_mime_part_set_content_encoding(GMIME_PART(text), GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE);
+    if (!draft->attachments || draft->attachments->len == 0)
+        return g_steal_pointer(&text);
+    GMimeMultipart *mixed = g_mime_multipart_new_with_subtype("mixed");
+    g_mime_multipart_add(mixed, text);
+    for (guint i = 0; i < draft->attachments->len; i++) {
+        g_autoptr(GMimeObject) part = attachment_of(draft->attachments->pdata[i]);
+        g_mime_multipart_add(mixed, part);
+    }
+    return GMIME_OBJECT(mixed);
+}
+
+char *draft_render(const Draft *draft, const Settings *settings, const char *message_id,
+                   GTimeZone *zone)
+{
+    mime_prepare();
+    g_autoptr(GMimeMessage) message = g_mime_message_new(true);
+    g_autoptr(InternetAddressList) from = internet_address_list_parse(NULL, settings->mail_address);
+    internet_address_list_append(g_mime_message_get_from(message), from);
+    for (char **address = draft->to; *address; address++)
+        g_mime_message_add_mailbox(message, GMIME_ADDRESS_TYPE_TO, NULL, *address);
+    g_autoptr(GDateTime) now = g_date_time_new_now(zone);
+    g_mime_message_set_date(message, now);
+    g_mime_message_set_subject(message, draft->subject, "utf-8");
+    g_mime_message_set_message_id(message, message_id);
+    if (draft->parent_id)
+        set_thread(GMIME_OBJECT(message), draft);
+    g_autoptr(GMimeObject) content = content_of(draft);
+    g_mime_message_set_mime_part(message, content);
+
+    g_autoptr(GMimeFormatOptions) options = g_mime_format_options_new();
+    g_mime_format_options_set_newline_format(options, GMIME_NEWLINE_FORMAT_DOS);
+    return g_mime_object_to_string(GMIME_OBJECT(message), options);
+}

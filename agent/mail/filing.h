@@ -1,0 +1,25 @@
+/* Archiving, flagging and the like, and taking them back. */
+#pragma once
+
+#include "mail/mailbox.h"
+
+typedef struct {
+    const char *name;        /* As file_mail takes it. */
+    const char *verb, *done; /* For the owner: "archive" and "Archived". */
+    bool moves;
+    FolderRole destination;
+    ImapFlag flag;
+    bool sets_flag;
+} MailAction;
+
+/* The error lists the actions. */
+const MailAction *mail_action_named(const char *name, GError **error);
+
+/* Files a mail that was just found in order to change it. *has_changed stays false when it was
+ * so already. Commits first, so call it outside any transaction. */
+bool mail_file(Mailbox *mailbox, int64_t turn_id, Mail *mail, const MailAction *action,
+               bool *has_changed, GError **error);
+
+/* Each adds a Markdown list line for each mail, and is false when another try could do more. */
+bool mail_undo_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report);
+bool mail_redo_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report);

@@ -1,0 +1,11 @@
+/* Lets libetpan speak IMAP over a connection of libcurl's, since its own TLS checks no
+ * certificate. */
+#pragma once
+
+#include "mail/server.h"
+
+#include <libetpan/libetpan.h>
+
+/* A session on a server that is logged in. When the connection fails, *failure is set to why.
+ * Both must outlive the session. */
+mailimap *imap_stream_attach(MailServer *server, GError **failure);

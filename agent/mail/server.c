@@ -1,0 +1,175 @@
+#include "mail/server.h"
+
+#include "base/clock.h"
+#include "base/secret.h"
+#include "base/text.h"
+#include "base/token_command.h"
+#include "mail/address.h"
+#include "store/health.h"
+
+#include <gio/gio.h>
+
+#define CONNECT_SECONDS 10L
+#define TOTAL_SECONDS 180L
+#define MAX_LINE_BYTES 300
+
+static const struct {
+    const char *setting, *health_name;
+} kinds[] = {[SERVER_IMAP] = {"IMAP_URL", "mail"}, [SERVER_SMTP] = {"SMTP_URL", "mail-out"}};
+
+static const char *url_of(const Settings *settings, ServerKind kind)
+{
+    return kind == SERVER_IMAP ? settings->imap_url : settings->smtp_url;
+}
+
+void mail_server_free(MailServer *server)
+{
+    curl_easy_cleanup(server->curl);
+    g_free(server->host);
+    g_free(server->refusal);
+    g_free(server);
+}
+
+static bool is_loopback(const char *host)
+{
+    g_autoptr(GInetAddress) address = g_inet_address_new_from_string(host);
+    return address ? g_inet_address_get_is_loopback(address) : text_is(host, "localhost");
+}
+
+/* curl's own errors leave out why the server refused. */
+static int overhear(G_GNUC_UNUSED CURL *curl, curl_infotype type, char *bytes, size_t length,
+                    void *data)
+{
+    MailServer *server = data;
+    g_autofree char *line =
+        type == CURLINFO_HEADER_IN ? g_utf8_make_valid(bytes, (gssize)length) : NULL;
+    /* The answer to QUIT says nothing of what came before. */
+    if (!line || g_str_has_prefix(line, "221"))
+        return 0;
+    g_clear_pointer(&server->refusal, g_free);
+    g_autofree char *redacted = secret_redact(line);
+    if (g_regex_match_simple("^([45][0-9][0-9]|\\S+ (NO|BAD|BYE) )", line, 0, 0))
+        server->refusal = text_one_line(redacted, MAX_LINE_BYTES);
+    return 0;
+}
+
+static bool set_login(MailServer *server, GError **error)
+{
+    const Settings *settings = server->settings;
+    g_autofree char *own = mail_own_address(settings);
+    const char *user = settings->mail_user ? settings->mail_user : own;
+    if (settings->mail_token_command) {
+        g_autofree char *token =
+            token_command_run(settings, "MAIL_TOKEN_COMMAND", settings->mail_token_command, error);
+        if (!token)
+            return false;
+        curl_easy_setopt(server->curl, CURLOPT_XOAUTH2_BEARER, token);
+        /* Gmail and Outlook both take this one; curl would prefer OAUTHBEARER. */
+        curl_easy_setopt(server->curl, CURLOPT_LOGIN_OPTIONS, "AUTH=XOAUTH2");
+    } else if (settings->mail_password) {
+        curl_easy_setopt(server->curl, CURLOPT_PASSWORD, settings->mail_password);
+    } else {
+        return fail_as(error, ERROR_UNLINKED, "mail needs MAIL_PASSWORD or MAIL_TOKEN_COMMAND");
+    }
+    curl_easy_setopt(server->curl, CURLOPT_USERNAME, user);
+    return true;
+}
+
+MailServer *mail_server_new(const Settings *settings, ServerKind kind, GError **error)
+{
+    const char *url = url_of(settings, kind);
+    g_autoptr(GUri) uri = url ? g_uri_parse(url, G_URI_FLAGS_NONE, NULL) : NULL;
+    if (!uri) {
+        fail(error, "%s is not set", kinds[kind].setting);
+        return NULL;
+    }
+    g_autoptr(MailServer) server = g_new0(MailServer, 1);
+    *server = (MailServer){settings, kind, curl_easy_init(), g_strdup(g_uri_get_host(uri))};
+    CURL *curl = server->curl;
+    bool is_local = is_loopback(server->host);
+    const char *authorities = settings_variable(settings, "SSL_CERT_FILE");
+    /* The path is the name given in EHLO, which would otherwise be this machine's. */
+    g_autofree char *whole = g_strconcat(url, kind == SERVER_SMTP ? "/[127.0.0.1]" : "/", NULL);
+    curl_easy_setopt(curl, CURLOPT_URL, whole);
+    curl_easy_setopt(curl, CURLOPT_USE_SSL, (long)(is_local ? CURLUSESSL_TRY : CURLUSESSL_ALL));
+    if (is_local)
+        curl_easy_setopt(curl, CURLOPT_PROXY, "");
+    if (authorities)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, MAIL_SILENCE_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, TOTAL_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, server->detail);
+    curl_easy_setopt(curl, CURLOPT_DEBUGFUNCTION, overhear);
+    curl_easy_setopt(curl, CURLOPT_DEBUGDATA, server);
+    curl_easy_setopt(curl, CURLOPT_VERBOSE, 1L);
+    return set_login(server, error) ? g_steal_pointer(&server) : NULL;
+}
+
+bool mail_server_perform(MailServer *server, GError **error)
+{
+    CURLcode code = curl_easy_perform(server->curl);
+    const char *host = server->host, *said = server->refusal ? server->refusal : "nothing";
+    const char *detail = *server->detail ? server->detail : curl_easy_strerror(code);
+    switch (code) {
+    case CURLE_OK:
+        return true;
+    case CURLE_LOGIN_DENIED:
+        return fail_as(
+            error, ERROR_UNLINKED, "%s refused the login; check MAIL_USER and %s. It said: %s",
+            host, server->settings->mail_token_command ? "MAIL_TOKEN_COMMAND" : "MAIL_PASSWORD",
+            said);
+    case CURLE_PEER_FAILED_VERIFICATION:
+        return fail(error, "the certificate of %s cannot be trusted, so no password was sent: %s",
+                    host, detail);
+    case CURLE_USE_SSL_FAILED:
+        return fail(error, "%s offers no TLS, so no password was sent; check %s", host,
+                    kinds[server->kind].setting);
+    case CURLE_OPERATION_TIMEDOUT:
+        return fail_as(error, ERROR_TIMEOUT, "%s did not answer in time", host);
+    default:
+        if (server->refusal)
+            return fail(error, "%s refused: %s", host, said);
+        return fail(error, "%s (%s): %s", host, kinds[server->kind].setting, detail);
+    }
+}
+
+MailServer *mail_server_log_in(const Settings *settings, Db *db, ServerKind kind, GError **error)
+{
+    GError *problem = NULL;
+    g_autoptr(MailServer) server = mail_server_new(settings, kind, &problem);
+    if (server) {
+        curl_easy_setopt(server->curl, CURLOPT_CONNECT_ONLY, 1L);
+        mail_server_perform(server, &problem);
+        curl_easy_setopt(server->curl, CURLOPT_VERBOSE, 0L);
+    }
+    mail_server_note_health(db, kind, problem);
+    if (!problem)
+        return g_steal_pointer(&server);
+    g_propagate_error(error, problem);
+    return NULL;
+}
+
+void mail_server_note_health(Db *db, ServerKind kind, const GError *problem)
+{
+    g_autoptr(Transaction) transaction = db_begin_lazy(db);
+    g_autoptr(Health) health = health_get(db, kinds[kind].health_name);
+    text_replace(&health->problem, problem ? problem->message : NULL);
+    health->failures = problem ? health->failures + 1 : 0;
+    health->needs_person = error_is(problem, ERROR_UNLINKED);
+    if (!problem)
+        health->polled_at = clock_now();
+    health_save(db, health);
+    db_commit(transaction, NULL);
+}
+
+char *mail_last_problem(const Settings *settings, Db *db)
+{
+    for (ServerKind kind = SERVER_IMAP; kind <= SERVER_SMTP; kind++) {
+        g_autoptr(Health) health = health_get(db, kinds[kind].health_name);
+        if (url_of(settings, kind) && health->problem)
+            return g_steal_pointer(&health->problem);
+    }
+    return NULL;
+}

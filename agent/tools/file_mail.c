@@ -1,0 +1,105 @@
+/* A subject is a stranger's text, so only the receipt shows one. */
+#include "base/text.h"
+#include "mail/filing.h"
+#include "mail/show.h"
+#include "tools/mail_tool.h"
+
+#define MAX_MAILS 50
+#define MAX_TITLES 3
+
+static GArray *ids_of(const cJSON *arguments, GError **error)
+{
+    g_auto(GStrv) words = g_strsplit_set(json_text(arguments, "id"), ", ", -1);
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(int64_t));
+    for (char **word = words; *word; word++) {
+        int64_t id = 0;
+        if (!**word)
+            continue;
+        if (!mail_id_parse(*word, &id, NULL, error))
+            return NULL;
+        g_array_append_val(ids, id);
+    }
+    if (ids->len > 0 && ids->len <= MAX_MAILS)
+        return g_steal_pointer(&ids);
+    fail(error, "id takes 1 to %d mails, separated by commas", MAX_MAILS);
+    return NULL;
+}
+
+static bool inspect(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolContext *context,
+                    const cJSON *arguments, Intent *intent, GError **error)
+{
+    const MailAction *action = mail_action_named(json_text(arguments, "action"), error);
+    g_autoptr(GArray) ids = action ? ids_of(arguments, error) : NULL;
+    if (!ids)
+        return false;
+    rating_raise(&intent->rating, RISK_MEDIUM, "changes your mailbox");
+    intent->summary =
+        g_strdup_printf("%s %u mail%s", action->verb, ids->len, ids->len == 1 ? "" : "s");
+    intent->grant = g_strdup("filing mail");
+    return true;
+}
+
+/* What was filed before a failure is told too. */
+static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
+                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+{
+    const MailAction *action = mail_action_named(json_text(arguments, "action"), NULL);
+    g_autoptr(GArray) ids = ids_of(arguments, NULL);
+    g_autoptr(Mailbox) mailbox = mailbox_open(context->settings, context->db, error);
+    if (!mailbox)
+        return false;
+    g_autoptr(GString) titles = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    guint changed = 0;
+    for (guint i = 0; i < ids->len; i++) {
+        int64_t id = g_array_index(ids, int64_t, i);
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(Mail) mail = mailbox_find(mailbox, id, true, &problem);
+        bool has_changed = false;
+        bool is_filed =
+            mail && mail_file(mailbox, context->turn->id, mail, action, &has_changed, &problem);
+        g_string_append_printf(text, "%s" MAIL_ID_FORMAT ": %s", i ? "\n" : "", id,
+                               !is_filed     ? problem->message
+                               : has_changed ? action->done
+                                             : "it was so already");
+        result->is_error |= !is_filed;
+        if (is_filed && has_changed && ++changed <= MAX_TITLES) {
+            g_autofree char *title = mail_show_title(mail);
+            g_string_append_printf(titles, "%s%s", changed > 1 ? "; " : "", title);
+        }
+    }
+    if (changed > MAX_TITLES)
+        g_string_append_printf(titles, "; and %u more", changed - MAX_TITLES);
+    if (changed) {
+        result->is_error = false;
+        result->taint = g_strdup(MAIL_TAINT);
+        result->receipt = g_strdup_printf("✉ %s: %s", action->done, titles->str);
+    }
+    result->text = text_take(&text);
+    return true;
+}
+
+static void undo(Db *db, const Settings *settings, int64_t turn_id, GString *report)
+{
+    mail_undo_turn(db, settings, turn_id, report);
+}
+
+static const ToolParameter parameters[] = {
+    {"id", "string", true, "One, or several with commas"},
+    {"action", "string", true, "archive, trash, junk, inbox, flag, unflag, read, unread"},
+    {0},
+};
+
+const Tool file_mail_tool = {
+    .name = "file_mail",
+    .description = "Move or mark mails.",
+    .parameters = parameters,
+    .is_offered = mail_tool_is_offered,
+    .effect = EFFECT_FILE_MAIL,
+    .job = {.is_allowed = true},
+    .planner_hint = "to archive, delete, flag or mark e-mail. Target: *.",
+    .usual_risk = RISK_MEDIUM,
+    .inspect = inspect,
+    .run = run,
+    .undo = undo,
+};

@@ -1,0 +1,218 @@
+#include "base/text.h"
+#include "mail/address.h"
+#include "mail/search.h"
+#include "mail/send.h"
+#include "tools/mail_tool.h"
+#include "workspace/workspace.h"
+
+#include <gio/gio.h>
+#include <string.h>
+
+#define MAX_RECIPIENTS 20
+#define MAX_SUBJECT_BYTES 500
+#define MAX_BODY_BYTES 20000
+#define MAX_ATTACHMENTS 10
+#define MAX_ATTACHED_BYTES (18 << 20) /* Providers take 25 MB, and encoding adds a third. */
+
+static bool is_offered(const Settings *settings, Db *db, bool is_guest)
+{
+    return mail_tool_is_offered(settings, db, is_guest) && settings->smtp_url;
+}
+
+static LetterPart *attachment_of_mail(const ToolContext *context, int64_t id, guint number,
+                                      GError **error)
+{
+    g_autoptr(Mailbox) mailbox = mailbox_open(context->settings, context->db, error);
+    g_autoptr(Mail) mail = mailbox ? mailbox_find(mailbox, id, false, error) : NULL;
+    const LetterPart *part =
+        mail && mailbox_load(mailbox, mail, error) ? mail_attachment(mail, number, error) : NULL;
+    return part ? letter_part_new(part->name, part->type, part->bytes) : NULL;
+}
+
+static LetterPart *attachment_named(const ToolContext *context, const char *typed, GError **error)
+{
+    int64_t id = 0;
+    guint number = 0;
+    if (strchr(typed, 'm') && mail_id_parse(typed, &id, &number, NULL) && number)
+        return attachment_of_mail(context, id, number, error);
+    g_autofree char *path = workspace_path(typed, error);
+    g_auto(Fd) root = path ? workspace_open_root(context->settings, error) : -1;
+    g_autoptr(GBytes) bytes =
+        root >= 0 ? workspace_read(root, path, MAX_ATTACHED_BYTES, NULL, error) : NULL;
+    if (!bytes)
+        return NULL;
+    g_autofree char *name = g_path_get_basename(path);
+    g_autofree char *type =
+        g_content_type_guess(name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL);
+    return letter_part_new(name, type, bytes);
+}
+
+static bool read_attachments(const ToolContext *context, const cJSON *names, Draft *draft,
+                             GError **error)
+{
+    if (cJSON_GetArraySize(names) > MAX_ATTACHMENTS)
+        return fail(error, "a mail can have %d attachments at most", MAX_ATTACHMENTS);
+    draft->attachments = g_ptr_array_new_with_free_func((GDestroyNotify)letter_part_free);
+    size_t total = 0;
+    JSON_EACH (name, names) {
+        LetterPart *part = attachment_named(context, cJSON_GetStringValue(name), error);
+        if (!part)
+            return false;
+        g_ptr_array_add(draft->attachments, part);
+        if ((total += g_bytes_get_size(part->bytes)) > MAX_ATTACHED_BYTES)
+            return fail(error, "attachments can have %d MiB in all", MAX_ATTACHED_BYTES >> 20);
+    }
+    return true;
+}
+
+static bool read_original(const ToolContext *context, const char *typed, Draft *draft,
+                          GError **error)
+{
+    int64_t id = 0;
+    g_autoptr(Mailbox) mailbox = mail_id_parse(typed, &id, NULL, error)
+                                     ? mailbox_open(context->settings, context->db, error)
+                                     : NULL;
+    g_autoptr(Mail) original = mailbox ? mailbox_find(mailbox, id, false, error) : NULL;
+    if (original)
+        draft_answer(draft, context->settings, id, original->letter);
+    return original != NULL;
+}
+
+static bool read_draft(const ToolContext *context, const cJSON *arguments, Draft *draft,
+                       GError **error)
+{
+    const char *to = json_text(arguments, "to"), *subject = json_text(arguments, "subject");
+    const char *reply_to = json_text(arguments, "reply_to");
+    draft->body = json_text(arguments, "body");
+    if (strlen(draft->body) > MAX_BODY_BYTES)
+        return fail(error, "the body can have %d bytes at most; attach a file", MAX_BODY_BYTES);
+    if (text_is_set(subject) && (mail_has_controls(subject) || strlen(subject) > MAX_SUBJECT_BYTES))
+        return fail(error, "the subject must be one line of at most %d bytes", MAX_SUBJECT_BYTES);
+    draft->subject = text_is_set(subject) ? g_strdup(subject) : NULL;
+    if (text_is_set(to) && !(draft->to = mail_addresses_parse(to, error)))
+        return false;
+    if (text_is_set(reply_to) && !read_original(context, reply_to, draft, error))
+        return false;
+    if (!draft->to || !*draft->to || g_strv_length(draft->to) > MAX_RECIPIENTS)
+        return fail(error, "to needs 1 to %d addresses", MAX_RECIPIENTS);
+    return (draft->subject || fail(error, "a new mail needs a subject")) &&
+           read_attachments(context, json_get(arguments, "attach"), draft, error);
+}
+
+static void append_line(GString *preview, const char *label, const char *text)
+{
+    g_autofree char *revealed = text_reveal(text);
+    g_autofree char *shown = text_as_markdown(revealed);
+    g_string_append_printf(preview, "%s: %s\n", label, shown);
+}
+
+/* Fills in what the owner sees, and a hash of all that would be sent. */
+static void describe(const Draft *draft, Intent *intent)
+{
+    g_autofree char *to = g_strjoinv(", ", draft->to);
+    g_autoptr(GString) preview = g_string_new(NULL);
+    g_autoptr(GString) hashes = g_string_new(NULL);
+    append_line(preview, "To", to);
+    append_line(preview, "Subject", draft->subject);
+    for (guint i = 0; i < draft->attachments->len; i++) {
+        const LetterPart *part = draft->attachments->pdata[i];
+        size_t size = g_bytes_get_size(part->bytes);
+        g_autofree char *hash = text_hash(size ? g_bytes_get_data(part->bytes, NULL) : "", size);
+        g_autofree char *amount = g_format_size(size);
+        g_autofree char *line = g_strdup_printf("%s (%s)", part->name, amount);
+        append_line(preview, "Attached", line);
+        g_string_append(hashes, hash);
+    }
+    g_autofree char *revealed = text_reveal(draft->body);
+    g_autofree char *block = text_as_code_block(revealed, "");
+    g_string_append_printf(preview, "\n%s", block);
+    g_string_append(hashes, preview->str);
+    intent->fingerprint = text_hash(hashes->str, hashes->len);
+    intent->preview = text_take(&preview);
+    intent->summary =
+        g_strconcat(draft->answers ? "send a reply to " : "send a mail to ", to, NULL);
+    intent->grant = g_strconcat("mail to ", to, NULL);
+    intent->target = g_steal_pointer(&to);
+}
+
+static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
+                    const cJSON *arguments, Intent *intent, GError **error)
+{
+    g_auto(Draft) draft = {0};
+    if (!read_draft(context, arguments, &draft, error))
+        return false;
+    rating_raise(&intent->rating, RISK_HIGH, "a mail cannot be taken back");
+    for (char **address = draft.to; *address; address++)
+        intent_add_recipient(intent, *address);
+    describe(&draft, intent);
+    return true;
+}
+
+static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
+                const Intent *intent, ToolResult *result, GError **error)
+{
+    g_auto(Draft) draft = {0};
+    g_auto(Intent) present = {0};
+    if (!read_draft(context, arguments, &draft, error))
+        return false;
+    describe(&draft, &present);
+    if (!text_is(present.fingerprint, intent->fingerprint))
+        return fail(error, "it was not sent, because an attachment has just changed");
+    g_autoptr(GError) problem = NULL;
+    MailOutcome outcome = mail_send(context->settings, context->db, context->turn->id, &draft,
+                                    context->zone, &problem);
+    if (outcome == MAIL_NOT_SENT)
+        return fail(error, "it was not sent: %s", problem->message);
+    if (outcome == MAIL_SENT) {
+        result->text = g_strdup("Sent.");
+        result->receipt = g_strconcat("✉ Sent to ", present.target, NULL);
+    } else {
+        result->text = g_strconcat(
+            "It may or may not have gone; do not send it again: ", problem->message, NULL);
+        result->receipt = g_strdup_printf(
+            "⚠ The mail to %s may or may not have gone: the server did not confirm it. "
+            "I will not send it again by myself.",
+            present.target);
+    }
+    /* A reply's recipients are words of the mail that it answers. */
+    if (draft.answers)
+        result->taint = g_strdup(MAIL_TAINT);
+    return true;
+}
+
+static char *normalize_target(G_GNUC_UNUSED const ToolContext *context, const char *target)
+{
+    g_auto(GStrv) addresses = mail_addresses_parse(target, NULL);
+    return addresses ? g_strjoinv(", ", addresses) : NULL;
+}
+
+static bool knows_address(const ToolContext *context, const char *address)
+{
+    return mail_has_written_to(context->settings, context->db, address);
+}
+
+static const ToolParameter parameters[] = {
+    {"to", "string", false, "Addresses; a reply needs none"},
+    {"subject", "string"},
+    {"body", "string", true},
+    {"reply_to", "string", false, "A mail's id"},
+    {"attach", "array", false, "Paths or attachment ids"},
+    {0},
+};
+
+const Tool send_mail_tool = {
+    .name = "send_mail",
+    .description = "Send an e-mail as the owner.",
+    .parameters = parameters,
+    .is_offered = is_offered,
+    .effect = EFFECT_MAIL,
+    .daily_budget = 20,
+    .planner_hint = "to send, answer or forward an e-mail. Target: the address, if the owner or "
+                    "contacts.md gives it; else *.",
+    .target_parameter = "to",
+    .usual_risk = RISK_HIGH,
+    .inspect = inspect,
+    .run = run,
+    .normalize_target = normalize_target,
+    .knows_address = knows_address,
+};
