@@ -77,7 +77,7 @@ static char *locate(const char *name)
                                                         : g_steal_pointer(&path);
 }
 
-static char *find_program(const ChromiumSpec *spec, GError **error)
+char *chromium_find(const ChromiumSpec *spec, GError **error)
 {
     static const char *const names[] = {
         "chromium-headless-shell", "chrome-headless-shell", "chromium",
@@ -274,7 +274,7 @@ Chromium *chromium_start(const ChromiumSpec *spec, CdpListener listener, void *d
         fail(error, "a visible browser needs a desktop; on a server, log in with ssh -X");
         return NULL;
     }
-    g_autofree char *program = find_program(spec, error);
+    g_autofree char *program = chromium_find(spec, error);
     if (!program)
         return NULL;
     g_autoptr(Chromium) chromium = launch(spec, program, listener, data, error);

@@ -9,6 +9,9 @@ typedef struct {
     bool is_visible;
 } ChromiumSpec;
 
+/* The path of the program that would be started. */
+char *chromium_find(const ChromiumSpec *spec, GError **error);
+
 typedef struct Chromium Chromium;
 
 /* Returns once the browser answers. It holds a lock on the profile for as long as it lives, and

@@ -13,14 +13,15 @@
 #define MAX_FOLDER_BYTES (1 << 30)
 #define FETCH_TIMEOUT_MS (90 * SECOND_MS)
 
-static const char *extension(const char *type)
+static const char *extension_of_type(const char *type)
 {
     static const char *const known[][2] = {
-        {"image/jpeg", "jpg"},        {"image/png", "png"}, {"image/webp", "webp"},
-        {"image/gif", "gif"},         {"audio/ogg", "ogg"}, {"audio/mpeg", "mp3"},
-        {"audio/mp4", "m4a"},         {"audio/wav", "wav"}, {"video/mp4", "mp4"},
-        {"application/pdf", "pdf"},   {"text/csv", "csv"},  {"text/", "txt"},
-        {"application/json", "json"},
+        {"image/jpeg", "jpg"},      {"image/png", "png"}, {"image/webp", "webp"},
+        {"image/gif", "gif"},       {"audio/ogg", "ogg"}, {"audio/mpeg", "mp3"},
+        {"audio/mp4", "m4a"},       {"audio/wav", "wav"}, {"video/mp4", "mp4"},
+        {"application/pdf", "pdf"}, {"text/csv", "csv"},  {"text/calendar", "ics"},
+        {"text/vcard", "vcf"},      {"text/", "txt"},     {"application/json", "json"},
+        {"image/heic", "heic"},
     };
     for (size_t i = 0; type && i < G_N_ELEMENTS(known); i++)
         if (g_str_has_prefix(type, known[i][0]))
@@ -28,10 +29,19 @@ static const char *extension(const char *type)
     return "bin";
 }
 
+/* Only a few letters and digits, since the name is shown as our own words. */
+static char *extension(const Message *message)
+{
+    const char *dot = message->media_name ? strrchr(message->media_name, '.') : NULL;
+    bool is_kept = dot && text_is(message->kind, "document") &&
+                   g_regex_match_simple("^\\.[A-Za-z0-9]{1,7}\\z", dot, G_REGEX_RAW, 0);
+    return g_ascii_strdown(is_kept ? dot + 1 : extension_of_type(message->media_type), -1);
+}
+
 char *media_name(const Message *message)
 {
-    return g_strdup_printf(FOLDER "%" G_GINT64_FORMAT ".%s", message->id,
-                           extension(message->media_type));
+    g_autofree char *ending = extension(message);
+    return g_strdup_printf(FOLDER "%" G_GINT64_FORMAT ".%s", message->id, ending);
 }
 
 Message *media_find(Db *db, int64_t chat_id, const char *name)

@@ -6,7 +6,7 @@
 
 #define MEDIA_MAX_BYTES (20 << 20)
 
-/* "media/ID.EXT": what prompts show and read_file takes. Made of digits and a known extension. */
+/* "media/ID.EXT": what prompts show and read_file takes. A document keeps its extension. */
 char *media_name(const Message *message);
 /* The chat's message that a name stands for, or NULL. */
 Message *media_find(Db *db, int64_t chat_id, const char *name);

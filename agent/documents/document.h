@@ -20,15 +20,22 @@ typedef struct {
     char *text;       /* Always set; beside a picture, it says what that is. */
     GBytes *image;    /* NULL, or a picture that any model takes. */
     GPtrArray *links; /* The URLs that stand whole in it, in normal form. */
+    bool is_shell;    /* A page that has scripts and hardly any text. */
 } Document;
 
+/* Empty. Documents are shared: document_free() lets go of one reference. */
+Document *document_new(void);
 void document_free(Document *document);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Document, document_free)
 
-/* May wait for a converter in the sandbox. An error names the cause, and may quote the bytes. */
+/* May wait for a converter in the sandbox. An error names the cause, and may quote the bytes.
+ * The last few results are kept, so that paging converts once: change nothing in one. */
 Document *document_read(const Settings *settings, const DocumentSource *source, GError **error);
 
-bool document_is_html(const char *type);
+/* Keeps one for the rest of the turn, unless many follow it. document_recall() may give NULL. */
+void document_keep(const char *key, Document *document);
+Document *document_recall(const char *key);
 
-/* Valid UTF-8 with LF line ends, from text or a PDF. charset may be NULL. */
-char *document_text(const Settings *settings, GBytes *bytes, const char *charset, GError **error);
+bool document_is_html(const char *type);
+/* For telling formats apart. */
+bool document_has(GBytes *bytes, size_t offset, const char *signature, size_t length);

@@ -1,6 +1,7 @@
 #include "documents/html_text.h"
 
 #include "base/clock.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "net/url.h"
 
@@ -9,6 +10,9 @@
 
 #define PARSE_TIMEOUT_MS (5 * SECOND_MS)
 #define MAX_LINKS 10000
+#define MAX_DESCRIPTION_BYTES 500
+#define MAX_DATA_BYTES 16000
+#define MAX_SHELL_BYTES 100
 
 typedef enum {
     INLINE,
@@ -54,6 +58,7 @@ static const Element elements[] = {
     {"li", LINE, "- "},
     {"main", PARAGRAPH},
     {"nav", ASIDE},
+    {"noscript", LINE},
     {"ol", LINE},
     {"p", PARAGRAPH},
     {"pre", PREFORMATTED},
@@ -87,7 +92,11 @@ typedef struct {
     int owed_breaks, owed_empty_cells;
     const char *owed_gap, *owed_marker;
     size_t words;
-    GArray *open; /* Of OpenElement, outermost first. */
+    GString *data, *script; /* All JSON-LD so far, and the block that is being read. */
+    bool has_description, has_scripts;
+    int label_depth;      /* Within <title> or <noscript>, which a shell has too. */
+    size_t content_bytes; /* Outside those, menus and footers. */
+    GArray *open;         /* Of OpenElement, outermost first. */
 } Writer;
 
 static int compare_elements(const void *name, const void *element)
@@ -136,6 +145,7 @@ static void write_word(Writer *writer, const char *word, size_t length)
     writer->owed_breaks = 0;
     writer->owed_gap = writer->owed_marker = NULL;
     writer->words++;
+    writer->content_bytes += writer->aside_depth || writer->label_depth ? 0 : length;
 }
 
 static void owe_space(Writer *writer)
@@ -166,7 +176,7 @@ static char *resolve(const char *base, const char *reference)
 
 static void write_link(Writer *writer, const OpenElement *anchor)
 {
-    if (writer->words == anchor->words_before || writer->links->len >= MAX_LINKS)
+    if (writer->words == anchor->words_before || !writer->links || writer->links->len >= MAX_LINKS)
         return;
     char *url = resolve(writer->base, anchor->link);
     if (!url)
@@ -184,6 +194,8 @@ static void cross(Writer *writer, const Element *element, int step)
         writer->owed_breaks = MAX(writer->owed_breaks, element->role == LINE ? 1 : 2);
     if (element->marker)
         writer->owed_marker = step > 0 ? element->marker : NULL;
+    if (text_is(element->name, "title") || text_is(element->name, "noscript"))
+        writer->label_depth += step;
     writer->aside_depth += element->role == ASIDE ? step : 0;
     writer->preformatted_depth += element->role == PREFORMATTED ? step : 0;
 }
@@ -193,6 +205,47 @@ static Writer *writer_of(void *parser)
     return ((htmlParserCtxt *)parser)->_private;
 }
 
+static bool is_word(const char *value, const char *word)
+{
+    return value && g_ascii_strcasecmp(value, word) == 0;
+}
+
+static void write_description(Writer *writer, const xmlChar **attributes)
+{
+    static const Element label = {"title", PARAGRAPH, "Description: "};
+    const char *content = attribute(attributes, "content");
+    if (writer->has_description || !text_is_set(content) ||
+        !(is_word(attribute(attributes, "name"), "description") ||
+          is_word(attribute(attributes, "property"), "og:description")))
+        return;
+    writer->has_description = true;
+    g_autofree char *line = text_one_line(content, MAX_DESCRIPTION_BYTES);
+    cross(writer, &label, 1);
+    write_text(writer, line);
+    cross(writer, &label, -1);
+}
+
+static void start_script(Writer *writer, const xmlChar **attributes)
+{
+    if (!is_word(attribute(attributes, "type"), "application/ld+json"))
+        writer->has_scripts = true;
+    else if (!writer->script)
+        writer->script = g_string_new(NULL);
+}
+
+/* Shops, recipes and events state their facts so for search engines. */
+static void end_script(Writer *writer)
+{
+    g_autoptr(GString) script = g_steal_pointer(&writer->script);
+    if (!script || writer->data->len >= MAX_DATA_BYTES)
+        return;
+    g_autoptr(cJSON) parsed = json_parse(script->str, -1, NULL);
+    g_autofree char *compact = parsed ? json_print(parsed) : NULL;
+    g_autofree char *line = text_one_line(compact ? compact : script->str, MAX_DATA_BYTES);
+    if (*line)
+        g_string_append_printf(writer->data, "%sJSON-LD: %s", writer->data->len ? "\n" : "", line);
+}
+
 static void on_start(void *parser, const xmlChar *tag, const xmlChar **attributes)
 {
     Writer *writer = writer_of(parser);
@@ -200,12 +253,16 @@ static void on_start(void *parser, const xmlChar *tag, const xmlChar **attribute
     OpenElement entered = {element_of(writer, name, attributes),
                            text_is(name, "a") ? g_strdup(href) : NULL, writer->words};
     g_array_append_val(writer->open, entered);
+    if (text_is(name, "script"))
+        start_script(writer, attributes);
     if (is_skipping(writer))
         return;
     cross(writer, entered.element, 1);
     if (text_is(name, "img") && text_is_set(attribute(attributes, "alt"))) {
         g_autofree char *label = g_strdup_printf("[%s]", attribute(attributes, "alt"));
         write_text(writer, label);
+    } else if (text_is(name, "meta")) {
+        write_description(writer, attributes);
     } else if (text_is(name, "base")) {
         g_autofree char *base = resolve(writer->base, href);
         if (base)
@@ -225,6 +282,7 @@ static void leave(Writer *writer)
         else if (text_is(left->element->name, "tr") || text_is(left->element->name, "table"))
             writer->owed_empty_cells = 0;
     }
+    end_script(writer);
     g_free(left->link);
     g_array_set_size(writer->open, writer->open->len - 1);
 }
@@ -237,6 +295,8 @@ static void on_end(void *parser, G_GNUC_UNUSED const xmlChar *tag)
 
 static void on_text(void *parser, const xmlChar *bytes, int length)
 {
+    if (writer_of(parser)->script)
+        g_string_append_len(writer_of(parser)->script, (const char *)bytes, length);
     if (is_skipping(writer_of(parser)))
         return;
     g_autofree char *text = g_strndup((const char *)bytes, (size_t)length);
@@ -279,17 +339,29 @@ static bool parse(const char *html, Writer *writer, GError **error)
                    (int)(PARSE_TIMEOUT_MS / SECOND_MS));
 }
 
-char *html_text(const char *html, const char *page_url, GPtrArray *links, GError **error)
+char *html_text(const char *html, const char *page_url, GPtrArray *links, bool *is_shell,
+                GError **error)
 {
     g_autoptr(GString) body = g_string_new(NULL);
     g_autoptr(GString) asides = g_string_new(NULL);
     g_autoptr(GArray) open = g_array_new(false, false, sizeof(OpenElement));
-    Writer writer = {body, asides, links, g_strdup(page_url), .open = open};
+    g_autoptr(GString) data = g_string_new(NULL);
+    Writer writer = {body, asides, links, g_strdup(page_url), .data = data, .open = open};
     bool is_whole = parse(html, &writer, error);
     g_free(writer.base);
     if (!is_whole)
         return NULL;
+    if (is_shell)
+        *is_shell = writer.has_scripts && writer.content_bytes <= MAX_SHELL_BYTES;
+    if (data->len > 0)
+        g_string_append_printf(body, "%s%s", body->len ? "\n\n" : "", data->str);
     if (asides->len > 0)
         g_string_append_printf(body, "%s%s", body->len ? "\n\n" : "", asides->str);
     return g_utf8_make_valid(body->str, (gssize)body->len);
+}
+
+char *html_one_line(const char *html, size_t max_bytes)
+{
+    g_autofree char *text = strpbrk(html, "<&") ? html_text(html, NULL, NULL, NULL, NULL) : NULL;
+    return text_one_line(text ? text : html, max_bytes);
 }

@@ -4,7 +4,7 @@
 #include <libxml/xpath.h>
 #include <string.h>
 
-#define CHARSET_WITHIN_BYTES 1024
+#define CHARSET_WITHIN_BYTES (256 << 10)
 #define MAX_REFRESH_PAGE_BYTES 2048 /* A longer one has something of its own to say. */
 
 #define META_CONTENT(name, NAME)                                                                   \
@@ -37,23 +37,31 @@ static char *first_group(const char *pattern, const char *text)
     return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
-char *page_meta_charset(const char *content_type, const GString *html)
+char *page_meta_charset(const char *content_type, GBytes *bytes, bool is_html)
 {
-    g_autofree char *charset = first_group("charset\\s*=\\s*\"?([a-z0-9_-]+)", content_type);
-    if (!charset && html) {
+    char *charset =
+        content_type ? first_group("charset\\s*=\\s*[\"']?([a-z0-9_:.-]+)", content_type) : NULL;
+    size_t size = g_bytes_get_size(bytes);
+    if (charset || size == 0)
+        return charset;
+    g_autoptr(GString) start =
+        g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)MIN(size, CHARSET_WITHIN_BYTES));
+    charset = first_group("^<\\?xml[^>]*encoding\\s*=\\s*[\"']([a-z0-9_:.-]+)", start->str);
+    if (!charset && is_html) {
         g_autofree char *declared = find_text(
-            html, CHARSET_WITHIN_BYTES,
+            start, start->len,
             "//meta/@charset | " META_CONTENT("content-type", "CONTENT-TYPE") "[contains(., '=')]");
-        charset = first_group("(?:charset\\s*=[\\s\"']*|^\\s*(?![^;]*/))([a-z0-9_-]+)", declared);
+        charset = first_group("(?:charset\\s*=[\\s\"']*|^\\s*(?![^;]*/))([a-z0-9_:.-]+)", declared);
     }
-    /* Browsers read Latin-1 as its Windows superset. */
-    return charset && g_ascii_strcasecmp(charset, "iso-8859-1") == 0 ? g_strdup("windows-1252")
-                                                                     : g_steal_pointer(&charset);
+    /* It could not have been read here if that were true. */
+    if (charset && g_ascii_strncasecmp(charset, "utf-16", strlen("utf-16")) == 0)
+        g_clear_pointer(&charset, g_free);
+    return charset;
 }
 
 char *page_meta_refresh(const GString *html)
 {
-    if (!html || html->len > MAX_REFRESH_PAGE_BYTES)
+    if (html->len > MAX_REFRESH_PAGE_BYTES)
         return NULL;
     g_autofree char *content = find_text(html, html->len, META_CONTENT("refresh", "REFRESH"));
     return first_group("^\\s*0\\s*;\\s*url\\s*=\\s*(?|'([^'\\s]+)|\"([^\"\\s]+)|([^'\"\\s]\\S*))",

@@ -5,14 +5,10 @@
 #include "net/fetch.h"
 
 typedef struct {
-    long status;
-    GBytes *image;    /* Either this, */
-    char *text;       /* or readable text; for JSON, the body as it came. */
-    GPtrArray *links; /* The URLs that stand whole in the body, in normal form. */
-} WebPage;
+    bool renders; /* Runs a page's scripts even when it has text without them. */
+    int page;     /* See DocumentSource. */
+} PageOptions;
 
-void web_page_free(WebPage *page);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(WebPage, web_page_free)
-
-/* Any final status is a page. An error may quote the server. */
-WebPage *web_page_fetch(const FetchRequest *request, GError **error);
+/* An empty shell is rendered unasked. A status other than 2xx is an error, and an error may quote
+ * the server. */
+Document *web_page_read(const FetchRequest *request, PageOptions options, GError **error);

@@ -20,19 +20,15 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 static GBytes *read_media(const ToolContext *context, const Message *message, GError **error)
 {
     g_autofree char *path = media_fetch(context->db, context->settings, message, error);
-    char *bytes = NULL;
-    size_t size = 0;
-    if (path && g_file_get_contents(path, &bytes, &size, NULL))
-        return g_bytes_new_take(bytes, size);
-    if (path)
+    GBytes *bytes = path ? file_read(path, NULL) : NULL;
+    if (path && !bytes)
         fail(error, "it is no longer kept");
-    return NULL;
+    return bytes;
 }
 
-static GBytes *read_bytes(const ToolContext *context, const char *path, ToolResult *result,
-                          GError **error)
+static GBytes *read_bytes(const ToolContext *context, const char *path, const Message *media,
+                          ToolResult *result, GError **error)
 {
-    g_autoptr(Message) media = media_find(context->db, context->chat->id, path);
     GBytes *bytes = NULL;
     if (media) {
         bytes = read_media(context, media, error);
@@ -51,21 +47,23 @@ static GBytes *read_bytes(const ToolContext *context, const char *path, ToolResu
 static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
                 const Intent *intent, ToolResult *result, GError **error)
 {
-    g_autoptr(GBytes) bytes = read_bytes(context, intent->target, result, error);
+    g_autoptr(Message) media = media_find(context->db, context->chat->id, intent->target);
+    g_autoptr(GBytes) bytes = read_bytes(context, intent->target, media, result, error);
     if (!bytes)
         return false;
-    if (file_image_type(bytes))
-        return tool_show_image(bytes, result, error);
-    g_autofree char *text = document_text(context->settings, bytes, NULL, error);
-    result->text = text ? tool_excerpt(context, arguments, text, error) : NULL;
-    return result->text != NULL;
+    DocumentSource source = {bytes, media ? media->media_type : NULL, .page = tool_page(arguments)};
+    g_autoptr(Document) document = document_read(context->settings, &source, error);
+    return document && tool_show_document(context, arguments, document, result, error);
 }
 
 const Tool read_file_tool = {
     .name = "read_file",
-    .description = "Read one of the owner's files: text, PDF or image.",
+    .description = "Read one of the owner's files: text, PDF, Office or image.",
     .guest_description = "Read a file sent in this chat (media/…).",
-    .parameters = (const ToolParameter[]){{"path", "string", true}, OFFSET_PARAMETER, {0}},
+    .parameters = (const ToolParameter[]){{"path", "string", true},
+                                          OFFSET_PARAMETER,
+                                          {"page", "integer", false, "Of a PDF, as a picture"},
+                                          {0}},
     .target_parameter = "path",
     .effect = EFFECT_LOOK,
     .skill_permissions = "fs:read fs:write",

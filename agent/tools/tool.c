@@ -1,8 +1,6 @@
 #include "tools/tool.h"
 
-#include "base/file.h"
 #include "base/text.h"
-#include "documents/document.h"
 #include "schedule/undo.h"
 
 #include <string.h>
@@ -49,12 +47,16 @@ void tool_undo_schedule(Db *db, G_GNUC_UNUSED const Settings *settings, int64_t 
     schedule_undo_turn(db, turn_id, report);
 }
 
-bool tool_show_image(GBytes *bytes, ToolResult *result, GError **error)
+bool tool_show_document(const ToolContext *context, const cJSON *arguments,
+                        const Document *document, ToolResult *result, GError **error)
 {
-    if (g_bytes_get_size(bytes) > DOCUMENT_MAX_IMAGE_BYTES)
-        return fail_as(error, ERROR_TOO_BIG, "the image is larger than %d MiB",
-                       DOCUMENT_MAX_IMAGE_BYTES >> 20);
-    result->image = g_bytes_ref(bytes);
-    result->text = g_strdup_printf("An image (%s).", file_image_type(bytes));
-    return true;
+    result->text = tool_excerpt(context, arguments, document->text, error);
+    if (result->text && document->image && json_int(arguments, "offset") == 0)
+        result->image = g_bytes_ref(document->image);
+    return result->text != NULL;
+}
+
+int tool_page(const cJSON *arguments)
+{
+    return (int)CLAMP(json_int(arguments, "page"), 0, G_MAXINT);
 }

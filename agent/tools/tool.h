@@ -1,6 +1,7 @@
 /* The Tool seam. A tool describes a call and runs it; the pipeline decides in between. */
 #pragma once
 
+#include "documents/document.h"
 #include "safety/intent.h"
 #include "store/chats.h"
 #include "store/turns.h"
@@ -110,5 +111,7 @@ char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const cha
 /* Tool.undo for reminders and jobs. */
 void tool_undo_schedule(Db *db, const Settings *settings, int64_t turn_id, GString *report);
 
-/* For bytes that file_image_type() knows. */
-bool tool_show_image(GBytes *bytes, ToolResult *result, GError **error);
+/* The same for a document, with its picture. Its scans ask for a "page", which is tool_page(). */
+bool tool_show_document(const ToolContext *context, const cJSON *arguments,
+                        const Document *document, ToolResult *result, GError **error);
+int tool_page(const cJSON *arguments);

@@ -10,7 +10,6 @@
 
 #define LONG_PATH_BYTES 120
 #define MAX_FIELDS 50
-#define MAX_ERROR_BYTES 300
 
 static bool may_visit(const void *context, const char *host)
 {
@@ -37,6 +36,12 @@ static void rate(const ToolContext *context, const char *host, Intent *intent)
         rating_raise(&intent->rating, RISK_BLOCKED, "%s", refusal->message);
 }
 
+/* The rest of a page comes from the copy of this turn, so that its parts fit together. */
+static Document *stored_copy(const cJSON *arguments, const char *url)
+{
+    return json_int(arguments, "offset") > 0 ? document_recall(url) : NULL;
+}
+
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
@@ -52,11 +57,15 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     intent->summary = g_strconcat("fetch ", start, NULL);
     intent->preview = text_as_code_block(intent->target, "");
     intent->grant = g_strconcat("fetching from ", host, NULL);
-    rate(context, host, intent);
+    g_autoptr(Document) copy = stored_copy(arguments, intent->target);
+    if (copy)
+        intent->effect = EFFECT_LOOK;
+    else
+        rate(context, host, intent);
     return true;
 }
 
-static char *chosen_text(const WebPage *page, const cJSON *fields)
+static char *chosen_text(const Document *page, const cJSON *fields)
 {
     if (!json_first(fields))
         return g_strdup(page->text);
@@ -66,7 +75,7 @@ static char *chosen_text(const WebPage *page, const cJSON *fields)
 }
 
 /* The shown text may echo arguments or end inside a URL, so it only narrows the body's links. */
-static char *links_shown(const WebPage *page, const char *shown)
+static char *links_shown(const Document *page, const char *shown)
 {
     g_auto(GStrv) written = url_find_all(shown);
     g_auto(GStrv) bracketed = g_strsplit_set(shown, "<>", -1);
@@ -84,26 +93,35 @@ static char *links_shown(const WebPage *page, const char *shown)
     return links->len ? text_take(&links) : NULL;
 }
 
+static Document *get_page(const ToolContext *context, const cJSON *arguments, const Intent *intent,
+                          GError **error)
+{
+    Document *page = stored_copy(arguments, intent->target);
+    if (!page && intent->effect == EFFECT_LOOK)
+        fail(error, "its copy is no longer kept; call again");
+    if (page || intent->effect == EFFECT_LOOK)
+        return page;
+    FetchRequest request = request_for(context, intent->target);
+    PageOptions options = {json_bool(arguments, "render"), tool_page(arguments)};
+    page = web_page_read(&request, options, error);
+    if (page && !options.page)
+        document_keep(intent->target, page);
+    return page;
+}
+
 static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
                 const Intent *intent, ToolResult *result, GError **error)
 {
     g_autofree char *host = fetch_host_of(intent->target);
     result->taint = g_strconcat("a page of ", host, NULL);
-    FetchRequest request = request_for(context, intent->target);
-    g_autoptr(WebPage) page = web_page_fetch(&request, error);
+    g_autoptr(Document) page = get_page(context, arguments, intent, error);
     if (!page)
         return false;
-    if (page->status / 100 != 2) {
-        g_autofree char *said = text_one_line(page->text ? page->text : "", MAX_ERROR_BYTES);
-        return fail(error, "%s answered HTTP %ld%s%s", host, page->status, *said ? ": " : "", said);
-    }
-    if (page->image)
-        return tool_show_image(page->image, result, error);
     g_autofree char *text = chosen_text(page, json_get(arguments, "fields"));
-    result->text = tool_excerpt(context, arguments, text, error);
-    if (result->text)
-        result->links = links_shown(page, result->text);
-    return result->text != NULL;
+    if (!tool_show_document(context, arguments, &(Document){text, page->image}, result, error))
+        return false;
+    result->links = links_shown(page, result->text);
+    return true;
 }
 
 static char *normalize_target(G_GNUC_UNUSED const ToolContext *context, const char *target)
@@ -119,6 +137,8 @@ const Tool web_fetch_tool = {
     .guest_description = "Get a URL that the sender typed, as text.",
     .parameters = (const ToolParameter[]){{"url", "string", true},
                                           {"fields", "array", false, "JSON paths to keep, as a.b"},
+                                          {"render", "boolean", false, "Run its scripts"},
+                                          {"page", "integer"},
                                           OFFSET_PARAMETER,
                                           {0}},
     .target_parameter = "url",

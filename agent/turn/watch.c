@@ -7,7 +7,7 @@
 #include "store/variables.h"
 
 /* An API's answer is often one long line, in which a change could not be pointed at. */
-static char *comparable_text(const WebPage *page)
+static char *comparable_text(const Document *page)
 {
     g_autoptr(cJSON) document = json_parse(page->text, -1, NULL);
     return document ? cJSON_Print(document) : g_strdup(page->text);
@@ -16,13 +16,11 @@ static char *comparable_text(const WebPage *page)
 /* The owner approved this very address with the job; web_fetch's guards still hold. */
 static char *fetch_text(const Settings *settings, const char *url, GError **error)
 {
-    g_autoptr(WebPage) page =
-        web_page_fetch(&(FetchRequest){.settings = settings, .url = url}, error);
+    FetchRequest request = {.settings = settings, .url = url};
+    g_autoptr(Document) page = web_page_read(&request, (PageOptions){0}, error);
     if (!page)
         return NULL;
-    if (page->status / 100 != 2)
-        fail(error, "it answered HTTP %ld", page->status);
-    else if (!page->text)
+    if (page->image)
         fail(error, "it is not text");
     else
         return comparable_text(page);

@@ -8,6 +8,7 @@
 #include "documents/html_text.h"
 #include "documents/json_fields.h"
 #include "documents/page_meta.h"
+#include "documents/picture.h"
 #include "memory/notes.h"
 #include "net/url.h"
 #include "safety/fence.h"
@@ -103,7 +104,7 @@ DEFINE_TARGET(html,
 {
     g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GError) error = NULL;
-    g_autofree char *text = html_text(input->text, "https://a.example/page", links, &error);
+    g_autofree char *text = html_text(input->text, "https://a.example/page", links, NULL, &error);
     assert_result_or(text, error);
     if (!text)
         return;
@@ -152,8 +153,9 @@ DEFINE_TARGET(page_meta, "<noscript><META http-equiv='refresh' content=\"0;URL='
     g_autofree char *url = target ? url_resolve("https://a.example/", target) : NULL;
     if (url)
         check_normal_url(url);
-    g_autofree char *charset = page_meta_charset(input->text, html);
-    g_assert_true(!charset || g_regex_match_simple("^[A-Za-z0-9_-]+\\z", charset, 0, 0));
+    g_autoptr(GBytes) bytes = g_bytes_new(input->bytes, input->length);
+    g_autofree char *charset = page_meta_charset(input->text, bytes, true);
+    g_assert_true(!charset || g_regex_match_simple("^[A-Za-z0-9_:.-]+\\z", charset, 0, 0));
 
     g_autofree char *path = g_uri_escape_string(input->text, "&'\"<>;=?/", false);
     g_autofree char *tag =
@@ -165,14 +167,21 @@ DEFINE_TARGET(page_meta, "<noscript><META http-equiv='refresh' content=\"0;URL='
 }
 
 /* Following each offset gives the whole text once, in pages that fit. */
-DEFINE_TARGET(document, "\uFEFFolá\r\n東京 1234567890 1234567890 1234567890 😀\n12345\n\xff more")
+DEFINE_TARGET(document, "\uFEFFolá\r\n東京 1234567890 1234567890 1234567890 😀\n12345\n\xff more",
+              "BEGIN:VCARD\r\nitem1.N;CHARSET=latin1;ENCODING=QUOTED-PRINTABLE:=E9;a\\;b\r\n "
+              "c\r\nDTEND;TZID=\"a:b\":20270105T090000Z,20270106",
+              "<?xml encoding='koi8-r'?><rss><channel><item><title>a</title><link "
+              "href='/1'/><summary>&lt;b>c</summary></item></channel></rss>")
 {
-    if (g_str_has_prefix(input->text, "%PDF-"))
-        return;
     g_autoptr(GBytes) bytes = g_bytes_new(input->bytes, input->length);
+    /* These go to a converter. */
+    if (g_regex_match_simple("^(%PDF-|PK|\\xd0\\xcf)", input->text, G_REGEX_RAW, 0) ||
+        picture_is(bytes))
+        return;
     g_autoptr(GError) error = NULL;
-    g_autofree char *text =
-        document_text(NULL, bytes, input->length % 4 ? NULL : "shift_jis", &error);
+    DocumentSource source = {bytes, input->length % 4 ? "" : "text/plain; charset=shift_jis"};
+    g_autoptr(Document) document = document_read(NULL, &source, &error);
+    const char *text = document ? document->text : NULL;
     assert_result_or(text, error);
     const ToolContext context = {.result_tokens = 60};
     for (size_t offset = 0; text && text[offset];) {

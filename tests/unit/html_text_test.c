@@ -36,7 +36,7 @@ static void check_case(const void *data)
 {
     const Case *row = data;
     g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *text = html_text(row->html, "https://example.org/a/b", links, NULL);
+    g_autofree char *text = html_text(row->html, "https://example.org/a/b", links, NULL, NULL);
     g_assert_cmpstr(text, ==, row->text);
     g_ptr_array_add(links, NULL);
     g_autofree char *joined = g_strjoinv(" ", (char **)links->pdata);
@@ -62,7 +62,7 @@ static void check_long_page(void)
         g_string_append_printf(text, "%s日本😀%d&", i ? "\n" : "", i);
     }
     g_autoptr(GPtrArray) links = g_ptr_array_new();
-    g_autofree char *found = html_text(html->str, "https://example.org/", links, NULL);
+    g_autofree char *found = html_text(html->str, "https://example.org/", links, NULL, NULL);
     g_assert_true(g_str_equal(found, text->str));
 }
 
@@ -72,7 +72,7 @@ static void check_many_links(void)
     for (int i = 1; i <= 10001; i++)
         g_string_append_printf(html, "<a href=%d>%d</a> ", i, i);
     g_autoptr(GPtrArray) links = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *text = html_text(html->str, "https://example.org/", links, NULL);
+    g_autofree char *text = html_text(html->str, "https://example.org/", links, NULL, NULL);
     g_assert_cmpuint(links->len, ==, 10000);
     g_assert_true(g_str_has_suffix(text, "10000 <https://example.org/10000> 10001"));
 }

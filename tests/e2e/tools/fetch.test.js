@@ -1,30 +1,9 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
-import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
+import { startSite, typed } from '../../support/site.js';
 import { PNG, lastCall, pdfOf, use } from '../../support/tools.js';
 import { RUI, call, startWorld } from '../../support/world.js';
-
-/** pages maps a path to [status, headers, body], or to a request handler. */
-async function startSite(t, pages = {}) {
-  const site = { pages, visits: [] };
-  const server = createServer((request, response) => {
-    site.visits.push(request.url);
-    const page = pages[request.url.split('?')[0]] ?? [404, {}, 'No such page'];
-    if (typeof page === 'function') page(response);
-    else response.writeHead(page[0], page[1]).end(page[2]);
-  });
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => {
-    server.close();
-    server.closeAllConnections();
-  });
-  site.port = server.address().port;
-  site.host = `127.0.0.1:${site.port}`;
-  site.url = `http://${site.host}`;
-  return site;
-}
 
 async function start(t, pages, options) {
   const site = await startSite(t, pages);
@@ -36,13 +15,12 @@ async function start(t, pages, options) {
   return { site, world, get };
 }
 
-const typed = (type, body) => [200, { 'content-type': type }, body];
 const redirect = (location) => [302, { location }];
 
 test('a page comes as untrusted text with its links, after a redirect', async (t) => {
   const { site, get } = await start(t, {
     '/old': redirect('/news/today'),
-    '/news/today': typed('text/html', '<h1>News</h1><script>x()</script><a href=more>More</a>'),
+    '/news/today': typed('text/html', '<h1>News</h1><style>x{}</style><a href=more>More</a>'),
   });
   const { result, links, result_taint, question } = await get('/old');
   assert.equal(result, `# News\n\nMore <${site.url}/news/more>`);

@@ -99,7 +99,7 @@ test('images and PDFs are read, and what cannot be is refused with the cause', a
   assert.deepEqual(world.model.requests.at(-1).images, [{ type: 'image/png', data: PNG }]);
   for (const [name, said] of Object.entries({
     'bill.pdf': /^Total 41 EUR/,
-    'scan.pdf': /no text/,
+    'scan.pdf': /Page 1 of 1 is the picture/,
     'torn.pdf': /PDF cannot be read/,
     'a.bin': /binary data \(3 bytes\)/,
     empty: /^\(empty\)$/,
@@ -233,7 +233,7 @@ for (const [append, outcome] of [[true, 'first\nother\nmine\n'], [false, 'first\
 
 test('what cannot be written, shown or sent is refused with the reason', async (t) => {
   const world = await startWorld(t);
-  put(world, { 'empty.txt': '', 'huge.png': Buffer.concat([PNG, Buffer.alloc(5 << 20)]) });
+  put(world, { 'empty.txt': '' });
   fs.writeFileSync(inWorkspace(world, 'film'), '');
   fs.truncateSync(inWorkspace(world, 'film'), (63 << 20) + 1);
   for (const [tool, args, reason] of [
@@ -241,12 +241,11 @@ test('what cannot be written, shown or sent is refused with the reason', async (
     ['send_file', { path: 'film' }, /larger than 20 MiB/],
     ['write_file', { path: 'notes/', content: 'x' }, /must end in a file's name/],
     ['write_file', { path: 'a/'.repeat(600) + 'b', content: 'x' }, /at most 1024 bytes/],
-    ['read_file', { path: 'huge.png' }, /image is larger than 5 MiB/],
     ['send_file', { path: 'empty.txt' }, /empty\.txt is empty/],
   ]) {
     assert.match((await use(world, tool, args)).result, reason);
   }
-  assert.deepEqual(fs.readdirSync(inWorkspace(world)).sort(), ['empty.txt', 'film', 'huge.png']);
+  assert.deepEqual(fs.readdirSync(inWorkspace(world)).sort(), ['empty.txt', 'film']);
 });
 
 test('an offset inside a character starts at that character', async (t) => {
