@@ -3,7 +3,7 @@ PREFIX ?= /usr/local
 BUILD ?= build
 
 LIBRARIES := gio-2.0 libcurl libcjson libxml-2.0 sqlite3 libsodium libqrencode md4c yaml-0.1 \
-	libedit libmicrohttpd libseccomp gmime-3.0 icu-i18n
+	libedit libmicrohttpd libseccomp gmime-3.0 icu-i18n libical
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 # libetpan is named by hand, since its pkg-config flags would turn off PIE.
 # libstemmer has no pkg-config file.

@@ -5,6 +5,7 @@
 #include "outbox/reply.h"
 #include "schedule/briefing.h"
 #include "schedule/schedule.h"
+#include "store/people.h"
 #include "store/turns.h"
 #include "store/zone.h"
 
@@ -18,21 +19,22 @@ static void send_reminder(Db *db, const Settings *settings, const Chat *chat,
         now - reminder->due_at > LATE_AFTER_MS
             ? clock_format(reminder->due_at, zone, " (late: it was due %A %-d %B at %H:%M)")
             : g_strdup("");
-    g_autofree char *text = g_strdup_printf("⏰ Reminder%s: %s", lateness, words);
+    g_autoptr(Chat) from = chat_get(db, reminder->from_chat_id);
+    g_autofree char *name = from ? person_name(db, settings, from) : NULL;
+    g_autofree char *sender = text_as_markdown(name ? name : from ? chat_label(from) : "");
+    g_autofree char *text =
+        g_strdup_printf("⏰ Reminder%s%s%s: %s", from ? " from " : "", sender, lateness, words);
     reply_queue(
         db, settings, chat,
         &(OwnMessage){
             .text = text, .taint = reminder->taint, .in_history = true, .is_scheduled = true});
-    log_info("  reminder #%" G_GINT64_FORMAT " is due", reminder->id);
 }
 
 static bool is_unfinished(Db *db, const Reminder *job)
 {
-    g_autoptr(GPtrArray) turns = turns_open(db, job->chat_id);
-    for (guint i = 0; i < turns->len; i++)
-        if (((const Turn *)turns->pdata[i])->id == job->job_turn)
-            return true;
-    return false;
+    g_autoptr(Turn) last = turn_get(db, job->job_turn);
+    return last && (text_is(last->state, "pending") || text_is(last->state, "running") ||
+                    text_is(last->state, "waiting"));
 }
 
 static void start_job(Db *db, const Settings *settings, const Chat *chat, Reminder *job,
@@ -55,7 +57,56 @@ static void start_job(Db *db, const Settings *settings, const Chat *chat, Remind
                                          .created_at = now});
 }
 
-static void fire(Db *db, const Settings *settings, int64_t id, GTimeZone *zone, int64_t now)
+/* The chat app in which a person was last active, or NULL. */
+static const Chat *phone_of(const Person *person, const Settings *settings)
+{
+    for (guint i = 0; i < person->chats->len; i++) {
+        const Chat *chat = person->chats->pdata[i];
+        if (!text_is(chat->channel, TERMINAL_CHANNEL) && !chat_is_listen_only(chat, settings))
+            return chat;
+    }
+    return NULL;
+}
+
+/* The first owner's, which gets what was set in the terminal. */
+static const Chat *first_phone(const GPtrArray *people, const Settings *settings)
+{
+    return people->len ? phone_of(people->pdata[0], settings) : NULL;
+}
+
+static void give_up(Db *db, const Settings *settings, const Chat *chat, const Chat *phone,
+                    Reminder *reminder, GTimeZone *zone)
+{
+    g_autoptr(Chat) from = chat_get(db, reminder->from_chat_id);
+    g_autofree char *line = schedule_describe(reminder, zone);
+    g_autofree char *text =
+        g_strdup_printf("I no longer write to %s, so I cancelled this %s, which was due there: %s",
+                        chat_label(chat), schedule_noun(reminder), line);
+    g_autofree char *markdown = text_as_markdown(text);
+    bool tells_sender = from && from->allowed_at && !text_is(from->channel, TERMINAL_CHANNEL);
+    reply_say(db, settings, tells_sender ? from : phone, markdown);
+    schedule_cancel(db, reminder, 0);
+}
+
+/* What was set in the terminal goes to the phone, and to the terminal too while that is open. */
+static void deliver(Db *db, const Settings *settings, const Chat *chat, const Chat *phone,
+                    const char *channel, Reminder *reminder, GTimeZone *zone, int64_t now)
+{
+    const Chat *first = text_is(chat->channel, channel) ? chat : phone;
+    if (reminder->permissions) {
+        start_job(db, settings, first, reminder, now);
+    } else {
+        send_reminder(db, settings, first, reminder, zone, now);
+        if (phone && text_is(channel, TERMINAL_CHANNEL))
+            send_reminder(db, settings, phone, reminder, zone, now);
+        log_info("  reminder #%" G_GINT64_FORMAT " is due", reminder->id);
+    }
+    reminder->fired_at = now;
+    schedule_advance(db, reminder, zone, now);
+}
+
+static void fire(Db *db, const Settings *settings, const Chat *phone, const char *channel,
+                 int64_t id, GTimeZone *zone, int64_t now)
 {
     g_autoptr(Transaction) transaction = db_begin(db);
     /* Read again under the lock: another process may have cancelled or fired it. */
@@ -63,20 +114,18 @@ static void fire(Db *db, const Settings *settings, int64_t id, GTimeZone *zone, 
     g_autoptr(Chat) chat = reminder ? chat_get(db, reminder->chat_id) : NULL;
     if (!chat || reminder->due_at > now)
         return;
-    if (reminder->permissions)
-        start_job(db, settings, chat, reminder, now);
+    if (phone && (!chat->allowed_at || chat_is_listen_only(chat, settings)))
+        give_up(db, settings, chat, phone, reminder, zone);
     else
-        send_reminder(db, settings, chat, reminder, zone, now);
-    reminder->fired_at = now;
-    schedule_advance(db, reminder, zone, now);
+        deliver(db, settings, chat, phone, channel, reminder, zone, now);
     db_commit(transaction, NULL);
 }
 
-/* The chat that gets the briefing, if there is to be one and the chat is on this channel. */
-static Chat *briefed_chat(Db *db, const Settings *settings, const char *channel)
+/* The chat that gets a person's briefing, if there is to be one and the chat is on this channel. */
+static const Chat *briefed_chat(const Person *person, const Settings *settings, const char *channel)
 {
-    g_autoptr(Chat) chat = settings->briefing_time ? reply_owner_chat(db, settings, NULL) : NULL;
-    return chat && text_is(chat->channel, channel) ? g_steal_pointer(&chat) : NULL;
+    const Chat *chat = settings->briefing_time ? phone_of(person, settings) : NULL;
+    return chat && text_is(chat->channel, channel) ? chat : NULL;
 }
 
 static void send_briefing(Db *db, const Settings *settings, const Chat *chat, GTimeZone *zone,
@@ -84,7 +133,7 @@ static void send_briefing(Db *db, const Settings *settings, const Chat *chat, GT
 {
     g_autoptr(Transaction) transaction = db_begin(db);
     g_autofree char *taint = NULL;
-    g_autofree char *text = briefing_take(db, settings, zone, now, &taint);
+    g_autofree char *text = briefing_take(db, settings, chat, NULL, zone, now, &taint);
     reply_queue(
         db, settings, chat,
         &(OwnMessage){.text = text, .taint = taint, .in_history = true, .is_scheduled = true});
@@ -107,21 +156,27 @@ void due_fire(Db *db, const Settings *settings, const char *channel, int64_t now
 {
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
     follow_zone(db, zone, now);
-    g_autoptr(Chat) briefed = briefed_chat(db, settings, channel);
-    if (briefed && briefing_due_at(db, settings, zone, now) <= now)
-        send_briefing(db, settings, briefed, zone, now);
-    g_autoptr(GPtrArray) due = reminders_due(db, channel, now);
+    g_autoptr(GPtrArray) people = people_list(db, settings);
+    for (guint i = 0; i < people->len; i++) {
+        const Chat *chat = briefed_chat(people->pdata[i], settings, channel);
+        if (chat && briefing_due_at(db, settings, chat, zone, now) <= now)
+            send_briefing(db, settings, chat, zone, now);
+    }
+    const Chat *phone = first_phone(people, settings);
+    g_autoptr(GPtrArray) due = reminders_due(db, channel, phone != NULL, now);
     for (guint i = 0; i < due->len; i++)
-        fire(db, settings, ((const Reminder *)due->pdata[i])->id, zone, now);
+        fire(db, settings, phone, channel, ((const Reminder *)due->pdata[i])->id, zone, now);
 }
 
 int64_t due_next(Db *db, const Settings *settings, const char *channel, int64_t now)
 {
-    int64_t reminder_at = reminders_next_due(db, channel);
-    g_autoptr(Chat) briefed = briefed_chat(db, settings, channel);
-    if (!briefed)
-        return reminder_at;
+    g_autoptr(GPtrArray) people = people_list(db, settings);
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
-    int64_t briefing_at = briefing_due_at(db, settings, zone, now);
-    return MIN(reminder_at, briefing_at);
+    int64_t next = reminders_next_due(db, channel, first_phone(people, settings) != NULL);
+    for (guint i = 0; i < people->len; i++) {
+        const Chat *chat = briefed_chat(people->pdata[i], settings, channel);
+        int64_t briefing_at = chat ? briefing_due_at(db, settings, chat, zone, now) : NEVER;
+        next = MIN(next, briefing_at);
+    }
+    return next;
 }

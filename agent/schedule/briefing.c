@@ -3,22 +3,27 @@
 #include "base/text.h"
 #include "schedule/recurrence.h"
 #include "schedule/schedule.h"
+#include "store/people.h"
 #include "store/recap.h"
 #include "store/variables.h"
 
-#define LAST_DAY_VARIABLE "briefing.day"
 #define MAX_ACTIONS 8
 #define LINE_BYTES 200
 
-int64_t briefing_due_at(Db *db, const Settings *settings, GTimeZone *zone, int64_t now)
+static char *last_day_variable(const Chat *chat)
 {
-    if (!settings->briefing_time)
-        return NEVER;
+    return g_strdup_printf("briefing.day.%" G_GINT64_FORMAT, chat->id);
+}
+
+int64_t briefing_due_at(Db *db, const Settings *settings, const Chat *chat, GTimeZone *zone,
+                        int64_t now)
+{
     g_autofree char *today = clock_format(now, zone, "%F");
-    g_autofree char *last_day = variable_text(db, LAST_DAY_VARIABLE);
+    g_autofree char *variable = last_day_variable(chat);
+    g_autofree char *last_day = variable_text(db, variable);
     g_autofree char *start = g_strconcat(today, "T", settings->briefing_time, NULL);
-    int64_t todays = recurrence_next(start, NULL, zone, 0);
-    return text_is(last_day, today) ? recurrence_next(start, "daily", zone, todays) : todays;
+    int64_t todays = recurrence_moment(start, zone);
+    return text_is(last_day, today) ? recurrence_next(start, "FREQ=DAILY", zone, todays) : todays;
 }
 
 static void append_markdown_line(GString *text, const char *plain)
@@ -28,17 +33,17 @@ static void append_markdown_line(GString *text, const char *plain)
     g_string_append(text, markdown);
 }
 
-static void append_today(GString *text, Db *db, const Settings *settings, GTimeZone *zone,
-                         int64_t today, char **taint)
+static void append_today(GString *text, Db *db, const Settings *settings, const Chat *chat,
+                         GTimeZone *zone, int64_t today, char **taint)
 {
     /* A day is not always 24 hours long, but this is always within the next. */
     int64_t tomorrow = clock_start_of_day(today + DAY_MS * 3 / 2, zone);
-    g_autoptr(GPtrArray) pending = reminders_pending(db, 0);
+    g_autoptr(GPtrArray) pending = schedule_seen_by(db, settings, chat->id, false);
     int count = 0;
     for (guint i = 0; i < pending->len; i++) {
         const Reminder *reminder = pending->pdata[i];
         if (reminder->due_at < today || reminder->due_at >= tomorrow || reminder->permissions ||
-            !schedule_is_owners(db, settings, reminder))
+            !person_has_chat(db, settings, chat, reminder->chat_id))
             continue;
         g_autofree char *time = clock_format(reminder->due_at, zone, "%H:%M");
         g_string_append_printf(text, "%d. %s ", ++count, time);
@@ -51,17 +56,11 @@ static void append_today(GString *text, Db *db, const Settings *settings, GTimeZ
         g_string_append(text, "No reminders today.\n");
 }
 
-static void append_yesterday(GString *text, Db *db, const Settings *settings, int64_t from,
+static void append_yesterday(GString *text, Db *db, const char *chat_ids, int64_t from,
                              int64_t until)
 {
-    g_autoptr(GPtrArray) chats = chats_allowed(db, NULL);
-    int64_t requests = 0;
-    for (guint i = 0; i < chats->len; i++) {
-        const Chat *chat = chats->pdata[i];
-        if (chat_is_owners(chat, settings))
-            requests += recap_requests(db, chat->id, from, until);
-    }
-    g_auto(GStrv) actions = recap_actions(db, from, until);
+    int64_t requests = recap_requests(db, chat_ids, from, until);
+    g_auto(GStrv) actions = recap_actions(db, chat_ids, from, until);
     guint count = g_strv_length(actions);
     if (!requests && !count) {
         g_string_append(text, "\nYesterday was quiet.");
@@ -77,15 +76,23 @@ static void append_yesterday(GString *text, Db *db, const Settings *settings, in
         g_string_append_printf(text, "\n- and %u more", count - MAX_ACTIONS);
 }
 
-char *briefing_take(Db *db, const Settings *settings, GTimeZone *zone, int64_t now, char **taint)
+char *briefing_take(Db *db, const Settings *settings, const Chat *chat, const char *news,
+                    GTimeZone *zone, int64_t now, char **taint)
 {
     g_autofree char *day = clock_format(now, zone, "%F");
-    variable_set_text(db, LAST_DAY_VARIABLE, day);
+    g_autoptr(GPtrArray) chats = person_chats(db, settings, chat);
+    for (guint i = 0; i < chats->len; i++) {
+        g_autofree char *variable = last_day_variable(chats->pdata[i]);
+        variable_set_text(db, variable, day);
+    }
 
     int64_t today = clock_start_of_day(now, zone);
     g_autofree char *heading = clock_format(now, zone, "**Briefing for %A %-d %B**\n\n");
     g_autoptr(GString) text = g_string_new(heading);
-    append_today(text, db, settings, zone, today, taint);
-    append_yesterday(text, db, settings, clock_start_of_day(today - SECOND_MS, zone), today);
+    if (text_is_set(news))
+        g_string_append_printf(text, "%s\n\n", news);
+    append_today(text, db, settings, chat, zone, today, taint);
+    g_autofree char *chat_ids = person_chat_ids(db, settings, chat);
+    append_yesterday(text, db, chat_ids, clock_start_of_day(today - SECOND_MS, zone), today);
     return text_take(&text);
 }

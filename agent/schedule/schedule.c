@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 #include "schedule/recurrence.h"
+#include "schedule/rule_words.h"
+#include "store/people.h"
 
 #define LISTED_TEXT_BYTES 200
 
@@ -15,11 +17,11 @@ static bool is_same(const Reminder *reminder, const ScheduleRequest *request)
     return is_same_time && text_is(stored, asked) &&
            text_is(reminder->repeat, request->when->repeat) &&
            text_is(reminder->permissions, request->permissions) &&
-           text_is(reminder->watch_url, request->watch_url);
+           text_is(reminder->watch_url, request->watch_url) &&
+           reminder->from_chat_id == request->from_chat_id;
 }
 
-/* Sets *twin to the id of an equal one that is pending. */
-static bool check(Db *db, const ScheduleRequest *request, int64_t *twin, GError **error)
+bool schedule_check_text(const ScheduleRequest *request, GError **error)
 {
     g_autofree char *first_words = text_one_line(request->text, LISTED_TEXT_BYTES);
     if (!*first_words)
@@ -28,6 +30,14 @@ static bool check(Db *db, const ScheduleRequest *request, int64_t *twin, GError 
         return fail(error, "the text is longer than %d characters", SCHEDULE_MAX_CHARACTERS);
     if (request->is_guest && recurrence_is_within_day(request->when->repeat))
         return fail(error, "in this chat a reminder can repeat once a day at most");
+    return true;
+}
+
+/* Sets *twin to the id of an equal one that is pending. */
+static bool check(Db *db, const ScheduleRequest *request, int64_t *twin, GError **error)
+{
+    if (!schedule_check_text(request, error))
+        return false;
     g_autoptr(GPtrArray) pending = reminders_pending(db, request->chat_id);
     for (guint i = 0; i < pending->len; i++) {
         const Reminder *reminder = pending->pdata[i];
@@ -47,17 +57,32 @@ bool schedule_check(Db *db, const ScheduleRequest *request, GError **error)
     return check(db, request, &twin, error);
 }
 
+int64_t schedule_id(Db *db, const ScheduleRequest *request)
+{
+    int64_t twin = 0;
+    check(db, request, &twin, NULL);
+    return twin;
+}
+
 static char *confirm(const Reminder *reminder, GTimeZone *zone)
 {
     g_autofree char *time = when_describe(reminder->due_at, reminder->repeat, zone);
-    return g_strdup_printf("%s #%" G_GINT64_FORMAT " is set for %s.",
-                           reminder->permissions ? "Job" : "Reminder", reminder->id, time);
+    int64_t next = reminder->repeat
+                       ? recurrence_next(reminder->start, reminder->repeat, zone, reminder->due_at)
+                       : NEVER;
+    g_autofree char *then = next == NEVER ? g_strdup("")
+                            : next - reminder->due_at > 300 * DAY_MS
+                                ? clock_format(next, zone, " Then %A %-d %B %Y at %H:%M.")
+                                : clock_format(next, zone, " Then %A %-d %B at %H:%M.");
+    return g_strdup_printf("%s #%" G_GINT64_FORMAT " is set for %s.%s",
+                           reminder->permissions ? "Job" : "Reminder", reminder->id, time, then);
 }
 
 char *schedule_set(Db *db, const ScheduleRequest *request, int64_t now, GError **error)
 {
     Reminder reminder = {
         .chat_id = request->chat_id,
+        .from_chat_id = request->from_chat_id,
         .text = (char *)request->text,
         .taint = (char *)request->taint,
         .start = request->when->start,
@@ -77,6 +102,20 @@ char *schedule_set(Db *db, const ScheduleRequest *request, int64_t now, GError *
     return confirm(&reminder, request->zone);
 }
 
+char *schedule_change(Db *db, Reminder *reminder, const ScheduleRequest *request)
+{
+    reminder_keep_version(db, reminder->id, request->turn_id);
+    Reminder changed = *reminder;
+    changed.text = (char *)request->text;
+    changed.taint = (char *)request->taint;
+    changed.start = request->when->start;
+    changed.repeat = request->when->repeat;
+    changed.due_at = request->when->due_at;
+    changed.zone = (char *)g_time_zone_get_identifier(request->zone);
+    reminder_save(db, &changed);
+    return confirm(&changed, request->zone);
+}
+
 Reminder *schedule_find(Db *db, int64_t chat_id, int64_t id, GError **error)
 {
     g_autoptr(Reminder) reminder = reminder_get(db, id);
@@ -87,21 +126,33 @@ Reminder *schedule_find(Db *db, int64_t chat_id, int64_t id, GError **error)
     return NULL;
 }
 
-bool schedule_is_owners(Db *db, const Settings *settings, const Reminder *reminder)
+static bool is_among(const GPtrArray *chats, const Reminder *reminder)
 {
-    g_autoptr(Chat) chat = chat_get(db, reminder->chat_id);
-    return chat && chat_is_owners(chat, settings);
+    for (guint i = 0; i < chats->len; i++) {
+        const Chat *chat = chats->pdata[i];
+        if (chat->id == reminder->chat_id || chat->id == reminder->from_chat_id)
+            return true;
+    }
+    return false;
 }
 
 GPtrArray *schedule_seen_by(Db *db, const Settings *settings, int64_t chat_id, bool is_guest)
 {
     GPtrArray *pending = reminders_pending(db, is_guest ? chat_id : 0);
-    for (guint i = pending->len; i-- > 0;) {
-        const Reminder *reminder = pending->pdata[i];
-        if (reminder->chat_id != chat_id && !schedule_is_owners(db, settings, reminder))
+    g_autoptr(Chat) chat = is_guest ? NULL : chat_get(db, chat_id);
+    g_autoptr(GPtrArray) chats = chat ? person_chats(db, settings, chat) : NULL;
+    for (guint i = pending->len; chats && i-- > 0;)
+        if (!is_among(chats, pending->pdata[i]))
             g_ptr_array_remove_index(pending, i);
-    }
     return pending;
+}
+
+Reminder *schedule_find_own(Db *db, const Settings *settings, const Chat *chat, int64_t id,
+                            GError **error)
+{
+    g_autoptr(Reminder) any = chat_is_owners(chat, settings) ? reminder_get(db, id) : NULL;
+    g_autoptr(GPtrArray) chats = person_chats(db, settings, chat);
+    return schedule_find(db, any && is_among(chats, any) ? any->chat_id : chat->id, id, error);
 }
 
 void schedule_cancel(Db *db, Reminder *reminder, int64_t turn_id)
@@ -119,8 +170,9 @@ char *schedule_snooze(Db *db, Reminder *reminder, const When *when, GTimeZone *z
         return NULL;
     }
     if (reminder->repeat || !text_is(reminder->state, "pending")) {
-        ScheduleRequest extra = {reminder->chat_id, is_guest, 0,   reminder->text,
-                                 reminder->taint,   when,     zone};
+        ScheduleRequest extra = {
+            reminder->chat_id, is_guest, 0,    reminder->text,
+            reminder->taint,   when,     zone, .from_chat_id = reminder->from_chat_id};
         return schedule_set(db, &extra, now, error);
     }
     reminder->due_at = when->due_at + (when->is_relative ? MAX(reminder->due_at - now, 0) : 0);
@@ -147,12 +199,13 @@ static void move_to_zone(Reminder *reminder, GTimeZone *zone)
 {
     g_autoptr(GTimeZone) old_zone = g_time_zone_new_identifier(reminder->zone);
     /* "Every 2 hours" has no time of day, and keeps its rhythm. */
-    if (recurrence_is_within_day(reminder->repeat)) {
+    if (old_zone && recurrence_is_elapsed(reminder->repeat)) {
+        int64_t first_at = recurrence_moment(reminder->start, old_zone);
         g_free(reminder->start);
-        reminder->start = clock_format(reminder->due_at, zone, WALL_FORMAT);
+        reminder->start = clock_format(first_at, zone, WALL_FORMAT);
     } else if (old_zone) {
         g_autofree char *wall = clock_format(reminder->due_at, old_zone, WALL_FORMAT);
-        reminder->due_at = recurrence_next(wall, NULL, zone, 0);
+        reminder->due_at = recurrence_moment(wall, zone);
     }
     text_replace(&reminder->zone, g_time_zone_get_identifier(zone));
 }
@@ -178,8 +231,9 @@ char *schedule_describe(const Reminder *reminder, GTimeZone *zone)
     g_autofree char *text = text_one_line(reminder->text, LISTED_TEXT_BYTES);
     GString *line = g_string_new(NULL);
     g_string_printf(line, "#%" G_GINT64_FORMAT " %s", reminder->id, time);
-    if (reminder->repeat)
-        g_string_append_printf(line, ", %s", reminder->repeat);
+    g_autofree char *repeat = rule_words(reminder->repeat, zone);
+    if (repeat)
+        g_string_append_printf(line, ", %s", repeat);
     if (reminder->permissions)
         g_string_append(line, ", job");
     if (reminder->watch_url)

@@ -18,20 +18,29 @@ typedef struct {
     const When *when;
     GTimeZone *zone;
     const char *permissions, *watch_url; /* For a job: see Reminder. */
+    int64_t from_chat_id;                /* See Reminder. */
 } ScheduleRequest;
 
 /* Whether schedule_set() would accept it. */
 bool schedule_check(Db *db, const ScheduleRequest *request, GError **error);
-/* Returns one sentence with its number, weekday, time and zone, and nothing of its text.
+/* Returns one sentence with its number, its next two times and its rule, and nothing of its text.
  * The same one twice is stored once. */
 char *schedule_set(Db *db, const ScheduleRequest *request, int64_t now, GError **error);
+/* The id under which schedule_set() has stored it. */
+int64_t schedule_id(Db *db, const ScheduleRequest *request);
+/* Gives a reminder or job the request's text, taint and time, and answers as schedule_set() does.
+ * The request must have passed schedule_check_text(). */
+char *schedule_change(Db *db, Reminder *reminder, const ScheduleRequest *request);
+bool schedule_check_text(const ScheduleRequest *request, GError **error);
 
 /* A pending reminder or job of the chat, or of any chat for 0. */
 Reminder *schedule_find(Db *db, int64_t chat_id, int64_t id, GError **error);
-/* Whether an owner's chat set it. Each such chat sees, and may cancel, those of the others. */
-bool schedule_is_owners(Db *db, const Settings *settings, const Reminder *reminder);
-/* The pending ones that a chat's model may see, soonest first. */
+/* The pending ones that are the chat's person's, or that they set for others, soonest first. A
+ * guest chat has only its own. */
 GPtrArray *schedule_seen_by(Db *db, const Settings *settings, int64_t chat_id, bool is_guest);
+/* The one of those with that id. */
+Reminder *schedule_find_own(Db *db, const Settings *settings, const Chat *chat, int64_t id,
+                            GError **error);
 /* turn_id may be 0. */
 void schedule_cancel(Db *db, Reminder *reminder, int64_t turn_id);
 /* Moves a reminder that is still to come once; one that has come, or repeats, gets an extra

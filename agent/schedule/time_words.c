@@ -6,8 +6,14 @@
 #include <string.h>
 
 #define WEEKDAY                                                                                    \
-    "(mon(?:day)?|tue(?:s|sday)?|wed(?:nesday)?|thu(?:rs?|rsday)?|fri(?:day)?|sat(?:urday)?|"      \
-    "sun(?:day)?)"
+    "(?:mon(?:day)?|tue(?:s|sday)?|wed(?:nesday)?|thu(?:rs?|rsday)?|fri(?:day)?|sat(?:urday)?|"    \
+    "sun(?:day)?)(?:(?<=day)s)?"
+/* "sun cream" and "sat nav" name no day. */
+#define DAY_END END "(?:(?<!sun|sat)|(?! (?!at |and |until )\\pL))"
+#define DAY_JOINT "(?:,? and |,? & |, ?|/| to | through | ?[-–] ?| )"
+#define DAY_LIST "(" WEEKDAY "(?:" DAY_JOINT "(?:on |every )?" WEEKDAY ")*|weekends?)" DAY_END
+#define POSITION "(first|1st|second|2nd|third|3rd|fourth|4th|last)"
+#define WORKING_DAY "(?:working|business|work|week) ?day"
 #define MONTH                                                                                      \
     "(jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|"               \
     "sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)"
@@ -63,13 +69,63 @@ static void take_month_day(TimeWords *words, Groups groups)
     take_day_month(words, (Groups){"", groups[2], groups[1], groups[3]});
 }
 
-static void take_weekday(TimeWords *words, Groups groups)
+#define WEEKDAY_NAMES "mon tue wed thu fri sat sun"
+
+/* "mon, wed and fri", "monday to thursday" or "weekends". */
+static unsigned weekdays_in(const char *list)
 {
-    words->weekday = position("mon tue wed thu fri sat sun", groups[2]);
+    if (g_str_has_prefix(list, "weekend"))
+        return EVERY_DAY & ~WORKING_DAYS;
+    g_auto(GStrv) parts = g_regex_split_simple("(" WEEKDAY ")(?![a-z])", list, 0, 0);
+    unsigned days = 0;
+    int previous = 0;
+    for (char **joint = parts; joint[0] && joint[1]; joint += 2) {
+        int day = position(WEEKDAY_NAMES, joint[1]) - 1;
+        bool is_range = g_regex_match_simple("to|through|-|–", *joint, 0, 0);
+        for (; is_range && previous != day; previous = (previous + 1) % 7)
+            days |= 1U << previous;
+        days |= 1U << day;
+        previous = day;
+    }
+    return days;
+}
+
+static void take_weekdays(TimeWords *words, Groups groups)
+{
+    words->weekdays = weekdays_in(groups[2]);
     words->is_next = text_is(groups[1], "next");
-    if (g_str_has_prefix(groups[1], "every") || *groups[3])
+    bool is_plural = strstr(groups[2], "days") || strstr(groups[2], "ends");
+    if ((*groups[1] == 'e' || is_plural) && !*words->repeat)
         g_strlcpy(words->repeat, strchr(groups[1], ' ') ? "2 weeks" : "weekly",
                   sizeof words->repeat);
+}
+
+static void take_skipped(TimeWords *words, Groups groups)
+{
+    words->skipped_weekdays = weekdays_in(groups[1]);
+}
+
+static void take_position(TimeWords *words, Groups groups)
+{
+    words->position = *groups[1] == 'l'             ? -1
+                      : g_ascii_isdigit(*groups[1]) ? number(groups[1])
+                                                    : position("fir sec thi fou", groups[1]);
+    words->weekdays = text_is(groups[2], "day") ? EVERY_DAY
+                      : *groups[3]              ? WORKING_DAYS
+                                                : weekdays_in(groups[2]);
+    if (!*words->repeat)
+        g_strlcpy(words->repeat, "monthly", sizeof words->repeat);
+}
+
+static void take_count(TimeWords *words, Groups groups)
+{
+    words->count = MAX(number(groups[1]), 1);
+}
+
+static void take_span(TimeWords *words, Groups groups)
+{
+    g_snprintf(words->until, sizeof words->until, "in %s", groups[1]);
+    words->ends_before = true;
 }
 
 static void take_near_day(TimeWords *words, Groups groups)
@@ -153,7 +209,8 @@ enum {
     NAMES_WEEKDAY = 2,
     NAMES_CLOCK = 4,
     NAMES_REPEAT = 8,
-    NAMES_PART_OF_DAY = 16
+    NAMES_PART_OF_DAY = 16,
+    NAMES_END = 32,
 };
 
 static const struct {
@@ -161,6 +218,16 @@ static const struct {
     int names;
     void (*take)(TimeWords *words, Groups groups);
 } phrases[] = {
+    {"(?:on |every |each )?(?:the )?" POSITION " (" WEEKDAY "|(" WORKING_DAY ")|day)"
+     " (?:of|in) (?:the|every|each) month" END,
+     NAMES_DATE | NAMES_WEEKDAY, take_position},
+    /* Without the month, "every second Friday" may mean every other, and "last Friday" is past. */
+    {"(?:on the|every|each) (first|1st|last) (" WEEKDAY "|(" WORKING_DAY "))" END,
+     NAMES_DATE | NAMES_WEEKDAY, take_position},
+    {"(?:except|but not) (?:on |at )?" DAY_LIST, 0, take_skipped},
+    {"(?:for )?(\\d{1,4}) times" END "(?! (?:a|per|each|every|daily)\\b)", NAMES_END, take_count},
+    /* In "daily at 6 run for 20 minutes" the length is part of the text. */
+    {"for (?:the next )?((?:\\d{1,3}|an?) (?:day|week|month)s?)" END, NAMES_END, take_span},
     {"(?:on |from )?(\\d{4})-(\\d\\d?)-(\\d\\d?)(?:t(?=\\d)|" END ")", NAMES_DATE, take_iso_date},
     {"(?:on |from )?(?:the )?(\\d\\d?)" ORDINAL "? (?:of )?" MONTH YEAR END, NAMES_DATE,
      take_day_month},
@@ -170,10 +237,7 @@ static const struct {
     {"(?:(the day after )?(tomorrow|today|tonight))" END, NAMES_DATE, take_near_day},
     {"(?:in |\\+ ?)" AMOUNT "(?:(?: and | )?" AMOUNT ")?", NAMES_DATE, take_length},
     {"next (week|month)" END, NAMES_DATE | NAMES_WEEKDAY, take_next},
-    /* "sun cream" and "sat nav" name no day. */
-    {"(?:(on|next|this|every other|every) )?" WEEKDAY "(?:(?<=day)(s))?" END
-     "(?:(?<!sun|sat)|(?! (?!at )\\pL))",
-     NAMES_WEEKDAY, take_weekday},
+    {"(?:(on|from|next|this|every other|every|each) )?" DAY_LIST, NAMES_WEEKDAY, take_weekdays},
     {"(this|in the|every|at) (morning|afternoon|evening|night)" END, NAMES_PART_OF_DAY,
      take_part_of_day},
     /* After the clock, "night cream" and "morning pills" are text. */
@@ -183,18 +247,20 @@ static const struct {
      NAMES_CLOCK, take_clock},
     {"at (\\d\\d?)(?:h| o['’]?clock)?" END "(?![:.]\\d)", NAMES_CLOCK, take_hour},
     {"(?:at )?(noon|midday|midnight)" END, NAMES_CLOCK, take_noon},
-    {"(?:on )?(hourly|daily|weekdays|weekly|monthly|yearly|every (?:\\d{1,3} ?|other )?"
-     "(?:weekday|years?|" UNIT "))" END,
+    {"(?:on )?(hourly|daily|weekdays|weekly|fortnightly|monthly|quarterly|yearly|every (?:\\d{1,3} "
+     "?|other )?"
+     "(?:weekday|fortnight|quarter|years?|" UNIT "))(?<!y second)" END,
      NAMES_REPEAT, take_repeat},
 };
 
 static int already_named(const TimeWords *words)
 {
     if (words->ms_ahead && words->is_loose)
-        return ~NAMES_REPEAT;
+        return ~(NAMES_REPEAT | (*words->repeat ? NAMES_END : 0));
     return (words->day || words->has_days_ahead || words->is_relative ? NAMES_DATE : 0) |
-           (words->weekday ? NAMES_WEEKDAY : 0) | (words->has_clock ? NAMES_CLOCK : 0) |
-           (*words->repeat ? NAMES_REPEAT : 0) | (words->usual_hour ? NAMES_PART_OF_DAY : 0);
+           (*words->until || words->count ? NAMES_END : 0) | (words->weekdays ? NAMES_WEEKDAY : 0) |
+           (words->has_clock ? NAMES_CLOCK : 0) | (*words->repeat ? NAMES_REPEAT : 0) |
+           (words->usual_hour ? NAMES_PART_OF_DAY : 0);
 }
 
 /* Returns the phrase's length, or 0. */
@@ -213,10 +279,32 @@ static size_t read_phrase(const char *text, TimeWords *words)
         const char *groups[MAX_GROUPS];
         for (guint group = 0; group < MAX_GROUPS; group++)
             groups[group] = group < g_strv_length(found) ? found[group] : "";
+        /* In "tomorrow book the van for 3 days" there is nothing to end. */
+        if (phrases[i].names == NAMES_END && !*words->repeat)
+            continue;
         phrases[i].take(words, groups);
         return strlen(found[0]);
     }
     return 0;
+}
+
+/* "until Friday", "until Friday 5 March", "until 18:00". Returns its length, or 0. */
+static size_t read_until(const char *text, TimeWords *words)
+{
+    size_t start = g_str_has_prefix(text, "until ") || g_str_has_prefix(text, "till ")
+                       ? strcspn(text, " ") + 1
+                       : 0;
+    TimeWords last = {0};
+    size_t length =
+        start && !(already_named(words) & NAMES_END) ? read_phrase(text + start, &last) : 0;
+    if (length && last.weekdays && text[start + length] == ' ') {
+        size_t more = read_phrase(text + start + length + 1, &last);
+        length += last.day ? more + 1 : 0;
+    }
+    if (!length || length >= sizeof words->until || *last.repeat)
+        return 0;
+    g_strlcpy(words->until, text + start, length + 1);
+    return start + length;
 }
 
 const char *time_words_read(const char *text, TimeWords *words)
@@ -226,8 +314,33 @@ const char *time_words_read(const char *text, TimeWords *words)
     size_t length = 0;
     do {
         done += strspn(lower + done, " ,");
-        length = read_phrase(lower + done, words);
+        length = read_until(lower + done, words);
+        length = length ? length : read_phrase(lower + done, words);
         done += length;
     } while (length);
     return text + done;
+}
+
+#define DAY_WORD "(?:" WEEKDAY "|" WORKING_DAY "|weekend|tomorrow)s?"
+#define PERIOD "(?:minute|hour|day|night|morning|evening|week|fortnight|month|quarter|year)s?"
+#define JOINING "until|till|through|except|excluding|but not|starting|between|and|or|&"
+
+bool time_words_are_left(const char *text, bool follows_time, bool precedes_time, bool repeats)
+{
+    static const char anywhere[] =
+        "\\b(?:every|each) (?:\\w+ )?(?:" DAY_WORD "|" PERIOD ")" END "|\\bon \\d+/\\d+"
+        "|\\b(?:once|twice|\\w+ times) (?:(?:a|per) " PERIOD "|daily|weekly)" END
+        "|\\b(?:of|in) the month\\b";
+    static const char first[] =
+        "^(?:(?:" JOINING ") |for \\d+ " PERIOD END
+        "|\\d+/\\d+|(?:to|at|from) \\d|\\d\\d?(?::\\d\\d| ?[ap]m)" END
+        "|(?:next|this|last) (?:" PERIOD "|" DAY_WORD ")" END "|(?:on )?" DAY_WORD " at \\d"
+        "|(?:in|of) " MONTH END "|" POSITION " " DAY_WORD END ")";
+    static const char last[] = "(?:^| )(?:" JOINING "|every|each|before|after|from|" POSITION
+                               "|(?:\\d|[ap]m|" DAY_WORD ") to)$";
+    return g_regex_match_simple(anywhere, text, G_REGEX_CASELESS, 0) ||
+           (repeats && g_regex_match_simple("\\b(?:until|till|except|starting)\\b", text,
+                                            G_REGEX_CASELESS, 0)) ||
+           (follows_time && g_regex_match_simple(first, text, G_REGEX_CASELESS, 0)) ||
+           (precedes_time && g_regex_match_simple(last, text, G_REGEX_CASELESS, 0));
 }

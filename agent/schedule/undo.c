@@ -4,10 +4,18 @@
 #include "base/text.h"
 #include "schedule/schedule.h"
 
+static void add_line(GString *report, const char *outcome, const Reminder *reminder)
+{
+    g_autofree char *line = text_one_line(reminder->text, 100);
+    g_autofree char *text = text_as_markdown(line);
+    g_string_append_printf(report, "- %s %s #%" G_GINT64_FORMAT ": %s\n", outcome,
+                           schedule_noun(reminder), reminder->id, text);
+}
+
+/* A repeating one goes on from now, without the occurrences that passed meanwhile. */
 static void restore(Db *db, Reminder *reminder)
 {
     text_replace(&reminder->state, "pending");
-    reminder->cancelled_in_turn = 0;
     int64_t now = clock_now();
     g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(reminder->zone);
     if (zone && reminder->repeat && reminder->due_at <= now)
@@ -16,29 +24,58 @@ static void restore(Db *db, Reminder *reminder)
         reminder_save(db, reminder);
 }
 
-/* Returns what to report, or NULL when there was nothing to take back. */
-static const char *undo(Db *db, Reminder *reminder, int64_t turn_id)
+static void swap_versions(Db *db, int64_t turn_id, bool is_undo, GString *report)
 {
-    if (reminder->set_in_turn != turn_id) {
+    g_autoptr(GPtrArray) versions = reminder_versions(db, turn_id, !is_undo);
+    for (guint i = 0; i < versions->len; i++) {
+        const Reminder *version = versions->pdata[i];
+        g_autoptr(Reminder) reminder = reminder_get(db, version->id);
+        if (!reminder || !text_is(reminder->state, "pending")) {
+            if (reminder)
+                add_line(report, "Too late to change", reminder);
+            continue;
+        }
+        reminder_swap_version(db, reminder->id, turn_id, is_undo);
+        text_replace(&reminder->text, version->text);
+        text_replace(&reminder->taint, version->taint);
+        text_replace(&reminder->start, version->start);
+        text_replace(&reminder->repeat, version->repeat);
+        text_replace(&reminder->zone, version->zone);
+        reminder->due_at = version->due_at;
         restore(db, reminder);
-        return "Restored";
+        add_line(report, is_undo ? "Changed back" : "Changed", reminder);
     }
-    if (!text_is(reminder->state, "pending"))
-        return text_is(reminder->state, "done") ? "Too late to take back" : NULL;
-    schedule_cancel(db, reminder, 0);
-    return "Cancelled";
 }
 
-void schedule_undo_turn(Db *db, int64_t turn_id, GString *report)
+static void swap_states(Db *db, int64_t turn_id, bool is_undo, GString *report)
 {
     g_autoptr(GPtrArray) reminders = reminders_of_turn(db, turn_id);
     for (guint i = 0; i < reminders->len; i++) {
         Reminder *reminder = reminders->pdata[i];
-        const char *outcome = undo(db, reminder, turn_id);
-        g_autofree char *line = text_one_line(reminder->text, 100);
-        g_autofree char *text = text_as_markdown(line);
-        if (outcome)
-            g_string_append_printf(report, "- %s %s #%" G_GINT64_FORMAT ": %s\n", outcome,
-                                   schedule_noun(reminder), reminder->id, text);
+        bool was_set = reminder->set_in_turn == turn_id;
+        if (reminder->set_in_turn == reminder->cancelled_in_turn)
+            continue;
+        if (text_is(reminder->state, "done")) {
+            if (is_undo && was_set)
+                add_line(report, "Too late to take back", reminder);
+        } else if (was_set == is_undo && text_is(reminder->state, "pending")) {
+            schedule_cancel(db, reminder, was_set ? 0 : turn_id);
+            add_line(report, "Cancelled", reminder);
+        } else if (was_set != is_undo && text_is(reminder->state, "cancelled")) {
+            restore(db, reminder);
+            add_line(report, "Restored", reminder);
+        }
     }
+}
+
+void schedule_undo_turn(Db *db, int64_t turn_id, GString *report)
+{
+    swap_states(db, turn_id, true, report);
+    swap_versions(db, turn_id, true, report);
+}
+
+void schedule_redo_turn(Db *db, int64_t turn_id, GString *report)
+{
+    swap_versions(db, turn_id, false, report);
+    swap_states(db, turn_id, false, report);
 }

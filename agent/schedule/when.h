@@ -1,5 +1,5 @@
 /* Times as people and models write them: "18:00", "2027-03-05T09:00", "+20m", "in 2 hours",
- * "tomorrow at 5pm", "5 March", "every Monday at 8". Pure. */
+ * "tomorrow at 5pm", "5 March", "every Monday and Thursday at 8 until 5 March". Pure. */
 #pragma once
 
 #include "base/error.h"
@@ -17,6 +17,11 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(When, when_clear)
  * time is an error, which quotes nothing of the input. */
 bool when_parse(const char *at, const char *repeat, GTimeZone *zone, int64_t now, When *when,
                 GError **error);
+
+/* The same for a change to `old`. What is not given stays: the day, the time of day or the repeat.
+ */
+bool when_change(const When *old, const char *at, const char *repeat, GTimeZone *zone, int64_t now,
+                 When *when, GError **error);
 
 /* Finds the time at either end of a sentence such as "me to call Rui at 6pm", and returns the
  * rest: "call Rui". */

@@ -1,29 +1,35 @@
 #include "store/reminders.h"
 
 #include "base/clock.h"
+#include "store/chats.h"
 #include "store/sql.h"
 
-SQL_RECORD(Reminder, reminder, FIELD(Reminder, id), FIELD(Reminder, chat_id), FIELD(Reminder, text),
-           FIELD(Reminder, taint), FIELD(Reminder, start), FIELD(Reminder, repeat),
-           FIELD(Reminder, zone), FIELD(Reminder, due_at), FIELD(Reminder, fired_at),
-           FIELD(Reminder, state), FIELD(Reminder, set_in_turn), FIELD(Reminder, cancelled_in_turn),
+SQL_RECORD(Reminder, reminder, FIELD(Reminder, id), FIELD(Reminder, chat_id),
+           FIELD(Reminder, from_chat_id), FIELD(Reminder, text), FIELD(Reminder, taint),
+           FIELD(Reminder, start), FIELD(Reminder, repeat), FIELD(Reminder, zone),
+           FIELD(Reminder, due_at), FIELD(Reminder, fired_at), FIELD(Reminder, state),
+           FIELD(Reminder, set_in_turn), FIELD(Reminder, cancelled_in_turn),
            FIELD(Reminder, permissions), FIELD(Reminder, job_turn), FIELD(Reminder, watch_url),
            FIELD(Reminder, is_page_down), FIELD(Reminder, is_failing));
 
 #define PENDING " FROM reminders WHERE state = 'pending'"
-#define ON_CHANNEL " AND (SELECT channel FROM chats WHERE id = chat_id AND allowed_at NOT NULL) = ?"
+#define ON_CHANNEL                                                                                 \
+    " AND (SELECT channel = ?1 AND allowed_at NOT NULL OR ?2 AND (allowed_at IS NULL OR "          \
+    "channel = '" TERMINAL_CHANNEL "') FROM chats WHERE id = chat_id)"
+#define VERSION_COLUMNS "text, taint, start, repeat, zone, due_at"
 #define SOONEST_FIRST " ORDER BY due_at, id"
 
 int64_t reminder_add(Db *db, const Reminder *reminder)
 {
     return sql_insert(db,
                       "INSERT INTO reminders (chat_id, text, taint, start, repeat, zone, due_at, "
-                      "set_in_turn, permissions, watch_url) "
-                      "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?)",
+                      "set_in_turn, permissions, watch_url, from_chat_id) "
+                      "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, nullif(?, 0))",
                       SQL(INT(reminder->chat_id), TEXT(reminder->text), TEXT(reminder->taint),
                           TEXT(reminder->start), TEXT(reminder->repeat), TEXT(reminder->zone),
                           INT(reminder->due_at), INT(reminder->set_in_turn),
-                          TEXT(reminder->permissions), TEXT(reminder->watch_url)));
+                          TEXT(reminder->permissions), TEXT(reminder->watch_url),
+                          INT(reminder->from_chat_id)));
 }
 
 void reminder_save(Db *db, const Reminder *reminder)
@@ -31,10 +37,11 @@ void reminder_save(Db *db, const Reminder *reminder)
     sql_run(db,
             "UPDATE reminders SET start = ?, zone = ?, due_at = ?, fired_at = nullif(?, 0), "
             "state = ?, cancelled_in_turn = nullif(?, 0), job_turn = nullif(?, 0), "
-            "is_page_down = ?, is_failing = ? WHERE id = ?",
+            "is_page_down = ?, is_failing = ?, text = ?, taint = ?, repeat = ? WHERE id = ?",
             SQL(TEXT(reminder->start), TEXT(reminder->zone), INT(reminder->due_at),
                 INT(reminder->fired_at), TEXT(reminder->state), INT(reminder->cancelled_in_turn),
                 INT(reminder->job_turn), INT(reminder->is_page_down), INT(reminder->is_failing),
+                TEXT(reminder->text), TEXT(reminder->taint), TEXT(reminder->repeat),
                 INT(reminder->id)));
 }
 
@@ -57,17 +64,17 @@ GPtrArray *reminders_pending(Db *db, int64_t chat_id)
                    SQL(INT(chat_id)));
 }
 
-GPtrArray *reminders_due(Db *db, const char *channel, int64_t now)
+GPtrArray *reminders_due(Db *db, const char *channel, bool with_strays, int64_t now)
 {
     return sql_all(db, &reminder_record,
-                   "SELECT *" PENDING ON_CHANNEL " AND due_at <= ?" SOONEST_FIRST,
-                   SQL(TEXT(channel), INT(now)));
+                   "SELECT *" PENDING ON_CHANNEL " AND due_at <= ?3" SOONEST_FIRST,
+                   SQL(TEXT(channel), INT(with_strays), INT(now)));
 }
 
-int64_t reminders_next_due(Db *db, const char *channel)
+int64_t reminders_next_due(Db *db, const char *channel, bool with_strays)
 {
-    int64_t due_at =
-        sql_int(db, "SELECT due_at" PENDING ON_CHANNEL SOONEST_FIRST, SQL(TEXT(channel)));
+    int64_t due_at = sql_int(db, "SELECT due_at" PENDING ON_CHANNEL SOONEST_FIRST,
+                             SQL(TEXT(channel), INT(with_strays)));
     return due_at ? due_at : NEVER;
 }
 
@@ -84,6 +91,30 @@ GPtrArray *reminders_of_turn(Db *db, int64_t turn_id)
         db, &reminder_record,
         "SELECT * FROM reminders WHERE ? IN (set_in_turn, cancelled_in_turn)" SOONEST_FIRST,
         SQL(INT(turn_id)));
+}
+
+void reminder_keep_version(Db *db, int64_t id, int64_t turn_id)
+{
+    sql_run(db,
+            "INSERT OR IGNORE INTO reminder_edits SELECT ?, id, false, " VERSION_COLUMNS
+            " FROM reminders WHERE id = ?",
+            SQL(INT(turn_id), INT(id)));
+}
+
+GPtrArray *reminder_versions(Db *db, int64_t turn_id, bool are_undone)
+{
+    return sql_all(db, &reminder_record,
+                   "SELECT reminder_id AS id, " VERSION_COLUMNS
+                   " FROM reminder_edits WHERE turn_id = ? AND is_undone = ?",
+                   SQL(INT(turn_id), INT(are_undone)));
+}
+
+void reminder_swap_version(Db *db, int64_t id, int64_t turn_id, bool is_undone)
+{
+    sql_run(db,
+            "REPLACE INTO reminder_edits SELECT ?, id, ?, " VERSION_COLUMNS
+            " FROM reminders WHERE id = ?",
+            SQL(INT(turn_id), INT(is_undone), INT(id)));
 }
 
 Reminder *job_of_turn(Db *db, int64_t turn_id)

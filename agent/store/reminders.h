@@ -5,7 +5,8 @@
 
 typedef struct {
     int64_t id, chat_id;
-    char *text; /* A job's prompt. */
+    int64_t from_chat_id; /* The owner's chat that set it for someone else, or 0. */
+    char *text;           /* A job's prompt. */
     char *taint;
     char *start, *repeat; /* See schedule/recurrence.h; repeat is NULL for one that comes once. */
     char *zone;           /* In which due_at was worked out. */
@@ -24,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reminder, reminder_free)
 
 /* Adds it as pending, and returns its id. */
 int64_t reminder_add(Db *db, const Reminder *reminder);
-/* Stores start, zone, due_at, fired_at, state, cancelled_in_turn, job_turn and the two flags. */
+/* Stores all that can change: not its chats, set_in_turn, permissions or watch_url. */
 void reminder_save(Db *db, const Reminder *reminder);
 Reminder *reminder_get(Db *db, int64_t id);
 /* The reminder, not job, that the chat got last. */
@@ -32,14 +33,22 @@ Reminder *reminder_last_fired(Db *db, int64_t chat_id);
 
 /* Lists are soonest first. The pending ones of a chat, or of all for 0. */
 GPtrArray *reminders_pending(Db *db, int64_t chat_id);
-/* Those due in a channel's allowed chats. */
-GPtrArray *reminders_due(Db *db, const char *channel, int64_t now);
+/* Those due in a channel's allowed chats and, with_strays, in the terminal and in chats that are no
+ * longer allowed. */
+GPtrArray *reminders_due(Db *db, const char *channel, bool with_strays, int64_t now);
 /* When the first of them is due, or NEVER. */
-int64_t reminders_next_due(Db *db, const char *channel);
+int64_t reminders_next_due(Db *db, const char *channel, bool with_strays);
 /* The repeating ones, due after now, that were worked out in another zone. */
 GPtrArray *reminders_outside_zone(Db *db, const char *zone, int64_t now);
 /* Those that a turn set or cancelled. */
 GPtrArray *reminders_of_turn(Db *db, int64_t turn_id);
+
+/* Keeps the reminder as it is stored now, unless the turn has changed it already. */
+void reminder_keep_version(Db *db, int64_t id, int64_t turn_id);
+/* The kept versions of what a turn changed, each with the reminder's id, its text and its times. */
+GPtrArray *reminder_versions(Db *db, int64_t turn_id, bool are_undone);
+/* Keeps it as it is stored now in place of that version, which the caller is about to put back. */
+void reminder_swap_version(Db *db, int64_t id, int64_t turn_id, bool is_undone);
 
 /* The job that started a turn, or NULL. */
 Reminder *job_of_turn(Db *db, int64_t turn_id);

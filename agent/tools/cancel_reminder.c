@@ -4,10 +4,8 @@
 
 static Reminder *find(const ToolContext *context, const cJSON *arguments, GError **error)
 {
-    int64_t id = json_int(arguments, "id");
-    g_autoptr(Reminder) any = context->is_guest ? NULL : reminder_get(context->db, id);
-    bool is_shared = any && schedule_is_owners(context->db, context->settings, any);
-    return schedule_find(context->db, is_shared ? any->chat_id : context->chat->id, id, error);
+    return schedule_find_own(context->db, context->settings, context->chat,
+                             json_int(arguments, "id"), error);
 }
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
@@ -34,6 +32,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     schedule_cancel(context->db, reminder, context->turn->id);
     result->text = g_strdup_printf("Cancelled %s #%" G_GINT64_FORMAT ".", schedule_noun(reminder),
                                    reminder->id);
+    result->receipt = g_strdup(result->text);
     return true;
 }
 
@@ -41,7 +40,7 @@ static const ToolParameter parameters[] = {{"id", "integer", true}, {0}};
 
 const Tool cancel_reminder_tool = {
     .name = "cancel_reminder",
-    .description = "Cancel a reminder or job, by its id from list_reminders.",
+    .description = "Cancel a reminder or job.",
     .planner_hint = "to cancel a reminder or job.",
     .guest_description = "Cancel a reminder.",
     .parameters = parameters,

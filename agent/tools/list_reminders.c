@@ -21,7 +21,10 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
         const Reminder *reminder = pending->pdata[i];
         bool is_here = reminder->chat_id == context->chat->id;
         g_autofree char *line = schedule_describe(reminder, context->zone);
-        g_string_append_printf(list, "%s%s\n", line, is_here ? "" : " (in another chat)");
+        g_string_append_printf(list, "%s%s\n", line,
+                               is_here                  ? ""
+                               : reminder->from_chat_id ? " (for someone else)"
+                                                        : " (in another chat)");
         if (!result->taint)
             result->taint = g_strdup(reminder->taint);
     }

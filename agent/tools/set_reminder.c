@@ -1,61 +1,114 @@
 #include "base/clock.h"
 #include "base/text.h"
+#include "schedule/said_at.h"
 #include "schedule/schedule.h"
-#include "tools/tool.h"
+#include "store/people.h"
+#include "tools/reminder_intent.h"
 
-static bool read_request(const ToolContext *context, const cJSON *arguments, When *when,
-                         ScheduleRequest *request, GError **error)
+typedef struct {
+    When when;
+    Chat *recipient; /* NULL when it is for the speaker. */
+    ScheduleRequest request;
+} Wish;
+
+static void clear_wish(Wish *wish)
 {
-    *request = (ScheduleRequest){.chat_id = context->chat->id,
-                                 .is_guest = context->is_guest,
-                                 .turn_id = context->turn->id,
-                                 .text = json_text(arguments, "text"),
-                                 .taint = context->turn->taint,
-                                 .when = when,
-                                 .zone = context->zone};
-    return when_parse(json_text(arguments, "at"), json_text(arguments, "repeat"), context->zone,
-                      clock_now(), when, error);
+    when_clear(&wish->when);
+    g_clear_pointer(&wish->recipient, chat_free);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Wish, clear_wish)
+
+static Chat *find_chat(const ToolContext *context, const char *typed, GError **error)
+{
+    Chat *owner = person_chat_named(context->db, context->settings, typed);
+    return owner ? owner : chat_resolve(context->db, typed, error);
+}
+
+static bool read_recipient(const ToolContext *context, const char *typed, Wish *wish,
+                           GError **error)
+{
+    if (!typed || g_regex_match_simple("^(me|myself|us|owner|user|)$", typed, G_REGEX_CASELESS, 0))
+        return true;
+    if (context->is_guest)
+        return fail(error, "here a reminder is for this chat; leave out \"for\"");
+    g_autoptr(Chat) chat = find_chat(context, typed, error);
+    if (!chat)
+        return false;
+    if (chat_is_listen_only(chat, context->settings))
+        return fail(error, "%s is listen-only, and never gets a message", chat->key);
+    if (person_has_chat(context->db, context->settings, context->chat, chat->id))
+        return true;
+    wish->request.from_chat_id = context->chat->id;
+    wish->request.chat_id = chat->id;
+    /* The source's own name, such as a file's, is not for the other chat's prompts. */
+    wish->request.taint = context->turn->taint ? "a reminder from another chat" : NULL;
+    wish->recipient = g_steal_pointer(&chat);
+    return true;
+}
+
+static bool read_wish(const ToolContext *context, const cJSON *arguments, Wish *wish,
+                      GError **error)
+{
+    wish->request = (ScheduleRequest){.chat_id = context->chat->id,
+                                      .is_guest = context->is_guest,
+                                      .turn_id = context->turn->id,
+                                      .text = json_text(arguments, "text"),
+                                      .taint = context->turn->taint,
+                                      .when = &wish->when,
+                                      .zone = context->zone};
+    return read_recipient(context, json_text(arguments, "for"), wish, error) &&
+           when_parse(json_text(arguments, "at"), json_text(arguments, "repeat"), context->zone,
+                      said_at_turn(context->db, context->turn), &wish->when, error);
 }
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
-    g_auto(When) when = {0};
-    ScheduleRequest request;
-    if (!read_request(context, arguments, &when, &request, error) ||
-        !schedule_check(context->db, &request, error))
+    g_auto(Wish) wish = {0};
+    if (!read_wish(context, arguments, &wish, error) ||
+        !schedule_check(context->db, &wish.request, error))
         return false;
-    g_autofree char *time = when_describe(when.due_at, when.repeat, context->zone);
+    g_autofree char *time = when_describe(wish.when.due_at, wish.when.repeat, context->zone);
     intent->summary = g_strconcat("set a reminder for ", time, NULL);
-    intent->preview = text_as_code_block(request.text, "");
+    reminder_intent_describe(intent, wish.recipient, wish.request.text);
     return true;
 }
 
 static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+                const Intent *intent, ToolResult *result, GError **error)
 {
-    g_auto(When) when = {0};
-    ScheduleRequest request;
-    if (read_request(context, arguments, &when, &request, error))
-        result->text = schedule_set(context->db, &request, clock_now(), error);
+    g_auto(Wish) wish = {0};
+    if (!read_wish(context, arguments, &wish, error))
+        return false;
+    if (wish.recipient && !text_is(wish.recipient->key, intent->target))
+        return fail(error, "the recipient has changed");
+    if (!(result->text = schedule_set(context->db, &wish.request, clock_now(), error)))
+        return false;
     result->receipt = g_strdup(result->text);
-    return result->text != NULL;
+    result->thing = g_strdup_printf("%" G_GINT64_FORMAT, schedule_id(context->db, &wish.request));
+    return true;
+}
+
+static char *normalize_target(const ToolContext *context, const char *target)
+{
+    g_autoptr(Chat) chat = find_chat(context, target, NULL);
+    return chat ? g_strdup(chat->key) : NULL;
 }
 
 static const ToolParameter parameters[] = {
     {"text", "string", true},
     {"at", "string", true, "Local HH:MM, YYYY-MM-DDTHH:MM, friday 17:00 or +20m"},
-    {"repeat", "string", false,
-     "once, unless asked for daily, weekdays, weekly, monthly or yearly"},
+    {"repeat", "string", false, "Only if asked: daily, weekly… or an RRULE"},
+    {"for", "string", false, "Someone else"},
     {0},
 };
 
-#define DESCRIPTION "Send this chat a reminder later."
+#define DESCRIPTION "Send a reminder later."
 
 const Tool set_reminder_tool = {
     .name = "set_reminder",
     .description = DESCRIPTION,
-    .planner_hint = "to remind the owner at some time.",
+    .planner_hint = "to remind at some time. Target: * for the owner, else the other person.",
     .guest_description = DESCRIPTION,
     .parameters = parameters,
     .is_transactional = true,
@@ -65,4 +118,5 @@ const Tool set_reminder_tool = {
     .undo = tool_undo_schedule,
     .inspect = inspect,
     .run = run,
+    .normalize_target = normalize_target,
 };

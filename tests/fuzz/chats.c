@@ -114,7 +114,8 @@ static void check_when(const When *when, GTimeZone *zone)
 
 DEFINE_TARGET(times, "2027-03-14T02:30:00+01:00", "+1h20m", "in 2.5 days", "tomorrow at 5pm",
               "me to call Rui on the 31st of March 2028 at noon", "every Monday at 8 to run",
-              "next friday evening", "in half an hour", "every 3 months")
+              "next friday evening", "every mon-thu at 7 until 5 March",
+              "last working day of the month 3 times", "in half an hour", "every 3 months")
 {
     g_autoptr(GTimeZone) zone = g_time_zone_new_identifier("America/New_York");
     g_autoptr(GError) error = NULL;
@@ -129,7 +130,9 @@ DEFINE_TARGET(times, "2027-03-14T02:30:00+01:00", "+1h20m", "in 2.5 days", "tomo
     check_when(&found, zone);
 }
 
-DEFINE_TARGET(recurrence, "Every day", "2w", "every 90 minutes", "weekdays", "every 12 months")
+DEFINE_TARGET(recurrence, "Every day", "2w", "every 90 minutes", "weekdays", "every 12 months",
+              "FREQ=MONTHLY;BYDAY=MO,TU;BYSETPOS=-1;COUNT=50",
+              "FREQ=DAILY;BYHOUR=8,20;UNTIL=20280101")
 {
     g_autoptr(GError) error = NULL;
     g_autofree char *repeat = recurrence_normalize(input->text, &error);

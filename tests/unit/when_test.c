@@ -1,11 +1,14 @@
 #include "base/clock.h"
+#include "schedule/rule_words.h"
 #include "schedule/when.h"
 
 /* Wednesday 10 February 2027, 14:00 in Los Angeles. */
 #define NOW (INT64_C(1802296800) * SECOND_MS)
 #define UNREADABLE "give the time as HH:MM, YYYY-MM-DDTHH:MM or such as +20m"
 #define NO_REPEAT                                                                                  \
-    "a repeat is hourly, daily, weekdays, weekly, monthly, yearly, or such as \"every 2 weeks\""
+    "a repeat is such as daily, weekdays, \"every 2 weeks\", or an RFC 5545 rule such as "         \
+    "FREQ=MONTHLY;BYDAY=1FR"
+#define PARTLY "I understood only part of that time. If the rest is text, put a colon first"
 #define PASSED                                                                                     \
     "that time has passed; it is now Wednesday 10 February 2027 at 14:00 (America/Los_Angeles)"
 
@@ -44,6 +47,16 @@ static const Case arguments[] = {
     {NULL, "nothing repeats more often than every 5 minutes", "4m"},
     {"08:00", NO_REPEAT, "daily                           until May"},
     {"08:00", NO_REPEAT, "毎週月曜日と木曜日の朝と夕方"},
+    {"08:00", "2027-03-05 08:00 monthly on the first Friday", "FREQ=MONTHLY;BYDAY=1FR"},
+    {"", "2027-02-11 07:30 weekly on Monday and Thursday",
+     "FREQ=WEEKLY;BYDAY=MO,TH;BYHOUR=7;BYMINUTE=30"},
+    {"08:00", "2027-02-10 20:00 daily at 08:00 and 20:00, 6 times",
+     "FREQ=DAILY;BYHOUR=8,20;COUNT=6"},
+    {"08:00", "2027-02-11 08:00 daily, until Friday 12 February 2027", "daily until friday"},
+    {"08:00",
+     "that repeat has no time to come; it is now Wednesday 10 February 2027 at 14:00 "
+     "(America/Los_Angeles)",
+     "FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30"},
     {"2199-12-31T23:59", "2199-12-31 23:59"},
     {"2200-01-01T00:00", "that is too far ahead"},
     {"2027-02-10T13:59", PASSED},
@@ -98,9 +111,48 @@ static const Case sentences[] = {
     {"in 2 hours ask about Monday", "2027-02-10 16:00: ask about Monday"},
     {"pay rent next month at 10", "2027-03-10 10:00: pay rent"},
     {"next week call Rui", "2027-02-17 09:00: call Rui"},
-    {"every Monday and Thursday at 8 gym", "I understood only part of that time"},
-    {"in an hour and a half stir", "I understood only part of that time"},
-    {"dentist on 5/3 at 10", "I understood only part of that time"},
+    {"every Monday, Thursday at 7am bins", "2027-02-11 07:00 weekly on Monday and Thursday: bins"},
+    {"gym every Mon, Wed and Sat at 8pm",
+     "2027-02-10 20:00 weekly on Monday, Wednesday and Saturday: gym"},
+    {"mondays & fridays at 8 swim", "2027-02-12 08:00 weekly on Monday and Friday: swim"},
+    {"every Monday to Friday at 8 bus", "2027-02-11 08:00 weekdays: bus"},
+    {"every other Monday and Tuesday at 8 kids",
+     "2027-02-15 08:00 every 2 weeks on Monday and Tuesday: kids"},
+    {"every weekend at 10 plants", "2027-02-13 10:00 weekly on Saturday and Sunday: plants"},
+    {"pills every day except weekends at 8", "2027-02-11 08:00 weekdays: pills"},
+    {"every day at 8 until friday antibiotics",
+     "2027-02-11 08:00 daily, until Friday 12 February 2027: antibiotics"},
+    {"every day at 8 antibiotics until 5 March",
+     "2027-02-11 08:00 daily, until Friday 5 March 2027: antibiotics"},
+    {"every day at 8 for 5 days drops",
+     "2027-02-11 08:00 daily, until Monday 15 February 2027: drops"},
+    {"every hour until 6pm stretch",
+     "2027-02-10 15:00 hourly, until Wednesday 10 February 2027 at 18:00: stretch"},
+    {"every day at 8 walk for 20 minutes", "2027-02-11 08:00 daily: walk for 20 minutes"},
+    {"every 8 hours 6 times pill", "2027-02-10 22:00 every 8 hours, 6 times: pill"},
+    {"every month on the 31st 2 times rent",
+     "2027-02-28 09:00 monthly on the last day, 2 times: rent"},
+    {"first Friday of the month at 10 club", "2027-03-05 10:00 monthly on the first Friday: club"},
+    {"invoice on the last working day",
+     "2027-02-26 09:00 monthly on the last working day: invoice"},
+    {"the last day of every month meter", "2027-02-28 09:00 monthly on the last day: meter"},
+    {"at 6 run for 20 minutes", "2027-02-10 18:00: run for 20 minutes"},
+    {"tomorrow at 9 keep the car until friday", "2027-02-11 09:00: keep the car until friday"},
+    {"tomorrow at 9: ask if twice a day is enough",
+     "2027-02-11 09:00: ask if twice a day is enough"},
+    {"every friday at 8 until tomorrow x", "that would end before its first time"},
+    {"on Monday and Thursday at 8 gym",
+     "several days need a weekly repeat, as in \"every Monday and Thursday\""},
+    {"every day at 8 until christmas chocolate", PARTLY},
+    {"every day at 8 chocolate until christmas", PARTLY},
+    {"every day at 8 and 20:00 pills", PARTLY},
+    {"every Monday at 7, Thursday at 8 bins", PARTLY},
+    {"every weekday at 8 except holidays bus", PARTLY},
+    {"at 8 pills twice a day", PARTLY},
+    {"club every second Friday at 10", PARTLY},
+    {"call Rui before 6pm", PARTLY},
+    {"in an hour and a half stir", PARTLY},
+    {"dentist on 5/3 at 10", PARTLY},
     {"buy 2 apples", "I found no time in that"},
     {"", "I found no time in that"},
 };
@@ -110,8 +162,9 @@ static char *show(const When *when, GTimeZone *zone, const char *text, const GEr
     if (error)
         return g_strdup(error->message);
     g_autofree char *time = clock_format(when->due_at, zone, "%F %H:%M");
-    return g_strconcat(time, when->repeat ? " " : "", when->repeat ? when->repeat : "",
-                       text ? ": " : NULL, text, NULL);
+    g_autofree char *repeat = rule_words(when->repeat, zone);
+    return g_strconcat(time, repeat ? " " : "", repeat ? repeat : "", text ? ": " : NULL, text,
+                       NULL);
 }
 
 static void check(const Case *row, bool is_sentence)
@@ -136,6 +189,35 @@ static void check_sentence(const void *row)
     check(row, true);
 }
 
+static void check_changes(void)
+{
+    static const struct {
+        const char *was_at, *was_repeat, *at, *repeat, *expected;
+    } changes[] = {
+        {"friday 17:00", NULL, "20:00", NULL, "2027-02-12 20:00"},
+        {"friday 17:00", NULL, "monday", NULL, "2027-02-15 17:00"},
+        {"17:00", NULL, "09:00", NULL, "2027-02-11 09:00"},
+        {"17:00", NULL, "+1h", NULL, "2027-02-10 15:00"},
+        {"friday 17:00", NULL, NULL, "weekly", "2027-02-12 17:00 weekly"},
+        {"monday 07:00", "weekly", "20:00", NULL, "2027-02-15 20:00 weekly"},
+        {"monday 07:00", "weekly", "thursday", NULL, "2027-02-11 07:00 weekly"},
+        {"monday 07:00", "weekly", NULL, "once", "2027-02-15 07:00"},
+        {"monday 07:00", "weekly", NULL, "daily", "2027-02-11 07:00 daily"},
+        {"monday 07:00", "weekly", NULL, "FREQ=WEEKLY;BYDAY=MO,FR",
+         "2027-02-12 07:00 weekly on Monday and Friday"},
+        {"07:00", "FREQ=DAILY;COUNT=3", "08:00", NULL, "2027-02-11 08:00 daily, 3 times"},
+    };
+    g_autoptr(GTimeZone) zone = g_time_zone_new_identifier("America/Los_Angeles");
+    for (size_t i = 0; i < G_N_ELEMENTS(changes); i++) {
+        g_auto(When) old = {0}, changed = {0};
+        g_autoptr(GError) error = NULL;
+        g_assert_true(when_parse(changes[i].was_at, changes[i].was_repeat, zone, NOW, &old, NULL));
+        when_change(&old, changes[i].at, changes[i].repeat, zone, NOW, &changed, &error);
+        g_autofree char *found = show(&changed, zone, NULL, error);
+        g_assert_cmpstr(found, ==, changes[i].expected);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -148,5 +230,6 @@ int main(int argc, char **argv)
         g_autofree char *path = g_strdup_printf("/when/sentence/%zu", i);
         g_test_add_data_func(path, &sentences[i], check_sentence);
     }
+    g_test_add_func("/when/changes", check_changes);
     return g_test_run();
 }

@@ -2,17 +2,19 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "inbox/commands/command.h"
+#include "schedule/said_at.h"
 #include "schedule/schedule.h"
 #include "schedule/zone_names.h"
+#include "store/people.h"
 #include "store/zone.h"
 
 #include <string.h>
 
 #define DEFAULT_SNOOZE "10m"
-#define REMINDERS_USAGE "[cancel N | snooze [N] [30m]]"
+#define REMINDERS_USAGE "[cancel N | snooze [N] [30m] | all]"
 #define REMIND_EXAMPLES                                                                            \
     "Try /remind in 20 minutes check the oven, /remind call Rui tomorrow at 6pm or /remind every " \
-    "Monday at 8:00 bins"
+    "Monday and Thursday at 8:00 bins"
 
 /* The owner reaches the reminders of every chat; a guest, those of their own. */
 static int64_t reach(const CommandCall *call)
@@ -20,9 +22,21 @@ static int64_t reach(const CommandCall *call)
     return call->is_guest ? call->chat->id : 0;
 }
 
-static char *list(const CommandCall *call, GTimeZone *zone)
+/* Another owner's may be a surprise, so it is listed only when asked for. */
+static bool is_others(const CommandCall *call, const Reminder *reminder)
+{
+    g_autoptr(Chat) chat = chat_get(call->db, reminder->chat_id);
+    return chat && chat_is_owners(chat, call->settings) &&
+           !person_has_chat(call->db, call->settings, call->chat, chat->id) &&
+           !person_has_chat(call->db, call->settings, call->chat, reminder->from_chat_id);
+}
+
+static char *list(const CommandCall *call, bool wants_all, GTimeZone *zone)
 {
     g_autoptr(GPtrArray) pending = reminders_pending(call->db, reach(call));
+    for (guint i = pending->len; !wants_all && i-- > 0;)
+        if (is_others(call, pending->pdata[i]))
+            g_ptr_array_remove_index(pending, i);
     if (!pending->len)
         return g_strdup("No reminders are set.");
     g_autoptr(GString) text = g_string_new(NULL);
@@ -33,7 +47,9 @@ static char *list(const CommandCall *call, GTimeZone *zone)
         g_autoptr(Chat) chat = chat_get(call->db, reminder->chat_id);
         bool is_elsewhere = chat && chat->id != call->chat->id;
         g_autofree char *placed =
-            is_elsewhere ? g_strdup_printf("%s (in %s)", line, chat_label(chat)) : g_strdup(line);
+            is_elsewhere ? g_strdup_printf("%s (in %s%s)", line, chat_label(chat),
+                                           chat->allowed_at ? "" : ", which is no longer allowed")
+                         : g_strdup(line);
         g_autofree char *markdown = text_as_markdown(placed);
         g_string_append_printf(text, "\n- %s", markdown);
     }
@@ -87,7 +103,7 @@ static bool read_snooze(const char *typed, GTimeZone *zone, int64_t now, When *w
 
 static char *snooze(const CommandCall *call, const char *rest, GTimeZone *zone, GError **error)
 {
-    int64_t now = clock_now();
+    int64_t now = said_at_message(call->db, call->message_id);
     g_auto(When) when = {0};
     /* In "10 minutes" the number is no reminder's. */
     int64_t id = read_snooze(rest, zone, now, &when, NULL) ? 0 : take_number(&rest);
@@ -108,8 +124,8 @@ static char *run_reminders(const CommandCall *call, GError **error)
     size_t length = strcspn(argument, " ");
     g_autofree char *verb = g_strndup(argument, length);
     const char *rest = argument + length + strspn(argument + length, " ");
-    if (!*verb || text_is(verb, "list"))
-        return list(call, zone);
+    if (!*verb || text_is(verb, "list") || text_is(verb, "all"))
+        return list(call, text_is(verb, "all"), zone);
     if (text_is(verb, "cancel") || text_is(verb, "delete"))
         return cancel(call, rest, zone, error);
     if (text_is(verb, "snooze"))
@@ -121,7 +137,7 @@ static char *run_reminders(const CommandCall *call, GError **error)
 static char *run_remind(const CommandCall *call, GError **error)
 {
     g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
-    int64_t now = clock_now();
+    int64_t now = said_at_message(call->db, call->message_id);
     g_auto(When) when = {0};
     g_autoptr(GError) problem = NULL;
     g_autofree char *text = when_split(call->argument, zone, now, &when, &problem);

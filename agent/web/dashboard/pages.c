@@ -4,6 +4,7 @@
 #include "inbox/report.h"
 #include "inbox/undo.h"
 #include "memory/day.h"
+#include "schedule/rule_words.h"
 #include "schedule/schedule.h"
 #include "skills/report.h"
 #include "store/browse.h"
@@ -202,6 +203,7 @@ static bool skills(const ApiCall *call, G_GNUC_UNUSED GError **error)
 
 static bool reminders(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
+    g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
     g_autoptr(GPtrArray) pending = reminders_pending(call->db, 0);
     cJSON *rows = cJSON_AddArrayToObject(call->out, "reminders");
     for (guint i = 0; i < pending->len; i++) {
@@ -212,7 +214,8 @@ static bool reminders(const ApiCall *call, G_GNUC_UNUSED GError **error)
         json_add_int(row, "job_turn", reminder->job_turn);
         json_add_text(row, "noun", schedule_noun(reminder));
         json_add_text(row, "text", reminder->text);
-        json_add_text(row, "repeat", reminder->repeat);
+        g_autofree char *repeat = rule_words(reminder->repeat, zone);
+        json_add_text(row, "repeat", repeat);
         json_add_text(row, "taint", reminder->taint);
         json_add_text(row, "watch_url", reminder->watch_url);
         if (reminder->permissions)
