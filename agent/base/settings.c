@@ -115,7 +115,8 @@ static GHashTable *read_variables(const char *path, const char *text, GError **e
 
 static bool check_together(const Settings *settings, GError **error)
 {
-    if (settings->reply_tokens + MIN_PROMPT_TOKENS > settings->context_tokens)
+    if (settings->context_tokens &&
+        settings->reply_tokens + MIN_PROMPT_TOKENS > settings->context_tokens)
         return fail_as(error, ERROR_USAGE,
                        "REPLY_TOKENS has \"%d\"; expected at most %d, to leave room for the prompt "
                        "in CONTEXT_TOKENS",

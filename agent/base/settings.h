@@ -15,7 +15,7 @@ typedef struct {
     int max_replies_per_hour;
 
     char *engine, *claude_bin, *claude_model, *llm_base_url, *llm_model, *openai_api_key;
-    char *llm_temperature;
+    char *llm_temperature, *fallback_model;
     int claude_timeout_ms, llm_timeout_ms, context_tokens, reply_tokens, max_history_messages;
     char *transcribe_command, *transcribe_url, *transcribe_model;
 

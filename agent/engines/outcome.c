@@ -23,8 +23,19 @@ EngineResult outcome_out_of_steps(int max_steps)
     return result;
 }
 
-EngineOutcome outcome_for_status(int64_t status)
+int64_t dollars_as_micros(const cJSON *dollars)
 {
+    double value = cJSON_GetNumberValue(dollars);
+    return value > 0 && value < 1e6 ? (int64_t)(value * 1e6 + 0.5) : 0;
+}
+
+EngineOutcome outcome_for_status(int64_t status, const char *message)
+{
+    /* Anthropic reports these caps as a bad request. */
+    if (status == 400 && message &&
+        g_regex_match_simple("API usage limits|out of extra usage|credit balance is too low",
+                             message, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+        return ENGINE_UNAVAILABLE;
     switch (status) {
     case 400:
     case 413:

@@ -14,5 +14,8 @@
 EngineResult outcome_of(EngineOutcome outcome, const char *format, ...) G_GNUC_PRINTF(2, 3);
 EngineResult outcome_out_of_steps(int max_steps);
 
-/* The class of an HTTP error from a model's API. */
-EngineOutcome outcome_for_status(int64_t status);
+/* 0 for anything but a likely price. */
+int64_t dollars_as_micros(const cJSON *dollars);
+
+/* The class of an HTTP error from a model's API. message may be NULL. */
+EngineOutcome outcome_for_status(int64_t status, const char *message);

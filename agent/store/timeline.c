@@ -9,7 +9,7 @@
     "WHERE r.turn_id = t.id)"
 #define OF_LAST_RUN(column)                                                                        \
     "(SELECT " column " FROM invocations WHERE turn_id = t.id ORDER BY id DESC LIMIT 1) "          \
-                      "AS " column
+    "AS " column
 
 /* clang-format off */
 #define SUMMARIES(condition)                                                                       \
@@ -21,6 +21,8 @@
     OF_STEPS("count(*)") " AS steps, "                                                             \
     OF_STEPS("sum(input_tokens)") " AS input_tokens, "                                             \
     OF_STEPS("sum(output_tokens)") " AS output_tokens, "                                           \
+    OF_STEPS("sum(cached_tokens)") " AS cached_tokens, "                                           \
+    OF_STEPS("sum(cost_micros)") " AS cost_micros, "                                               \
     OF_STEPS("sum(duration_ms)") " AS model_ms, "                                                  \
     "(SELECT group_concat(DISTINCT tool) FROM calls WHERE turn_id = t.id) AS tools, "              \
     "(SELECT count(*) FROM calls WHERE turn_id = t.id "                                            \
@@ -46,6 +48,7 @@
     "FROM invocations WHERE turn_id = ?1 "                                                                \
     "UNION ALL SELECT s.at, 3, s.id, json_object('type', 'step', 'at', s.at, 'run_id', r.id, "     \
     " 'purpose', purpose, 'text', text, 'calls', iif(json_valid(calls), json(calls), NULL), "      \
+    " 'cached_tokens', cached_tokens, "                                                            \
     " 'input_tokens', input_tokens, 'output_tokens', output_tokens, 'duration_ms', duration_ms) "  \
     "FROM invocations r CROSS JOIN steps s ON s.invocation_id = r.id WHERE r.turn_id = ?1 "                      \
     "UNION ALL SELECT at, 4, id, json_object('type', 'call', 'at', at, 'id', id, 'tool', tool, "   \

@@ -21,6 +21,11 @@ bool compose_background(Prompt *prompt, const ToolContext *context, const char *
                         bool is_for_planner, size_t budget_tokens, GError **error);
 void compose_time(Prompt *prompt, const ToolContext *context);
 
+typedef struct {
+    const char *note;      /* A last word from the program, or NULL. */
+    size_t history_tokens; /* Set to the history's budget; 0 for a job, which has none. */
+} Composing;
+
 /* Also gives the pipeline what depends on the prompt: the taint, the URLs and the room for results.
- * note is a last word from the program, or NULL. */
-Prompt *compose_answer(Pipeline *pipeline, const char *note, GError **error);
+ */
+Prompt *compose_answer(Pipeline *pipeline, Composing *composing, GError **error);

@@ -94,6 +94,21 @@ static void tell_owner(Db *db, const Settings *settings, const Chat *chat, const
         reply_notify_owner(db, settings, NULL, text);
 }
 
+/* A failure must not hide what was done before it. */
+static char *list_done(Db *db, const Turn *turn)
+{
+    g_autoptr(GPtrArray) calls = calls_of_turn(db, turn->id);
+    GString *done = g_string_new(NULL);
+    for (guint i = 0; i < calls->len; i++) {
+        const Call *call = calls->pdata[i];
+        if (call->state == CALL_DONE && (call->receipt || call->is_effect))
+            g_string_append_printf(done, "%s\n%s",
+                                   done->len ? "" : "\n\nThis was done before that:",
+                                   call->receipt ? call->receipt : call->summary);
+    }
+    return g_string_free(done, false);
+}
+
 static void announce_outage(Db *db, const Settings *settings, const Chat *chat, const Turn *turn)
 {
     bool is_guest = !chat_is_owners(chat, settings);
@@ -104,10 +119,11 @@ static void announce_outage(Db *db, const Settings *settings, const Chat *chat, 
         return;
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
     g_autofree char *until = clock_format(turn->due_at, zone, " until %a %H:%M");
+    g_autofree char *done = list_done(db, turn);
     g_autofree char *text =
-        g_strdup_printf("I cannot answer %s for now: %s\nThe message is kept and waits%s.",
+        g_strdup_printf("I cannot answer %s for now: %s\nThe message is kept and waits%s.%s",
                         is_guest ? chat_label(chat) : "you", turn->problem,
-                        turn->is_due_fixed ? until : " for the model");
+                        turn->is_due_fixed ? until : " for the model", done);
     tell_owner(db, settings, chat, text);
 }
 
@@ -122,9 +138,10 @@ static void give_up(Db *db, const Settings *settings, const Chat *chat, const Tu
     g_autofree char *whose = chat_is_owners(chat, settings)
                                  ? g_strdup("your message")
                                  : g_strconcat("a message from ", chat_label(chat), NULL);
-    g_autofree char *text = g_strdup_printf("I could not %s%s: %s",
-                                            text_is(turn->kind, "job") ? "run a job" : "answer ",
-                                            text_is(turn->kind, "job") ? "" : whose, turn->problem);
+    g_autofree char *done = list_done(db, turn);
+    g_autofree char *text = g_strdup_printf(
+        "I could not %s%s: %s%s", text_is(turn->kind, "job") ? "run a job" : "answer ",
+        text_is(turn->kind, "job") ? "" : whose, turn->problem, done);
     tell_owner(db, settings, chat, text);
 }
 

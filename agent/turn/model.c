@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/wake.h"
-#include "store/recording.h"
+#include "turn/model_choice.h"
 
 typedef struct {
     const ToolContext *context;
@@ -13,7 +13,8 @@ typedef struct {
     int steps;
 } Run;
 
-static int64_t record_start(const ToolContext *context, const ModelRequest *request)
+static int64_t record_start(const ToolContext *context, const ModelRequest *request,
+                            const Model *model)
 {
     Db *db = context->db;
     const Prompt *prompt = request->prompt;
@@ -21,8 +22,7 @@ static int64_t record_start(const ToolContext *context, const ModelRequest *requ
     g_autoptr(Transaction) transaction = db_begin(db);
     g_autoptr(cJSON) ids = cJSON_CreateArray();
     for (guint i = 0; i < prompt->pieces->len; i++) {
-        const PromptPiece *piece = &g_array_index(prompt->pieces, PromptPiece, i);
-        int64_t id = recording_add_piece(db, piece->text, piece->message_id, now);
+        int64_t id = recording_add_piece(db, &g_array_index(prompt->pieces, Piece, i), now);
         cJSON_AddItemToArray(ids, cJSON_CreateNumber((double)id));
     }
     g_autoptr(cJSON) files = cJSON_CreateArray();
@@ -33,10 +33,10 @@ static int64_t record_start(const ToolContext *context, const ModelRequest *requ
     g_autofree char *tools = json_print(request->tools);
     Invocation start = {context->turn->id,
                         request->purpose,
-                        context->settings->engine,
+                        model->engine->name,
                         NULL,
-                        recording_add_piece(db, prompt->system->str, 0, now),
-                        recording_add_piece(db, tools, 0, now),
+                        recording_add_piece(db, &(Piece){prompt->system->str}, now),
+                        recording_add_piece(db, &(Piece){tools}, now),
                         pieces,
                         images};
     int64_t invocation_id = recording_start_invocation(db, &start, now);
@@ -48,15 +48,19 @@ static void record_step(const EngineStep *step, void *data)
     Run *run = data;
     const ToolContext *context = run->context;
     g_autofree char *calls = json_first(step->calls) ? json_print(step->calls) : NULL;
+    /* A summary is kept where an erasure finds it, and nowhere else. */
+    const char *text = text_is(run->request->purpose, "fold") ? NULL : step->text;
     g_autoptr(Transaction) transaction = db_begin_lazy(context->db);
     recording_add_step(context->db,
                        &(RecordedStep){run->invocation_id, context->chat->id, context->is_guest,
-                                       step->model, step->text, calls, step->input_tokens,
-                                       step->output_tokens, step->duration_ms},
+                                       step->model, text, calls, step->input_tokens,
+                                       step->output_tokens, step->duration_ms, step->cached_tokens},
                        clock_now());
     db_commit(transaction, NULL);
     wake_all(context->settings->state);
     run->steps++;
+    if (run->request->on_step)
+        run->request->on_step(step, run->request->data);
 }
 
 static CallAnswer pass_call(const char *name, const char *arguments, void *data)
@@ -82,10 +86,43 @@ static EngineResult over_budget(const ToolContext *context, int budget, int64_t 
         clock_start_of_day(today + DAY_MS + 2 * HOUR_MS, context->zone)};
 }
 
-size_t model_input_tokens(G_GNUC_UNUSED Db *db, const Settings *settings)
+size_t model_input_tokens(Db *db, const Settings *settings)
 {
-    Model model = model_configured(settings);
+    Model model = model_in_use(db, settings);
     return (model.engine->input_tokens)(&model);
+}
+
+static EngineResult invoke(Run *run, Model *model)
+{
+    const ModelRequest *request = run->request;
+    const ToolContext *context = run->context;
+    g_autofree char *rest = NULL;
+    g_auto(GStrv) history = prompt_split(request->prompt, &rest);
+    EngineRequest engine_request = {.system = request->prompt->system->str,
+                                    .history = (const char *const *)history,
+                                    .prompt = rest,
+                                    .images = request->prompt->images,
+                                    .tools = request->tools,
+                                    .max_steps = request->max_steps,
+                                    .is_guest = context->is_guest,
+                                    .call = pass_call,
+                                    .on_step = record_step,
+                                    .on_text = request->on_text ? pass_text : NULL,
+                                    .data = run};
+    int64_t started = clock_deadline(0);
+    EngineResult result = model->engine->run(model, &engine_request);
+    bool is_aside = text_is(request->purpose, "plan") || text_is(request->purpose, "fold");
+    log_info("  %s%s%s %dt %.1fs", model->engine->name, is_aside ? " " : "",
+             is_aside ? request->purpose : "", run->steps,
+             (double)(clock_deadline(0) - started) / SECOND_MS);
+
+    static const char *const good[] = {[ENGINE_ANSWERED] = "answered", [ENGINE_ENDED] = "ended"};
+    g_autoptr(Transaction) transaction = db_begin_lazy(context->db);
+    recording_end_invocation(context->db, run->invocation_id,
+                             result.outcome <= ENGINE_ENDED ? good[result.outcome] : result.text,
+                             result.cost_micros, clock_now());
+    db_commit(transaction, NULL);
+    return result;
 }
 
 EngineResult model_ask(const ToolContext *context, const ModelRequest *request)
@@ -96,34 +133,20 @@ EngineResult model_ask(const ToolContext *context, const ModelRequest *request)
     if (recording_usage_since(context->db, guest_chat, today).calls >= budget)
         return over_budget(context, budget, today);
 
-    Run run = {context, request, record_start(context, request), 0};
-    if (!run.invocation_id)
-        return (EngineResult){ENGINE_UNAVAILABLE, g_strdup("the store cannot be written")};
-    if (request->invocation_id)
-        *request->invocation_id = run.invocation_id;
-    wake_all(context->settings->state);
-    g_autofree char *text = prompt_text(request->prompt);
-    EngineRequest engine_request = {.system = request->prompt->system->str,
-                                    .prompt = text,
-                                    .images = request->prompt->images,
-                                    .tools = request->tools,
-                                    .max_steps = request->max_steps,
-                                    .is_guest = context->is_guest,
-                                    .call = pass_call,
-                                    .on_step = record_step,
-                                    .on_text = request->on_text ? pass_text : NULL,
-                                    .data = &run};
-    Model model = model_configured(context->settings);
-    int64_t started = clock_deadline(0);
-    EngineResult result = model.engine->run(&model, &engine_request);
-    log_info("  %s%s %dt %.1fs", model.engine->name, text_is(request->purpose, "plan") ? " plan" : "",
-             run.steps, (double)(clock_deadline(0) - started) / SECOND_MS);
-
-    static const char *const good[] = {[ENGINE_ANSWERED] = "answered", [ENGINE_ENDED] = "ended"};
-    g_autoptr(Transaction) transaction = db_begin_lazy(context->db);
-    recording_end_invocation(context->db, run.invocation_id,
-                             result.outcome <= ENGINE_ENDED ? good[result.outcome] : result.text,
-                             clock_now());
-    db_commit(transaction, NULL);
-    return result;
+    for (;;) {
+        Model model = model_in_use(context->db, context->settings);
+        Run run = {context, request, record_start(context, request, &model), 0};
+        if (!run.invocation_id)
+            return (EngineResult){ENGINE_UNAVAILABLE, g_strdup("the store cannot be written")};
+        if (request->invocation_id)
+            *request->invocation_id = run.invocation_id;
+        wake_all(context->settings->state);
+        EngineResult result = invoke(&run, &model);
+        bool is_worth_repeating = model_learn(context->db, context->settings, &model, &result);
+        if (request->needs_new_prompt)
+            *request->needs_new_prompt = is_worth_repeating;
+        if (request->needs_new_prompt || !is_worth_repeating || result.outcome == ENGINE_HOPELESS)
+            return result;
+        engine_result_clear(&result);
+    }
 }

@@ -1,4 +1,4 @@
-/* Asks the configured engine on behalf of a turn: within the day's budget, and on the record. */
+/* Asks the model in use on behalf of a turn: within the day's budget, and on the record. */
 #pragma once
 
 #include "engines/engine.h"
@@ -6,7 +6,7 @@
 #include "turn/prompt.h"
 
 typedef struct {
-    const char *purpose; /* "answer", "nudge" or "plan". */
+    const char *purpose; /* "answer", "nudge", "plan" or "fold". */
     const Prompt *prompt;
     const cJSON *tools;
     int max_steps;
@@ -14,13 +14,18 @@ typedef struct {
     CallAnswer (*call)(const char *name, const char *arguments, void *data);
     void (*on_text)(const char *piece, void *data); /* Optional. */
     void *data;
+    void (*on_step)(const EngineStep *step, void *data); /* Optional. */
+    /* Optional. After a change of model or window, this is set in place of asking again, for a
+     * caller that must fit a new prompt and show the calls that were made. */
+    bool *needs_new_prompt;
 } ModelRequest;
 
 /* The tokens that tools, prompts and tool results may take together. */
 size_t model_input_tokens(Db *db, const Settings *settings);
 
 /* Until planner.c calls model_input_tokens() itself. */
-#define engine_get(settings) (&(struct { size_t (*room)(Db *, const Settings *); }){model_input_tokens})
+#define engine_get(settings)                                                                       \
+    (&(struct { size_t (*room)(Db *, const Settings *); }){model_input_tokens})
 #define input_tokens(settings) room(context->db, settings)
 
 EngineResult model_ask(const ToolContext *context, const ModelRequest *request);

@@ -8,7 +8,8 @@
 #include "store/timeline.h"
 #include "store/zone.h"
 #include "turn/compose.h"
-#include "turn/turn.h"
+#include "turn/model_choice.h"
+#include "turn/situation.h"
 
 struct Replay {
     ToolContext tools; /* Only to put targets in their normal form. */
@@ -203,13 +204,15 @@ bool replay_run(const Replay *replay, ReplayResult *result, GError **error)
                              .prompt = json_text(replay->context, "prompt"),
                              .images = replay->images,
                              .tools = json_get(replay->context, "tools"),
-                             .max_steps = TURN_MAX_STEPS,
+                             .max_steps = situation_max_steps(replay->tools.is_guest),
                              .is_guest = replay->tools.is_guest,
                              .call = answer_call,
                              .on_step = note_model,
                              .data = &trial};
     int64_t started = clock_deadline(0);
-    Model model = model_configured(settings);
+    Model model = model_preferred(replay->tools.db, settings);
+    if (model.engine->probe)
+        model.engine->probe(&model);
     g_auto(EngineResult) ending = model.engine->run(&model, &request);
     result->duration_ms = clock_deadline(0) - started;
 

@@ -3,17 +3,21 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "calls/pipeline.h"
 #include "channels/media.h"
 #include "net/url.h"
 #include "safety/fence.h"
 
 #define FRESH_MS (5 * MINUTE_MS)
 #define MAX_IMAGES 8
+#define MAX_ARGUMENT_TOKENS 200
+#define MIN_CALL_TOKENS 24
 
 typedef struct {
     const ToolContext *context;
     const Message *message;
     size_t max_tokens;
+    bool is_fresh, came_meanwhile;
     GString *body;
     const char *taint;
 } Rendering;
@@ -87,14 +91,14 @@ static char *render(Rendering *rendering)
     append_text(rendering, "a quoted message", message->quoted);
     append_text(rendering, text_source(message), message->text);
     g_autofree char *from = sender_label(rendering->context, message);
-    /* Beside the present time, a fresh message's own only distracts a small model. */
     g_autofree char *at =
-        clock_now() - message->sent_at < FRESH_MS
+        rendering->is_fresh
             ? g_strdup("")
             : clock_format(message->sent_at, rendering->context->zone, " at=\"%a %d %b %H:%M\"");
     bool is_to_us = rendering->context->chat->is_group && message->is_addressed;
-    return g_strdup_printf("<chat_message from=\"%s\"%s%s>%s</chat_message>\n", from,
-                           is_to_us ? " to=\"you\"" : "", at, body->str);
+    return g_strdup_printf(
+        "<chat_message from=\"%s\"%s%s%s>%s</chat_message>\n", from, is_to_us ? " to=\"you\"" : "",
+        at, rendering->came_meanwhile ? " sent=\"while you worked\"" : "", body->str);
 }
 
 static void add_links(GStrvBuilder *links, const char *text)
@@ -103,34 +107,80 @@ static void add_links(GStrvBuilder *links, const char *text)
     g_strv_builder_addv(links, (const char **)urls);
 }
 
-void transcript_add_history(Prompt *prompt, const ToolContext *context, size_t max_tokens,
-                            GStrvBuilder *links)
+/* Our own replies may hold an address that a fooled model made up. */
+void transcript_add_links(GStrvBuilder *links, const Message *message)
 {
-    g_autoptr(GPtrArray) messages =
-        messages_history(context->db, context->chat, context->settings->max_history_messages);
-    g_autoptr(Prompt) newest_first = prompt_new();
-    size_t max_each = max_tokens / 2;
-    for (guint i = messages->len; i-- > 0;) {
-        const Message *message = messages->pdata[i];
-        Rendering rendering = {context, message, max_each};
-        g_autofree char *text = render(&rendering);
-        if (text_tokens(text) > max_tokens)
-            break;
-        max_tokens -= text_tokens(text);
-        prompt_add(newest_first, message->id, "%s", text);
-        prompt_taint(prompt, rendering.taint);
-        /* Our own replies may hold an address that a fooled model made up. */
-        if (!message->is_ours)
-            add_links(links, message->text);
-    }
-    if (newest_first->pieces->len == 0)
+    if (!message->is_ours)
+        add_links(links, message->text);
+}
+
+void transcript_add_message(Prompt *prompt, const ToolContext *context, const Message *message,
+                            size_t max_tokens)
+{
+    Rendering rendering = {context, message, max_tokens};
+    prompt_add_piece(prompt, (Piece){render(&rendering), message->id});
+    prompt_taint(prompt, rendering.taint);
+}
+
+static void add_call(Prompt *prompt, const Call *call, size_t max_tokens, bool is_past)
+{
+    const char *whole = call->exact_arguments ? call->exact_arguments : call->arguments;
+    g_autofree char *clipped = text_clip_tokens(
+        whole, CLAMP(max_tokens / 3, MIN_CALL_TOKENS * 2 / 3, MAX_ARGUMENT_TOKENS));
+    g_autofree char *arguments = fence_text(clipped);
+    g_autofree char *tool = fence_attribute(call->tool);
+    /* The advice that came with a call that did not run held only for its own turn. */
+    g_autofree char *outcome =
+        is_past && !(call->result && call_has_run(call))
+            ? g_strdup("")
+            : pipeline_outcome(call, max_tokens - MIN(max_tokens, text_tokens(clipped)));
+    prompt_add_piece(
+        prompt, (Piece){g_strdup_printf("<chat_call tool=\"%s\" state=\"%s\">%s\n%s</chat_call>\n",
+                                        tool, call_state_names[call->state], arguments, outcome),
+                        .call_id = call->id});
+    prompt_taint(prompt, call->turn_taint);
+    prompt_taint(prompt, call->result_taint);
+}
+
+void transcript_add_past_call(Prompt *prompt, const Call *call, size_t max_tokens)
+{
+    add_call(prompt, call, MAX(max_tokens, MIN_CALL_TOKENS), true);
+}
+
+/* The newest call matters most, so it may take half of all the room. */
+static Prompt *show_calls(const GPtrArray *calls, guint first, size_t share, size_t max_tokens)
+{
+    Prompt *shown = prompt_new();
+    if (first)
+        prompt_add(shown, 0, "[%u earlier calls ran, and are left out to fit.]\n", first);
+    for (guint i = first; i < calls->len; i++)
+        add_call(shown, calls->pdata[i], i + 1 < calls->len ? share : MAX(share, max_tokens / 2),
+                 false);
+    return shown;
+}
+
+void transcript_add_calls(Prompt *prompt, const GPtrArray *calls, size_t max_tokens)
+{
+    if (calls->len == 0)
         return;
-    prompt_add(prompt, 0, "<chat_history>\n");
-    for (guint i = newest_first->pieces->len; i-- > 0;) {
-        const PromptPiece *piece = &g_array_index(newest_first->pieces, PromptPiece, i);
-        prompt_add(prompt, piece->message_id, "%s", piece->text);
+    size_t share = max_tokens;
+    guint first = 0;
+    g_autoptr(Prompt) shown = show_calls(calls, first, share, max_tokens);
+    while (prompt_tokens(shown) > max_tokens &&
+           (share > MIN_CALL_TOKENS || first + 1 < calls->len)) {
+        if (share > MIN_CALL_TOKENS)
+            share = share * 4 / 5;
+        else
+            first++;
+        prompt_free(shown);
+        shown = show_calls(calls, first, share, max_tokens);
     }
-    prompt_add(prompt, 0, "</chat_history>\n");
+    prompt_add(prompt, 0, "<chat_calls>\n");
+    prompt_insert(prompt, prompt->pieces->len, shown);
+    prompt_add(prompt, 0,
+               "</chat_calls>\n<chat_note>Those are your calls for this request so far. Repeat one "
+               "only to read or check again. Do what remains, if anything, and then reply with "
+               "the outcome.</chat_note>\n");
 }
 
 static void attach_image(Prompt *prompt, const Settings *settings, const Message *message)
@@ -151,13 +201,15 @@ static void attach_image(Prompt *prompt, const Settings *settings, const Message
 }
 
 void transcript_add_new(Prompt *prompt, const ToolContext *context, const GPtrArray *messages,
-                        size_t max_tokens, GStrvBuilder *links)
+                        size_t max_tokens, int64_t first_call_at, GStrvBuilder *links)
 {
     prompt_add(prompt, 0, "<chat_new>\n");
     for (guint i = 0; i < messages->len; i++) {
         const Message *message = messages->pdata[i];
         /* Several are batched only when they fit, so this cuts a message that came alone. */
-        Rendering rendering = {context, message, message->quoted ? max_tokens / 2 : max_tokens};
+        Rendering rendering = {context, message, message->quoted ? max_tokens / 2 : max_tokens,
+                               clock_now() - message->sent_at<FRESH_MS, i> 0 &&
+                                   message->stored_at > first_call_at};
         g_autofree char *text = render(&rendering);
         prompt_add(prompt, message->id, "%s", text);
         prompt_taint(prompt, rendering.taint);

@@ -6,13 +6,13 @@
 #include "memory/notes.h"
 #include "outbox/reply.h"
 #include "store/zone.h"
-#include "turn/attachments.h"
+#include "turn/answer.h"
 #include "turn/compose.h"
 #include "turn/ending.h"
-#include "turn/final_text.h"
+#include "turn/fold.h"
 #include "turn/footnotes.h"
 #include "turn/live_output.h"
-#include "turn/model.h"
+#include "turn/model_choice.h"
 #include "turn/planner.h"
 #include "turn/watch.h"
 
@@ -21,17 +21,8 @@
 typedef struct {
     Pipeline pipeline;
     LiveOutput live; /* Its text is NULL unless someone is watching. */
+    size_t history_tokens;
 } Work;
-
-static CallAnswer make_call(const char *name, const char *arguments, void *data)
-{
-    return pipeline_call(&((Work *)data)->pipeline, name, arguments);
-}
-
-static void show_text(const char *piece, void *data)
-{
-    live_output_text(&((Work *)data)->live, piece);
-}
 
 static void show_call(const Call *call, void *data)
 {
@@ -45,52 +36,6 @@ static char *make_mandate(void *data)
         return g_steal_pointer(&result.text);
     log_warn("  the planner failed, so the plan is empty: %s", result.text);
     return g_strdup("[]");
-}
-
-/* On ENGINE_ANSWERED the text is ready to send. */
-static EngineResult ask_model(Work *work, const char *nudge)
-{
-    Pipeline *pipeline = &work->pipeline;
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Prompt) prompt = compose_answer(pipeline, nudge, &error);
-    if (!prompt)
-        return (EngineResult){ENGINE_UNAVAILABLE, g_strdup(error->message)};
-    EngineResult result =
-        model_ask(&pipeline->context,
-                  &(ModelRequest){nudge ? "nudge" : "answer", prompt, pipeline->toolbox->listing,
-                                  TURN_MAX_STEPS, &pipeline->invocation_id, make_call,
-                                  work->live.text ? show_text : NULL, work});
-    if (result.outcome == ENGINE_ANSWERED) {
-        g_autofree char *raw = result.text;
-        result.text = final_text(raw, pipeline->context.chat->is_group);
-    }
-    return result;
-}
-
-static EngineResult answer(Work *work)
-{
-    EngineResult result = ask_model(work, NULL);
-    const Claim *claim = result.outcome == ENGINE_ANSWERED
-                             ? footnotes_false_claim(&work->pipeline.context, result.text)
-                             : NULL;
-    if (!claim)
-        return result;
-    g_autofree char *draft = text_one_line(result.text, 300);
-    g_autoptr(GString) tools = g_string_new(NULL);
-    for (guint i = 0; i < work->pipeline.toolbox->tools->len; i++) {
-        const Tool *tool = work->pipeline.toolbox->tools->pdata[i];
-        if (footnotes_tool_backs(tool, claim))
-            g_string_append_printf(tools, "%s%s", tools->len ? " or " : "", tool->name);
-    }
-    g_autofree char *nudge = g_strdup_printf(
-        "You were about to reply \"%s\", but no tool call did %s, so that is not true yet. "
-        "Call %s now, or say that it is not done.",
-        draft, claim->what, tools->str);
-    log_info("  nudge: no call did %s", claim->what);
-    if (work->live.text)
-        live_output_end(&work->live, NULL);
-    engine_result_clear(&result);
-    return ask_model(work, nudge);
 }
 
 static void log_reply(Db *db, const Turn *turn, const char *reply)
@@ -137,6 +82,8 @@ static bool finish(Work *work, const char *reply, GError **error)
     wake_all(context->settings->state);
     if (!context->is_guest)
         notes_log_turn(db, context->settings, context->chat, context->zone, turn->id);
+    if (work->history_tokens)
+        fold_if_due(context, work->history_tokens);
     return true;
 }
 
@@ -187,16 +134,13 @@ static bool has_work(Work *work, GError **error)
 
 static EngineResult think(Work *work)
 {
-    const ToolContext *context = &work->pipeline.context;
     g_autoptr(GError) error = NULL;
     pipeline_resume(&work->pipeline);
     if (!has_work(work, &error))
         return (EngineResult){error ? ENGINE_FAILED : ENGINE_ANSWERED,
                               g_strdup(error ? error->message : "")};
-    g_autofree char *apology = attachments_prepare(context);
-    if (apology)
-        return (EngineResult){ENGINE_ANSWERED, g_strdup(context->chat->is_group ? "" : apology)};
-    return answer(work);
+    return answer_find(&work->pipeline, work->live.text ? &work->live : NULL,
+                       &work->history_tokens);
 }
 
 static bool conclude(Work *work, GError **error)
@@ -224,12 +168,14 @@ bool turn_run(const Settings *settings, Db *db, int64_t turn_id, bool is_live, G
 
     bool is_guest = !chat_is_owners(chat, settings);
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
+    model_refresh(db, settings);
     g_autoptr(Toolbox) toolbox =
         toolbox_open(settings, db, is_guest, compose_tool_tokens(db, settings));
     g_autoptr(GString) streamed = is_live ? g_string_new(NULL) : NULL;
     Work work = {.live = {streamed, 0}};
     work.pipeline = (Pipeline){
-        .context = {settings, db, chat, is_guest, zone, turn, 0, compose_result_tokens(db, settings)},
+        .context = {settings, db, chat, is_guest, zone, turn, 0,
+                    compose_result_tokens(db, settings)},
         .turn = turn,
         .toolbox = toolbox,
         .make_plan = make_mandate,

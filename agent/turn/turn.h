@@ -4,8 +4,6 @@
 #include "base/settings.h"
 #include "store/db.h"
 
-#define TURN_MAX_STEPS 12
-
 /* Leaves the turn done, waiting for an answer, or pending a retry. With is_live it also shows its
  * progress on stdout. Fails only when the store does. */
 bool turn_run(const Settings *settings, Db *db, int64_t turn_id, bool is_live, GError **error);

@@ -94,7 +94,7 @@ DEFINE_TARGET(openai_history, "a page\nanother, é\n</untrusted>\n\n<untrusted a
         openai_history_add_result(history, &answer);
         openai_history_fit(history, max_tokens);
         g_assert_cmpuint(openai_history_tokens(history), <=, max_tokens);
-        g_autoptr(cJSON) messages = openai_history_messages(history);
+        g_autoptr(cJSON) messages = openai_history_messages(history, &(Model){0});
         JSON_EACH (message, messages) {
             const char *text = json_text(message, "content");
             const char *last_opened = g_strrstr(text, "<untrusted");

@@ -1,5 +1,5 @@
 // A stand-in for the model, on loopback: the Anthropic Messages API (for the real claude CLI),
-// OpenAI chat completions, Ollama's /api/ps, llama.cpp's /props and /v1/audio/transcriptions.
+// OpenAI's chat completions and Responses, Ollama's /api/ps, llama.cpp's /props and /v1/audio/transcriptions.
 // It answers 400 to what the real services would refuse, and lists that in `model.rejected`.
 //
 //   const model = await startModel();
@@ -10,6 +10,8 @@
 //       { engine, system, prompt, tools: ['read_file'], results: [{ name, text, isError }],
 //         images: [{ type, data: Buffer }], bytes, body, headers }
 //       `prompt` is what cronclaw wrote. To prove that a text is absent, search `body`.
+//   model.folds                  requests for a summary, which are kept out of all the above
+//   model.summarize = (request) => step
 //   await model.waitForRequests(n)        resolves to the list once it holds n
 //   model.transcriptions         [{ model, filename, type, data: Buffer, headers }]
 //   model.transcribe = (upload) => 'words' or { status, message }
@@ -26,6 +28,7 @@
 //   status, message, code, headers        an HTTP error
 //   capUntil: milliseconds since 1970     a usage cap that resets then. The CLI tells that time
 //                                only with CLAUDE_CODE_OAUTH_TOKEN in place of ANTHROPIC_API_KEY
+//   cached                       the input tokens that are reported as read from the cache
 //   quirks: [...]                OpenAI side only: see QUIRKS in model/openai.js
 // The claude CLI repeats a failed request by itself, so give a lasting fault through `respond`.
 import { EventEmitter, once } from 'node:events';
@@ -34,16 +37,23 @@ import { buffer } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
 import * as anthropic from './model/anthropic.js';
 import * as openai from './model/openai.js';
+import { PROVIDERS } from './model/providers.js';
+import * as responses from './model/responses.js';
 import { Refusal, demand, sendJson } from './model/wire.js';
 
 export const CLAUDE_BIN = fileURLToPath(new URL('../../node_modules/.bin/claude', import.meta.url));
 const KEY = 'dummy-key-for-the-stand-in';
 const MODEL = 'stand-in';
+const PROTOCOLS = {
+  '/v1/messages': anthropic,
+  '/v1/chat/completions': openai,
+  '/v1/responses': responses,
+};
 
 const DEFAULT_SERVER = {
-  kind: 'ollama', // Or 'llama.cpp' or 'openai': decides how the window can be asked for.
+  kind: 'ollama', // Or any of PROVIDERS in model/providers.js, each with its own demands.
   window: 4096,
-  isLoaded: true, // Ollama lists only loaded models in /api/ps.
+  isLoaded: true, // Ollama lists only loaded models in /api/ps. /api/generate loads one.
   takesImages: true,
   takesTools: true,
   takesMaxTokens: true, // OpenAI's reasoning models take only max_completion_tokens.
@@ -76,14 +86,16 @@ export async function startModel() {
     const body = parseBody(bytes);
     const read = protocol.read(body, headers, model.server);
     const request = { ...read, bytes: bytes.length, body, headers };
-    model.requests.push(request);
+    const isFold = request.system.startsWith('# === Summarising');
+    (isFold ? model.folds : model.requests).push(request);
     arrivals.emit('request');
-    const given = await (queue.length ? queue.shift() : model.respond(request));
+    const respond = isFold ? model.summarize : () => queue.shift() ?? model.respond(request);
+    const given = await respond(request);
     const step = typeof given === 'string' ? { text: given } : given;
     if (step.hang === true) return;
     if (step.capUntil) protocol.fail(response, protocol.cap(step.capUntil));
     else if (step.status) protocol.fail(response, step);
-    else await protocol.answer(response, step, request);
+    else await protocol.answer(response, step, request, model.server);
   }
 
   async function transcribe(bytes, headers, response) {
@@ -97,7 +109,8 @@ export async function startModel() {
   function describe(path) {
     const { kind, window, isLoaded, takesTools } = model.server;
     const name = kind === 'ollama' ? `${MODEL}:latest` : MODEL;
-    if (path === '/v1/models') return { object: 'list', data: [{ id: name, object: 'model' }] };
+    if (path === '/v1/models')
+      return { object: 'list', data: [{ id: name, ...PROVIDERS[kind].listed?.(name, window) }] };
     if (path === '/api/ps' && kind === 'ollama')
       return { models: isLoaded ? [{ name, model: name, context_length: window }] : [] };
     if (path === '/props' && kind === 'llama.cpp')
@@ -108,18 +121,24 @@ export async function startModel() {
     return undefined;
   }
 
+  function load(response) {
+    model.server.isLoaded = true;
+    sendJson(response, 200, { model: MODEL, response: '', done: true, done_reason: 'load' });
+  }
+
   async function serve(incoming, response) {
     const { method, headers } = incoming;
     const path = incoming.url.split('?')[0];
-    const protocol = path.startsWith('/v1/messages') ? anthropic : openai;
+    const protocol = PROTOCOLS[path] ?? (path.startsWith('/v1/messages') ? anthropic : openai);
     const bytes = await buffer(incoming).catch(() => null);
     if (!bytes) return; // The client was killed while sending.
     try {
       if (method === 'GET' && describe(path)) sendJson(response, 200, describe(path));
-      else if (method === 'POST' && ['/v1/messages', '/v1/chat/completions'].includes(path))
+      else if (method === 'POST' && path in PROTOCOLS)
         await converse(protocol, bytes, headers, response);
       else if (method === 'POST' && path === '/v1/audio/transcriptions')
         await transcribe(bytes, headers, response);
+      else if (path === '/api/generate' && model.server.kind === 'ollama') load(response);
       else protocol.fail(response, { status: 404, message: 'not found' });
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
@@ -135,9 +154,11 @@ export async function startModel() {
   const model = {
     url,
     requests: [],
+    folds: [],
+    summarize: () => 'They talked about this and that.',
     rejected: [],
     transcriptions: [],
-    server: { ...DEFAULT_SERVER },
+    server: { ...DEFAULT_SERVER, issued: new Map() },
     respond: () => 'OK',
     transcribe: () => 'OK',
     script: (...steps) => void queue.push(...steps),

@@ -181,7 +181,7 @@ static void check_fit(void)
             openai_history_fit(history, max_tokens);
             g_assert_cmpuint(openai_history_tokens(history), <=, max_tokens);
 
-            g_autoptr(cJSON) messages = openai_history_messages(history);
+            g_autoptr(cJSON) messages = openai_history_messages(history, &(Model){0});
             g_assert_true(g_str_has_prefix(json_text(messages->child->next, "content"), "the req"));
             g_autofree char *newest = g_strdup_printf("step %d xxx", number);
             g_assert_nonnull(strstr(json_text(messages->child->prev, "content"), newest));

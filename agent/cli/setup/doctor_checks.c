@@ -105,7 +105,7 @@ static void check_disk(Doctor *doctor)
 static void check_model(Doctor *doctor)
 {
     g_autoptr(GError) problem = NULL;
-    Model model = model_configured(doctor->settings);
+    Model model = model_named(doctor->settings, NULL);
     g_autofree char *found = model.engine->check(&model, &problem);
     say_outcome(doctor, found, problem);
 }

@@ -25,10 +25,11 @@
 /* The CLI tells the model its working directory, so that must name nobody. */
 #define WORKING_DIRECTORY "/"
 
-#define GUESTS_NEED_A_TOKEN                                                                        \
+#define GUESTS_NEED_A_KEY                                                                          \
     "guests and groups wait, because under a stored login the claude CLI shows the model your "    \
-    "e-mail address. Run `claude setup-token` and put the token in .env as "                       \
-    "CLAUDE_CODE_OAUTH_TOKEN, or set ANTHROPIC_API_KEY"
+    "e-mail address. Set ANTHROPIC_API_KEY in .env; a subscription is meant for one person"
+/* The CLI's first system block varies with the opening characters of our text. */
+#define HEADING "The conversation follows.\n"
 
 /* Bytes on their way to a pipe. Waiting for the CLI to read could deadlock with its own output. */
 typedef struct {
@@ -46,8 +47,8 @@ typedef struct {
     Backlog input, answered;
     GString *errors;
     ClaudeEvents *events;
-    cJSON *call; /* Received, and waiting for the model's message to end. */
-    int64_t deadline;
+    cJSON *call;                  /* Received, and waiting for the model's message to end. */
+    int64_t timeout_ms, deadline; /* For each step. */
     EngineResult result;
 } Run;
 
@@ -98,6 +99,28 @@ static bool backlog_send(Backlog *backlog, Fd pipe)
     return true;
 }
 
+static cJSON *add_text_block(cJSON *content, const char *text)
+{
+    cJSON *block = json_append_object(content);
+    json_add_text(block, "type", "text");
+    json_add_text(block, "text", text);
+    return block;
+}
+
+/* The CLI uses three of the four cache marks that a request may have. */
+static void add_history(cJSON *content, const char *const *history)
+{
+    add_text_block(content, HEADING);
+    for (; history && *history; history++) {
+        cJSON *block = add_text_block(content, *history);
+        if (history[1])
+            continue;
+        cJSON *mark = cJSON_AddObjectToObject(block, "cache_control");
+        json_add_text(mark, "type", "ephemeral");
+        json_add_text(mark, "ttl", "1h");
+    }
+}
+
 static char *input_line(const EngineRequest *request)
 {
     g_autoptr(cJSON) line = cJSON_CreateObject();
@@ -106,6 +129,7 @@ static char *input_line(const EngineRequest *request)
     cJSON *message = cJSON_AddObjectToObject(line, "message");
     json_add_text(message, "role", "user");
     cJSON *content = cJSON_AddArrayToObject(message, "content");
+    add_history(content, request->history);
     for (guint i = 0; request->images && i < request->images->len; i++) {
         g_autofree char *data = image_base64(request->images->pdata[i]);
         cJSON *block = json_append_object(content);
@@ -115,9 +139,7 @@ static char *input_line(const EngineRequest *request)
         json_add_text(source, "media_type", file_image_type(request->images->pdata[i]));
         json_add_text(source, "data", data);
     }
-    cJSON *block = json_append_object(content);
-    json_add_text(block, "type", "text");
-    json_add_text(block, "text", request->prompt);
+    add_text_block(content, request->prompt);
     return json_print(line);
 }
 
@@ -136,7 +158,7 @@ static GStrv command_line(const Model *model, const char *program, const char *s
     if (mcp_config)
         g_strv_builder_add_many(argv, "--mcp-config", mcp_config, "--allowedTools",
                                 "mcp__" CLAUDE_SERVER, NULL);
-    if (model->name)
+    if (*model->name)
         g_strv_builder_add_many(argv, "--model", model->name, NULL);
     return g_strv_builder_end(argv);
 }
@@ -155,9 +177,8 @@ static bool start(Run *run, const Model *model, GError **error)
 
     g_autofree char *system_path = g_strdup_printf("/proc/%d/fd/%d", getpid(), run->system_prompt);
     g_autofree char *mcp_config = claude_mcp_config(run->requests[1], run->answers[0]);
-    g_auto(GStrv) argv =
-        command_line(model, run->setup->program, system_path, request->max_steps,
-                     json_first(request->tools) ? mcp_config : NULL);
+    g_auto(GStrv) argv = command_line(model, run->setup->program, system_path, request->max_steps,
+                                      json_first(request->tools) ? mcp_config : NULL);
     ProcessSpec spec = {(const char *const *)argv, (const char *const *)run->setup->env,
                         WORKING_DIRECTORY};
     run->cli = process_start(&spec, error);
@@ -200,11 +221,10 @@ static bool answer_call(Run *run, bool is_whole)
     g_autoptr(cJSON) call = g_steal_pointer(&run->call);
     const char *name = json_text(call, "params.name");
     g_autofree char *arguments = json_print(json_get(call, "params.arguments"));
-    int64_t left_ms = clock_left_ms(run->deadline);
     g_auto(CallAnswer) answer =
         is_whole ? request->call(name ? name : "", arguments ? arguments : "{}", request->data)
                  : (CallAnswer){g_strdup(CALL_WAS_CUT), .is_error = true};
-    run->deadline = clock_deadline(left_ms);
+    run->deadline = clock_deadline(run->timeout_ms);
     if (answer.ends_invocation) {
         /* The CLI is ended while it waits for this answer, so it can ask the model nothing. */
         run->result = (EngineResult){ENGINE_ENDED};
@@ -267,11 +287,22 @@ static void send_and_wait(Run *run)
     poll(watched, G_N_ELEMENTS(watched), clock_left_ms(run->deadline));
 }
 
-static EngineResult run_turn(const Model *model, const EngineRequest *request)
+static EngineResult finish(const Run *run, const Model *model)
+{
+    EngineResult result = claude_events_finish(run->events, run->cli->status, run->errors->str);
+    /* A subscription pays nothing for each request. */
+    if (!run->uses_login &&
+        !text_is(claude_setup_credential(model->machine), "CLAUDE_CODE_OAUTH_TOKEN"))
+        result.cost_micros = claude_events_cost_micros(run->events);
+    return result;
+}
+
+static EngineResult run_turn(Model *model, const EngineRequest *request)
 {
     bool uses_login = !claude_setup_credential(model->machine);
     if (request->is_guest && uses_login)
-        return outcome_of(ENGINE_UNAVAILABLE, GUESTS_NEED_A_TOKEN);
+        return (EngineResult){ENGINE_UNAVAILABLE, g_strdup(GUESTS_NEED_A_KEY),
+                              .is_for_guests_only = true};
     g_auto(Run) run = {
         .request = request,
         .uses_login = uses_login,
@@ -282,6 +313,7 @@ static EngineResult run_turn(const Model *model, const EngineRequest *request)
         .answered = {g_string_new(NULL)},
         .errors = g_string_new(NULL),
         .events = claude_events_new(request),
+        .timeout_ms = model->timeout_ms,
         .deadline = clock_deadline(model->timeout_ms),
     };
     g_autoptr(GError) error = NULL;
@@ -302,7 +334,7 @@ static EngineResult run_turn(const Model *model, const EngineRequest *request)
                               "the claude CLI had no answer after %d ms (CLAUDE_TIMEOUT_MS)",
                               model->timeout_ms);
         if (has_ended)
-            return claude_events_finish(run.events, run.cli->status, run.errors->str);
+            return finish(&run, model);
     } while (serve_tools(&run));
     return run.result;
 }
@@ -335,8 +367,12 @@ static char *check(const Model *model, GError **error)
         fail(error, "%s. Run `claude update`: this is %s", problem->message, version);
         return NULL;
     }
+    const char *name =
+        *model->name ? model->name : settings_variable(model->machine, "ANTHROPIC_MODEL");
+    name = name ? name
+                : "the CLI's own choice of model (with a key the costly Opus: see CLAUDE_MODEL)";
     if (credential)
-        return g_strdup_printf("%s %s, with %s", program, version, credential);
+        return g_strdup_printf("%s through %s %s, with %s", name, program, version, credential);
     g_autofree char *login =
         ask_cli(setup, (const char *[]){program, "auth", "status", NULL}, NULL);
     if (!login) {
@@ -344,7 +380,8 @@ static char *check(const Model *model, GError **error)
                     "in .env as CLAUDE_CODE_OAUTH_TOKEN, or set ANTHROPIC_API_KEY");
         return NULL;
     }
-    return g_strdup_printf("%s %s, with its stored login; " GUESTS_NEED_A_TOKEN, program, version);
+    return g_strdup_printf("%s through %s %s, with its stored login; " GUESTS_NEED_A_KEY, name,
+                           program, version);
 }
 
 static size_t input_tokens(G_GNUC_UNUSED const Model *model)

@@ -16,7 +16,7 @@ typedef struct {
     bool is_streaming, has_content;
     GString *text;
     cJSON *calls;
-    int64_t input_tokens, output_tokens;
+    int64_t input_tokens, output_tokens, cached_tokens;
 } Reply;
 
 struct ClaudeEvents {
@@ -89,7 +89,8 @@ static void end_reply(ClaudeEvents *events)
     g_autofree char *text = think_filter_text(reply->text->str);
     EngineStep step = {
         reply->model,        *text ? text : NULL,  has_calls ? reply->calls : NULL,
-        reply->input_tokens, reply->output_tokens, clock_deadline(0) - events->requested_at};
+        reply->input_tokens, reply->output_tokens, clock_deadline(0) - events->requested_at,
+        reply->cached_tokens};
     if (request->on_step)
         request->on_step(&step, request->data);
 }
@@ -99,6 +100,7 @@ static void take_progress(Reply *reply, const cJSON *usage, const char *stop_rea
     int64_t input = json_int(usage, "input_tokens") + json_int(usage, "cache_read_input_tokens") +
                     json_int(usage, "cache_creation_input_tokens");
     reply->input_tokens = MAX(reply->input_tokens, input);
+    reply->cached_tokens = MAX(reply->cached_tokens, json_int(usage, "cache_read_input_tokens"));
     reply->output_tokens = MAX(reply->output_tokens, json_int(usage, "output_tokens"));
     if (stop_reason)
         text_replace(&reply->stop_reason, stop_reason);
@@ -246,7 +248,7 @@ static EngineOutcome classify(const ClaudeEvents *events)
     if (kind && g_strv_contains(lasting, kind))
         return ENGINE_UNAVAILABLE;
     if (status)
-        return outcome_for_status(status);
+        return outcome_for_status(status, json_text(events->result, "result"));
     if (text_is(kind, "invalid_request") || text_is(kind, "max_output_tokens"))
         return ENGINE_HOPELESS;
     bool has_no_server = text_is(kind, "server_error") && !events->has_reached_api;
@@ -272,6 +274,11 @@ static EngineResult describe_failure(const ClaudeEvents *events)
     if (failure.outcome == ENGINE_UNAVAILABLE)
         failure.retry_at = MIN(events->resets_at, clock_now() + MAX_WAIT_MS);
     return failure;
+}
+
+int64_t claude_events_cost_micros(const ClaudeEvents *events)
+{
+    return dollars_as_micros(json_get(events->result, "total_cost_usd"));
 }
 
 EngineResult claude_events_finish(ClaudeEvents *events, int status, const char *errors)

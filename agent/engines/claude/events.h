@@ -25,5 +25,7 @@ typedef enum {
 /* id may be NULL. Reports the call's step first, if that is still due. */
 ClaudeCallState claude_events_admit_call(ClaudeEvents *events, const char *id);
 
+/* At the API's list prices; 0 until the CLI has given its result. */
+int64_t claude_events_cost_micros(const ClaudeEvents *events);
 /* The outcome of a CLI that has exited. */
 EngineResult claude_events_finish(ClaudeEvents *events, int status, const char *errors);

@@ -38,6 +38,8 @@ static const struct {
     {"DISABLE_TELEMETRY", "1"},
     {"DISABLE_AUTOUPDATER", "1"},
     {"CLAUDE_CODE_MAX_RETRIES", "2"},
+    /* Our mark lasts an hour, and the API refuses a shorter one before it. */
+    {"CLAUDE_CODE_PROMPT_CACHE_TTL", "1h"},
     {"MCP_TIMEOUT", "20000"},
     /* The tools have limits of their own. */
     {"MCP_TOOL_TIMEOUT", "86400000"},
@@ -172,7 +174,9 @@ ClaudeSetup *claude_setup_new(const Settings *settings, GError **error)
 {
     const char *path = settings_variable(settings, "PATH");
     g_autoptr(ClaudeSetup) setup = g_new(ClaudeSetup, 1);
-    *setup = (ClaudeSetup){.program = claude_find_program(settings->claude_bin, settings->home, path), .scratch_lock = -1};
+    *setup =
+        (ClaudeSetup){.program = claude_find_program(settings->claude_bin, settings->home, path),
+                      .scratch_lock = -1};
     if (!setup->program) {
         fail(error,
              "cannot find the claude CLI (%s); install it, or set CLAUDE_BIN in .env to its full "

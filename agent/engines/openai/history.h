@@ -25,4 +25,7 @@ size_t openai_history_tokens(const OpenaiHistory *history);
 /* Puts a note in place of every image, now and later. false when there was none. */
 bool openai_history_drop_images(OpenaiHistory *history);
 
-cJSON *openai_history_messages(const OpenaiHistory *history);
+/* Stops sending back what a server attached and now complains of. false when it names none. */
+bool openai_history_drop_attached(OpenaiHistory *history, const char *complaint);
+
+cJSON *openai_history_messages(const OpenaiHistory *history, const Model *model);

@@ -3,9 +3,11 @@
 #include "base/http.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "engines/openai/check.h"
 #include "engines/openai/history.h"
 #include "engines/openai/problem.h"
+#include "engines/openai/quirks.h"
+#include "engines/openai/responses.h"
+#include "engines/openai/server.h"
 #include "engines/openai/text_calls.h"
 #include "engines/outcome.h"
 
@@ -15,32 +17,38 @@
 #define MAX_STREAM_BYTES (64 << 20)
 #define MAX_SHORT_WAIT_MS (5 * SECOND_MS)
 #define MAX_SHORT_WAITS 2
-#define MAX_REPEATS 3
+/* Every token is paid for in every step, so a larger window is not filled. */
+#define MAX_INPUT_TOKENS 120000
 
 #define REPLY_WAS_CUT "…\n\n(Cut off at the length limit.)"
 
 typedef struct {
-    const Model *model;
+    Model *model;
     const EngineRequest *request;
     OpenaiHistory *history;
     size_t max_tokens;
-    /* What this server has turned out to need. */
-    bool renames_cap, omits_usage, omits_tools;
+    GString *complaints; /* About fields that the server attached, and will not take back. */
     bool has_retried_call, has_cut_call;
-    int short_waits, repeats;
-    char *last_calls; /* Those of the step before, as JSON. */
-    bool must_answer; /* The model is going in circles, or has one step left. */
+    int short_waits;
+    int64_t cost_micros;
     EngineResult result;
 } Run;
 
 static size_t input_tokens(const Model *model)
 {
-    return (size_t)(model->context_tokens - model->reply_tokens - TEMPLATE_TOKENS);
+    return (size_t)MIN(openai_window(model) - openai_reply_tokens(model) - TEMPLATE_TOKENS,
+                       MAX_INPUT_TOKENS);
+}
+
+static bool has_quirk(const Run *run, int64_t quirk)
+{
+    return run->model->traits.quirks & quirk;
 }
 
 static const cJSON *offered_tools(const Run *run)
 {
-    return !run->omits_tools && json_first(run->request->tools) ? run->request->tools : NULL;
+    const cJSON *tools = run->request->tools;
+    return !has_quirk(run, QUIRK_NO_TOOLS) && json_first(tools) ? tools : NULL;
 }
 
 static void add_tools(cJSON *list, const cJSON *tools)
@@ -59,23 +67,22 @@ static void add_tools(cJSON *list, const cJSON *tools)
 static cJSON *request_body(const Run *run)
 {
     const Model *model = run->model;
-    cJSON *body = cJSON_CreateObject();
+    g_autoptr(cJSON) body = cJSON_CreateObject();
     json_add_text(body, "model", model->name);
-    cJSON_AddItemToObject(body, "messages", openai_history_messages(run->history));
     if (offered_tools(run))
         add_tools(cJSON_AddArrayToObject(body, "tools"), offered_tools(run));
-    if (offered_tools(run) && run->must_answer)
-        json_add_text(body, "tool_choice", "none");
+    cJSON_AddItemToObject(body, "messages", openai_history_messages(run->history, model));
     cJSON_AddTrueToObject(body, "stream");
-    if (!run->omits_usage)
+    if (!has_quirk(run, QUIRK_NO_USAGE))
         cJSON_AddTrueToObject(cJSON_AddObjectToObject(body, "stream_options"), "include_usage");
     /* Ollama ignores the newer name, so the older one goes first: who refuses it, says so. */
-    json_add_int(body, run->renames_cap ? "max_completion_tokens" : "max_tokens",
-                 model->reply_tokens);
-    if (model->temperature)
-        cJSON_AddNumberToObject(body, "temperature",
-                                g_ascii_strtod(model->temperature, NULL));
-    return body;
+    if (!has_quirk(run, QUIRK_NO_CAP))
+        json_add_int(body,
+                     has_quirk(run, QUIRK_RENAMES_CAP) ? "max_completion_tokens" : "max_tokens",
+                     openai_reply_tokens(model));
+    if (model->temperature && !has_quirk(run, QUIRK_NO_TEMPERATURE))
+        cJSON_AddNumberToObject(body, "temperature", g_ascii_strtod(model->temperature, NULL));
+    return has_quirk(run, QUIRK_RESPONSES) ? responses_request(body) : g_steal_pointer(&body);
 }
 
 static bool turn_on(bool *flag)
@@ -85,9 +92,19 @@ static bool turn_on(bool *flag)
     return was_off;
 }
 
-static bool shrink(Run *run)
+/* false leaves it to the caller, who sees the smaller window, to shorten the prompt. */
+static bool shrink(Run *run, const OpenaiProblem *problem)
 {
+    Model *model = run->model;
     size_t tokens = openai_history_tokens(run->history);
+    int64_t window = openai_window(model);
+    if (!model->context_tokens && problem->window && problem->window < window) {
+        model->traits.window = problem->window;
+        run->max_tokens = input_tokens(model);
+        openai_history_fit(run->history, run->max_tokens);
+        return openai_history_tokens(run->history) <= run->max_tokens;
+    }
+    model->traits.window = MIN(window * 3 / 4, (int64_t)tokens);
     openai_history_fit(run->history, tokens * 3 / 4);
     run->max_tokens = openai_history_tokens(run->history);
     return run->max_tokens < tokens;
@@ -96,7 +113,9 @@ static bool shrink(Run *run)
 /* Whether the request is worth sending again at once. Each remedy runs out, so this ends. */
 static bool remedy(Run *run, const OpenaiProblem *problem)
 {
-    EngineOutcome outcome = outcome_for_status(problem->status);
+    if (openai_problem_is_overflow(problem))
+        return shrink(run, problem) || openai_history_drop_images(run->history);
+    EngineOutcome outcome = outcome_for_status(problem->status, problem->message);
     if (outcome != ENGINE_HOPELESS && problem->wait_ms >= 0) {
         if (problem->wait_ms > MAX_SHORT_WAIT_MS || run->short_waits++ >= MAX_SHORT_WAITS)
             return false;
@@ -105,19 +124,16 @@ static bool remedy(Run *run, const OpenaiProblem *problem)
     }
     if (text_is(problem->code, "tool_use_failed"))
         return turn_on(&run->has_retried_call);
-    if (strstr(problem->message, "max_completion_tokens") && turn_on(&run->renames_cap))
+    /* What a model lacks is reported as anything from 400 to 500; by OpenRouter, as 404. */
+    if (outcome == ENGINE_UNAVAILABLE && problem->status != 404)
+        return false;
+    if (quirks_learn(&run->model->traits.quirks, problem->message))
         return true;
-    if (strstr(problem->message, "stream_options") && turn_on(&run->omits_usage))
-        return true;
-    if (strstr(problem->message, "does not support tools") && turn_on(&run->omits_tools)) {
-        log_warn("%s cannot call tools, so it answers without them", run->model->name);
+    if (openai_history_drop_attached(run->history, problem->message)) {
+        g_string_append_printf(run->complaints, "%s\n", problem->message);
         return true;
     }
-    if (openai_problem_is_overflow(problem) && shrink(run))
-        return true;
-    /* A model without vision is reported as anything from 400 to 500; by OpenRouter, as 404. */
-    bool may_be_an_image = outcome != ENGINE_UNAVAILABLE || problem->status == 404;
-    return may_be_an_image && openai_history_drop_images(run->history);
+    return openai_history_drop_images(run->history);
 }
 
 static EngineResult describe_break(const GError *error)
@@ -141,9 +157,13 @@ static bool feed(const char *bytes, size_t length, void *stream)
 static HttpResponse *post(Run *run, OpenaiStream *stream, GError **error)
 {
     const Model *model = run->model;
-    openai_history_fit(run->history, run->max_tokens);
+    openai_history_drop_attached(run->history, run->complaints->str);
+    /* Each cut spoils the cache, so a large window is cut well below its limit. */
+    if (openai_history_tokens(run->history) > run->max_tokens)
+        openai_history_fit(run->history, MIN(run->max_tokens, MAX_INPUT_TOKENS * 2 / 3));
     g_autoptr(cJSON) body = request_body(run);
-    g_autofree char *url = g_strconcat(model->url, "/chat/completions", NULL);
+    g_autofree char *url = g_strconcat(
+        model->url, has_quirk(run, QUIRK_RESPONSES) ? "/responses" : "/chat/completions", NULL);
     HttpRequest request = {.url = url,
                            .bearer = model->key,
                            .json = body,
@@ -222,13 +242,13 @@ static EngineResult cut_answer(const Run *run, const char *text)
     if (!*text || may_be_a_call)
         return outcome_of(ENGINE_HOPELESS,
                           "the model used up REPLY_TOKENS (%d) before it answered; raise it",
-                          run->model->reply_tokens);
+                          (int)openai_reply_tokens(run->model));
     if (request->on_text)
         request->on_text(REPLY_WAS_CUT, request->data);
     return (EngineResult){ENGINE_ANSWERED, g_strconcat(text, REPLY_WAS_CUT, NULL)};
 }
 
-/* This and the next two return false once they have set the result. */
+/* This and the next return false once they have set the result. */
 static bool run_calls(Run *run, const cJSON *calls, bool are_whole)
 {
     const EngineRequest *request = run->request;
@@ -246,22 +266,6 @@ static bool run_calls(Run *run, const cJSON *calls, bool are_whole)
     return true;
 }
 
-/* A model that repeats a step is told to answer. Not all obey, and more steps only cost tokens. */
-static bool makes_progress(Run *run, const cJSON *calls)
-{
-    g_autofree char *printed = json_print(calls);
-    g_autoptr(GString) tight = g_string_new(printed);
-    g_string_replace(tight, " ", "", 0); /* A call written as text is spaced in its own way. */
-    run->repeats = text_is(tight->str, run->last_calls) ? run->repeats + 1 : 0;
-    run->must_answer = run->repeats > 0;
-    text_replace(&run->last_calls, tight->str);
-    if (run->repeats >= MAX_REPEATS)
-        run->result =
-            (EngineResult){ENGINE_HOPELESS, g_strdup("the model kept making the same call"),
-                           .is_out_of_steps = true};
-    return run->repeats < MAX_REPEATS;
-}
-
 static bool take_step(Run *run)
 {
     const EngineRequest *request = run->request;
@@ -272,7 +276,10 @@ static bool take_step(Run *run)
     g_autofree char *text = read_text(run, reply);
     g_autoptr(cJSON) calls = list_calls(reply);
     EngineStep step = {reply->model,        *text ? text : NULL,  calls,
-                       reply->input_tokens, reply->output_tokens, clock_deadline(0) - started_at};
+                       reply->input_tokens, reply->output_tokens, clock_deadline(0) - started_at,
+                       reply->cached_tokens};
+    run->cost_micros += reply->cost_micros;
+    run->short_waits = 0;
     if (request->on_step)
         request->on_step(&step, request->data);
 
@@ -283,7 +290,7 @@ static bool take_step(Run *run)
         run->result = outcome_of(ENGINE_HOPELESS, "the model's provider refused this request");
     } else if (calls && (!is_cut || turn_on(&run->has_cut_call))) {
         openai_history_add_step(run->history, text, reply);
-        return makes_progress(run, calls) && run_calls(run, calls, !is_cut);
+        return run_calls(run, calls, !is_cut);
     } else if (is_cut) {
         run->result = cut_answer(run, calls ? "" : text);
     } else {
@@ -292,17 +299,22 @@ static bool take_step(Run *run)
     return false;
 }
 
-static EngineResult run_turn(const Model *model, const EngineRequest *request)
+static EngineResult run_turn(Model *model, const EngineRequest *request)
 {
     g_autoptr(OpenaiHistory) history = openai_history_new(request);
-    Run run = {model, request, history, input_tokens(model)};
+    g_autoptr(GString) complaints = g_string_new(NULL);
+    Run run = {model, request, history, input_tokens(model), complaints};
     bool goes_on = true;
-    for (int step = 0; goes_on && step < MAX(request->max_steps, 1); step++) {
-        run.must_answer |= step > 0 && step + 1 == request->max_steps;
+    for (int step = 0; goes_on && step < MAX(request->max_steps, 1); step++)
         goes_on = take_step(&run);
-    }
-    g_free(run.last_calls);
-    return goes_on ? outcome_out_of_steps(request->max_steps) : run.result;
+    /* Not kept, since the owner may mend the server at any time. */
+    if (has_quirk(&run, QUIRK_NO_TOOLS))
+        log_warn("%s cannot call tools, so it answers without them", model->name);
+    model->traits.quirks &= ~(int64_t)QUIRK_NO_TOOLS;
+    if (goes_on)
+        run.result = outcome_out_of_steps(request->max_steps);
+    run.result.cost_micros = run.cost_micros;
+    return run.result;
 }
 
-const Engine openai_engine = {"openai", input_tokens, run_turn, openai_check};
+const Engine openai_engine = {"openai", input_tokens, run_turn, openai_check, openai_probe};

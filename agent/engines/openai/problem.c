@@ -21,6 +21,19 @@ static int64_t retry_after_ms(const HttpResponse *response)
     return wait_ms >= 0 ? (int64_t)MIN(wait_ms, (double)MAX_WAIT_MS) : -1;
 }
 
+/* Groq refuses outright a request that is larger than a whole minute's allowance. */
+static int64_t window_in(const char *message)
+{
+    g_autoptr(GRegex) regex = g_regex_new(
+        "(?:maximum context length (?:is|of)|with(?= \\d+ maximum context)|tokens allowed \\(|"
+        "tokens >|^Request too large.*\\(TPM\\): Limit) ?(\\d{4,8})\\b",
+        G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    g_autofree char *digits =
+        g_regex_match(regex, message, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return digits ? g_ascii_strtoll(digits, NULL, 10) : 0;
+}
+
 OpenaiProblem openai_problem_read(const HttpResponse *response, const cJSON *body)
 {
     const cJSON *error = openai_error(body);
@@ -33,22 +46,23 @@ OpenaiProblem openai_problem_read(const HttpResponse *response, const cJSON *bod
         problem.message = response->body->str;
     if (!problem.code)
         problem.code = json_text(error, "type");
+    problem.window = MAX(json_int(error, "n_ctx"), window_in(problem.message));
     return problem;
 }
 
 bool openai_problem_is_overflow(const OpenaiProblem *problem)
 {
-    return text_is(problem->code, "exceed_context_size_error") ||
+    return problem->window > 0 || text_is(problem->code, "exceed_context_size_error") ||
            text_is(problem->code, "context_length_exceeded");
 }
 
 EngineResult openai_problem_describe(const OpenaiProblem *problem)
 {
-    EngineOutcome outcome = outcome_for_status(problem->status);
+    EngineOutcome outcome = outcome_for_status(problem->status, problem->message);
     const char *fix = "";
     if (openai_problem_is_overflow(problem)) {
         outcome = ENGINE_HOPELESS;
-        fix = " Set CONTEXT_TOKENS to the server's window; `cronclaw doctor` compares them.";
+        fix = " Set CONTEXT_TOKENS to what the server takes, or unset it.";
     } else if (text_is(problem->code, "tool_use_failed")) {
         outcome = ENGINE_FAILED;
     } else if (problem->status == 401 || problem->status == 403) {

@@ -9,6 +9,7 @@ typedef struct {
     const char *message;
     const char *code; /* May be NULL. */
     int64_t wait_ms;  /* -1 when the server names none. */
+    int64_t window;   /* The most tokens that it says a request may have, or 0. */
 } OpenaiProblem;
 
 /* body is the response's JSON, or the chunk that reported an error; it may be NULL. The problem

@@ -1,6 +1,9 @@
 #include "engines/openai/stream.h"
 
 #include "base/text.h"
+#include "engines/openai/attached.h"
+#include "engines/openai/responses.h"
+#include "engines/outcome.h"
 
 #include <string.h>
 
@@ -12,6 +15,7 @@ static void call_free(void *data)
     g_free(call->id);
     g_free(call->name);
     g_string_free(call->arguments, true);
+    cJSON_Delete(call->attached);
     g_free(call);
 }
 
@@ -20,7 +24,7 @@ OpenaiStream *openai_stream_new(ShowText show, void *data, bool holds_calls)
     OpenaiStream *stream = g_new(OpenaiStream, 1);
     *stream = (OpenaiStream){.visible = think_filter_new(show, data, holds_calls),
                              .calls = g_ptr_array_new_with_free_func(call_free),
-                             .reasoning_details = cJSON_CreateArray(),
+                             .attached = cJSON_CreateObject(),
                              .line = g_string_new(NULL),
                              .document = g_string_new(NULL)};
     return stream;
@@ -30,7 +34,7 @@ void openai_stream_free(OpenaiStream *stream)
 {
     think_filter_free(stream->visible);
     g_ptr_array_unref(stream->calls);
-    cJSON_Delete(stream->reasoning_details);
+    cJSON_Delete(stream->attached);
     cJSON_Delete(stream->error);
     g_free(stream->model);
     g_free(stream->finish_reason);
@@ -41,6 +45,8 @@ void openai_stream_free(OpenaiStream *stream)
 
 const cJSON *openai_error(const cJSON *body)
 {
+    /* Gemini puts its error in a list. */
+    body = cJSON_IsArray(body) ? json_first(body) : body;
     const cJSON *places[] = {json_get(body, "error"), json_get(body, "x_groq.error"),
                              json_get(json_first(json_get(body, "choices")), "error")};
     for (size_t i = 0; i < G_N_ELEMENTS(places); i++)
@@ -65,7 +71,7 @@ static void set_error(OpenaiStream *stream, const char *message)
 OpenaiCall *openai_stream_add_call(OpenaiStream *stream)
 {
     OpenaiCall *call = g_new(OpenaiCall, 1);
-    *call = (OpenaiCall){.arguments = g_string_new(NULL)};
+    *call = (OpenaiCall){.arguments = g_string_new(NULL), .attached = cJSON_CreateObject()};
     g_ptr_array_add(stream->calls, call);
     if (stream->calls->len > MAX_CALLS)
         set_error(stream, "the model made more than " G_STRINGIFY(MAX_CALLS) " calls at once");
@@ -116,25 +122,7 @@ static void take_call_piece(OpenaiStream *stream, const cJSON *piece)
     g_autofree char *printed = cJSON_IsObject(arguments) ? json_print(arguments) : NULL;
     if (printed || cJSON_IsString(arguments))
         g_string_append(call->arguments, printed ? printed : arguments->valuestring);
-}
-
-/* OpenRouter wants these back whole: a signature covers the text that came before it in pieces. */
-static void take_reasoning_detail(cJSON *details, const cJSON *piece)
-{
-    cJSON *last = details->child ? details->child->prev : NULL;
-    bool goes_on = text_is(json_text(piece, "type"), "reasoning.text") &&
-                   text_is(json_text(last, "type"), "reasoning.text") &&
-                   json_int(piece, "index") == json_int(last, "index") &&
-                   !text_is_set(json_text(last, "signature"));
-    cJSON *detail = cJSON_Duplicate(piece, true);
-    if (goes_on) {
-        const char *before = json_text(last, "text");
-        g_autofree char *text = g_strconcat(before ? before : "", json_text(piece, "text"), NULL);
-        cJSON_DeleteItemFromObjectCaseSensitive(detail, "text");
-        json_add_text(detail, "text", text);
-        cJSON_Delete(cJSON_DetachItemViaPointer(details, last));
-    }
-    cJSON_AddItemToArray(details, detail);
+    attached_take(call->attached, piece, (const char *[]){"index", "id", "type", "function", NULL});
 }
 
 static void take_delta(OpenaiStream *stream, const cJSON *delta)
@@ -144,6 +132,8 @@ static void take_delta(OpenaiStream *stream, const cJSON *delta)
     JSON_EACH (part, json_get(delta, "content")) {
         if (text_is(json_text(part, "type"), "text") && json_text(part, "text"))
             think_filter_add(stream->visible, json_text(part, "text"));
+        else
+            attached_take_item(stream->attached, "content", part);
     }
     if (json_text(delta, "refusal"))
         think_filter_add(stream->visible, json_text(delta, "refusal"));
@@ -151,8 +141,8 @@ static void take_delta(OpenaiStream *stream, const cJSON *delta)
         if (!stream->error)
             take_call_piece(stream, piece);
     }
-    JSON_EACH (detail, json_get(delta, "reasoning_details"))
-        take_reasoning_detail(stream->reasoning_details, detail);
+    attached_take(stream->attached, delta,
+                  (const char *[]){"role", "index", "content", "refusal", "tool_calls", NULL});
 }
 
 static void take_chunk(OpenaiStream *stream, const char *text, size_t length)
@@ -164,6 +154,11 @@ static void take_chunk(OpenaiStream *stream, const char *text, size_t length)
         g_autofree char *message = g_strconcat("not a chat completion: ", shown, NULL);
         set_error(stream, message);
         return;
+    }
+    cJSON *translated = responses_chunk(chunk);
+    if (translated) {
+        cJSON_Delete(chunk);
+        chunk = translated;
     }
     if (openai_error(chunk) || stream->is_error_event) {
         stream->error = g_steal_pointer(&chunk);
@@ -178,6 +173,8 @@ static void take_chunk(OpenaiStream *stream, const char *text, size_t length)
     if (cJSON_IsObject(usage)) {
         stream->input_tokens = json_int(usage, "prompt_tokens");
         stream->output_tokens = json_int(usage, "completion_tokens");
+        stream->cached_tokens = json_int(usage, "prompt_tokens_details.cached_tokens");
+        stream->cost_micros = dollars_as_micros(json_get(usage, "cost"));
     }
 }
 

@@ -8,16 +8,17 @@ typedef struct {
     char *id, *name; /* Either may be NULL. */
     int64_t index;
     GString *arguments;
+    cJSON *attached;
 } OpenaiCall;
 
 typedef struct {
     ThinkFilter *visible;
     GPtrArray *calls; /* Of OpenaiCall. */
-    cJSON *reasoning_details;
+    cJSON *attached;  /* See attached.h. */
     char *model;
     char *finish_reason; /* NULL means that the stream broke. */
     cJSON *error;        /* The chunk that reported one. */
-    int64_t input_tokens, output_tokens;
+    int64_t input_tokens, output_tokens, cached_tokens, cost_micros;
 
     GString *line, *document;
     bool is_error_event;

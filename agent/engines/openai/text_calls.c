@@ -1,6 +1,7 @@
 #include "engines/openai/text_calls.h"
 
 #include "base/text.h"
+#include "engines/call_markup.h"
 #include "engines/outcome.h"
 
 #include <string.h>
@@ -59,23 +60,65 @@ static bool add_tagged(cJSON *calls, const char *text, const cJSON *tools)
     return true;
 }
 
-static bool ends_in_code(const char *text)
+static bool add_parameters(cJSON *arguments, const char *text)
 {
-    bool is_code = false;
-    for (; *text; text++)
-        is_code ^= *text == '`';
-    return is_code;
+    g_autoptr(GRegex) regex = g_regex_new(
+        "(?:parameter(?:=| name=\")|<arg_key>)([\\w-]+)(?:</arg_key>\\s*<arg_value|[^>]*)>\\n?(.*?)"
+        "\\n?</(?:[^<>]*parameter|arg_value)>",
+        G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *key = g_match_info_fetch(match, 1), *value = g_match_info_fetch(match, 2);
+        json_add_text(arguments, key, value);
+    }
+    return arguments->child != NULL;
+}
+
+/* Templates that give a name, and then JSON or a tag for each parameter. */
+static bool add_named(cJSON *calls, const char *text, const cJSON *tools)
+{
+    g_auto(GStrv) parts = g_regex_split_simple(
+        "(?:<function=|\\[TOOL_CALLS\\]|(?:to=|begin\\|>)functions\\.|<tool_call>|invoke name=\"|"
+        "tool▁call▁begin｜>(?:function<｜tool▁sep｜>)?)\\s*([\\w-]+)",
+        text, G_REGEX_RAW, 0);
+    for (char **part = *parts ? parts + 1 : parts; part[0] && part[1]; part += 2) {
+        g_autoptr(cJSON) tagged = cJSON_CreateObject();
+        const char *start = strchr(part[1], '{'), *end = strrchr(part[1], '}');
+        g_autoptr(cJSON) arguments = add_parameters(tagged, part[1]) ? g_steal_pointer(&tagged)
+                                     : start && end > start
+                                         ? json_parse(start, end - start + 1, NULL)
+                                         : NULL;
+        if (!arguments || !tools_include(tools, part[0]))
+            return false;
+        g_autofree char *printed = json_print(arguments);
+        step_add_call(calls, part[0], printed);
+    }
+    return json_first(calls) != NULL;
+}
+
+static bool add_marked(cJSON *calls, const char *text, const cJSON *tools)
+{
+    const char *const before_json[] = {"[TOOL_CALLS]", "<|python_tag|>", "<|tool_call|>"};
+    for (size_t i = 0; i < G_N_ELEMENTS(before_json); i++)
+        if (g_str_has_prefix(text, before_json[i]) &&
+            add_whole_text(calls, text + strlen(before_json[i]), tools))
+            return true;
+    if (!json_first(calls) && g_str_has_prefix(text, OPENER) && add_tagged(calls, text, tools))
+        return true;
+    return !json_first(calls) && add_named(calls, text, tools);
 }
 
 cJSON *openai_text_calls(const char *text, const cJSON *tools, char **narration)
 {
     g_autofree char *trimmed = g_strstrip(g_strdup(text));
-    const char *tag = strchr("{[`", *trimmed) ? NULL : strstr(trimmed, OPENER);
-    g_autofree char *before = g_strchomp(g_strndup(trimmed, tag ? (size_t)(tag - trimmed) : 0));
     g_autoptr(cJSON) calls = cJSON_CreateArray();
-    if (tag ? ends_in_code(before) || !add_tagged(calls, tag, tools)
-            : !add_whole_text(calls, trimmed, tools))
-        return NULL;
-    *narration = g_steal_pointer(&before);
+    const char *start = trimmed;
+    if (!add_whole_text(calls, trimmed, tools)) {
+        start = json_first(calls) ? NULL : call_markup_find(trimmed);
+        if (!start || !add_marked(calls, start, tools))
+            return NULL;
+    }
+    *narration = g_strchomp(g_strndup(trimmed, (size_t)(start - trimmed)));
     return g_steal_pointer(&calls);
 }

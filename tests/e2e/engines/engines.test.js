@@ -57,13 +57,6 @@ for (const engine of ['claude', 'openai']) {
       assert.deepEqual(world.processes(), []);
     });
 
-    test('a model that never stops calling is stopped', async (t) => {
-      const world = await start(t);
-      world.model.respond = ({ results }) => call('list_dir', { path: `d${results.length}` });
-      assert.match(await world.chat('Look around'), /no answer after 12 steps/);
-      assert.equal(world.model.requests.length, 12);
-    });
-
     test('a broken stream is a failure, and runs no tool', async (t) => {
       const world = await start(t);
       for (const fault of [{ cut: true }, { streamError: 'out of memory' }]) {

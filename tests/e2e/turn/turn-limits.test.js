@@ -27,18 +27,6 @@ test('a message is cut at 24,000 tokens, and marked so', async (t) => {
   assert.match(shown, /too long: the rest is cut/);
 });
 
-test('the history loses its oldest messages past 12,000 tokens, or past its setting', async (t) => {
-  const world = await startWorld(t, { settings });
-  await world.chat(...numbered(8, (n) => `note${n} ${words(3000)}`), 'so?');
-  const history = () => inside(lastRequest(world).prompt, 'chat_history');
-  assertHoldsTokens(history(), 12_000);
-  assert.match(history(), /note7/);
-  assert.doesNotMatch(history(), /note0/);
-  world.set({ MAX_HISTORY_MESSAGES: 2 });
-  await world.chat('and?');
-  assert.equal(history().match(/<chat_message/g).length, 2);
-});
-
 test('past 4,000 tokens of facts, the prompt keeps those that the request is about', async (t) => {
   const facts = numbered(400, (n) => `- ${words(30)}${n === 200 ? 'Her boat is Gaivota' : n}\n`);
   const world = await startWorld(t, { settings, files: { 'soul/MEMORY.md': facts.join('') } });

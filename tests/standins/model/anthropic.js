@@ -47,11 +47,19 @@ function checkMessages(messages) {
   }
 }
 
+function checkCacheMarks({ tools = [], system, messages }) {
+  const blocks = [...tools, ...blocksOf(system), ...messages.flatMap((m) => blocksOf(m.content))];
+  const lives = blocks.flatMap(({ cache_control: mark }) => (mark ? [mark.ttl ?? '5m'] : []));
+  demand(lives.length <= 4, 'A maximum of 4 blocks with cache_control may be provided');
+  demand(!/5m.*1h/.test(lives.join()), "a ttl='1h' block must not come after a ttl='5m' block");
+}
+
 export function read(body, headers) {
   demand(headers['x-api-key'] || headers.authorization, 'x-api-key header is required', 401);
   demand(headers['anthropic-version'], 'anthropic-version: header is required');
   demand(body.model && body.max_tokens > 0, 'model and max_tokens are required');
   checkMessages(body.messages);
+  checkCacheMarks(body);
   const tools = body.tools ?? [];
   checkToolNames(tools.map((tool) => tool.name));
   for (const { name, input_schema: schema } of tools)
@@ -65,7 +73,7 @@ export function read(body, headers) {
   return {
     engine: 'claude',
     system: textsOf(body.system).at(-1) ?? '',
-    prompt: textsOf(body.messages[0].content).filter(isOurs).join('\n'),
+    prompt: textsOf(body.messages[0].content).filter(isOurs).slice(1).join(''), // Less its heading.
     tools: tools.map((tool) => bare(tool.name)),
     results: results.map((result) => ({
       name: names.get(result.tool_use_id),
@@ -133,7 +141,11 @@ export function answer(response, step, { body, bytes }) {
   const blocks = blocksFor(step);
   const usual = step.calls?.length ? 'tool_use' : 'end_turn';
   const stop = { length: 'max_tokens', refusal: 'refusal' }[step.stop] ?? usual;
-  const usage = { input_tokens: tokens(bytes), output_tokens: tokens(JSON.stringify(step).length) };
+  const usage = {
+    input_tokens: tokens(bytes) - (step.cached ?? 0),
+    cache_read_input_tokens: step.cached ?? 0,
+    output_tokens: tokens(JSON.stringify(step).length),
+  };
   const message = { id: newId('msg_'), type: 'message', role: 'assistant', model: body.model };
 
   // The CLI falls back on a plain request after a broken stream.

@@ -1,4 +1,5 @@
-// OpenAI chat completions, refusing what any of the compatible servers would refuse.
+// OpenAI chat completions, refusing what the compatible servers would refuse.
+import { PROVIDERS } from './providers.js';
 import {
   argumentText,
   breaks,
@@ -21,7 +22,6 @@ const QUIRKS = [
   'keep-alives', // OpenRouter: comment lines.
   'crlf',
   'reasoning-content', // llama.cpp's name for the field.
-  'reasoning-details', // OpenRouter.
   'groq-error', // streamError comes in x_groq.
   'plain-body', // One JSON document, though a stream was asked for.
 ];
@@ -32,20 +32,20 @@ const REQUEST_KEYS = [
 const MESSAGE_KEYS = {
   system: ['role', 'content'],
   user: ['role', 'content'],
-  assistant: ['role', 'content', 'tool_calls', 'reasoning_details'],
+  assistant: ['role', 'content', 'tool_calls'],
   tool: ['role', 'content', 'tool_call_id'],
 };
 // The protocol has no flag for a failed call, so cronclaw says it in words.
-const ERROR_MARK = 'Error: ';
+export const ERROR_MARK = 'Error: ';
 
 const partsOf = ({ content }) =>
   typeof content === 'string' ? [{ type: 'text', text: content }] : (content ?? []);
 const textOf = (message) =>
   partsOf(message)
     .flatMap((part) => (part.type === 'text' ? [part.text] : []))
-    .join('\n');
+    .join('');
 
-function checkKeys(object, allowed) {
+export function checkKeys(object, allowed) {
   for (const key of Object.keys(object))
     demand(allowed.includes(key), `property '${key}' is unsupported`);
 }
@@ -58,25 +58,28 @@ function holdsObject(text) {
   }
 }
 
-function checkCalls(calls) {
+function checkCalls(calls, provider) {
   demand(calls.length > 0, 'tool_calls must not be empty');
   for (const call of calls) {
     demand(call.id && call.type === 'function', 'a tool call needs an id and the type function');
+    checkKeys(call, ['id', 'type', 'function', ...(provider.callKeys ?? [])]);
     checkToolNames([call.function?.name]);
     demand(holdsObject(call.function.arguments), 'invalid tool call arguments');
   }
   demand(new Set(calls.map((call) => call.id)).size === calls.length, 'duplicate tool call id');
 }
 
-function checkMessages(messages) {
+function checkMessages(messages, provider) {
   demand(Array.isArray(messages) && messages.length > 0, 'messages must not be empty');
   let open = [];
   for (const message of messages) {
     const { role, content, tool_calls: calls } = message;
     demand(role in MESSAGE_KEYS, `unknown role ${role}`);
-    checkKeys(message, MESSAGE_KEYS[role]);
+    checkKeys(message, [...MESSAGE_KEYS[role], ...(calls ? provider.stepKeys ?? [] : [])]);
+    for (const part of partsOf(message))
+      checkKeys(part, ['type', part.type, ...(provider.partKeys ?? [])]);
     demand(
-      typeof content === 'string' || (role === 'user' ? Array.isArray(content) : calls && !content),
+      typeof content === 'string' || (Array.isArray(content) ? role !== 'tool' : calls && !content),
       `invalid content in a ${role} message`,
     );
     if (role === 'tool') {
@@ -85,7 +88,7 @@ function checkMessages(messages) {
       continue;
     }
     demand(open.length === 0, 'each tool call must be followed by a tool message');
-    if (calls) checkCalls(calls);
+    if (calls) checkCalls(calls, provider);
     open = (calls ?? []).map((call) => call.id);
   }
   demand(open.length === 0, 'each tool call must be followed by a tool message');
@@ -103,7 +106,8 @@ function checkOptions(body, server) {
       "Use 'max_completion_tokens' instead.",
   );
   if (!body.tools) return;
-  demand(server.takesTools, `registry.ollama.ai/library/${body.model} does not support tools`);
+  const lack = [`registry.ollama.ai/library/${body.model} does not support tools`];
+  demand(server.takesTools, ...(PROVIDERS[server.kind].noTools ?? lack));
   demand(body.tools.length > 0, 'tools must not be empty');
   checkToolNames(body.tools.map((tool) => tool.function?.name));
   for (const { type, function: tool } of body.tools)
@@ -111,7 +115,7 @@ function checkOptions(body, server) {
 }
 
 function imagesOf(messages, server) {
-  const parts = messages.flatMap(partsOf).filter((part) => part.type !== 'text');
+  const parts = messages.flatMap(partsOf).filter(({ type }) => !/^(text|thinking)$/.test(type));
   return parts.map((part) => {
     demand(server.takesImages, 'image input is not supported', 500);
     const [, type, base64] = /^data:(.+?);base64,(.*)$/.exec(part.image_url?.url) ?? [];
@@ -133,7 +137,8 @@ function resultsOf(messages) {
 
 export function read(body, _headers, server) {
   checkOptions(body, server);
-  checkMessages(body.messages);
+  checkMessages(body.messages, PROVIDERS[server.kind]);
+  PROVIDERS[server.kind].check?.(body, server);
   const first = (role) => textOf(body.messages.find((message) => message.role === role) ?? {});
   return {
     engine: 'openai',
@@ -171,11 +176,10 @@ function callDeltas(calls, has) {
 
 function reasoningDelta(text, has) {
   if (has('reasoning-content')) return { reasoning_content: text };
-  const details = [{ type: 'reasoning.text', text, index: 0 }];
-  return { reasoning: text, reasoning_details: has('reasoning-details') ? details : undefined };
+  return { reasoning: text };
 }
 
-export function answer(response, step, { body, bytes }) {
+export function answer(response, step, { body, bytes }, server) {
   const { quirks = [], text, reasoning, streamError } = step;
   for (const quirk of quirks) if (!QUIRKS.includes(quirk)) throw new Error(`no quirk ${quirk}`);
   const has = (quirk) => quirks.includes(quirk);
@@ -184,12 +188,15 @@ export function answer(response, step, { body, bytes }) {
     type: 'function',
     function: { name: call.name, arguments: argumentText(call) },
   }));
+  const attached = PROVIDERS[server.kind].attach?.(calls, step, server);
   const usual = calls.length && !has('stop-after-calls') ? 'tool_calls' : 'stop';
   const finish = { length: 'length', refusal: 'content_filter' }[step.stop] ?? usual;
   const head = { id: newId('chatcmpl-'), created: 1, model: body.model };
   const usage = {
     prompt_tokens: tokens(bytes),
+    prompt_tokens_details: { cached_tokens: step.cached ?? 0 },
     completion_tokens: tokens(JSON.stringify(step).length),
+    ...PROVIDERS[server.kind].usage,
   };
   const error = { message: streamError, code: step.code };
 
@@ -210,7 +217,8 @@ export function answer(response, step, { body, bytes }) {
     emit({ choices: [{ index: 0, delta, finish_reason: reason }] });
   response.writeHead(200, { 'content-type': 'text/event-stream' });
   emitDelta({ role: 'assistant', content: '' });
-  for (const piece of pieces(reasoning)) emitDelta(reasoningDelta(piece, has));
+  for (const delta of attached ?? pieces(reasoning).map((piece) => reasoningDelta(piece, has)))
+    emitDelta(delta);
   for (const piece of pieces(text)) emitDelta({ content: piece });
   for (const piece of callDeltas(calls, has)) emitDelta({ tool_calls: [piece] });
   if (breaks(response, step)) return;

@@ -1,0 +1,40 @@
+#include "engines/call_markup.h"
+
+#include "engines/engine.h"
+
+#define SKIP_CODE "(?s:```.*?```|`[^`\\n]*`)(*SKIP)(*FAIL)|"
+
+const char *call_markup_find(const char *text)
+{
+    g_autoptr(GRegex) regex = g_regex_new(
+        SKIP_CODE "<(?:\\w+:)?(?:tool_calls?|function_calls?)>\\s*(?:[{[<]|[\\w-]+\\s*[<{(])|"
+                  "<function=|<invoke name=|<chat_call |\\[TOOL_(?:CALLS|REQUEST)\\]|"
+                  "<\\|(?:python_tag|tool_call)|<｜(?:tool▁call|DSML)|"
+                  "(?:<\\|\\w+\\|>\\w*\\s*)*\\bto=functions\\.",
+        G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    int start = 0;
+    return g_regex_match(regex, text, 0, &match) && g_match_info_fetch_pos(match, 0, &start, NULL)
+               ? text + start
+               : NULL;
+}
+
+bool call_markup_is_in(const char *text, const cJSON *tools)
+{
+    if (call_markup_find(text))
+        return true;
+    /* At the start of a line, since within a sentence a call is being talked about. */
+    g_autoptr(GRegex) regex =
+        g_regex_new("(?|^\\[?(?:print\\()?(?:\\w+\\.)?([\\w-]+)\\((?:\\w+=|\\{|\\))|"
+                    "^\\[?\\{\\s*(?:\"type\":\\s*\"function\",\\s*)?\"name\":\\s*\"([\\w-]+)\",\\s*"
+                    "\"(?:arguments|parameters)\")",
+                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
+    g_autoptr(GMatchInfo) match = NULL;
+    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        g_autofree char *name = g_match_info_fetch(match, 1);
+        if (tools_include(tools, name))
+            return true;
+    }
+    return false;
+}
