@@ -1,6 +1,7 @@
 /* A job runs with nobody watching, so its question shows all that it will ever be allowed. */
 #include "base/clock.h"
 #include "base/text.h"
+#include "mail/watch.h"
 #include "schedule/schedule.h"
 #include "tools/toolbox.h"
 
@@ -9,6 +10,7 @@
 #define MAX_PERMISSIONS 10
 #define MAX_PERMISSION_BYTES 1000
 #define DEFAULT_WATCH_REPEAT "hourly"
+#define DEFAULT_MAIL_REPEAT "15m"
 
 /* The owner answers for the later call now, so the question carries that call's reasons. */
 static bool rate_ahead(const ToolContext *context, const Tool *tool, const char *target,
@@ -70,6 +72,15 @@ static bool add_permission(const ToolContext *context, const Toolbox *toolbox, c
     return true;
 }
 
+static bool check_mail_watch(const ToolContext *context, const char *text, GError **error)
+{
+    if (!mail_is_set_up(context->settings))
+        return fail(error, "mail is not set up; the owner can do that with `cronclaw init`");
+    g_autoptr(MailQuery) query =
+        mail_query_parse(text, false, NULL, context->zone, clock_now(), error);
+    return query != NULL;
+}
+
 /* The watched URL, if there is one, comes first. */
 static bool read_permissions(const ToolContext *context, const cJSON *arguments, Intent *intent,
                              GError **error)
@@ -80,7 +91,10 @@ static bool read_permissions(const ToolContext *context, const cJSON *arguments,
         return fail(error, "a job can have %d permissions at most", MAX_PERMISSIONS);
     g_autoptr(Toolbox) toolbox = toolbox_open(context->settings, context->db, false, SIZE_MAX);
     intent->permissions = cJSON_CreateArray();
-    if (text_is_set(watch)) {
+    if (mail_watch_query(watch)) {
+        if (!check_mail_watch(context, mail_watch_query(watch), error))
+            return false;
+    } else if (text_is_set(watch)) {
         g_autofree char *entry =
             g_strconcat(toolbox_with_effect(EFFECT_FETCH)->name, " ", watch, NULL);
         if (!add_permission(context, toolbox, entry, intent, error))
@@ -111,8 +125,12 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, clear_job)
 static bool read_job(const ToolContext *context, const cJSON *arguments, const Intent *intent,
                      Job *job, GError **error)
 {
-    bool watches = text_is_set(json_text(arguments, "watch"));
-    const char *repeat = json_text(arguments, "repeat");
+    const char *watch = json_text(arguments, "watch"), *repeat = json_text(arguments, "repeat");
+    bool watches = text_is_set(watch), watches_mail = mail_watch_query(watch) != NULL;
+    if (watches && !watches_mail)
+        watch = json_text(json_first(intent->permissions), "target");
+    if (watches && !text_is_set(repeat))
+        repeat = watches_mail ? DEFAULT_MAIL_REPEAT : DEFAULT_WATCH_REPEAT;
     job->permissions = json_print(intent->permissions);
     job->request = (ScheduleRequest){
         .chat_id = context->chat->id,
@@ -121,11 +139,10 @@ static bool read_job(const ToolContext *context, const cJSON *arguments, const I
         .when = &job->when,
         .zone = context->zone,
         .permissions = job->permissions,
-        .watch_url = watches ? json_text(json_first(intent->permissions), "target") : NULL,
+        .watch_url = watches ? watch : NULL,
     };
-    return when_parse(json_text(arguments, "at"),
-                      watches && !text_is_set(repeat) ? DEFAULT_WATCH_REPEAT : repeat,
-                      context->zone, clock_now(), &job->when, error) &&
+    return when_parse(json_text(arguments, "at"), repeat, context->zone, clock_now(), &job->when,
+                      error) &&
            (!watches || job->when.repeat || fail(error, "a watch must repeat"));
 }
 
@@ -141,7 +158,10 @@ static char *preview_of(const Job *job, const cJSON *permissions)
     g_autofree char *time = when_describe(job->when.due_at, job->when.repeat, job->request.zone);
     g_autoptr(GString) preview = g_string_new(NULL);
     g_string_printf(preview, "When: %s.", time);
-    if (job->request.watch_url)
+    const char *mail_query = mail_watch_query(job->request.watch_url);
+    if (mail_query)
+        append_block(preview, "Only for new mail that matches:", *mail_query ? mail_query : "*");
+    else if (job->request.watch_url)
         append_block(preview, "Only if this page has changed:", job->request.watch_url);
     append_block(preview, "Its prompt:", job->request.text);
 
@@ -194,7 +214,7 @@ static const ToolParameter parameters[] = {
     {"at", "string"},
     {"repeat", "string", false, "Also 30m, 2h"},
     {"allow", "array", false, "Each \"TOOL exact-target\""},
-    {"watch", "string", false, "URL: run only if it changed"},
+    {"watch", "string", false, "URL or mail:QUERY. Runs only on news"},
     {0},
 };
 

@@ -2,6 +2,7 @@
 #include "base/phone.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/setup/init_mail.h"
 #include "cli/setup/init_model.h"
 
 #include <stdio.h>
@@ -180,6 +181,7 @@ static void conduct(Interview *interview, const char *home, const Flags *flags)
     ask_time_zone(interview, flags->timezone);
     ask_telegram(interview);
     ask_cloud_api(interview, before, owner);
+    init_mail(interview);
 }
 
 static bool run(int argc, char **argv, GError **error)
