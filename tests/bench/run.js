@@ -4,6 +4,7 @@ import { backlog, bigHome, checkpoint, request } from './size.js';
 import { growth } from './growth.js';
 import { coldPoll, restingMinute, telegramPoll } from './idle.js';
 import { claudeReply, parallelChats, reply, stop } from './latency.js';
+import { mailbox } from './mail.js';
 import { verdicts } from './report.js';
 
 const SECTIONS = {
@@ -19,6 +20,7 @@ const SECTIONS = {
   checkpoint,
   request,
   growth,
+  mail: mailbox,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);

@@ -5,10 +5,12 @@
  * in its place. The run and its turns count together, in the file $INTERRUPT_COUNTER;
  * $INTERRUPT_AT is N. When
  * $INTERRUPT_ONLY names a kind of step, such as "a send", only those count; when
- * $INTERRUPT_IN_TURNS is set, only those of turns. */
+ * $INTERRUPT_IN_TURNS is set, only those of turns. Under TLS, a send is known only by its port,
+ * which $INTERRUPT_MAIL_PORT gives for the SMTP server. */
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <netinet/in.h>
 #include <signal.h>
 #include <sqlite3.h>
 #include <stdatomic.h>
@@ -107,10 +109,20 @@ static const char *effect_on_pipe(const void *bytes, size_t length)
     return starts_with(bytes, length, "{\"id\":") ? effect_of(bytes, length) : NULL;
 }
 
+static const char *effect_on_socket(int fd, const void *bytes, size_t length)
+{
+    const char *port = getenv("INTERRUPT_MAIL_PORT");
+    struct sockaddr_in peer = {0};
+    socklen_t size = sizeof peer;
+    bool is_mail = port && getpeername(fd, (struct sockaddr *)&peer, &size) == 0 &&
+                   peer.sin_family == AF_INET && ntohs(peer.sin_port) == strtol(port, NULL, 10);
+    return is_mail ? "a line to the mail server" : effect_of(bytes, length);
+}
+
 // NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): libc's names are reserved.
 ssize_t send(int fd, const void *bytes, size_t length, int flags)
 {
-    return AROUND(effect_of(bytes, length), NEXT(send)(fd, bytes, length, flags));
+    return AROUND(effect_on_socket(fd, bytes, length), NEXT(send)(fd, bytes, length, flags));
 }
 
 ssize_t sendmsg(int fd, const struct msghdr *message, int flags)

@@ -6,6 +6,7 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 import { CHANNELS } from '../../support/channels.js';
+import { startMail } from '../../support/mail.js';
 import { BINARY, call, startWorld, until } from '../../support/world.js';
 
 const SHIM = path.join(path.dirname(BINARY), 'tests/support/interrupt.so');
@@ -179,3 +180,34 @@ for (const { channel, engine } of SETUPS) {
     });
   });
 }
+
+test('a mail is sent at most once, and the owner hears of any doubt', async (t) => {
+  const mail = await startMail(t);
+  const settings = { ...SETTINGS, ...mail.settings, DAILY_BUDGETS: 'model=10000,send_mail=1000' };
+  const world = await startWorld(t, { telegram: true, settings });
+  world.env.INTERRUPT_MAIL_PORT = new URL(settings.SMTP_URL).port;
+  await world.poll();
+  const rounds = new Rounds(world, CHANNELS.find(({ name }) => name === 'telegram'));
+  rounds.isInTurnsOnly = true;
+  const outcomes = new Set();
+  await rounds.play(async (step) => {
+    const letter = { to: 'rui@example.org', subject: `Note ${step}`, body: 'Hello.' };
+    const copiesIn = (mails) => mails.filter(({ raw }) => raw.includes(`Note ${step}\r\n`) || raw.includes(`Note ${step}\n`)).length;
+    world.model.respond = ({ results }) => (results.length ? 'Over.' : call('send_mail', letter));
+    rounds.say('/new');
+    rounds.say(`mail note ${step} to rui@example.org`);
+    // The steps up to a question are those of any other call.
+    await until(async () => (await world.poll(), rounds.sent.some(({ text }) => /May I/.test(text))));
+    rounds.say('yes');
+    await rounds.runUntil(/Over/);
+    const isInDoubt = /interrupted while trying to send a mail/.test(rounds.sent.at(-1).text);
+    const count = copiesIn(mail.sent());
+    assert.ok(count === 1 || (count === 0 && isInDoubt), `sent ${count} times`);
+    assert.ok(isInDoubt || copiesIn(mail.folder('Sent')) === 1, 'it is not in Sent');
+    assert.ok(copiesIn(mail.folder('Sent')) <= count);
+    outcomes.add(`${isInDoubt ? 'in doubt' : 'sure'}, sent ${count}`);
+  });
+  t.diagnostic(`${rounds.kills.length} kills`);
+  assert.deepEqual([...outcomes].sort(), ['in doubt, sent 0', 'in doubt, sent 1', 'sure, sent 1']);
+  assert.deepEqual(world.sql('SELECT message_id FROM mail_sends WHERE copy NOT NULL'), []);
+});
