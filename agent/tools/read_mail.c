@@ -18,7 +18,7 @@ static char *attachment_text(const ToolContext *context, const cJSON *arguments,
     const LetterPart *part = mail_attachment(mail, number, error);
     if (!part)
         return NULL;
-    DocumentSource source = {part->bytes, part->type, .page = (int)json_int(arguments, "page")};
+    DocumentSource source = {part->bytes, part->type, .page = tool_page(arguments)};
     g_autoptr(Document) document = document_read(context->settings, &source, error);
     if (!document)
         return NULL;

@@ -2,9 +2,11 @@
 
 #include "base/text.h"
 #include "documents/web_page.h"
+#include "mail/watch.h"
 #include "schedule/page_change.h"
 #include "store/reminders.h"
 #include "store/variables.h"
+#include "turn/watch_mail.h"
 
 /* An API's answer is often one long line, in which a change could not be pointed at. */
 static char *comparable_text(const Document *page)
@@ -54,6 +56,8 @@ bool watch_has_news(const ToolContext *context, GError **error)
         return true;
     if (variable_int(context->db, VARIABLE_PANIC))
         return false;
+    if (mail_watch_query(job->watch_url))
+        return watch_mail_has_news(context, job, error);
     /* One outage is one notice, however many looks it lasts. */
     g_autofree char *text =
         fetch_text(context->settings, job->watch_url, job->is_page_down ? NULL : error);

@@ -80,7 +80,8 @@ test('a failing server ends a call with its cause', async (t) => {
   assert.match(await cause({ MAIL_TOKEN_COMMAND: 'false' }), /MAIL_TOKEN_COMMAND: /);
   assert.match(await cause({ IMAP_URL: 'imap://127.0.0.1:9' }), /IMAP_URL.*connect/);
 
-  const { heard, port } = await startImpostor(t, (tag, command) => (['CAPABILITY', 'LOGIN'].includes(command) ? `${tag} OK\r\n` : ''));
+  // It lets curl, whose tags begin with a letter, log in, and then falls silent.
+  const { heard, port } = await startImpostor(t, (tag) => (/^A\d+$/.test(tag) ? `${tag} OK\r\n` : ''));
   // curl takes 127.1 for this machine, while cronclaw treats it like any other host.
   assert.match(await cause({ IMAP_URL: `imap://127.1:${port}` }), /offers no TLS/);
   assert.ok(!heard.join().includes(MAIL_PASSWORD));
@@ -92,7 +93,7 @@ test('a failing server ends a call with its cause', async (t) => {
 test('a watch wakes the model only for new mail that matches, and an idle poll stays offline', async (t) => {
   const world = await startWorld(t, { telegram: true, settings: mail.settings });
   const say = (text, from = MARTA_ID) => (world.telegram.receive({ from, text }), world.poll());
-  const look = () => (world.travel(15 * MINUTE), world.poll());
+  const look = () => (world.travel(15 * MINUTE), world.run(['poll']));
   const landlord = { from: 'Mr Lobo <lobo@flats.example>' };
   mail.deliver({ ...landlord, subject: 'Old', at: Date.now() - MINUTE });
   await world.poll();
