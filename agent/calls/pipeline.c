@@ -261,6 +261,7 @@ static bool is_outdated(const Pipeline *pipeline, const GPtrArray *earlier, cons
 
 CallAnswer pipeline_call(Pipeline *pipeline, const char *name, const char *arguments)
 {
+    g_autofree char *unwrapped = toolbox_unwrap(pipeline->toolbox, &name, &arguments);
     const ToolContext *context = &pipeline->context;
     Call *call = g_new(Call, 1);
     *call = (Call){.turn_id = pipeline->turn->id,

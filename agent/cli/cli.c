@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "channels/channel.h"
 #include "channels/markup/markup.h"
+#include "mcp/keeper.h"
 #include "poll/worker.h"
 
 #include <stdio.h>
@@ -95,6 +96,8 @@ bool home_open(Home *home, GError **error)
 
 void home_close(Home *home)
 {
+    if (home->settings)
+        mcp_keepers_stop(home->settings);
     g_clear_pointer(&home->db, db_close);
     g_clear_pointer(&home->settings, settings_free);
 }

@@ -1,108 +1,27 @@
 #include "mcp/client.h"
 
 #include "base/clock.h"
-#include "base/process.h"
-#include "base/stream.h"
+#include "base/secret.h"
 #include "base/text.h"
-
-#include <errno.h>
-#include <poll.h>
-#include <signal.h>
-#include <string.h>
-#include <unistd.h>
+#include "mcp/transport.h"
 
 #define STATELESS_VERSION "2026-07-28"
 #define HANDSHAKE_VERSION "2025-11-25"
-#define META "io.modelcontextprotocol/"
-#define METHOD_NOT_FOUND (-32601)
 
 #define PROBE_TIMEOUT_MS (3 * SECOND_MS)
 #define START_TIMEOUT_MS (30 * SECOND_MS)
 #define CALL_TIMEOUT_MS (60 * SECOND_MS)
-#define STOP_TIMEOUT_MS 500
-#define MAX_MESSAGE_BYTES (8 << 20)
-#define MAX_TOOLS 128
-#define LOG_TAIL_BYTES 400
+#define NOTIFY_TIMEOUT_MS (5 * SECOND_MS)
+#define MAX_TOOLS 1000
 
 struct McpClient {
-    Process *process;
-    Stream *stream;
-    GString *log_tail; /* The end of its stderr, which says why it died. */
+    const McpConfig *config;
+    McpTransport *transport; /* NULL while it is not running. */
+    GCancellable *cancel;
+    cJSON *tools, *news;
     int64_t last_id;
     bool has_handshake, is_broken;
 };
-
-static bool send_message(McpClient *client, cJSON *message, int64_t deadline, GError **error)
-{
-    json_add_text(message, "jsonrpc", "2.0");
-    g_autofree char *json = json_print(message);
-    g_autofree char *line = g_strconcat(json, "\n", NULL);
-    return stream_write(client->process->input, line, strlen(line), deadline, error);
-}
-
-/* Takes params, which may be NULL. */
-static void notify(McpClient *client, const char *method, cJSON *params)
-{
-    g_autoptr(cJSON) message = cJSON_CreateObject();
-    json_add_text(message, "method", method);
-    cJSON_AddItemToObject(message, "params", params);
-    send_message(client, message, clock_deadline(STOP_TIMEOUT_MS), NULL);
-}
-
-/* We declare no capabilities, so ping is the only request that has an answer. */
-static void answer_request(McpClient *client, const cJSON *request, int64_t deadline)
-{
-    g_autoptr(cJSON) answer = cJSON_CreateObject();
-    cJSON_AddItemToObject(answer, "id", cJSON_Duplicate(json_get(request, "id"), true));
-    if (text_is(json_text(request, "method"), "ping")) {
-        cJSON_AddObjectToObject(answer, "result");
-    } else {
-        cJSON *refusal = cJSON_AddObjectToObject(answer, "error");
-        json_add_int(refusal, "code", METHOD_NOT_FOUND);
-        json_add_text(refusal, "message", "Method not found");
-    }
-    send_message(client, answer, deadline, NULL);
-}
-
-static void drain_log(McpClient *client)
-{
-    char bytes[65536];
-    ssize_t count = read(client->process->errors, bytes, sizeof bytes);
-    GString *tail = client->log_tail;
-    if (count > 0)
-        g_string_append_len(tail, bytes, count);
-    else if (count == 0 || errno != EAGAIN)
-        fd_close(&client->process->errors);
-    if (tail->len > LOG_TAIL_BYTES)
-        g_string_erase(tail, 0, (gssize)(tail->len - LOG_TAIL_BYTES));
-}
-
-static cJSON *await_response(McpClient *client, int64_t deadline, GError **error)
-{
-    while (clock_left_ms(deadline) > 0) {
-        drain_log(client);
-        g_autoptr(GError) problem = NULL;
-        g_autofree char *line = stream_read(client->stream, 0, &problem);
-        if (!line && !error_is(problem, ERROR_TIMEOUT)) {
-            g_propagate_error(error, g_steal_pointer(&problem));
-            return NULL;
-        }
-        if (!line) {
-            struct pollfd pipes[] = {{client->process->output, POLLIN},
-                                     {client->process->errors, POLLIN}};
-            poll(pipes, G_N_ELEMENTS(pipes), clock_left_ms(deadline));
-            continue;
-        }
-        /* Servers do print banners here; like notifications and late answers, they are passed. */
-        g_autoptr(cJSON) message = json_parse(line, -1, NULL);
-        if (json_get(message, "method") && json_get(message, "id"))
-            answer_request(client, message, deadline);
-        else if (json_int(message, "id") == client->last_id)
-            return g_steal_pointer(&message);
-    }
-    fail_as(error, ERROR_TIMEOUT, "it did not answer in time");
-    return NULL;
-}
 
 static void add_client_info(cJSON *object, const char *key)
 {
@@ -111,53 +30,59 @@ static void add_client_info(cJSON *object, const char *key)
     json_add_text(info, "version", VERSION);
 }
 
-static void explain_end(McpClient *client, GError **error)
-{
-    bool has_ended = process_wait(client->process, clock_deadline(STOP_TIMEOUT_MS));
-    drain_log(client);
-    g_autofree char *said = text_one_line(client->log_tail->str, LOG_TAIL_BYTES);
-    g_autofree char *how = has_ended
-                               ? g_strdup_printf("ended with status %d", client->process->status)
-                               : g_strdup("closed its output");
-    fail_as(error, ERROR_CLOSED, "it %s%s%s", how, *said ? ": " : "", said);
-}
-
-/* The whole response, which may hold an error. Takes params. */
-static cJSON *exchange(McpClient *client, const char *method, cJSON *params, int64_t deadline,
-                       GError **error)
+/* Takes params. */
+static cJSON *message_new(const McpClient *client, const char *method, cJSON *params)
 {
     if (!client->has_handshake) {
         cJSON *meta = cJSON_AddObjectToObject(params, "_meta");
-        json_add_text(meta, META "protocolVersion", STATELESS_VERSION);
-        cJSON_AddObjectToObject(meta, META "clientCapabilities");
-        add_client_info(meta, META "clientInfo");
+        json_add_text(meta, MCP_META "protocolVersion", STATELESS_VERSION);
+        cJSON_AddObjectToObject(meta, MCP_META "clientCapabilities");
+        add_client_info(meta, MCP_META "clientInfo");
     }
-    g_autoptr(cJSON) message = cJSON_CreateObject();
-    json_add_int(message, "id", ++client->last_id);
+    cJSON *message = cJSON_CreateObject();
+    json_add_text(message, "jsonrpc", "2.0");
     json_add_text(message, "method", method);
     cJSON_AddItemToObject(message, "params", params);
-    g_autoptr(GError) problem = NULL;
-    cJSON *response = send_message(client, message, deadline, &problem)
-                          ? await_response(client, deadline, &problem)
-                          : NULL;
-    client->is_broken = !response;
-    if (error_is(problem, ERROR_CLOSED))
-        explain_end(client, error);
-    else if (problem)
-        g_propagate_error(error, g_steal_pointer(&problem));
-    return response;
+    return message;
+}
+
+/* Takes params. */
+static void notify(McpClient *client, const char *method, cJSON *params)
+{
+    g_autoptr(cJSON) message = message_new(client, method, params);
+    McpRequest request = {message, .deadline = clock_deadline(NOTIFY_TIMEOUT_MS)};
+    cJSON_Delete(client->transport->exchange(client->transport, &request, NULL));
+}
+
+static const cJSON *schema_of(const McpClient *client, const char *tool)
+{
+    JSON_EACH (listed, client->tools)
+        if (text_is(json_text(listed, "name"), tool))
+            return json_get(listed, "inputSchema");
+    return NULL;
 }
 
 /* The result alone. Takes params. */
 static cJSON *request(McpClient *client, const char *method, cJSON *params, int64_t deadline,
                       GError **error)
 {
-    g_autoptr(cJSON) response = exchange(client, method, params, deadline, error);
-    if (!response)
+    g_autoptr(cJSON) message = message_new(client, method, params);
+    json_add_int(message, "id", ++client->last_id);
+    McpRequest outgoing = {message, schema_of(client, json_text(params, "name")), client->last_id,
+                           deadline, client->cancel};
+    g_autoptr(GError) problem = NULL;
+    g_autoptr(cJSON) response = client->transport->exchange(client->transport, &outgoing, &problem);
+    /* A stopped call or one refusal over HTTP is no reason to throw the server's state away. */
+    client->is_broken =
+        problem && !error_is(problem, ERROR_CANCELLED) && !error_is(problem, ERROR_FAILED);
+    if (!response) {
+        g_propagate_error(error, g_steal_pointer(&problem));
         return NULL;
+    }
     const char *type = json_text(response, "result.resultType");
     const char *cause = json_text(response, "error.message");
-    g_autofree char *said = text_one_line(cause ? cause : "no result", 1000);
+    g_autofree char *hidden = secret_hide(cause ? cause : "no result");
+    g_autofree char *said = text_one_line(hidden, 1000);
     if (!cJSON_IsObject(json_get(response, "result")))
         fail(error, "%s failed: %s", method, said);
     else if (type && !text_is(type, "complete"))
@@ -182,7 +107,7 @@ static bool shake_hands(McpClient *client, int64_t deadline, GError **error)
     const char *version = json_text(result, "protocolVersion");
     if (!version || !g_strv_contains(known, version))
         return fail(error, "it speaks an unknown version of the protocol");
-    notify(client, "notifications/initialized", NULL);
+    notify(client, "notifications/initialized", cJSON_CreateObject());
     return true;
 }
 
@@ -190,79 +115,55 @@ static bool shake_hands(McpClient *client, int64_t deadline, GError **error)
 static bool probe(McpClient *client, int64_t deadline)
 {
     client->has_handshake = false;
-    g_autoptr(cJSON) response =
-        exchange(client, "server/discover", cJSON_CreateObject(), deadline, NULL);
-    JSON_EACH (version, json_get(response, "result.supportedVersions"))
+    g_autoptr(cJSON) result =
+        request(client, "server/discover", cJSON_CreateObject(), deadline, NULL);
+    JSON_EACH (version, json_get(result, "supportedVersions"))
         if (text_is(cJSON_GetStringValue(version), STATELESS_VERSION))
             return true;
     return false;
 }
 
-static McpClient *launch(const McpConfig *config, GError **error)
+static void stop(McpClient *client)
 {
-    ProcessSpec spec = {.argv = (const char *const *)config->argv,
-                        .env = (const char *const *)config->env,
-                        .folder = config->folder};
-    Process *process = process_start(&spec, error);
-    if (!process)
-        return NULL;
-    McpClient *client = g_new(McpClient, 1);
-    *client = (McpClient){process, stream_new(process->output, '\n', MAX_MESSAGE_BYTES),
-                          g_string_new(NULL)};
-    return client;
+    if (client->transport)
+        client->transport->close(client->transport);
+    client->transport = NULL;
 }
 
-McpClient *mcp_client_start(const McpConfig *config, bool skips_probe, GError **error)
+static bool launch(McpClient *client, GError **error)
+{
+    stop(client);
+    const McpConfig *config = client->config;
+    client->transport = config->url ? mcp_http_open(config) : mcp_stdio_open(config, error);
+    return client->transport != NULL;
+}
+
+static bool start(McpClient *client, GError **error)
 {
     int64_t deadline = clock_deadline(START_TIMEOUT_MS);
-    g_autoptr(McpClient) client = launch(config, error);
-    if (client && !skips_probe) {
+    if (!launch(client, error))
+        return false;
+    if (!client->has_handshake) {
         if (probe(client, clock_deadline(PROBE_TIMEOUT_MS)))
-            return g_steal_pointer(&client);
+            return true;
         /* Some older servers die of a method that they do not know. */
-        if (client->process->has_ended) {
-            mcp_client_stop(client);
-            client = launch(config, error);
-        }
+        if (client->transport->has_ended(client->transport) && !launch(client, error))
+            return false;
     }
-    if (!client)
-        return NULL;
     g_autoptr(GError) problem = NULL;
     /* A newer server that was slow to start misses the first probe, and refuses the handshake. */
     if (shake_hands(client, deadline, &problem) || (!client->is_broken && probe(client, deadline)))
-        return g_steal_pointer(&client);
+        return true;
     g_propagate_error(error, g_steal_pointer(&problem));
-    return NULL;
+    return false;
 }
 
-void mcp_client_stop(McpClient *client)
-{
-    fd_close(&client->process->input);
-    if (!process_wait(client->process, clock_deadline(STOP_TIMEOUT_MS))) {
-        process_signal(client->process, SIGTERM);
-        process_wait(client->process, clock_deadline(STOP_TIMEOUT_MS));
-    }
-    stream_free(client->stream);
-    process_free(client->process);
-    g_string_free(client->log_tail, true);
-    g_free(client);
-}
-
-bool mcp_client_has_handshake(const McpClient *client)
-{
-    return client->has_handshake;
-}
-
-bool mcp_client_is_usable(const McpClient *client)
-{
-    return !client->is_broken && !process_wait(client->process, 0);
-}
-
-cJSON *mcp_client_list_tools(McpClient *client, GError **error)
+static cJSON *fetch_tools(McpClient *client, GError **error)
 {
     int64_t deadline = clock_deadline(START_TIMEOUT_MS);
     g_autoptr(cJSON) tools = cJSON_CreateArray();
     g_autofree char *cursor = NULL;
+    g_atomic_int_set(&client->transport->tools_changed, false);
     do {
         cJSON *params = cJSON_CreateObject();
         json_add_text(params, "cursor", cursor);
@@ -281,16 +182,97 @@ cJSON *mcp_client_list_tools(McpClient *client, GError **error)
     return g_steal_pointer(&tools);
 }
 
-cJSON *mcp_client_call(McpClient *client, const char *tool, const cJSON *arguments, GError **error)
+static bool is_running(const McpClient *client)
 {
+    return client->transport && !client->is_broken &&
+           !client->transport->has_ended(client->transport);
+}
+
+static cJSON *fresh_news(McpClient *client)
+{
+    cJSON_Delete(client->news);
+    return client->news = cJSON_CreateObject();
+}
+
+bool mcp_client_list(McpClient *client, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    cJSON *tools =
+        is_running(client) || start(client, &problem) ? fetch_tools(client, &problem) : NULL;
+    if (!tools) {
+        stop(client);
+        if (!error_is(problem, ERROR_CANCELLED))
+            json_add_text(fresh_news(client), "problem", problem->message);
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
+    cJSON_Delete(client->tools);
+    client->tools = tools;
+    cJSON_AddBoolToObject(fresh_news(client), "handshake", client->has_handshake);
+    cJSON_AddItemToObject(client->news, "tools", cJSON_Duplicate(tools, true));
+    return true;
+}
+
+static cJSON *call_once(McpClient *client, const char *tool, const cJSON *arguments, GError **error)
+{
+    /* An upgrade changes its tools without changing its entry, so each start lists them. */
+    if (!is_running(client) && !mcp_client_list(client, error))
+        return NULL;
     cJSON *params = cJSON_CreateObject();
     json_add_text(params, "name", tool);
     cJSON_AddItemToObject(params, "arguments", cJSON_Duplicate(arguments, true));
-    cJSON *result = request(client, "tools/call", params, clock_deadline(CALL_TIMEOUT_MS), error);
-    if (client->is_broken) {
+    return request(client, "tools/call", params, clock_deadline(CALL_TIMEOUT_MS), error);
+}
+
+cJSON *mcp_client_call(McpClient *client, const char *tool, const cJSON *arguments, GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    cJSON *result = call_once(client, tool, arguments, &problem);
+    if (error_is(problem, ERROR_BUSY)) {
+        g_clear_error(&problem);
+        result = call_once(client, tool, arguments, &problem);
+    }
+    bool is_abandoned = error_is(problem, ERROR_TIMEOUT) || error_is(problem, ERROR_CANCELLED);
+    if (is_abandoned && client->transport) {
         cJSON *cancelled = cJSON_CreateObject();
         json_add_int(cancelled, "requestId", client->last_id);
         notify(client, "notifications/cancelled", cancelled);
     }
+    if (error_is(problem, ERROR_UNLINKED))
+        json_add_text(fresh_news(client), "problem", problem->message);
+    if (result && g_atomic_int_get(&client->transport->tools_changed))
+        mcp_client_list(client, NULL);
+    if (problem)
+        g_propagate_error(error, g_steal_pointer(&problem));
     return result;
+}
+
+cJSON *mcp_client_take_news(McpClient *client)
+{
+    return g_steal_pointer(&client->news);
+}
+
+McpClient *mcp_client_new(const McpConfig *config, bool skips_probe, GCancellable *cancel)
+{
+    return g_memdup2(&(McpClient){config, .cancel = cancel, .has_handshake = skips_probe},
+                     sizeof(McpClient));
+}
+
+void mcp_client_free(McpClient *client)
+{
+    stop(client);
+    cJSON_Delete(client->tools);
+    cJSON_Delete(client->news);
+    g_free(client);
+}
+
+McpClient *mcp_client_start(const McpConfig *config, bool skips_probe, GError **error)
+{
+    g_autoptr(McpClient) client = mcp_client_new(config, skips_probe, NULL);
+    return start(client, error) ? g_steal_pointer(&client) : NULL;
+}
+
+cJSON *mcp_client_list_tools(McpClient *client, GError **error)
+{
+    return fetch_tools(client, error);
 }

@@ -6,6 +6,7 @@
 #include "inbox/approval.h"
 #include "inbox/commands/command.h"
 #include "inbox/intake.h"
+#include "mcp/servers.h"
 #include "outbox/reply.h"
 #include "poll/dispatch.h"
 #include "poll/downloads.h"
@@ -32,7 +33,7 @@ typedef struct {
     Tidier *tidier;
     GPtrArray *threads, *workers;
     GHashTable *downloads;
-    int64_t pinged_at;
+    int64_t started_at, pinged_at;
 } Loop;
 
 static volatile sig_atomic_t caught_signal;
@@ -245,6 +246,8 @@ static bool should_stay(Loop *loop)
     bool is_lingering =
         loop->spec->mode != LOOP_TERMINAL && run->settings->linger_seconds > 0 &&
         !run_is_due(run, run->active_at + run->settings->linger_seconds * SECOND_MS);
+    is_lingering |= loop->spec->mode == LOOP_POLL &&
+                    !run_is_due(run, mcp_holds_until(run->db, loop->started_at));
     if (loop->spec->mode != LOOP_SERVE && !is_lingering)
         return false;
     run->is_staying = true;
@@ -292,7 +295,7 @@ static void shut_down(Loop *loop)
 bool loop_run(const Settings *settings, Db *db, const LoopSpec *spec, LoopOutcome *outcome,
               GError **error)
 {
-    Loop loop = {.spec = spec};
+    Loop loop = {.spec = spec, .started_at = clock_now()};
     Run *run = &loop.run;
     loop.wake = run_init(run, settings, db, error) ? wake_listen(settings->state, error) : -1;
     if (loop.wake < 0) {

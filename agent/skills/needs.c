@@ -104,8 +104,7 @@ char *skills_withheld_note(Db *db, const Settings *settings, int64_t turn_id,
     for (guint i = 0; i < skills->len; i++) {
         const Skill *skill = skills->pdata[i];
         g_autofree char *permissions = skill_permissions(settings, skill);
-        g_auto(GStrv) names = permissions_values(permissions, "env");
-        g_autofree char *list = g_strjoinv(", ", names);
+        g_autofree char *list = permissions_join(permissions, "env");
         g_autofree char *missing = skill_describe_missing(settings, skill);
         const char *foreign = foreign_host(permissions, hosts);
         if (*list && foreign)

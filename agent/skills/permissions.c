@@ -111,6 +111,12 @@ GStrv permissions_values(const char *permissions, const char *kind)
     return g_strv_builder_end(values);
 }
 
+char *permissions_join(const char *permissions, const char *kind)
+{
+    g_auto(GStrv) values = permissions_values(permissions, kind);
+    return g_strjoinv(", ", values);
+}
+
 bool permissions_only_fetch(const char *permissions)
 {
     return g_regex_match_simple("^(net:(?!\\*( |$))\\S+ *)+$", permissions, 0, 0);

@@ -17,6 +17,8 @@ char *permissions_describe_kinds(const char *permissions);
 bool permissions_name(const char *permissions, const char *kind, const char *value);
 /* What follows "kind:" in each permission of that kind. */
 GStrv permissions_values(const char *permissions, const char *kind);
+/* The same, separated by commas. */
+char *permissions_join(const char *permissions, const char *kind);
 /* Whether there is nothing but fetching, from named hosts or domains. */
 bool permissions_only_fetch(const char *permissions);
 /* By its name or its domain; "net:*" does not count. */

@@ -1,113 +1,60 @@
 #include "tools/mcp_tools.h"
 
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
-#include "base/secret.h"
 #include "base/text.h"
 #include "documents/document.h"
-#include "mcp/client.h"
-#include "store/variables.h"
-#include "tools/tool.h"
 
 #include <string.h>
 
-#define MAX_NAME_LENGTH 64
+#define MAX_NAME_LENGTH 56 /* Model APIs take 64, and the claude CLI puts 8 in front. */
 #define NAME_HASH_LENGTH 8
 #define MAX_DESCRIPTION_BYTES 1000
-#define RETRY_BROKEN_AFTER_MS (10 * MINUTE_MS)
-
-typedef struct {
-    const McpConfig *config;
-    McpClient *client; /* NULL until it is needed. */
-    cJSON *listing;    /* {hash, handshake, tools}, or {hash, problem, at}. */
-} Server;
 
 typedef struct {
     Tool tool;
-    Server *server;
-    const char *own_name; /* What the server calls it. */
+    const McpConfig *config;
+    const cJSON *listed; /* As the server describes it. */
 } McpTool;
 
 struct McpTools {
-    GPtrArray *configs, *servers, *tools;
+    GPtrArray *configs, *tools;
+    cJSON *listings;
 };
 
-static char *listing_variable(const McpConfig *config)
+/* A line for each value, with what it holds indented below it. */
+static void add_lines(GString *text, const cJSON *container, int depth)
 {
-    return g_strconcat("mcp.", config->name, NULL);
-}
-
-/* Stores and returns a listing of the tools (which it takes), or of the problem. */
-static cJSON *save_listing(Db *db, const Server *server, cJSON *tools, const GError *problem)
-{
-    cJSON *listing = cJSON_CreateObject();
-    json_add_text(listing, "hash", server->config->hash);
-    if (tools) {
-        cJSON_AddBoolToObject(listing, "handshake", mcp_client_has_handshake(server->client));
-        cJSON_AddItemToObject(listing, "tools", tools);
-    } else {
-        g_autofree char *cause = secret_redact(problem->message);
-        json_add_text(listing, "problem", cause);
-        json_add_int(listing, "at", clock_now());
+    JSON_EACH (item, container) {
+        g_autofree char *label = text_one_line(item->string ? item->string : "", G_MAXINT);
+        g_string_append_printf(text, "%s%*s%s%s", text->len ? "\n" : "", 2 * depth, "", label,
+                               item->string ? ":" : "-");
+        if (json_first(item)) {
+            add_lines(text, item, depth + 1);
+            continue;
+        }
+        g_autofree char *printed = json_print(item);
+        g_autoptr(GString) value = g_string_new(cJSON_IsString(item) ? item->valuestring : printed);
+        /* Or a value's second line could pass for another argument. */
+        g_string_replace(value, "\n", "\n  │ ", 0);
+        g_string_append_printf(text, " %s", value->str);
     }
-    g_autofree char *name = listing_variable(server->config);
-    g_autofree char *text = json_print(listing);
-    variable_set_text(db, name, text);
-    return listing;
-}
-
-static cJSON *stored_listing(Db *db, const McpConfig *config)
-{
-    g_autofree char *name = listing_variable(config);
-    g_autofree char *text = variable_text(db, name);
-    g_autoptr(cJSON) listing = text ? json_parse(text, -1, NULL) : NULL;
-    bool is_fresh =
-        json_get(listing, "tools") || clock_now() < json_int(listing, "at") + RETRY_BROKEN_AFTER_MS;
-    return is_fresh && text_is(json_text(listing, "hash"), config->hash) ? g_steal_pointer(&listing)
-                                                                         : NULL;
-}
-
-/* Returns the problem, borrowed, or NULL. */
-static const char *load_listing(Db *db, Server *server, bool renews)
-{
-    if (server->config->problem)
-        return server->config->problem;
-    server->listing = renews ? NULL : stored_listing(db, server->config);
-    if (!server->listing) {
-        g_autoptr(GError) error = NULL;
-        server->client = mcp_client_start(server->config, false, &error);
-        cJSON *tools = server->client ? mcp_client_list_tools(server->client, &error) : NULL;
-        server->listing = save_listing(db, server, tools, error);
-    }
-    return json_text(server->listing, "problem");
-}
-
-static bool ensure_running(Db *db, Server *server, GError **error)
-{
-    if (server->client && mcp_client_is_usable(server->client))
-        return true;
-    g_clear_pointer(&server->client, mcp_client_stop);
-    server->client =
-        mcp_client_start(server->config, json_bool(server->listing, "handshake"), error);
-    /* An upgrade changes its tools without changing its entry; the next turn sees the new ones. */
-    cJSON *tools = server->client ? mcp_client_list_tools(server->client, error) : NULL;
-    if (tools)
-        cJSON_Delete(save_listing(db, server, tools, NULL));
-    return tools != NULL;
 }
 
 static bool inspect(const Tool *self, G_GNUC_UNUSED const ToolContext *context,
                     const cJSON *arguments, Intent *intent, G_GNUC_UNUSED GError **error)
 {
-    const McpConfig *config = ((const McpTool *)self->data)->server->config;
-    g_autofree char *json = json_print(arguments);
-    g_autofree char *revealed = text_reveal(json);
-    rating_raise(&intent->rating, RISK_MEDIUM, "runs in the MCP server %s, outside the sandbox",
-                 config->name);
+    const McpTool *tool = self->data;
+    g_autoptr(GString) lines = g_string_new(NULL);
+    add_lines(lines, arguments, 0);
+    g_autofree char *revealed = text_reveal(lines->str);
     intent->summary = g_strconcat("call ", self->name, NULL);
-    intent->preview = text_as_code_block(revealed, "json");
-    intent->fingerprint = g_strdup(config->hash);
+    intent->preview = *revealed ? text_as_code_block(revealed, "") : g_strdup("");
+    intent->fingerprint = g_strdup(tool->config->hash);
+    if (self->effect == EFFECT_LOOK)
+        return true;
+    rating_raise(&intent->rating, RISK_MEDIUM, "runs in the MCP server %s, outside the sandbox",
+                 tool->config->name);
     intent->grant = g_strconcat("calling ", self->name, NULL);
     return true;
 }
@@ -146,12 +93,9 @@ static bool run(const Tool *self, const ToolContext *context, const cJSON *argum
                 G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
 {
     const McpTool *tool = self->data;
-    Server *server = tool->server;
-    result->taint = g_strconcat("the MCP server ", server->config->name, NULL);
-    g_autoptr(cJSON) answer =
-        ensure_running(context->db, server, error)
-            ? mcp_client_call(server->client, tool->own_name, arguments, error)
-            : NULL;
+    result->taint = g_strconcat("the MCP server ", tool->config->name, NULL);
+    g_autoptr(cJSON) answer = mcp_server_call(context->db, tool->config, context->chat->id,
+                                              json_text(tool->listed, "name"), arguments, error);
     if (answer)
         read_answer(answer, result);
     else
@@ -167,7 +111,7 @@ static bool has_tool(const GPtrArray *tools, const char *name)
     return false;
 }
 
-/* Model APIs take 64 letters, digits, _ and -. A name that had to change ends in a hash of the
+/* Model APIs take letters, digits, _ and -. A name that had to change ends in a hash of the
  * original, so that it stays apart from its neighbours and the same from turn to turn. */
 static char *safe_name(const char *server, const char *tool)
 {
@@ -181,12 +125,11 @@ static char *safe_name(const char *server, const char *tool)
                            NAME_HASH_LENGTH, hash);
 }
 
-static void add_tool(GPtrArray *tools, Server *server, const cJSON *listed)
+static void add_tool(GPtrArray *tools, const McpConfig *config, const cJSON *listed)
 {
-    const char *own_name = json_text(listed, "name");
     const char *description = json_text(listed, "description");
     const cJSON *schema = json_get(listed, "inputSchema");
-    g_autofree char *name = safe_name(server->config->name, own_name);
+    g_autofree char *name = safe_name(config->name, json_text(listed, "name"));
     /* One bad tool would make the model's API refuse every request. */
     bool is_twin = has_tool(tools, name);
     if (is_twin || !text_is(json_text(schema, "type"), "object")) {
@@ -194,19 +137,21 @@ static void add_tool(GPtrArray *tools, Server *server, const cJSON *listed)
                  is_twin ? "another has that name" : "its inputSchema is not an object's");
         return;
     }
+    bool only_looks = json_bool(listed, "annotations.readOnlyHint") &&
+                      cJSON_IsFalse(json_get(listed, "annotations.openWorldHint"));
     McpTool *tool = g_new(McpTool, 1);
     *tool =
         (McpTool){{.name = g_steal_pointer(&name),
                    .description = text_clip(description ? description : "", MAX_DESCRIPTION_BYTES),
                    .schema = schema,
-                   .effect = EFFECT_MCP,
+                   .effect = only_looks ? EFFECT_LOOK : EFFECT_MCP,
                    .job = {true},
-                   .usual_risk = RISK_MEDIUM,
+                   .usual_risk = only_looks ? RISK_LOW : RISK_MEDIUM,
                    .inspect = inspect,
                    .run = run,
                    .data = tool},
-                  server,
-                  own_name};
+                  config,
+                  listed};
     g_ptr_array_add(tools, &tool->tool);
 }
 
@@ -218,39 +163,19 @@ static void free_tool(void *data)
     g_free(tool->data);
 }
 
-static void clear_server(Server *server)
-{
-    g_clear_pointer(&server->client, mcp_client_stop);
-    cJSON_Delete(server->listing);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Server, clear_server)
-
-static void free_server(void *server)
-{
-    clear_server(server);
-    g_free(server);
-}
-
 McpTools *mcp_tools_open(const Settings *settings, Db *db, bool may_start)
 {
     g_autoptr(GError) error = NULL;
     McpTools *tools = g_new(McpTools, 1);
-    *tools =
-        (McpTools){mcp_config_load(settings, &error), g_ptr_array_new_with_free_func(free_server),
-                   g_ptr_array_new_with_free_func(free_tool)};
-    if (error)
-        log_warn("  " MCP_CONFIG_FILE " skipped: %s", error->message);
+    *tools = (McpTools){mcp_config_load(settings, &error),
+                        g_ptr_array_new_with_free_func(free_tool), cJSON_CreateArray()};
+    if (may_start)
+        mcp_report_problem(db, MCP_CONFIG_FILE, error ? error->message : NULL);
     for (guint i = 0; tools->configs && i < tools->configs->len; i++) {
-        Server *server = g_new(Server, 1);
-        *server = (Server){tools->configs->pdata[i]};
-        g_ptr_array_add(tools->servers, server);
-        if (!may_start && !server->config->problem)
-            server->listing = stored_listing(db, server->config);
-        const char *problem = may_start ? load_listing(db, server, false) : NULL;
-        if (problem)
-            log_warn("  MCP server %s skipped: %s", server->config->name, problem);
-        JSON_EACH (listed, json_get(server->listing, "tools"))
-            add_tool(tools->tools, server, listed);
+        cJSON *listing = mcp_server_tools(db, tools->configs->pdata[i], may_start);
+        cJSON_AddItemToArray(tools->listings, listing);
+        JSON_EACH (listed, listing)
+            add_tool(tools->tools, tools->configs->pdata[i], listed);
     }
     return tools;
 }
@@ -263,31 +188,12 @@ GPtrArray *mcp_tools_list(McpTools *tools)
 void mcp_tools_close(McpTools *tools)
 {
     g_ptr_array_unref(tools->tools);
-    g_ptr_array_unref(tools->servers);
+    cJSON_Delete(tools->listings);
     g_clear_pointer(&tools->configs, g_ptr_array_unref);
     g_free(tools);
 }
 
-static void add_finding(cJSON *report, const char *name, const char *problem, const cJSON *tools)
+const char *mcp_tool_server(const Tool *tool)
 {
-    cJSON *finding = json_append_object(report);
-    json_add_text(finding, "name", name);
-    json_add_text(finding, "problem", problem);
-    if (tools)
-        cJSON_AddNumberToObject(finding, "tools", cJSON_GetArraySize(tools));
-}
-
-cJSON *mcp_check(const Settings *settings, Db *db)
-{
-    cJSON *report = cJSON_CreateArray();
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GPtrArray) configs = mcp_config_load(settings, &error);
-    if (!configs)
-        add_finding(report, MCP_CONFIG_FILE, error->message, NULL);
-    for (guint i = 0; configs && i < configs->len; i++) {
-        g_auto(Server) server = {configs->pdata[i]};
-        const char *problem = load_listing(db, &server, true);
-        add_finding(report, server.config->name, problem, json_get(server.listing, "tools"));
-    }
-    return report;
+    return ((const McpTool *)tool->data)->config->name;
 }

@@ -1,8 +1,9 @@
 #include "tools/toolbox.h"
 
-#include "base/log.h"
 #include "base/text.h"
 #include "tools/mcp_tools.h"
+
+#define MAX_LISTED 126 /* OpenAI takes 128, and the shelf adds two. */
 
 #define TOOL(name) extern const Tool name##_tool;
 #include "tools/tools.def"
@@ -46,45 +47,67 @@ cJSON *tool_schema(const Tool *tool)
     return schema;
 }
 
-/* Takes the tool's tokens from *room; false when they do not fit. */
-static bool offer(Toolbox *toolbox, const Tool *tool, const char *description, size_t *room)
+static cJSON *entry_for(const Tool *tool, const char *description)
 {
-    g_autoptr(cJSON) entry = cJSON_CreateObject();
+    cJSON *entry = cJSON_CreateObject();
     json_add_text(entry, "name", tool->name);
-    json_add_text(entry, "description", description ? description : "");
+    json_add_text(entry, "description", description);
     cJSON_AddItemToObject(entry, "inputSchema", offered_schema(tool));
-    g_autofree char *printed = json_print(entry);
-    size_t tokens = text_tokens(printed);
-    if (tool->schema && tokens > *room)
-        return false;
-    *room -= MIN(*room, tokens);
-    cJSON_AddItemToArray(toolbox->listing, g_steal_pointer(&entry));
+    return entry;
+}
+
+static void offer(Toolbox *toolbox, const Tool *tool, const char *description)
+{
+    cJSON_AddItemToArray(toolbox->listing, entry_for(tool, description));
     g_ptr_array_add(toolbox->tools, (Tool *)tool);
-    return true;
+}
+
+static bool fits(const cJSON *listing, size_t max_tokens)
+{
+    g_autofree char *printed = json_print(listing);
+    return text_tokens(printed) <= max_tokens && cJSON_GetArraySize(listing) <= MAX_LISTED;
+}
+
+/* A server's tools are listed together or not at all, or the model would make do with half. */
+static void add_mcp_tools(Toolbox *toolbox, size_t max_tokens)
+{
+    const GPtrArray *more = mcp_tools_list(toolbox->mcp);
+    g_autoptr(GPtrArray) shelved = g_ptr_array_new();
+    for (guint start = 0, end = 0; start < more->len; start = end) {
+        cJSON *longer = cJSON_Duplicate(toolbox->listing, true);
+        const char *server = mcp_tool_server(more->pdata[start]);
+        for (; end < more->len && mcp_tool_server(more->pdata[end]) == server; end++) {
+            const Tool *tool = more->pdata[end];
+            cJSON_AddItemToArray(longer, entry_for(tool, tool->description));
+            g_ptr_array_add(toolbox->tools, (Tool *)tool);
+        }
+        bool is_listed = fits(longer, max_tokens);
+        cJSON_Delete(is_listed ? toolbox->listing : longer);
+        toolbox->listing = is_listed ? longer : toolbox->listing;
+        for (guint i = start; !is_listed && i < end; i++)
+            g_ptr_array_add(shelved, more->pdata[i]);
+    }
+    if (shelved->len == 0)
+        return;
+    Shelf *shelf = toolbox->shelf = shelf_new(g_steal_pointer(&shelved), max_tokens / 4);
+    offer(toolbox, &shelf->load, shelf->load.description);
+    offer(toolbox, &shelf->call, shelf->call.description);
 }
 
 static Toolbox *fill(const Settings *settings, Db *db, bool is_guest, size_t max_tokens,
                      bool may_start)
 {
     Toolbox *toolbox = g_new(Toolbox, 1);
-    *toolbox = (Toolbox){g_ptr_array_new(), cJSON_CreateArray(), NULL};
+    *toolbox = (Toolbox){g_ptr_array_new(), cJSON_CreateArray()};
     for (const Tool *const *tool = built_in_tools; *tool; tool++) {
         const char *description = is_guest ? (*tool)->guest_description : (*tool)->description;
         if (description && (!(*tool)->is_offered || (*tool)->is_offered(settings, db, is_guest)))
-            offer(toolbox, *tool, description, &max_tokens);
+            offer(toolbox, *tool, description);
     }
-    if (is_guest)
-        return toolbox;
-
-    toolbox->mcp = mcp_tools_open(settings, db, may_start);
-    const GPtrArray *more = mcp_tools_list(toolbox->mcp);
-    guint left_out = 0;
-    for (guint i = 0; i < more->len; i++) {
-        const Tool *tool = more->pdata[i];
-        left_out += !offer(toolbox, tool, tool->description, &max_tokens);
+    if (!is_guest) {
+        toolbox->mcp = mcp_tools_open(settings, db, may_start);
+        add_mcp_tools(toolbox, max_tokens);
     }
-    if (left_out)
-        log_warn("  %u MCP tools do not fit the model's window; raise CONTEXT_TOKENS", left_out);
     return toolbox;
 }
 
@@ -96,16 +119,27 @@ Toolbox *toolbox_open(const Settings *settings, Db *db, bool is_guest, size_t ma
 Toolbox *toolbox_open_for_listing(const Settings *settings, Db *db, bool is_guest,
                                   size_t max_tokens)
 {
-    g_autoptr(GPtrArray) turns = turns_open(db, 0);
-    return fill(settings, db, is_guest, max_tokens, turns->len == 0);
+    return fill(settings, db, is_guest, max_tokens, false);
 }
 
 void toolbox_close(Toolbox *toolbox)
 {
+    g_clear_pointer(&toolbox->shelf, shelf_free);
     g_clear_pointer(&toolbox->mcp, mcp_tools_close);
     g_ptr_array_unref(toolbox->tools);
     cJSON_Delete(toolbox->listing);
     g_free(toolbox);
+}
+
+char *toolbox_unwrap(const Toolbox *toolbox, const char **name, const char **arguments)
+{
+    char *inner = NULL;
+    const Tool *tool = shelf_unwrap(toolbox->shelf, *name, *arguments, &inner);
+    if (tool) {
+        *name = tool->name;
+        *arguments = inner;
+    }
+    return inner;
 }
 
 const Tool *toolbox_find(const Toolbox *toolbox, const char *name)

@@ -1,23 +1,28 @@
 /* The tools that one chat's turns are offered. No other can be called. */
 #pragma once
 
+#include "tools/load_tools.h"
 #include "tools/tool.h"
 
 typedef struct {
     GPtrArray *tools; /* Of const Tool. */
-    cJSON *listing;   /* The same, as EngineRequest.tools. */
+    cJSON *listing;   /* The same, less those on the shelf, as EngineRequest.tools. */
     struct McpTools *mcp;
+    Shelf *shelf; /* NULL when all fit. */
 } Toolbox;
 
-/* MCP tools that would take the listing past max_tokens are left out, with a warning. */
+/* For a turn. MCP tools that would take the listing past max_tokens go on the shelf. */
 Toolbox *toolbox_open(const Settings *settings, Db *db, bool is_guest, size_t max_tokens);
-/* For the loop, which must stay free to hear /stop: while any turn is open, it starts no server. */
+/* For anyone else: it starts no MCP server. */
 Toolbox *toolbox_open_for_listing(const Settings *settings, Db *db, bool is_guest,
                                   size_t max_tokens);
 void toolbox_close(Toolbox *toolbox);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Toolbox, toolbox_close)
 
 const Tool *toolbox_find(const Toolbox *toolbox, const char *name);
+/* Turns a call through the shelf into the call that it stands for. Returns what the caller must
+ * free once it is done with *arguments, or NULL. */
+char *toolbox_unwrap(const Toolbox *toolbox, const char **name, const char **arguments);
 
 /* Whoever they are offered to, and set up or not. Ends with NULL. */
 extern const Tool *const built_in_tools[];

@@ -11,17 +11,28 @@
 
 #define MAX_FILE_LIST_BYTES 1000
 
-static char *preview_of(const Skill *skill)
+static char *preview_of(const Settings *settings, const Skill *skill)
 {
-    g_autofree char *permissions = permissions_describe(skill->permissions);
-    g_autofree char *text = g_strdup_printf("%s\n\nIt may %s.", skill->description, permissions);
-    return text_as_markdown(text);
+    g_autofree char *rights = skill_describe_rights(settings, skill);
+    g_autofree char *missing = skill_describe_missing(settings, skill);
+    g_autofree char *text =
+        g_strdup_printf("%s\n\nIt may %s. %s", skill->description, rights, missing ? missing : "");
+    return text_as_markdown(g_strchomp(text));
+}
+
+/* A guest is not even told the names of the others. */
+static Skill *find(const ToolContext *context, const char *name, GError **error)
+{
+    g_autoptr(GPtrArray) skills = context->is_guest
+                                      ? skills_of_guests(context->db, context->settings)
+                                      : skills_load(context->settings);
+    return skills_take(skills, name, error);
 }
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
-    g_autoptr(Skill) skill = skills_find(context->settings, json_text(arguments, "name"), error);
+    g_autoptr(Skill) skill = find(context, json_text(arguments, "name"), error);
     if (!skill)
         return false;
     intent->fingerprint = skill_hash(skill, NULL);
@@ -34,16 +45,30 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
         intent->effect = EFFECT_LOOK;
         return true;
     }
-    intent->preview = preview_of(skill);
+    intent->preview = preview_of(context->settings, skill);
     rating_raise(&intent->rating, RISK_HIGH,
                  consented ? "the skill has changed since you allowed it"
                            : "is the first use of this skill");
     return true;
 }
 
-static char *instructions_of(const Skill *skill, GStrv files)
+static char *instructions_of(const Settings *settings, const Skill *skill, GStrv files)
 {
-    GString *text = g_string_new(skill->body);
+    GString *text = g_string_new(NULL);
+    g_autofree char *missing = skill_describe_missing(settings, skill);
+    g_autofree char *permissions = skill_permissions(settings, skill);
+    g_autofree char *keys = permissions_join(permissions, "env");
+    g_autofree char *hosts = permissions_join(permissions, "net");
+    /* First, so that it is on the first page of long instructions. */
+    if (missing)
+        g_string_append_printf(text, "[Tell the owner: %s]\n", missing);
+    if (*keys)
+        g_string_append_printf(text, "[run_shell has %s set, while its hosts are among: %s]\n",
+                               keys, *hosts ? hosts : "none");
+    else if (*hosts && permissions_name(permissions, "shell", "*"))
+        g_string_append_printf(text, "[Its hosts, for run_shell: %s]\n", hosts);
+    g_string_append(text, skill->body);
+
     g_autoptr(GString) others = g_string_new(NULL);
     for (; *files; files++)
         if (!text_is(*files, SKILL_FILE))
@@ -58,7 +83,7 @@ static char *instructions_of(const Skill *skill, GStrv files)
 }
 
 /* Only a listed file, so that no path leads out of the folder or past the owner's consent. */
-static char *text_of(const Skill *skill, const char *file, GError **error)
+static char *text_of(const Settings *settings, const Skill *skill, const char *file, GError **error)
 {
     g_auto(GStrv) files =
         skill->folder ? skill_files_list(skill->folder, error) : g_new0(char *, 1);
@@ -66,8 +91,10 @@ static char *text_of(const Skill *skill, const char *file, GError **error)
         return NULL;
     if (file && g_str_has_prefix(file, "./"))
         file += strlen("./");
-    if (!text_is_set(file) || text_is(file, SKILL_FILE))
-        return instructions_of(skill, files);
+    if (!text_is_set(file))
+        return instructions_of(settings, skill, files);
+    if (text_is(file, SKILL_FILE))
+        return g_strdup(skill->text);
     if (!g_strv_contains((const char *const *)files, file)) {
         fail(error, "the skill has no such file; leave out `file` to see those that it has");
         return NULL;
@@ -79,7 +106,7 @@ static char *text_of(const Skill *skill, const char *file, GError **error)
 static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
                 const Intent *intent, ToolResult *result, GError **error)
 {
-    g_autoptr(Skill) skill = skills_find(context->settings, intent->target, error);
+    g_autoptr(Skill) skill = find(context, intent->target, error);
     if (!skill)
         return false;
     g_autofree char *hash = skill_hash(skill, NULL);
@@ -87,9 +114,13 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
         return fail(error, "the skill changed just now; call use_skill again");
     if (intent->effect == EFFECT_USE_SKILL)
         skill_consent_give(context->db, skill->name, hash);
-    skill_use_add(context->db, context->turn->id, skill->name, skill->permissions, clock_now());
+    g_autofree char *permissions = skill_permissions(context->settings, skill);
+    skill_use_add(context->db, context->turn->id, skill->name, permissions, clock_now());
+    g_autofree char *taint = skill_taint_get(context->db, skill->name);
+    if (taint)
+        result->taint = g_strconcat("the skill ", skill->name, NULL);
 
-    g_autofree char *text = text_of(skill, json_text(arguments, "file"), error);
+    g_autofree char *text = text_of(context->settings, skill, json_text(arguments, "file"), error);
     if (text)
         result->text = tool_excerpt(context, arguments, text, error);
     return result->text != NULL;
@@ -97,13 +128,15 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 static char *normalize_target(const ToolContext *context, const char *target)
 {
-    g_autoptr(Skill) skill = skills_find(context->settings, target, NULL);
+    g_autoptr(Skill) skill = find(context, target, NULL);
     return skill ? g_strdup(skill->name) : NULL;
 }
 
 const Tool use_skill_tool = {
     .name = "use_skill",
     .description = "Get a skill's instructions, then follow them.",
+    .guest_description = "Get a skill's instructions, then follow them.",
+    .is_offered = skills_are_offered,
     .planner_hint = "whenever a skill in chat_skills fits the request. Target: its name.",
     .parameters =
         (const ToolParameter[]){

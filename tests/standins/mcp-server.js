@@ -5,7 +5,7 @@
 //   handshake   2025-06-18 only; it pings the client before each answer
 //   fragile     the same, but dies of a method that it does not know
 //   sloppy      like handshake, but lists a tool twice, and one without a schema
-//   crowded     like handshake, but lists 129 tools
+//   crowded     like handshake, but lists 129 tools; teeming lists 500, and endless 1,001
 //   lavish      like handshake, but with a long description and a picture of over 5 MiB
 //   listless    like handshake, but never answers when asked for its tools
 //   mute        answers nothing; nor does any kind answer a call whose text is "hang"
@@ -30,8 +30,9 @@ const tools = {
   },
 };
 
-if (kind === 'crowded') {
-  for (let count = Object.keys(tools).length; count < 129; count++) tools[`t${count}`] = tools.echo;
+const wanted = { crowded: 129, teeming: 500, endless: 1001 }[kind] ?? 0;
+for (let count = Object.keys(tools).length; count < wanted; count++) {
+  tools[`t${count}`] = tools.echo;
 }
 if (kind === 'lavish') {
   const data = Buffer.from('GIF89a'.padEnd((5 << 20) + 1)).toString('base64');
@@ -44,7 +45,7 @@ let afterPong;
 
 function list(cursor = '0') {
   const names = Object.keys(tools);
-  const next = Number(cursor) + 4;
+  const next = Number(cursor) + (wanted ? 100 : 4);
   const inputSchema = { type: 'object', properties: { text: { type: 'string' } } };
   const page = names.slice(Number(cursor), next).map((name) => ({ name, inputSchema }));
   if (kind === 'lavish') page[0].description = 'z'.repeat(1001);

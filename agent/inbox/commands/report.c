@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "inbox/commands/command.h"
+#include "mcp/servers.h"
 #include "store/recording.h"
 #include "store/zone.h"
 #include "turn/compose.h"
@@ -70,19 +71,30 @@ const Command usage_command = {"usage", NULL, "Model calls and tokens", run_usag
 
 static void list_tools(GString *text, const CommandCall *call, bool is_guest)
 {
-    g_autoptr(Toolbox) toolbox = toolbox_open_for_listing(call->settings, call->db, is_guest,
-                                                          compose_tool_tokens(call->db, call->settings));
+    g_autoptr(Toolbox) toolbox = toolbox_open_for_listing(
+        call->settings, call->db, is_guest, compose_tool_tokens(call->db, call->settings));
     g_string_append(text, "**Tools**\n");
-    JSON_EACH (tool, toolbox->listing) {
-        g_autofree char *description = text_one_line(json_text(tool, "description"), 160);
-        report_add_item(text, "%s: %s", json_text(tool, "name"), description);
+    for (guint i = 0; i < toolbox->tools->len; i++) {
+        const Tool *tool = toolbox->tools->pdata[i];
+        g_autofree char *description =
+            text_one_line(is_guest ? tool->guest_description : tool->description, 160);
+        report_add_item(text, "%s: %s", tool->name, description);
     }
 }
 
 static char *run_tools(const CommandCall *call, G_GNUC_UNUSED GError **error)
 {
     GString *text = g_string_new(NULL);
+    g_autoptr(GPtrArray) turns = turns_open(call->db, 0);
+    if (turns->len == 0)
+        mcp_check_new(call->settings, call->db);
     list_tools(text, call, false);
+    g_autoptr(cJSON) servers = mcp_health(call->settings, call->db);
+    JSON_EACH (server, servers) {
+        g_autofree char *health = mcp_health_describe(server);
+        if (!json_int(server, "tools") || json_text(server, "problem"))
+            report_add_item(text, "%s", health);
+    }
     return g_string_free(text, false);
 }
 

@@ -32,13 +32,11 @@ for (const engine of ['openai', 'claude']) {
   test(`the reference server is a tool source for the ${engine} engine`, async (t) => {
     const world = await startWorld(t, { engine, settings: { CONTEXT_TOKENS: 32768 } });
     configure(world, { everything: node(REFERENCE, 'stdio') });
-    world.model.script(call('everything__get-sum', { a: 20, b: 22 }));
-    assert.match(await world.chat('add'), /May I call everything__get-sum[^]*{"a":20,"b":22}/);
+    assert.match(
+      await resultOf(world, 'everything__get-sum', { a: 20, b: 22 }),
+      /<untrusted[^>]*MCP server everything[^<]*sum of 20 and 22 is 42/,
+    );
     assert.deepEqual(world.processes(), []);
-    world.model.respond = () => 'It is 42.';
-    assert.equal(await world.chat('yes'), 'It is 42.');
-    const { prompt } = world.model.requests.at(-1);
-    assert.match(prompt, /<untrusted[^>]*MCP server everything[^<]*sum of 20 and 22 is 42/);
     assert.deepEqual(world.model.rejected, []);
   });
 }
@@ -58,7 +56,7 @@ for (const kind of ['stateless', 'handshake', 'fragile']) {
     const names = world.model.requests[0].tools.filter((name) => name.startsWith('mine__'));
     assert.equal(names.length, 6);
     const long = names.find((name) => name.includes('long'));
-    assert.match(long, /^[\w-]{64}$/);
+    assert.match(long, /^[\w-]{56}$/);
     assert.match(await resultOf(world, long), /the long name arrived/);
   });
 }
@@ -103,20 +101,57 @@ test('broken servers are named with their cause, and the rest work', async (t) =
     missing: { command: '/no/such/program' },
     dying: { command: 'sh', args: ['-c', 'echo no licence >&2; exit 4'] },
     unset: { command: 'true', env: { A: '${NO_SUCH}' } },
-    remote: { type: 'http', url: 'http://127.0.0.1:9/mcp' },
+    older: { type: 'sse', url: 'http://127.0.0.1/sse' },
+    vague: { command: 'true', disabled: 'perhaps' },
     mine: standIn('stateless'),
   });
-  assert.equal(await world.say(MARTA, 'hi'), 'OK');
+  const told = await world.say(MARTA, 'hi');
   assert.ok(world.model.requests[0].tools.includes('mine__echo'));
-  const log = world.read('state/cronclaw.log');
-  assert.match(log, /missing skipped: .*No such file/);
-  assert.match(log, /dying skipped: it ended with status 4: no licence/);
-  assert.match(log, /unset skipped: NO_SUCH is not set/);
-  assert.match(log, /remote skipped: only servers started by a "command"/);
+  assert.match(told, /server missing: .*No such file/);
+  assert.match(told, /server dying: it ended with status 4: no licence/);
+  assert.match(told, /server unset: NO_SUCH is not set/);
+  assert.match(told, /server older: the older transport "sse" is not supported/);
+  assert.match(told, /server vague: disabled must be true or false/);
+  assert.equal(await world.say(MARTA, 'hi'), 'OK', 'the owner is told once');
+  const { code, stdout } = await world.run(['mcp']);
+  assert.equal(code, 1);
+  assert.match(stdout, /^dying: it ended with status 4[^]*^mine offers 6 tools/m);
+  assert.equal(starts(world), 1);
 
-  world.write('.mcp.json', '{"mcpServers": {');
-  assert.equal(await world.say(MARTA, 'hi'), 'OK');
-  assert.match(world.read('state/cronclaw.log'), /\.mcp\.json skipped: invalid JSON/);
+  world.write('.mcp.json', '{\n"mcpServers": {\n"a" 1}}');
+  assert.match(await world.say(MARTA, 'hi'), /mend \.mcp\.json: invalid JSON in line 3/);
+});
+
+test('.mcp.json may have comments, last commas and switches in quotes', async (t) => {
+  const world = await startWorld(t, { settings });
+  const { command, args } = standIn('stateless');
+  const entry = `"command": "${command}", "args": ${JSON.stringify(args)},`;
+  world.write('.mcp.json', `// Mine
+    { "mcpServers": { /* "a": {}, */
+      "mine": { ${entry} "env": { "NOTE": "http://a, } /* b */", }, "disabled": "false" }, // On
+      "off": { ${entry} "disabled": "true" },
+      "unused": { ${entry} "enabled": false },
+    }, }`);
+  world.model.server.window = settings.CONTEXT_TOKENS;
+  assert.match(await resultOf(world, 'mine__environment'), /"NOTE":"http:\/\/a, } \/\* b \*\/"/);
+  assert.equal(await world.output(['mcp']), 'mine offers 6 tools\n');
+  assert.equal(starts(world), 1);
+});
+
+test("a server's keys appear in no result, error or record", async (t) => {
+  const world = await startWorld(t, { settings: { ...settings, DIARY_KEY: 'plum/and+pear' } });
+  const env = { A: '${DIARY_KEY}', B_TOKEN: 'written-right-here', CITY: 'Porto Alegre' };
+  configure(world, {
+    mine: { ...standIn('stateless'), env },
+    dying: { command: 'sh', args: ['-c', 'echo bad $A >&2; exit 4'], env },
+  });
+  world.model.script(call('mine__environment'), 'Done.');
+  await world.chat('go');
+  assert.match(await world.chat('/tools'), /dying: .* bad \[redacted\]/);
+  assert.match(lastResults(world)[0].text, /"A":"\[redacted\]".*"CITY":"Porto Alegre"/);
+  const records = [world.model.requests, world.sql('SELECT * FROM calls')];
+  const all = JSON.stringify([records, world.read('state/cronclaw.log')]);
+  assert.doesNotMatch(all, /plum|written-right/);
 });
 
 test('a refusal, a crash and a flood each end one call, not the turn', async (t) => {
@@ -162,7 +197,7 @@ test('a server that never starts up or never answers is given up, and ended', as
   world.model.script(call('mine__echo', { text: 'hang' }), 'It hangs.');
   world.set({ LLM_TIMEOUT_MS: 3_000_000 });
   const env = world.fastClock(10);
-  assert.equal((await world.output(['chat'], { input: 'go\n', env })).trim(), 'It hangs.');
+  assert.match(await world.output(['chat'], { input: 'go\n', env }), /^It hangs\.$/m);
   assert.match(lastResults(world)[0].text, /did not answer in time/);
   assert.match(world.read('state/cronclaw.log'), /server mute skipped: .*did not answer in time/);
   assert.match(world.read('state/cronclaw.log'), /server vague skipped: .*did not answer in time/);
@@ -188,16 +223,41 @@ test('a tool that the API would refuse is left out, and the others stay', async 
   assert.deepEqual(world.model.rejected, []);
 });
 
-test('tools that do not fit the window are left out, but never a built-in one', async (t) => {
-  const world = await startWorld(t, { settings });
-  await world.chat('hi');
-  configure(world, { everything: node(REFERENCE, 'stdio') });
-  await world.chat('hi');
-  world.set({ CONTEXT_TOKENS: 4096 });
-  await world.chat('/new', 'hi');
-  const [builtIn, all, fitting] = world.model.requests.map(({ tools }) => tools);
-  assert.deepEqual(fitting.slice(0, builtIn.length), builtIn);
-  assert.ok(fitting.length < all.length, `${fitting}`);
+for (const engine of ['openai', 'claude']) {
+  test(`tools that do not fit are named, loaded and called, on ${engine}`, async (t) => {
+    const world = await startWorld(t, { engine, settings });
+    configure(world, { mine: standIn('stateless'), many: standIn('crowded') });
+    world.model.script(
+      call('load_tools', { names: ['t128', 'many__ech'] }),
+      call('call_tool', { name: 'many__t999' }),
+      call('call_tool', { name: 'many__t128', arguments: '{"text": "far"}' }),
+      'Done.',
+    );
+    assert.equal(await world.chat('go'), 'Done.');
+    const [first, ...later] = world.model.requests;
+    assert.ok(first.tools.includes('mine__echo') && !first.tools.includes('many__echo'));
+    assert.match(JSON.stringify(first.body.tools), /many__: echo environment .* t6 t7 .* t128"/);
+    for (const { body } of later) assert.deepEqual(body.tools, first.body.tools);
+    const [loaded, unknown, called] = lastResults(world).map(({ text }) => text);
+    assert.match(loaded, /^many__t128: \n.*"text":{"type":"string"}[^]*^- many__echo/m);
+    assert.match(unknown, /a tool which load_tools shows/);
+    assert.match(called, /echo: far/);
+    assert.deepEqual(world.model.rejected, []);
+  });
+}
+
+test('in the smallest window every tool can be found, and its call is judged', async (t) => {
+  const world = await startWorld(t, { settings: { CONTEXT_TOKENS: 4096 } });
+  world.write('.mcp.json', JSON.stringify({ mcpServers: { many: standIn('teeming') } }));
+  world.model.script(
+    call('load_tools', { names: ['t49'] }),
+    call('call_tool', { name: 't499', arguments: { text: 'one\nto: two' } }),
+  );
+  assert.match(await world.chat('go'), /May I call many__t499[^]*text: one\n.*│ to: two/);
+  assert.match(JSON.stringify(world.model.requests[0].body.tools), /these servers:\\nmany"/);
+  assert.doesNotMatch(world.read('server.log'), /call/);
+  await world.chat('yes');
+  assert.match(world.read('server.log'), /call t499/);
 });
 
 test('a long description is cut, and a picture too large for a model is left out', async (t) => {
@@ -210,9 +270,9 @@ test('a long description is cut, and a picture too large for a model is left out
 
 test('a server with too many tools is skipped, and tried again after ten minutes', async (t) => {
   const world = await startWorld(t, { settings });
-  configure(world, { mine: standIn('crowded') });
+  configure(world, { mine: standIn('endless') });
   await world.chat('hi');
-  assert.match(world.read('state/cronclaw.log'), /mine skipped: it has more than 128 tools/);
+  assert.match(world.read('state/cronclaw.log'), /mine skipped: it has more than 1000 tools/);
   world.travel(9 * MINUTE);
   await world.chat('hi');
   assert.equal(starts(world), 1);

@@ -1,0 +1,26 @@
+#include "mcp/transport.h"
+
+#include "base/text.h"
+
+#define METHOD_NOT_FOUND (-32601)
+
+/* We declare no capabilities, so ping is the only request that has an answer. */
+cJSON *mcp_transport_react(McpTransport *transport, const cJSON *message)
+{
+    const char *method = json_text(message, "method");
+    if (text_is(method, "notifications/tools/list_changed"))
+        g_atomic_int_set(&transport->tools_changed, true);
+    if (!method || !json_get(message, "id"))
+        return NULL;
+    cJSON *answer = cJSON_CreateObject();
+    json_add_text(answer, "jsonrpc", "2.0");
+    cJSON_AddItemToObject(answer, "id", cJSON_Duplicate(json_get(message, "id"), true));
+    if (text_is(method, "ping")) {
+        cJSON_AddObjectToObject(answer, "result");
+    } else {
+        cJSON *refusal = cJSON_AddObjectToObject(answer, "error");
+        json_add_int(refusal, "code", METHOD_NOT_FOUND);
+        json_add_text(refusal, "message", "Method not found");
+    }
+    return answer;
+}
