@@ -68,12 +68,12 @@ char *undo_turn(Db *db, const Settings *settings, int64_t turn_id, GError **erro
     }
     g_autofree char *description = undo_describe_turn(db, settings, turn_id);
     g_autoptr(GString) report = g_string_new(NULL);
-    if (!restore_turn(db, settings, turn_id, report, error))
+    if (!restore_turn(db, settings, turn_id, RESTORE_UNDO, report, error))
         return NULL;
     undo_calls(db, settings, turn_id, false, report);
     g_autoptr(Transaction) transaction = db_begin(db);
     undo_calls(db, settings, turn_id, true, report);
-    turn_mark_undone(db, turn_id);
+    turn_note_undo(db, turn_id, true, true);
     if (report->len == 0)
         g_string_append(report, "- Nothing was left to take back.\n");
     g_autofree char *lasting = list_calls(db, turn_id, reached_outside);

@@ -9,6 +9,7 @@
 #include "store/retention.h"
 #include "store/variables.h"
 #include "workspace/checkpoint.h"
+#include "workspace/stage.h"
 
 #define VARIABLE_TIDIED "tidied_on_day"
 
@@ -82,6 +83,7 @@ static void do_chore(void *task, void *data)
     g_autoptr(GError) error = NULL;
     tidier->db = tidier->db ? tidier->db : db_open(chore->settings->state, &error);
     if (tidier->db) {
+        stages_tend(tidier->db, chore->settings);
         media_remove_old(tidier->db, chore->settings, 1); /* A deleted message's dates from 0. */
         memory_tidy(tidier->db, chore->settings);
     }
@@ -128,6 +130,7 @@ void tidier_finish(Tidier *tidier)
     g_thread_pool_free(tidier->pool, false, true);
     run_call_posted(tidier->run);
     const Run *run = tidier->run;
+    stages_tend(run->db, run->settings);
     media_remove_old(run->db, run->settings, run->now - run->settings->retention_days * DAY_MS);
     memory_tidy(run->db, run->settings);
     g_clear_pointer(&tidier->db, db_close);

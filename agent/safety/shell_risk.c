@@ -22,8 +22,6 @@
     "ls cat head tail wc grep pwd echo du df stat cut tr nl diff cmp basename dirname cal "        \
     "sha256sum md5sum"
 
-#define USES_NETWORK "uses the network"
-#define INSTALLS "installs software from the network"
 #define DELETES "deletes files"
 #define RUNS_CODE "runs code that the rules cannot read"
 
@@ -32,7 +30,6 @@ typedef struct {
     const char *arguments; /* When set, one of these must be among them. */
     Risk risk;
     const char *reason;
-    bool uses_network;
 } Rule;
 
 static const Rule rules[] = {
@@ -40,15 +37,6 @@ static const Rule rules[] = {
     {"shutdown reboot halt poweroff systemctl crontab mount umount chroot nsenter", NULL,
      RISK_BLOCKED, "controls the machine itself"},
     {"mkfs fdisk parted wipefs mkswap", NULL, RISK_BLOCKED, "formats disks"},
-
-    {DOWNLOADERS " ssh scp sftp ftp telnet nc ncat netcat socat rsync ping dig nslookup host whois "
-                 "traceroute nmap http https aria2c yt-dlp gh lynx w3m",
-     NULL, RISK_HIGH, USES_NETWORK, true},
-    {"git", "clone fetch pull push ls-remote submodule", RISK_HIGH, USES_NETWORK, true},
-    {"pip pipx uv poetry python conda gem cargo go composer apt apt-get dnf apk brew",
-     "install download add get sync update upgrade require", RISK_HIGH, INSTALLS, true},
-    {"npm pnpm yarn bun", "install i ci add update upgrade create dlx", RISK_HIGH, INSTALLS, true},
-    {"npx bunx uvx", NULL, RISK_HIGH, INSTALLS, true},
 
     {"rm rmdir unlink shred truncate", NULL, RISK_HIGH, DELETES},
     {"find", "-delete", RISK_HIGH, DELETES},
@@ -98,7 +86,7 @@ static bool has_argument(Words words, const char *list)
 static char *program_name(const char *word)
 {
     char *name = g_path_get_basename(word);
-    static const char *const families[] = {"python", "pip", "mkfs"};
+    static const char *const families[] = {"python", "mkfs"};
     for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
         if (g_str_has_prefix(name, families[i]) && !g_ascii_isalpha(name[strlen(families[i])]))
             name[strlen(families[i])] = '\0';
@@ -125,7 +113,7 @@ static bool is_rated_program(const char *word)
     for (size_t i = 0; i < G_N_ELEMENTS(rules); i++)
         if (is_in(rules[i].programs, name))
             return !text_is(name, ".");
-    return is_in(READERS, name);
+    return is_in(READERS " " DOWNLOADERS, name);
 }
 
 /* The words from the program that really runs. Every wrapper has options of its own, so behind one
@@ -174,10 +162,8 @@ static void rate_words(Words words, int nesting, Intent *intent)
         rating_raise(&intent->rating, RISK_HIGH, RUNS_CODE);
     for (const Rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
         if (is_in(rule->programs, name) &&
-            (!rule->arguments || has_argument(words, rule->arguments))) {
+            (!rule->arguments || has_argument(words, rule->arguments)))
             rating_raise(&intent->rating, rule->risk, "%s", rule->reason);
-            intent->uses_network |= rule->uses_network;
-        }
     }
     for (guint i = 1; i < words.count && nesting <= MAX_NESTING; i++) {
         const char *argument = words.words[i], *previous = words.words[i - 1];
@@ -220,19 +206,6 @@ static bool is_fed_a_download(const ShellCommand *command)
     return false;
 }
 
-static void rate_redirections(const GPtrArray *files, bool writes, Intent *intent)
-{
-    for (guint i = 0; i < files->len; i++) {
-        const char *file = files->pdata[i];
-        if (g_str_has_prefix(file, "/dev/tcp/") || g_str_has_prefix(file, "/dev/udp/")) {
-            rating_raise(&intent->rating, RISK_HIGH, USES_NETWORK);
-            intent->uses_network = true;
-        } else if (writes && !text_is(file, "/dev/null")) {
-            rating_raise(&intent->rating, RISK_MEDIUM, "writes files");
-        }
-    }
-}
-
 static void rate_line(const char *text, int nesting, Intent *intent)
 {
     g_autoptr(ShellLine) line = shell_split(text);
@@ -242,8 +215,9 @@ static void rate_line(const char *text, int nesting, Intent *intent)
         const ShellCommand *command = line->commands->pdata[i];
         Words words = words_of(command);
         rate_words(words, nesting, intent);
-        rate_redirections(command->outputs, true, intent);
-        rate_redirections(command->inputs, false, intent);
+        for (guint j = 0; j < command->outputs->len; j++)
+            if (!text_is(command->outputs->pdata[j], "/dev/null"))
+                rating_raise(&intent->rating, RISK_MEDIUM, "writes files");
         if (intent->rating.risk < RISK_BLOCKED && runs_its_input(words) &&
             is_fed_a_download(command))
             rating_raise(&intent->rating, RISK_BLOCKED, "runs a download unseen");

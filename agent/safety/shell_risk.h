@@ -4,5 +4,5 @@
 
 #include "safety/intent.h"
 
-/* Sets the intent's rating (at least medium), uses_network and grant. */
+/* Sets the intent's rating (at least medium) and grant. */
 void shell_rate(const char *command, Intent *intent);

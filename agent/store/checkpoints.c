@@ -2,88 +2,6 @@
 
 #include "store/sql.h"
 
-SQL_RECORD(Entry, entry, FIELD(Entry, path), FIELD(Entry, mode), FIELD(Entry, content),
-           FIELD(Entry, stamp));
-SQL_RECORD(Change, change, FIELD(Change, path), FIELD(Change, old_mode), FIELD(Change, new_mode),
-           FIELD(Change, present_mode), FIELD(Change, old_content), FIELD(Change, new_content),
-           FIELD(Change, present_content));
-
-GPtrArray *entries_all(Db *db)
-{
-    return sql_all(db, &entry_record, "SELECT * FROM workspace_entries", NULL);
-}
-
-void entry_save(Db *db, const Entry *entry)
-{
-    if (entry->mode)
-        sql_run(db, "REPLACE INTO workspace_entries VALUES (?, ?, ?, ?)",
-                SQL(TEXT(entry->path), INT(entry->mode), TEXT(entry->content), TEXT(entry->stamp)));
-    else
-        sql_run(db, "DELETE FROM workspace_entries WHERE path = ?", SQL(TEXT(entry->path)));
-}
-
-int64_t checkpoint_row_open(Db *db, int64_t turn_id, int64_t call_id, int64_t now)
-{
-    return sql_insert(
-        db, "INSERT INTO checkpoints (turn_id, call_id, at, state) VALUES (?, ?, ?, 'open')",
-        SQL(INT(turn_id), INT(call_id), INT(now)));
-}
-
-int64_t checkpoint_row_left_open(Db *db)
-{
-    return sql_int(db, "SELECT id FROM checkpoints WHERE state = 'open'", NULL);
-}
-
-void checkpoint_row_add_change(Db *db, int64_t id, const Entry *entry)
-{
-    sql_run(db,
-            "INSERT INTO changes SELECT ?1, ?2, ifnull(mode, 0), ifnull(content, ''), ?3, ?4 "
-            "FROM (SELECT 1) LEFT JOIN workspace_entries ON path = ?2",
-            SQL(INT(id), TEXT(entry->path), INT(entry->mode), TEXT(entry->content)));
-}
-
-void checkpoint_row_close(Db *db, int64_t id)
-{
-    if (!sql_run(db,
-                 "UPDATE checkpoints SET state = 'closed' "
-                 "WHERE id = ?1 AND EXISTS (SELECT 1 FROM changes WHERE checkpoint_id = ?1)",
-                 SQL(INT(id))))
-        sql_run(db, "DELETE FROM checkpoints WHERE id = ?", SQL(INT(id)));
-}
-
-void checkpoint_row_mark_undone(Db *db, int64_t id)
-{
-    sql_run(db, "UPDATE checkpoints SET state = 'undone' WHERE id = ?", SQL(INT(id)));
-}
-
-int64_t checkpoint_row_latest(Db *db, int64_t turn_id)
-{
-    return sql_int(db, "SELECT max(id) FROM checkpoints WHERE turn_id = ? AND state <> 'undone'",
-                   SQL(INT(turn_id)));
-}
-
-void checkpoint_rows_remove_before(Db *db, int64_t before)
-{
-    sql_run(db, "DELETE FROM checkpoints WHERE at < ?", SQL(INT(before)));
-}
-
-GPtrArray *changes_of_checkpoint(Db *db, int64_t id)
-{
-    return sql_all(db, &change_record,
-                   "SELECT changes.*, mode AS present_mode, ifnull(content, '') AS present_content "
-                   "FROM changes LEFT JOIN workspace_entries USING (path) "
-                   "WHERE checkpoint_id = ? ORDER BY path",
-                   SQL(INT(id)));
-}
-
-GPtrArray *changes_of_turn(Db *db, int64_t turn_id)
-{
-    return sql_all(db, &change_record,
-                   "SELECT changes.* FROM checkpoints JOIN changes ON checkpoint_id = id "
-                   "WHERE turn_id = ? ORDER BY id, path",
-                   SQL(INT(turn_id)));
-}
-
 bool path_was_written_new(Db *db, int64_t chat_id, const char *path, int64_t since)
 {
     return sql_int(db,
@@ -91,17 +9,8 @@ bool path_was_written_new(Db *db, int64_t chat_id, const char *path, int64_t sin
                    "JOIN checkpoints ON checkpoints.turn_id = turns.id AND call_id = calls.id "
                    "JOIN changes ON checkpoint_id = checkpoints.id "
                    "WHERE calls.at >= ? AND chat_id = ? AND path = ? "
-                   "AND old_mode = 0 AND checkpoints.state = 'closed'",
+                   "AND old_mode = 0 AND NOT is_undone",
                    SQL(INT(since), INT(chat_id), TEXT(path)));
-}
-
-char *checkpoint_blobs_in_use(Db *db)
-{
-    return sql_text(db,
-                    "SELECT ifnull(group_concat(content || char(10), ''), '') FROM ("
-                    "SELECT content FROM workspace_entries UNION SELECT old_content FROM changes "
-                    "UNION SELECT new_content FROM changes) WHERE content GLOB '[0-9a-f]*'",
-                    NULL);
 }
 
 #define UNDOABLE_TURNS(among)                                                                      \
@@ -111,9 +20,17 @@ char *checkpoint_blobs_in_use(Db *db)
     "WHERE is_undoable "                                                                           \
     "AND state = 'done' AND NOT is_guest AND " among ") "
 
+#define IN_CHATS "(?2 IS NULL OR chat_id IN (SELECT value FROM json_each(?2)))"
+
+GArray *turns_undoable_in(Db *db, const char *chat_ids, int64_t limit)
+{
+    return sql_ints(db, UNDOABLE_TURNS("true") "AND " IN_CHATS " ORDER BY id DESC LIMIT ?1",
+                    SQL(INT(limit), TEXT(chat_ids)));
+}
+
 GArray *turns_undoable(Db *db, int64_t limit)
 {
-    return sql_ints(db, UNDOABLE_TURNS("true") "ORDER BY id DESC LIMIT ?", SQL(INT(limit)));
+    return turns_undoable_in(db, NULL, limit);
 }
 
 bool turn_is_undoable(Db *db, int64_t turn_id)
@@ -121,7 +38,37 @@ bool turn_is_undoable(Db *db, int64_t turn_id)
     return sql_int(db, UNDOABLE_TURNS("turn_id = ?1"), SQL(INT(turn_id))) != 0;
 }
 
-void turn_mark_undone(Db *db, int64_t turn_id)
+bool turn_undo_was_tried(Db *db, int64_t turn_id)
 {
-    sql_run(db, "REPLACE INTO undone_turns VALUES (?)", SQL(INT(turn_id)));
+    return sql_int(db, "SELECT 1 FROM undo_tries WHERE turn_id = ?", SQL(INT(turn_id)));
+}
+
+void turn_note_undo(Db *db, int64_t turn_id, bool took_back_any, bool is_complete)
+{
+    sql_run(db,
+            "INSERT INTO undo_tries SELECT ?1, ?2 * (ifnull(max(position), 0) + 1) FROM undo_tries "
+            "WHERE true ON CONFLICT DO UPDATE SET position = max(position, excluded.position)",
+            SQL(INT(turn_id), INT(took_back_any)));
+    if (is_complete)
+        sql_run(db, "REPLACE INTO undone_turns VALUES (?)", SQL(INT(turn_id)));
+}
+
+void turn_note_redo(Db *db, int64_t turn_id, bool is_complete)
+{
+    sql_run(db, "DELETE FROM undone_turns WHERE turn_id = ?", SQL(INT(turn_id)));
+    if (is_complete)
+        sql_run(db, "DELETE FROM undo_tries WHERE turn_id = ?", SQL(INT(turn_id)));
+}
+
+GArray *turns_redoable_in(Db *db, const char *chat_ids, int64_t limit)
+{
+    return sql_ints(db,
+                    "SELECT turn_id FROM undo_tries JOIN turns ON id = turn_id "
+                    "WHERE position > 0 AND " IN_CHATS " ORDER BY position DESC LIMIT ?1",
+                    SQL(INT(limit), TEXT(chat_ids)));
+}
+
+bool turn_is_redoable(Db *db, int64_t turn_id)
+{
+    return sql_int(db, "SELECT position > 0 FROM undo_tries WHERE turn_id = ?", SQL(INT(turn_id)));
 }

@@ -2,9 +2,7 @@
 #include "tools/tool.h"
 #include "workspace/workspace.h"
 
-#include <dirent.h>
 #include <fcntl.h>
-#include <stdlib.h>
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
@@ -15,11 +13,6 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolCont
         intent->summary = g_strconcat(
             "list ", text_is(intent->target, ".") ? "the workspace" : intent->target, NULL);
     return intent->target != NULL;
-}
-
-static int is_listed(const struct dirent *entry)
-{
-    return !text_is(entry->d_name, ".") && !text_is(entry->d_name, "..");
 }
 
 static void append_line(GString *listing, Fd folder, const char *name)
@@ -45,17 +38,11 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
         root >= 0 ? workspace_open(root, intent->target, O_RDONLY | O_DIRECTORY, error) : -1;
     if (folder < 0)
         return false;
-    struct dirent **entries = NULL;
-    int count = scandirat(folder, ".", &entries, is_listed, alphasort);
-    if (count < 0)
-        return fail_errno(error, "cannot list %s", intent->target);
+    g_auto(GStrv) names = workspace_names(folder);
     g_autoptr(GString) listing = g_string_new(NULL);
-    for (int i = 0; i < count; i++) {
-        append_line(listing, folder, entries[i]->d_name);
-        free(entries[i]);
-    }
-    free(entries);
-    if (count > 0)
+    for (char **name = names; *name; name++)
+        append_line(listing, folder, *name);
+    if (*names)
         result->taint = g_strdup("file names in the workspace");
     result->text = tool_excerpt(context, arguments, listing->str, error);
     return result->text != NULL;

@@ -1,19 +1,47 @@
+#include "base/clock.h"
 #include "base/text.h"
+#include "channels/media.h"
 #include "safety/shell_risk.h"
 #include "skills/skills.h"
 #include "tools/tool.h"
-#include "workspace/sandbox/sandbox.h"
+#include "workspace/stage.h"
 
 #include <string.h>
 
 #define MAX_COMMAND_BYTES (16 << 10)
 #define MAX_OUTPUT_BYTES (4 << 20)
 #define NOTE_TOKENS 80
+#define MAX_HOSTS 10
+#define MAX_EARLIER_FILES 20
 
 static char *normalize_target(G_GNUC_UNUSED const ToolContext *context, const char *target)
 {
     g_autofree char *command = g_strstrip(g_strdup(target));
     return *command ? g_steal_pointer(&command) : NULL;
+}
+
+static bool inspect_hosts(const cJSON *typed, Intent *intent, GError **error)
+{
+    if (cJSON_GetArraySize(typed) > MAX_HOSTS)
+        return fail(error, "a command can have at most %d hosts", MAX_HOSTS);
+    g_autoptr(GStrvBuilder) hosts = g_strv_builder_new();
+    JSON_EACH (item, typed) {
+        g_autofree char *host = cJSON_IsString(item) ? gate_host(item->valuestring) : NULL;
+        if (!host)
+            return fail(error, "hosts takes exact names, such as pypi.org or nas.local:8080");
+        g_strv_builder_add(hosts, host);
+    }
+    if (!json_first(typed))
+        return true;
+    intent->hosts = g_strv_builder_end(hosts);
+    intent->uses_network = true;
+    g_autofree char *names = g_strjoinv(", ", intent->hosts);
+    g_autofree char *block = intent->preview, *shown = text_as_markdown(names);
+    intent->preview = g_strdup_printf("%s\nIt can exchange data with: %s", block, shown);
+    g_free(intent->grant);
+    intent->grant = g_strconcat("commands that reach ", names, NULL);
+    rating_raise(&intent->rating, RISK_HIGH, "uses the network");
+    return true;
 }
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
@@ -32,8 +60,45 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     intent->preview = text_as_code_block(revealed, "sh");
     if (!text_is(revealed, command))
         rating_raise(&intent->rating, RISK_HIGH, "holds invisible characters");
+    intent->is_staged = stage_has_overlay(context->settings);
     shell_rate(command, intent);
-    return true;
+    return inspect_hosts(json_get(arguments, "hosts"), intent, error);
+}
+
+static void add_received(const ToolContext *context, const Message *message, GHashTable *files)
+{
+    g_autofree char *name = message && message->media_ref ? media_name(message) : NULL;
+    char *file = name && !g_hash_table_contains(files, name)
+                     ? media_fetch(context->db, context->settings, message, NULL)
+                     : NULL;
+    if (file)
+        g_hash_table_insert(files, g_steal_pointer(&name), file);
+}
+
+/* The chat's files that the command names or that came with the request, and for the sake of
+ * scripts the latest that are at hand. Pairs, as stage_run() takes them. */
+static GStrv received_files(const ToolContext *context, const char *command)
+{
+    g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(GStrv) words = g_regex_split_simple("(media/[0-9]+\\.[a-z0-9]+)", command, 0, 0);
+    for (char **word = words; *word; word++) {
+        g_autoptr(Message) named = media_find(context->db, context->chat->id, *word);
+        add_received(context, named, files);
+    }
+    g_autoptr(GPtrArray) asked = messages_of_turn(context->db, context->turn->id);
+    for (guint i = 0; i < asked->len; i++)
+        add_received(context, asked->pdata[i], files);
+    g_autoptr(GPtrArray) saved = messages_with_media_before(context->db, NEVER);
+    for (guint i = saved->len; i-- > 0 && g_hash_table_size(files) < MAX_EARLIER_FILES;)
+        if (((const Message *)saved->pdata[i])->chat_id == context->chat->id)
+            add_received(context, saved->pdata[i], files);
+
+    g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, files);
+    for (void *name, *file; g_hash_table_iter_next(&each, &name, &file);)
+        g_strv_builder_add_many(pairs, file, name, NULL);
+    return g_strv_builder_end(pairs);
 }
 
 /* Errors and totals come last, so a long output keeps both of its ends. */
@@ -64,30 +129,43 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                 GError **error)
 {
     g_auto(GStrv) skills = skills_for_sandbox(context->db, context->settings, context->turn->id);
+    g_auto(GStrv) received = received_files(context, intent->target);
+    /* With no hosts the gate lets nothing through, but can tell the model what was tried. */
+    GateRules gate = {intent->hosts ? intent->hosts : (char *[]){NULL},
+                      context->settings->fetch_allow_hosts};
     SandboxJob job = {(const char *const[]){"bash", "-c", "--", intent->target, NULL},
-                      .sees_workspace = true, .uses_network = intent->uses_network,
-                      .max_output_bytes = MAX_OUTPUT_BYTES, .read_only = skills};
+                      .max_output_bytes = MAX_OUTPUT_BYTES, .read_only = skills, .gate = &gate};
     g_auto(SandboxResult) ran = {0};
-    if (!sandbox_run(context->settings, &job, &ran, error))
+    if (!stage_run(context->settings, context->call_id, &job, received, &ran, error))
         return false;
-    if (ran.process->output->len > 0)
+    if (ran.process->output->len > 0 || ran.refusals)
         result->taint = g_strdup("a command's output");
     g_autofree char *output = shown_output(context, ran.process->output);
+    GString *text = g_string_new(output);
     result->is_error = ran.stopped || ran.process->status != 0;
+    if (ran.refusals) {
+        g_autofree char *refusals = text_one_line(g_strdelimit(ran.refusals, "\n", ';'), 200);
+        g_string_append_printf(text, "\n[network: %s]", refusals);
+    }
     if (ran.stopped)
-        result->text = g_strdup_printf("%s\n[stopped: %s]", output, ran.stopped);
+        g_string_append_printf(text, "\n[stopped: %s; no file was changed]", ran.stopped);
     else if (result->is_error)
-        result->text = g_strdup_printf("%s\n[exit status %d]", output, ran.process->status);
-    else
-        result->text = g_steal_pointer(&output);
+        g_string_append_printf(text, "\n[exit status %d]", ran.process->status);
+    result->text = g_string_free(text, false);
     return true;
 }
 
 const Tool run_shell_tool = {
     .name = "run_shell",
     .description = "Run bash in the sandboxed workspace.",
-    .planner_hint = "to run a command, or compute over files. Target: the command.",
-    .parameters = (const ToolParameter[]){{"command", "string", true}, {0}},
+    .planner_hint = "to compute or run a program. Target: the command if typed, else each file to "
+                    "change, else *.",
+    .parameters =
+        (const ToolParameter[]){
+            {"command", "string", true},
+            {"hosts", "array", false,
+             "All it may reach; else offline. pip: pypi.org, files.pythonhosted.org"},
+            {0}},
     .target_parameter = "command",
     .changes_workspace = true,
     .effect = EFFECT_COMMAND,

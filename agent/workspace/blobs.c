@@ -131,6 +131,8 @@ static bool receive_from(const Process *git, char *bytes, size_t length, GError 
 
 GBytes *blobs_read(Blobs *blobs, const char *id, GError **error)
 {
+    if (!*id)
+        return g_bytes_new("", 0);
     if (!blobs->reader)
         blobs->reader = process_start(GIT(blobs, "cat-file", "--batch=%(objectsize)"), error);
     g_autofree char *request = g_strconcat(id, "\n", NULL);

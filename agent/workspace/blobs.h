@@ -16,6 +16,7 @@ void blobs_free(Blobs *blobs);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Blobs, blobs_free)
 
 char *blob_id(GBytes *bytes);
+/* An empty id gives no bytes. */
 GBytes *blobs_read(Blobs *blobs, const char *id, GError **error);
 
 /* These need the workspace's lock. What was added is durable once flushed. */

@@ -1,108 +1,94 @@
 #include "workspace/checkpoint.h"
 
-#include "base/clock.h"
 #include "base/log.h"
-#include "base/stream.h"
 #include "base/text.h"
 #include "store/variables.h"
-#include "workspace/ledger.h"
+#include "workspace/receipt.h"
+#include "workspace/stage.h"
 
-#include <poll.h>
 #include <string.h>
-#include <sys/eventfd.h>
 
-#define LOCK_WAIT_MS (5 * MINUTE_MS)
+#define NEW_FILE_MODE (S_IFREG | 0600)
+#define NEW_FOLDER_MODE (S_IFDIR | 0700)
+/* A hash of the blobs that the last pruning kept; unset once more may have been added. */
+#define VARIABLE_PACKED "checkpoints_packed"
 
-struct Checkpoint {
-    Ledger *ledger;
-    int64_t id;
-    Fd ended;
-    GThread *pulse;
-};
-
-/* After a kill, the last beat tells what the call did from what the owner did later. */
-static void *beat(void *data)
+char *checkpoint_apply(Journal *journal, int64_t turn_id, int64_t call_id, const GPtrArray *changes,
+                       GError **error)
 {
-    const Checkpoint *checkpoint = data;
-    do
-        ledger_show_life(checkpoint->ledger);
-    while (!stream_wait(checkpoint->ended, POLLIN, clock_deadline(LEDGER_PULSE_MS)));
-    return NULL;
-}
-
-Checkpoint *checkpoint_begin(Db *db, const Settings *settings, int64_t turn_id, int64_t call_id,
-                             const char *file, GError **error)
-{
-    g_auto(Fd) ended = eventfd(0, EFD_CLOEXEC);
-    if (ended < 0) {
-        fail_errno(error, "cannot take a checkpoint");
+    if (changes->len == 0)
+        return g_strdup("");
+    g_autofree char *receipt = receipt_for(changes, journal->root, journal->stages);
+    Transaction *transaction = journal_begin(journal, changes, error);
+    if (!transaction)
         return NULL;
-    }
-    g_autoptr(Ledger) ledger = ledger_open(db, settings, LOCK_WAIT_MS, error);
-    int64_t id = ledger ? ledger_open_checkpoint(ledger, turn_id, call_id, file, error) : 0;
-    if (!id) {
-        g_prefix_error(error, "cannot take a checkpoint: ");
+    changes_record(journal->db, turn_id, call_id, clock_now(), changes);
+    variable_set_text(journal->db, VARIABLE_PACKED, NULL);
+    if (!journal_finish(journal, transaction, changes, error))
         return NULL;
-    }
-    ledger_show_life(ledger);
-    Checkpoint *checkpoint = g_new(Checkpoint, 1);
-    *checkpoint = (Checkpoint){g_steal_pointer(&ledger), id, g_steal_fd(&ended)};
-    checkpoint->pulse = g_thread_new("pulse", beat, checkpoint);
-    return checkpoint;
-}
-
-static char *count_changes(Db *db, int64_t id)
-{
-    static const char *const verbs[] = {"created", "changed", "deleted"};
-    guint files[G_N_ELEMENTS(verbs)] = {0}, folders[G_N_ELEMENTS(verbs)] = {0};
-    g_autoptr(GPtrArray) changes = changes_of_checkpoint(db, id);
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = changes->pdata[i];
-        bool is_folder = S_ISDIR(change->new_mode ? change->new_mode : change->old_mode);
-        (is_folder ? folders : files)[!change->old_mode ? 0 : change->new_mode ? 1 : 2]++;
+        if (change->problem) {
+            fail(error, "%s%s", change->problem,
+                 changes->len > 1 ? "; the other changes were made" : "");
+            return NULL;
+        }
     }
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++) {
-        guint count = files[i] ? files[i] : folders[i];
-        if (count)
-            g_string_append_printf(text, "%s%u %s%s %s", text->len ? ", " : "", count,
-                                   files[i] ? "file" : "folder", count == 1 ? "" : "s", verbs[i]);
-    }
-    return text_take(&text);
+    return g_steal_pointer(&receipt);
 }
 
-char *checkpoint_end(Checkpoint *checkpoint, GError **error)
+static Change *add_change(GPtrArray *changes, const char *path, const Content *old,
+                          int64_t new_mode, char *new_content)
 {
-    eventfd_write(checkpoint->ended, 1);
-    g_thread_join(checkpoint->pulse);
-    fd_close(&checkpoint->ended);
-    g_autoptr(Ledger) ledger = checkpoint->ledger;
-    int64_t id = checkpoint->id;
-    g_free(checkpoint);
-    return ledger_update(ledger, id, error) ? count_changes(ledger->db, id) : NULL;
+    Change *change = g_new(Change, 1);
+    *change = (Change){.path = g_strdup(path),
+                       .old_mode = old->mode,
+                       .new_mode = new_mode,
+                       .old_content = g_strdup(old->id),
+                       .old_stamp = g_strdup(old->stamp)};
+    change->new_content = new_content;
+    g_ptr_array_add(changes, change);
+    return change;
 }
 
-/* Without this, a file that the owner deleted or rewrote would keep its old copy for ever. */
-static bool refresh_known_files(Ledger *ledger, GError **error)
+char *checkpoint_write(Journal *journal, int64_t turn_id, int64_t call_id, const char *path,
+                       GBytes *bytes, GError **error)
 {
-    g_autoptr(GList) paths = g_hash_table_get_keys(ledger->entries);
-    for (const GList *path = paths; path; path = path->next)
-        ledger_look_at(ledger, path->data);
-    return !paths || ledger_update(ledger, 0, error);
+    g_autoptr(GPtrArray) changes = changes_new();
+    for (const char *slash = path; (slash = strchr(slash, '/')); slash++) {
+        g_autofree char *folder = g_strndup(path, (size_t)(slash - path));
+        g_auto(Content) present = content_at(journal->root, folder);
+        if (!present.mode)
+            add_change(changes, folder, &present, NEW_FOLDER_MODE, g_strdup(""));
+    }
+    g_auto(Content) old = content_at(journal->root, path);
+    if (old.mode && !(S_ISREG(old.mode) && old.bytes)) {
+        fail(error, "%s is not a file that /undo could bring back", path);
+        return NULL;
+    }
+    if (old.bytes && g_bytes_equal(old.bytes, bytes))
+        return g_strdup("");
+    Change *change =
+        add_change(changes, path, &old,
+                   old.mode ? S_IFREG | (old.mode & ACCESSPERMS) : NEW_FILE_MODE, blob_id(bytes));
+    bool is_ready = (!old.bytes || blobs_add(journal->blobs, old.bytes, error)) &&
+                    blobs_add(journal->blobs, bytes, error) &&
+                    journal_prepare(journal, change, bytes, error);
+    return is_ready ? checkpoint_apply(journal, turn_id, call_id, changes, error) : NULL;
 }
 
 static bool prune(Db *db, const Settings *settings, int64_t before, GError **error)
 {
-    g_autoptr(Ledger) ledger = ledger_open(db, settings, 0, error);
-    if (!ledger || !refresh_known_files(ledger, error))
+    g_autoptr(Journal) journal = journal_open(db, settings, 0, error);
+    if (!journal)
         return false;
-    checkpoint_rows_remove_before(db, before);
-    g_autofree char *ids = checkpoint_blobs_in_use(db);
+    changes_remove_before(db, before);
+    g_autofree char *ids = changes_blobs_in_use(db);
     if (!db_check(db, error))
         return false;
     g_autofree char *hash = text_hash(ids, strlen(ids));
     g_autofree char *packed = variable_text(db, VARIABLE_PACKED);
-    if (!text_is(hash, packed) && !blobs_keep_only(ledger->blobs, ids, error))
+    if (!text_is(hash, packed) && !blobs_keep_only(journal->blobs, ids, error))
         return false;
     variable_set_text(db, VARIABLE_PACKED, hash);
     return true;
@@ -113,4 +99,22 @@ void checkpoints_prune(Db *db, const Settings *settings, int64_t before)
     g_autoptr(GError) error = NULL;
     if (!prune(db, settings, before, &error) && !error_is(error, ERROR_BUSY))
         log_warn("cannot prune checkpoints: %s", error->message);
+}
+
+struct Checkpoint {
+    Db *db;
+    const Settings *settings;
+    int64_t turn_id, call_id;
+};
+
+Checkpoint *checkpoint_begin(Db *db, const Settings *settings, int64_t turn_id, int64_t call_id,
+                             G_GNUC_UNUSED const char *file, G_GNUC_UNUSED GError **error)
+{
+    return g_memdup2(&(Checkpoint){db, settings, turn_id, call_id}, sizeof(Checkpoint));
+}
+
+char *checkpoint_end(Checkpoint *checkpoint, GError **error)
+{
+    g_autofree Checkpoint *call = checkpoint;
+    return stage_apply(call->db, call->settings, call->turn_id, call->call_id, error);
 }

@@ -1,19 +1,28 @@
-/* Records what one call changes in the workspace. Call these outside a transaction. */
+/* A checkpoint is what one call changed in the workspace, with the contents before and after, so
+ * that it can be undone. Call these outside a transaction. */
 #pragma once
 
-#include "base/settings.h"
-#include "store/db.h"
+#include "base/clock.h"
+#include "workspace/content.h"
+#include "workspace/journal.h"
 
-typedef struct Checkpoint Checkpoint;
+#define CHECKPOINT_WAIT_MS (5 * MINUTE_MS) /* For the journal. */
 
-/* Waits for the workspace's lock and keeps the present state durably, so that even an interrupted
- * call can be undone. For a call that only puts one file, name it: then no other is read or kept.
- * NULL covers the whole workspace. */
-Checkpoint *checkpoint_begin(Db *db, const Settings *settings, int64_t turn_id, int64_t call_id,
-                             const char *file, GError **error);
-/* Frees the checkpoint. Returns a count that names no file, such as "2 files created",
- * or "" when nothing changed. */
-char *checkpoint_end(Checkpoint *checkpoint, GError **error);
+/* Records changes whose contents are among the journal's blobs, and carries them out. Returns their
+ * receipt. */
+char *checkpoint_apply(Journal *journal, int64_t turn_id, int64_t call_id, const GPtrArray *changes,
+                       GError **error);
+
+/* The same for putting bytes at a path, with the folders that lead to it. The file keeps its mode.
+ */
+char *checkpoint_write(Journal *journal, int64_t turn_id, int64_t call_id, const char *path,
+                       GBytes *bytes, GError **error);
 
 /* Forgets the checkpoints made before a time. Does nothing while a call has the workspace. */
 void checkpoints_prune(Db *db, const Settings *settings, int64_t before);
+
+/* Applies whatever a call has staged. */
+typedef struct Checkpoint Checkpoint;
+Checkpoint *checkpoint_begin(Db *db, const Settings *settings, int64_t turn_id, int64_t call_id,
+                             const char *file, GError **error);
+char *checkpoint_end(Checkpoint *checkpoint, GError **error);

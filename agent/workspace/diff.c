@@ -16,16 +16,17 @@ bool diff_can_show(GBytes *bytes)
     return size == 0 || g_utf8_validate_len(g_bytes_get_data(bytes, NULL), size, NULL);
 }
 
-char *diff_texts(GBytes *before, GBytes *after, GError **error)
+char *diff_hunks(GBytes *before, GBytes *after, int context_lines, GError **error)
 {
+    g_autofree char *unified = g_strdup_printf("--unified=%d", context_lines);
     g_auto(Fd) old = memfd_create("before", MFD_CLOEXEC);
     if (old < 0 ||
         !stream_write(old, g_bytes_get_data(before, NULL), g_bytes_get_size(before), NEVER, NULL)) {
         fail_errno(error, "cannot compare the two versions");
         return NULL;
     }
-    ProcessSpec spec = {(const char *const[]){"diff", "--text", "--unified=2", "--label=a",
-                                              "--label=b", "/dev/fd/3", "-", NULL},
+    ProcessSpec spec = {(const char *const[]){"diff", "--text", unified, "--label=a", "--label=b",
+                                              "/dev/fd/3", "-", NULL},
                         (const char *const[]){"LC_ALL=C", NULL}, .fds = &old, .fd_count = 1};
     g_autoptr(ProcessResult) result = process_run(&spec, after, TIMEOUT_MS, MAX_BYTES, error);
     if (!result)

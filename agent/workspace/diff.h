@@ -7,4 +7,4 @@
 bool diff_can_show(GBytes *bytes);
 
 /* The hunks of a unified diff of two texts, without the file names; "" when they are equal. */
-char *diff_texts(GBytes *before, GBytes *after, GError **error);
+char *diff_hunks(GBytes *before, GBytes *after, int context_lines, GError **error);

@@ -1,76 +1,74 @@
 #include "workspace/restore.h"
 
+#include "base/clock.h"
 #include "base/text.h"
-#include "workspace/ledger.h"
+#include "workspace/content.h"
+#include "workspace/journal.h"
+#include "workspace/merge.h"
 
-#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
-#include <unistd.h>
 
-#define LOCK_WAIT_MS 500
+#define LOCK_WAIT_MS (10 * SECOND_MS)
 #define MAX_NAMES_SHOWN 10
-#define MAX_SINGLE_SYNCS 200 /* For more files, syncing the whole disk once is quicker. */
 
 typedef enum {
     RESTORED,
+    MERGED,
     REMOVED,
-    EDITED,
+    IN_USE,
+    EDITED, /* From here on, the change is left for another try. */
     UNKEPT,
     FAILED,
     OUTCOME_COUNT,
 } Outcome;
 
 static const char *const outcome_labels[OUTCOME_COUNT] = {
-    "Restored", "Removed", "Left alone, because changed since",
-    "Left alone, because too large or not a readable file", "Could not be put back"};
+    "Restored",
+    "Restored, keeping later edits",
+    "Removed",
+    "Kept, because other files are in it",
+    "Left alone, because changed since",
+    "Left alone, because too large to have been kept",
+    "Could not be put back"};
 
 typedef struct {
-    Ledger *ledger;
-    GTree *outcomes; /* Path to Outcome. The earliest call, undone last, has the last word. */
-    GError *failure; /* The first. */
-    bool syncs_each;
+    Journal *journal;
+    Direction direction;
+    GTree *outcomes; /* Path to Outcome. The worst has the last word. */
+    char *failure;   /* The first. */
+    bool has_left_any;
+    GHashTable *removed;           /* Paths. */
+    GHashTable *used_repositories; /* Their ".git" folders. */
 } Restore;
 
 static void restore_clear(Restore *restore)
 {
-    g_clear_pointer(&restore->ledger, ledger_close);
+    g_clear_pointer(&restore->journal, journal_close);
     g_tree_unref(restore->outcomes);
-    g_clear_error(&restore->failure);
+    g_free(restore->failure);
+    g_hash_table_unref(restore->removed);
+    g_hash_table_unref(restore->used_repositories);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Restore, restore_clear)
 
-static void note(const Restore *restore, const char *path, Outcome outcome)
+static void note(Restore *restore, const char *path, Outcome outcome)
 {
-    g_tree_replace(restore->outcomes, g_strdup(path), GUINT_TO_POINTER(outcome));
+    if (outcome >= EDITED || GPOINTER_TO_UINT(g_tree_lookup(restore->outcomes, path)) < EDITED)
+        g_tree_replace(restore->outcomes, g_strdup(path), GUINT_TO_POINTER(outcome));
+    restore->has_left_any |= outcome >= EDITED;
 }
 
-static bool is_present(const Change *change, int64_t mode, const char *content)
+static void note_failure(Restore *restore, const char *path, const char *cause)
 {
-    return change->present_mode == mode && text_is(change->present_content, content);
+    note(restore, path, FAILED);
+    if (!restore->failure)
+        restore->failure = g_strdup(cause);
 }
 
-/* The states between the passes of take_back(), in which a kill can leave a path. */
-static bool is_half_undone(const Change *change)
+static bool holds(const Content *present, int64_t mode, const char *content)
 {
-    bool swaps_kind = S_ISDIR(change->old_mode) != S_ISDIR(change->new_mode);
-    if (!change->present_mode)
-        return swaps_kind;
-    bool is_opened_up = change->present_mode != change->new_mode &&
-                        change->present_mode == (change->new_mode | S_IRWXU);
-    return S_ISDIR(change->present_mode) &&
-           (is_opened_up || (swaps_kind && S_ISDIR(change->old_mode)));
-}
-
-static bool is_edited(const Change *change)
-{
-    return !is_half_undone(change) && !is_present(change, change->new_mode, change->new_content) &&
-           !is_present(change, change->old_mode, change->old_content);
-}
-
-static bool is_unkept_file(int64_t mode, const char *content)
-{
-    return S_ISREG(mode) && ledger_is_unkept(content);
+    return present->mode == mode && text_is(present->id, content);
 }
 
 /* The ".git" folder that a path is or lies in, or NULL. */
@@ -81,112 +79,132 @@ static char *repository_of(const char *path)
     return found ? g_strndup(path, (size_t)(found - framed) + strlen(".git")) : NULL;
 }
 
-/* The changes that can be taken back without harm, in the same order. */
-static GPtrArray *choose(const Restore *restore, const GPtrArray *changes)
+/* A later commit needs the objects of earlier ones, so a repository goes back whole or not. */
+static void find_used_repositories(Restore *restore, const GPtrArray *wanted)
 {
-    /* A later commit needs the objects of earlier ones, so a repository goes back whole or not. */
-    g_autoptr(GHashTable) used = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
-        char *repository = is_edited(change) ? repository_of(change->path) : NULL;
-        if (repository)
-            g_hash_table_add(used, repository);
-    }
-    GPtrArray *chosen = g_ptr_array_new();
-    for (guint i = 0; i < changes->len; i++) {
-        Change *change = changes->pdata[i];
+    for (guint i = 0; i < wanted->len; i++) {
+        const Change *change = wanted->pdata[i];
         g_autofree char *repository = repository_of(change->path);
-        if (repository && g_hash_table_contains(used, repository))
-            note(restore, repository, EDITED);
-        else if (is_edited(change))
-            note(restore, change->path, EDITED);
-        else if (is_present(change, change->old_mode, change->old_content))
+        if (!repository)
             continue;
-        else if (is_unkept_file(change->new_mode, change->new_content) ||
-                 (!S_ISDIR(change->old_mode) && ledger_is_unkept(change->old_content)))
-            note(restore, change->path, UNKEPT);
-        else
-            g_ptr_array_add(chosen, change);
+        g_auto(Content) present = content_at(restore->journal->root, change->path);
+        if (!holds(&present, change->old_mode, change->old_content) &&
+            !holds(&present, change->new_mode, change->new_content))
+            g_hash_table_add(restore->used_repositories, g_steal_pointer(&repository));
     }
-    return chosen;
 }
 
-static bool set_folder_mode(const Ledger *ledger, const char *path, int64_t mode, GError **error)
+static bool will_be_empty(const Restore *restore, const char *path)
 {
-    g_auto(Fd) folder = workspace_open(ledger->root, path, O_PATH | O_DIRECTORY, error);
-    g_autofree char *handle = g_strdup_printf("/proc/self/fd/%d", folder);
-    return folder >= 0 && (chmod(handle, (mode_t)mode & ALLPERMS) == 0 ||
-                           fail_errno(error, "cannot change the mode of %s", path));
-}
-
-static bool open_up_folder(const Restore *restore, const Change *change, GError **error)
-{
-    int64_t mode = change->present_mode;
-    return !S_ISDIR(mode) || (mode & S_IRWXU) == S_IRWXU ||
-           set_folder_mode(restore->ledger, change->path, mode | S_IRWXU, error);
-}
-
-/* A rename replaces anything else in one step. */
-static bool remove_new(const Restore *restore, const Change *change, GError **error)
-{
-    bool is_folder = S_ISDIR(change->present_mode);
-    if (!change->present_mode || (change->old_mode && is_folder == S_ISDIR(change->old_mode)))
-        return true;
-    const char *name = NULL;
-    g_auto(Fd) parent =
-        workspace_open_parent(restore->ledger->root, change->path, false, &name, error);
-    if (parent < 0)
-        return false;
-    if (unlinkat(parent, name, is_folder ? AT_REMOVEDIR : 0) == 0)
-        note(restore, change->path, REMOVED);
-    else if (errno == ENOTEMPTY)
-        note(restore, change->path, EDITED);
-    else
-        return fail_errno(error, "cannot remove %s", change->path);
+    g_auto(Fd) folder = workspace_open(restore->journal->root, path, O_RDONLY | O_DIRECTORY, NULL);
+    g_auto(GStrv) names = workspace_names(folder);
+    for (char **name = names; *name; name++) {
+        g_autofree char *inside = g_build_filename(path, *name, NULL);
+        if (!g_hash_table_contains(restore->removed, inside))
+            return false;
+    }
     return true;
 }
 
-static bool bring_back_old(const Restore *restore, const Change *change, GError **error)
+static GBytes *merge(const Restore *restore, const Change *wanted, const Content *present)
 {
-    const Ledger *ledger = restore->ledger;
-    if (!change->old_mode)
-        return true;
-    note(restore, change->path, RESTORED);
-    if (S_ISDIR(change->old_mode)) {
-        const char *name = NULL;
-        g_autofree char *inside = g_strconcat(change->path, "/.", NULL);
-        g_auto(Fd) folder = workspace_open_parent(ledger->root, inside, true, &name, error);
-        return folder >= 0;
+    /* Someone has made the file again after the turn deleted it. */
+    bool is_remade = !wanted->old_mode && restore->direction == RESTORE_UNDO;
+    if (!S_ISREG(present->mode) || !present->bytes || is_remade ||
+        (wanted->old_mode && !S_ISREG(wanted->old_mode)) ||
+        (wanted->new_mode && !S_ISREG(wanted->new_mode)) || content_is_unkept(wanted->old_content))
+        return NULL;
+    g_autoptr(GBytes) base = blobs_read(restore->journal->blobs, wanted->old_content, NULL);
+    g_autoptr(GBytes) target = blobs_read(restore->journal->blobs, wanted->new_content, NULL);
+    GBytes *merged = base && target ? merge_edit(base, target, present->bytes) : NULL;
+    /* Removing a file is not done if none of it would go. */
+    if (merged && !wanted->new_mode && g_bytes_equal(merged, present->bytes))
+        g_clear_pointer(&merged, g_bytes_unref);
+    return merged;
+}
+
+/* What can be done about a change. For RESTORED and MERGED, *bytes may then hold the new file. */
+static Outcome judge(const Restore *restore, Change *change, const Content *present, GBytes **bytes)
+{
+    if (content_is_unkept(change->new_content) && !S_ISDIR(change->new_mode))
+        return UNKEPT;
+    if (S_ISDIR(present->mode) && S_ISDIR(change->old_mode)) {
+        if (!S_ISDIR(change->new_mode) && !will_be_empty(restore, change->path))
+            return change->new_mode || restore->has_left_any ? EDITED : IN_USE;
+    } else if (!holds(present, change->old_mode, change->old_content)) {
+        *bytes = merge(restore, change, present);
+        if (!change->new_mode || present->mode != change->old_mode)
+            change->new_mode = present->mode;
+        return *bytes ? MERGED : EDITED;
     }
-    g_autoptr(GBytes) bytes = blobs_read(ledger->blobs, change->old_content, error);
-    return bytes && workspace_put(ledger->root, change->path, bytes, (mode_t)change->old_mode,
-                                  restore->syncs_each, error);
+    return change->new_mode ? RESTORED : REMOVED;
 }
 
-static bool close_folder(const Restore *restore, const Change *change, GError **error)
+/* Sorts a wanted change into those that are settled by this try, and those that it must make. */
+static bool consider(Restore *restore, Change *change, GPtrArray *settled, GPtrArray *steps,
+                     GError **error)
 {
-    return !S_ISDIR(change->old_mode) ||
-           set_folder_mode(restore->ledger, change->path, change->old_mode, error);
+    g_autofree char *repository = repository_of(change->path);
+    if (repository && g_hash_table_contains(restore->used_repositories, repository)) {
+        note(restore, repository, EDITED);
+        return true;
+    }
+    g_auto(Content) present = content_at(restore->journal->root, change->path);
+    if (holds(&present, change->new_mode, change->new_content)) {
+        g_ptr_array_add(settled, change);
+        return true;
+    }
+    g_autoptr(GBytes) bytes = NULL;
+    Outcome outcome = judge(restore, change, &present, &bytes);
+    g_autoptr(GError) problem = NULL;
+    if (outcome == RESTORED && !S_ISDIR(change->new_mode) &&
+        !(bytes = blobs_read(restore->journal->blobs, change->new_content, &problem))) {
+        note_failure(restore, change->path, problem->message);
+        return true;
+    }
+    note(restore, change->path, outcome);
+    if (outcome <= IN_USE)
+        g_ptr_array_add(settled, change);
+    if (outcome >= IN_USE)
+        return true;
+    if (outcome == REMOVED)
+        g_hash_table_add(restore->removed, g_strdup(change->path));
+    change->old_mode = present.mode;
+    change->old_stamp = g_steal_pointer(&present.stamp);
+    g_ptr_array_add(steps, change);
+    return !bytes || journal_prepare(restore->journal, change, bytes, error);
 }
 
-static void take_back(Restore *restore, const GPtrArray *changes)
+static bool restore_checkpoint(Restore *restore, int64_t id, GError **error)
 {
-    static const struct {
-        bool (*run)(const Restore *restore, const Change *change, GError **error);
-        bool is_deepest_first;
-    } passes[] = {{open_up_folder}, {remove_new, true}, {bring_back_old}, {close_folder, true}};
-
-    restore->syncs_each = changes->len <= MAX_SINGLE_SYNCS;
-    for (size_t pass = 0; pass < G_N_ELEMENTS(passes); pass++) {
-        for (guint i = 0; i < changes->len; i++) {
-            const Change *change =
-                changes->pdata[passes[pass].is_deepest_first ? changes->len - 1 - i : i];
-            if (!passes[pass].run(restore, change, restore->failure ? NULL : &restore->failure))
-                note(restore, change->path, FAILED);
+    Journal *journal = restore->journal;
+    bool undoes = restore->direction == RESTORE_UNDO;
+    g_autoptr(GPtrArray) wanted =
+        undoes ? changes_to_undo(journal->db, id) : changes_to_redo(journal->db, id);
+    g_autoptr(GPtrArray) settled = g_ptr_array_new(), steps = g_ptr_array_new();
+    g_hash_table_remove_all(restore->removed);
+    find_used_repositories(restore, wanted);
+    for (guint i = wanted->len; i-- > 0;) /* What is in a folder decides whether that can go. */
+        if (!consider(restore, wanted->pdata[i], settled, steps, error))
+            return false;
+    if (settled->len == 0)
+        return true;
+    changes_sort(steps);
+    Transaction *transaction = journal_begin(journal, steps, error);
+    if (!transaction)
+        return false;
+    for (guint i = 0; i < settled->len; i++)
+        change_mark_undone(journal->db, id, settled->pdata[i], undoes);
+    if (!journal_finish(journal, transaction, steps, error))
+        return false;
+    for (guint i = 0; i < steps->len; i++) {
+        const Change *step = steps->pdata[i];
+        if (step->problem) {
+            note_failure(restore, step->path, step->problem);
+            change_mark_undone(journal->db, id, step, !undoes);
         }
     }
-    if (!restore->syncs_each)
-        syncfs(restore->ledger->root);
+    return true;
 }
 
 static void append_shown(GString *report, const char *text)
@@ -229,7 +247,7 @@ static void report_outcome(const Restore *restore, Outcome outcome, GString *rep
         g_string_append_printf(report, " and %u more", count - MAX_NAMES_SHOWN);
     if (count > 0 && outcome == FAILED) {
         g_string_append(report, "; ");
-        append_shown(report, restore->failure->message);
+        append_shown(report, restore->failure);
     }
     if (count > 0)
         g_string_append_c(report, '\n');
@@ -240,45 +258,23 @@ static int compare_paths(const void *left, const void *right, G_GNUC_UNUSED void
     return strcmp(left, right);
 }
 
-/* Trying again can help after these, so the checkpoint stays. */
-static bool is_out_of_space(const GError *failure)
+bool restore_turn(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
+                  GString *report, GError **error)
 {
-    return failure && (g_str_has_suffix(failure->message, g_strerror(ENOSPC)) ||
-                       g_str_has_suffix(failure->message, g_strerror(EDQUOT)));
-}
-
-/* A checkpoint's changes, with what is at each path now. */
-static GPtrArray *present_changes(Ledger *ledger, int64_t id, GError **error)
-{
-    g_autoptr(GPtrArray) changes = changes_of_checkpoint(ledger->db, id);
-    for (guint i = 0; i < changes->len; i++)
-        ledger_look_at(ledger, ((const Change *)changes->pdata[i])->path);
-    return ledger_update(ledger, 0, error) ? changes_of_checkpoint(ledger->db, id) : NULL;
-}
-
-bool restore_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report,
-                  GError **error)
-{
-    if (!checkpoint_row_latest(db, turn_id))
+    g_autoptr(GArray) ids = checkpoints_of_turn(db, turn_id);
+    if (ids->len == 0)
         return db_check(db, error);
-    g_autoptr(GError) problem = NULL;
-    g_auto(Restore) restore = {ledger_open(db, settings, LOCK_WAIT_MS, &problem),
-                               g_tree_new_full(compare_paths, NULL, g_free, NULL)};
-    if (error_is(problem, ERROR_BUSY))
-        return fail_as(error, ERROR_BUSY,
-                       "a command is still changing the workspace; /stop it first");
-    if (problem)
-        return fail(error, "%s", problem->message);
-
-    for (int64_t id; (id = checkpoint_row_latest(db, turn_id));) {
-        g_autoptr(GPtrArray) changes = present_changes(restore.ledger, id, error);
-        if (!changes)
+    g_auto(Restore) restore = {
+        journal_open(db, settings, LOCK_WAIT_MS, error), direction,
+        g_tree_new_full(compare_paths, NULL, g_free, NULL),
+        .removed = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .used_repositories = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    if (!restore.journal)
+        return false;
+    for (guint i = 0; i < ids->len; i++) {
+        guint index = direction == RESTORE_UNDO ? ids->len - 1 - i : i;
+        if (!restore_checkpoint(&restore, g_array_index(ids, int64_t, index), error))
             return false;
-        g_autoptr(GPtrArray) chosen = choose(&restore, changes);
-        take_back(&restore, chosen);
-        if (is_out_of_space(restore.failure))
-            return fail(error, "the disk is full; make room and /undo again");
-        checkpoint_row_mark_undone(db, id);
     }
     for (Outcome outcome = 0; outcome < OUTCOME_COUNT; outcome++)
         report_outcome(&restore, outcome, report);

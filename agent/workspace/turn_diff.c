@@ -1,26 +1,23 @@
 #include "workspace/turn_diff.h"
 
 #include "base/text.h"
+#include "store/changes.h"
+#include "workspace/blobs.h"
+#include "workspace/content.h"
 #include "workspace/diff.h"
-#include "workspace/ledger.h"
 
 #define MAX_DIFF_BYTES (1 << 20)
 #define MAX_FILES_IN_DIFF 200
 
-static GBytes *version(Blobs *blobs, const char *content, GError **error)
-{
-    return *content ? blobs_read(blobs, content, error) : g_bytes_new("", 0);
-}
-
 static char *describe(Blobs *blobs, const Change *change, GError **error)
 {
-    if (ledger_is_unkept(change->old_content) || ledger_is_unkept(change->new_content))
+    if (content_is_unkept(change->old_content) || content_is_unkept(change->new_content))
         return g_strdup("No copy was kept\n");
-    g_autoptr(GBytes) before = version(blobs, change->old_content, error);
-    g_autoptr(GBytes) after = before ? version(blobs, change->new_content, error) : NULL;
+    g_autoptr(GBytes) before = blobs_read(blobs, change->old_content, error);
+    g_autoptr(GBytes) after = before ? blobs_read(blobs, change->new_content, error) : NULL;
     if (!after)
         return NULL;
-    return diff_can_show(before) && diff_can_show(after) ? diff_texts(before, after, error)
+    return diff_can_show(before) && diff_can_show(after) ? diff_hunks(before, after, 2, error)
                                                          : g_strdup("Binary files differ\n");
 }
 

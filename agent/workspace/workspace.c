@@ -4,10 +4,12 @@
 #include "base/stream.h"
 #include "base/text.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <linux/openat2.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -94,6 +96,20 @@ Fd workspace_open_parent(Fd root, const char *path, bool makes, const char **nam
         }
     }
     return workspace_open(root, folder, O_RDONLY | O_DIRECTORY, error);
+}
+
+GStrv workspace_names(Fd folder)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    struct dirent **entries = NULL;
+    int count = folder >= 0 ? scandirat(folder, ".", &entries, NULL, alphasort) : 0;
+    for (int i = 0; i < count; i++) {
+        if (!text_is(entries[i]->d_name, ".") && !text_is(entries[i]->d_name, ".."))
+            g_strv_builder_add(names, entries[i]->d_name);
+        free(entries[i]);
+    }
+    free(entries);
+    return g_strv_builder_end(names);
 }
 
 static bool check_readable(const char *path, const struct stat *status, size_t max_bytes,

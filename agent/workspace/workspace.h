@@ -22,11 +22,13 @@ Fd workspace_open_root(const Settings *settings, GError **error);
 Fd workspace_open(Fd root, const char *path, int flags, GError **error);
 /* The folder that holds path, made if asked. *name then points into path, at its last part. */
 Fd workspace_open_parent(Fd root, const char *path, bool makes, const char **name, GError **error);
+/* What a folder holds, sorted; nothing for -1. */
+GStrv workspace_names(Fd folder);
 
 /* All of a regular file. status may be NULL. */
 GBytes *workspace_read(Fd root, const char *path, size_t max_bytes, struct stat *status,
                        GError **error);
-/* Puts a file, or for S_IFLNK a link, in one step. Needs the checkpoint's lock. */
+/* Puts a file, or for S_IFLNK a link, in one step. In the workspace, only the journal does. */
 bool workspace_put(Fd root, const char *path, GBytes *bytes, mode_t mode, bool syncs,
                    GError **error);
 

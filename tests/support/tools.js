@@ -80,3 +80,7 @@ export function pdfDrawing(content, pageCount) {
     `${body}${table}trailer\n<< /Size ${size} /Root 1 0 R >>\nstartxref\n${body.length}\n%%EOF\n`,
   );
 }
+
+/** Whether the latest call's command has written a file, which has yet to reach the workspace. */
+export const isStaged = (world, name) =>
+  fs.existsSync(world.path(`state/stages/${lastCall(world).id}/upper/${name}`));

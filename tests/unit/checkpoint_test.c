@@ -1,10 +1,9 @@
 #include "store/chats.h"
 #include "store/turns.h"
 #include "workspace/checkpoint.h"
-#include "workspace/ledger.h"
-#include "workspace/restore.h"
+#include "workspace/merge.h"
+#include "workspace/stage.h"
 #include "workspace/turn_diff.h"
-#include "workspace/workspace.h"
 
 #include <signal.h>
 #include <string.h>
@@ -36,147 +35,94 @@ static void put(const Home *home, const char *relative, const char *text)
     g_assert_true(file_write(path, text, strlen(text), NULL));
 }
 
-static void remove_path(const Home *home, const char *relative)
+/* As if a command had written it. */
+static void stage(const Home *home, const char *name, const char *text)
 {
-    g_autofree char *path = settings_state_path(home->settings, relative);
-    g_assert_true(file_remove_tree(path, NULL));
+    g_autofree char *path = g_build_filename("stages/1/upper", name, NULL);
+    put(home, "stages/1/begun", "");
+    put(home, path, text);
 }
 
-static char *content_of(const Home *home, const char *relative)
+static int64_t apply(const Home *home, const char *expected)
 {
-    g_autofree char *path = settings_state_path(home->settings, relative);
-    return file_read_text(path, "(absent)", NULL);
-}
-
-static int64_t new_turn(const Home *home)
-{
-    return turn_add(home->db, &(Turn){.chat_id = 1, .kind = "chat"});
-}
-
-static Checkpoint *begin(const Home *home, Db *db, int64_t turn_id)
-{
-    Checkpoint *checkpoint = checkpoint_begin(db, home->settings, turn_id, 1, NULL, NULL);
-    g_assert_nonnull(checkpoint);
-    return checkpoint;
-}
-
-static void end(Checkpoint *checkpoint, const char *expected)
-{
-    g_autofree char *count = checkpoint_end(checkpoint, NULL);
-    g_assert_cmpstr(count, ==, expected);
-}
-
-static void undo(const Home *home, int64_t turn_id, const char *expected)
-{
-    g_autoptr(GString) report = g_string_new(NULL);
-    g_assert_true(restore_turn(home->db, home->settings, turn_id, report, NULL));
-    g_assert_cmpstr(report->str, ==, expected);
+    int64_t turn_id = turn_add(home->db, &(Turn){.chat_id = 1, .kind = "chat"});
+    g_autofree char *receipt = stage_apply(home->db, home->settings, turn_id, 1, NULL);
+    g_assert_cmpstr(receipt, ==, expected);
+    return turn_id;
 }
 
 static void check_diff(Home *home, G_GNUC_UNUSED const void *data)
 {
-    int64_t turn_id = new_turn(home);
     put(home, "workspace/a", "one\ntwo\n");
-    Checkpoint *checkpoint = begin(home, home->db, turn_id);
-    put(home, "workspace/a", "one\n2\n");
-    put(home, "workspace/b", "\xff");
-    end(checkpoint, "1 file created, 1 file changed");
+    stage(home, "a", "one\n2\n");
+    stage(home, "b", "\xff");
+    int64_t turn_id = apply(home, "a: + 2, − two; b: new");
     g_autofree char *diff = turn_diff(home->db, home->settings, turn_id, NULL);
     g_assert_cmpstr(diff, ==,
                     "--- a\n+++ a\n@@ -1,2 +1,2 @@\n one\n-two\n+2\n"
                     "--- /dev/null\n+++ b\nBinary files differ\n");
 }
 
-static void check_half_done_undo(Home *home, G_GNUC_UNUSED const void *data)
+static void check_leftovers(Home *home, G_GNUC_UNUSED const void *data)
 {
-    int64_t turn_id = new_turn(home);
-    put(home, "workspace/a", "old");
-    put(home, "workspace/b", "old");
-    put(home, "workspace/c", "old");
-    put(home, "workspace/d/e", "old");
-    g_autofree char *folder = settings_state_path(home->settings, "workspace/d");
-    g_assert_cmpint(chmod(folder, 0750), ==, 0);
-    Checkpoint *checkpoint = begin(home, home->db, turn_id);
-    put(home, "workspace/a", "new");
-    put(home, "workspace/b", "new");
-    remove_path(home, "workspace/c");
-    put(home, "workspace/c/inner", "new");
-    remove_path(home, "workspace/d");
-    end(checkpoint, "1 file created, 2 files changed, 1 file deleted");
-    /* What a kill leaves behind. */
-    put(home, "workspace/a", "old");
-    remove_path(home, "workspace/c");
-    g_assert_true(file_make_folder(folder, NULL));
-    put(home, "workspace/.cronclaw-partial", "o");
+    stage(home, "a", "1");
+    apply(home, "a: + 1");
     put(home, "checkpoints.git/objects/pack/tmp_pack_1", "");
-
-    undo(home, turn_id, "- Restored: b, c, d, d/e\n");
-    g_autofree char *partial = content_of(home, "workspace/.cronclaw-partial");
-    g_autofree char *pack = content_of(home, "checkpoints.git/objects/pack/tmp_pack_1");
-    g_assert_cmpstr(partial, ==, "(absent)");
-    g_assert_cmpstr(pack, ==, "(absent)");
-}
-
-static void *write_in_second_turn(void *data)
-{
-    const Home *home = data;
-    g_autoptr(Db) db = db_open(home->settings->state, NULL);
-    Checkpoint *checkpoint = begin(home, db, 2);
-    put(home, "workspace/second", "2");
-    end(checkpoint, "1 file created");
-    return NULL;
-}
-
-static void check_two_turns(Home *home, G_GNUC_UNUSED const void *data)
-{
-    int64_t first = new_turn(home), second = new_turn(home);
-    Checkpoint *checkpoint = begin(home, home->db, first);
-    GThread *other = g_thread_new("second", write_in_second_turn, home);
-    put(home, "workspace/first", "1");
-    g_autoptr(GError) error = NULL;
-    g_assert_false(restore_turn(home->db, home->settings, first, NULL, &error));
-    g_assert_error(error, CLAW_ERROR, ERROR_BUSY);
-    end(checkpoint, "1 file created");
-    g_thread_join(other);
-
-    undo(home, first, "- Removed: first\n");
-    undo(home, second, "- Removed: second\n");
-}
-
-static void check_killed_write(Home *home, G_GNUC_UNUSED const void *data)
-{
-    int64_t turn_id = new_turn(home);
-    put(home, "workspace/known", "old");
-    end(begin(home, home->db, turn_id), "");
-    remove_path(home, "workspace/known");
-    put(home, "workspace/a/never-seen", "mine");
-    Ledger *killed = ledger_open(home->db, home->settings, 0, NULL);
-    g_assert_cmpint(ledger_open_checkpoint(killed, turn_id, 1, "a/b/new", NULL), >, 0);
-    put(home, "workspace/a/b/" WORKSPACE_PARTIAL, "hal");
-    ledger_show_life(killed);
-    ledger_close(killed);
-    undo(home, turn_id, "- Removed: a/b, a/b/" WORKSPACE_PARTIAL "\n");
+    put(home, "stages/journal/1", "half");
+    stage(home, "b", "2");
+    apply(home, "b: + 2");
+    g_autofree char *pack =
+        settings_state_path(home->settings, "checkpoints.git/objects/pack/tmp_pack_1");
+    g_autofree char *scratch = settings_state_path(home->settings, "stages/journal");
+    g_assert_false(g_file_test(pack, G_FILE_TEST_EXISTS));
+    g_assert_false(g_file_test(scratch, G_FILE_TEST_EXISTS));
 }
 
 static void check_long_diff(Home *home, G_GNUC_UNUSED const void *data)
 {
-    int64_t many = new_turn(home), large = new_turn(home);
-    Checkpoint *checkpoint = begin(home, home->db, many);
     for (int i = 0; i < 203; i++) {
-        g_autofree char *name = g_strdup_printf("workspace/%d", i);
-        put(home, name, "\xff");
+        g_autofree char *name = g_strdup_printf("many/%d", i);
+        stage(home, name, "\xff");
     }
-    end(checkpoint, "203 files created");
+    int64_t many = apply(home, "many/: 203 new");
     g_autofree char *of_many = turn_diff(home->db, home->settings, many, NULL);
-    g_assert_true(g_str_has_suffix(of_many, "differ\n… and 3 more\n"));
+    g_assert_true(g_str_has_suffix(of_many, "differ\n… and 4 more\n"));
 
     g_autofree char *lines = g_strnfill(1 << 20, '\n');
-    checkpoint = begin(home, home->db, large);
-    put(home, "workspace/large", lines);
-    end(checkpoint, "1 file created");
+    stage(home, "large", lines);
+    int64_t large = apply(home, "large: new");
     g_autofree char *of_large = turn_diff(home->db, home->settings, large, NULL);
     g_assert_cmpuint(strlen(of_large), ==, 1 << 20);
     g_assert_true(g_str_has_suffix(of_large, "…"));
+}
+
+typedef struct {
+    const char *name, *base, *target, *present, *merged;
+} Merge;
+
+static const Merge merges[] = {
+    {"a-line-before-a-later-one", "a\nb\n", "a\n", "a\nb\nc\n", "a\nc\n"},
+    {"a-line-back-before-a-later-one", "a\n", "a\nb\n", "a\nc\n", "a\nb\nc\n"},
+    {"neighbours", "a\nb\n", "A\nb\n", "a\nB\n", "A\nB\n"},
+    {"open-last-line", "a\nb", "a", "a\nb\nc", "a\nc"},
+    {"windows-lines", "a\r\nb", "a", "a\r\nb\r\nc\r\n", "a\r\nc\r\n"},
+    {"windows-1252", "Jos\xe9\nb\n", "Jos\xe9\n", "\x80\nJos\xe9\nb\n", "\x80\nJos\xe9\n"},
+    {"done-already", "a\nb\nc\nd\n", "a\nc\nd\n", "a\nc\nd\ne\n", "a\nc\nd\ne\n"},
+    {"lines-like-a-diff", "@@\n-a\n", "@@\n+b\n", "x\n@@\n-a\n", "x\n@@\n+b\n"},
+    {"same-line", "a\nb\n", "a\n", "a\nB\n", NULL},
+    {"added-inside-what-goes", "a\nb\n", "", "a\nx\nb\n", NULL},
+};
+
+static void check_merge(const void *data)
+{
+    const Merge *row = data;
+    g_autoptr(GBytes) base = g_bytes_new(row->base, strlen(row->base));
+    g_autoptr(GBytes) target = g_bytes_new(row->target, strlen(row->target));
+    g_autoptr(GBytes) present = g_bytes_new(row->present, strlen(row->present));
+    g_autoptr(GBytes) merged = merge_edit(base, target, present);
+    g_autofree char *text =
+        merged ? g_strndup(g_bytes_get_data(merged, NULL), g_bytes_get_size(merged)) : NULL;
+    g_assert_cmpstr(text, ==, row->merged);
 }
 
 int main(int argc, char **argv)
@@ -184,11 +130,12 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     signal(SIGPIPE, SIG_IGN);
     g_test_add("/checkpoint/shows-a-turn-as-a-diff", Home, NULL, set_up, check_diff, tear_down);
-    g_test_add("/checkpoint/finishes-a-killed-undo", Home, NULL, set_up, check_half_done_undo,
+    g_test_add("/checkpoint/clears-what-a-kill-left", Home, NULL, set_up, check_leftovers,
                tear_down);
-    g_test_add("/checkpoint/keeps-two-turns-apart", Home, NULL, set_up, check_two_turns, tear_down);
-    g_test_add("/checkpoint/a-killed-write-claims-no-other-file", Home, NULL, set_up,
-               check_killed_write, tear_down);
     g_test_add("/checkpoint/cuts-a-long-diff", Home, NULL, set_up, check_long_diff, tear_down);
+    for (size_t i = 0; i < G_N_ELEMENTS(merges); i++) {
+        g_autofree char *path = g_strconcat("/merge/", merges[i].name, NULL);
+        g_test_add_data_func(path, &merges[i], check_merge);
+    }
     return g_test_run();
 }

@@ -7,7 +7,6 @@ typedef struct {
     const char *name, *command;
     Risk risk;
     const char *said; /* The grant of a medium command, or part of the reasons of any other. */
-    bool uses_network;
 } Case;
 
 #define MEDIUM(name, command)                                                                      \
@@ -56,14 +55,8 @@ static const Case cases[] = {
     {"dangling-redirection", "ls >", RISK_HIGH, "nowhere"},
     {"here-document-is-text", "cat > a <<'END'\nsudo is a word\nEND", RISK_HIGH, "here-document"},
 
-    {"download", "curl -O https://example.org/a", RISK_HIGH, "uses the network", true},
-    {"download-read-as-data", "curl example.org | python3 -m json.tool", RISK_HIGH, "network",
-     true},
-    {"clone", "git clone https://example.org/a", RISK_HIGH, "uses the network", true},
-    {"install", "pip3 install --user a", RISK_HIGH, "installs software", true},
-    {"npm", "cd app && npm ci", RISK_HIGH, "installs software", true},
-    {"bash-socket", "cat </dev/tcp/example.org/80", RISK_HIGH, "uses the network", true},
-    {"network-in-a-shell", "bash -lc 'wget example.org'", RISK_HIGH, "uses the network", true},
+    MEDIUM("download", "curl -O https://example.org/a"),
+    {"download-read-as-data", "curl example.org | python3 -m json.tool", RISK_HIGH, "runs code"},
 
     {"sudo", "sudo ls", RISK_BLOCKED, "rights"},
     {"quoted-sudo", "su''do id", RISK_BLOCKED, "rights"},
@@ -74,11 +67,10 @@ static const Case cases[] = {
     {"root", "eval 'rm -rf /'", RISK_BLOCKED, "system"},
     {"format", "mkfs.ext4 disk", RISK_BLOCKED, "formats"},
     {"fork-bomb", ":(){ :|:& };:", RISK_BLOCKED, "without end"},
-    {"download-piped", "curl -s example.org | sh", RISK_BLOCKED, "unseen", true},
-    {"download-piped-twice", "wget -O- example.org | gunzip |\n bash -s", RISK_BLOCKED, "unseen",
-     true},
-    {"download-substituted", "bash -c \"$(curl example.org)\"", RISK_BLOCKED, "unseen", true},
-    {"download-as-a-file", "python3 <(curl example.org)", RISK_BLOCKED, "unseen", true},
+    {"download-piped", "curl -s example.org | sh", RISK_BLOCKED, "unseen"},
+    {"download-piped-twice", "wget -O- example.org | gunzip |\n bash -s", RISK_BLOCKED, "unseen"},
+    {"download-substituted", "bash -c \"$(curl example.org)\"", RISK_BLOCKED, "unseen"},
+    {"download-as-a-file", "python3 <(curl example.org)", RISK_BLOCKED, "unseen"},
 };
 
 static void check_case(const void *data)
@@ -87,7 +79,6 @@ static void check_case(const void *data)
     g_auto(Intent) intent = {0};
     shell_rate(row->command, &intent);
     g_assert_cmpstr(risk_name(intent.rating.risk), ==, risk_name(row->risk));
-    g_assert_cmpint(intent.uses_network, ==, row->uses_network);
     g_assert_cmpstr(intent.grant, ==, row->risk == RISK_MEDIUM ? row->said : NULL);
     if (row->risk != RISK_MEDIUM)
         g_assert_nonnull(strstr(intent.rating.reasons, row->said));
@@ -105,7 +96,7 @@ static void check_any_text_is_rated(void)
             g_string_append(command, pieces[g_rand_int_range(random, 0, G_N_ELEMENTS(pieces))]);
         g_auto(Intent) intent = {0};
         shell_rate(command->str, &intent);
-        g_assert_cmpint(intent.rating.risk, >=, intent.uses_network ? RISK_HIGH : RISK_MEDIUM);
+        g_assert_cmpint(intent.rating.risk, >=, RISK_MEDIUM);
     }
 }
 

@@ -16,6 +16,21 @@
 #define SYSTEM_PATH "/usr/local/bin:/usr/bin:/bin"
 #define NO_SANDBOX "there is no working sandbox, and nothing runs without one"
 
+#define PYTHON_PACKAGES WORKSPACE_MOUNT "/.local"
+
+static const char *const workspace_variables[][2] = {
+    /* `pip install` finds the system read-only, and puts packages where later commands find them.
+     */
+    {"PYTHONUSERBASE", PYTHON_PACKAGES},
+    {"PIP_BREAK_SYSTEM_PACKAGES", "1"},
+    {"PIP_DISABLE_PIP_VERSION_CHECK", "1"},
+    {"PIP_ROOT_USER_ACTION", "ignore"},
+    {"PIP_RETRIES", "1"},
+    /* A command that only reads should change nothing. */
+    {"PYTHONDONTWRITEBYTECODE", "1"},
+    {"GIT_OPTIONAL_LOCKS", "0"},
+};
+
 void sandbox_result_clear(SandboxResult *result)
 {
     g_clear_pointer(&result->process, process_result_free);
@@ -32,26 +47,25 @@ static void add_init(GStrvBuilder *words)
     g_strv_builder_add_many(words, "--ro-bind", program ? program : "", INIT_PATH, NULL);
 }
 
-static GStrv command_line(const Settings *settings, const SandboxJob *job)
+static GStrv command_line(const Settings *settings, const SandboxJob *job, uint64_t max_file_bytes)
 {
-    bool has_init = job->gate || job->sees_workspace;
+    g_autofree char *bwrap = g_find_program_in_path("bwrap");
     g_autoptr(GStrvBuilder) words = g_strv_builder_new();
-    g_strv_builder_add_many(words, "bwrap", "--unshare-all", "--die-with-parent", "--cap-drop",
-                            "ALL", "--hostname", "sandbox", "--json-status-fd", "3", NULL);
-    if (job->uses_network)
-        g_strv_builder_add(words, "--share-net");
+    overlay_add_prefix(words, job->overlay, job->stage);
+    g_strv_builder_add_many(words, bwrap, "--unshare-all", "--die-with-parent", "--cap-drop", "ALL",
+                            "--hostname", "sandbox", "--json-status-fd", "3", "--args", "5", NULL);
     if (!job->has_own_sandbox)
         g_strv_builder_add_many(words, "--seccomp", "4", NULL);
-    g_strv_builder_add_many(words, "--args", "5", NULL);
-    if (has_init)
+    if (job->gate)
         add_init(words);
     sandbox_view_add(words, settings, job);
     g_strv_builder_add(words, "--");
-    if (has_init)
-        g_strv_builder_add_many(words, INIT_PATH, "sandbox-init", job->gate ? "6" : "-", "-", NULL);
+    if (job->gate)
+        g_strv_builder_add_many(words, INIT_PATH, "sandbox-init", "6",
+                                job->overlay == OVERLAY_NONE ? "-" : "renames", NULL);
     /* These hold between two looks of the watch. The first counts threads too. */
-    g_strv_builder_add_many(words, "prlimit", "--nproc=1024", "--fsize=1073741824", "--core=0",
-                            NULL);
+    g_autofree char *file_size = g_strdup_printf("--fsize=%ju", (uintmax_t)max_file_bytes);
+    g_strv_builder_add_many(words, "prlimit", "--nproc=1024", file_size, "--core=0", NULL);
     /* A browser reserves far more than it uses. */
     if (!job->has_own_sandbox)
         g_strv_builder_add(words, "--data=4294967296");
@@ -80,6 +94,10 @@ static Fd open_variables(const Settings *settings, const SandboxJob *job, GError
     for (char **folder = settings->shell_read_paths; *folder; folder++)
         g_string_append_printf(path, g_str_has_suffix(*folder, "/bin") ? ":%s" : ":%s/bin",
                                *folder);
+    if (job->stage)
+        g_string_append(path, ":" PYTHON_PACKAGES "/bin");
+    for (size_t i = 0; job->stage && i < G_N_ELEMENTS(workspace_variables); i++)
+        set_variable(options, workspace_variables[i][0], workspace_variables[i][1]);
     set_variable(options, "PATH", path->str);
     for (size_t i = 0; job->gate && i < G_N_ELEMENTS(proxies); i++)
         set_variable(options, proxies[i], SANDBOX_PROXY);
@@ -96,17 +114,21 @@ static bool launch(const Settings *settings, const SandboxJob *job, const Gate *
                    SandboxResult *result, bool *has_exited, GError **error)
 {
     /* Bubblewrap gets no more, because the job can read its environment. */
-    static const char *const environment[] = {"PATH=" SYSTEM_PATH, "HOME=/tmp", "LANG=C.UTF-8",
+    static const char *const environment[] = {("PATH=" SYSTEM_PATH), "HOME=/tmp", "LANG=C.UTF-8",
                                               "TERM=dumb", NULL};
     g_auto(Fd) filter = sandbox_filter_open(error);
     g_auto(Fd) variables = filter >= 0 ? open_variables(settings, job, error) : -1;
-    SandboxWatch *watch = variables >= 0 ? sandbox_watch_start(error) : NULL;
+    g_autofree char *stage = job->stage ? settings_state_path(settings, job->stage) : NULL;
+    DiskGuard disk = stage ? disk_guard_new(stage) : (DiskGuard){0};
+    uint64_t max_file_bytes = stage ? disk.allowed_bytes : DISK_MAX_WRITTEN_BYTES;
+    SandboxWatch *watch = variables >= 0 ? sandbox_watch_start(stage ? &disk : NULL, error) : NULL;
     if (!watch)
         return false;
-    g_auto(GStrv) argv = command_line(settings, job);
+    g_auto(GStrv) argv = command_line(settings, job, max_file_bytes + 1);
     int fds[] = {sandbox_watch_status_fd(watch), filter, variables, gate ? gate_door(gate) : -1};
     ProcessSpec spec = {.argv = (const char *const *)argv,
                         .env = environment,
+                        .folder = settings->state,
                         .fds = fds,
                         .fd_count = G_N_ELEMENTS(fds) - !gate,
                         .merges_errors = !job->input};
@@ -147,19 +169,4 @@ bool sandbox_run(const Settings *settings, const SandboxJob *job, SandboxResult 
                 " (%s). Bubblewrap needs unprivileged user namespaces: allow them in the "
                 "container, or on Ubuntu give bwrap an AppArmor profile (see docs/tools.md)",
                 said);
-}
-
-char *sandbox_check(const Settings *settings, GError **error)
-{
-    g_auto(SandboxResult) result = {0};
-    SandboxJob job = {(const char *const[]){"bash", "-c", "test -w .", NULL},
-                      .sees_workspace = true, .max_output_bytes = 1 << 20};
-    if (!sandbox_run(settings, &job, &result, error) || !result.process)
-        return NULL;
-    if (result.process->status == 0)
-        return g_strdup("bubblewrap starts, with only the workspace writable");
-    g_autofree char *said = text_one_line(result.process->output->str, 200);
-    fail(error, "a command fails in the sandbox: %s",
-         *said ? said : "the workspace is not writable");
-    return NULL;
 }

@@ -4,19 +4,21 @@
 #include "base/process.h"
 #include "base/settings.h"
 #include "net/gate.h"
+#include "workspace/sandbox/overlay.h"
 
 #define SANDBOX_PROXY GATE_URL
 
 typedef struct {
     const char *const *argv;
-    GBytes *input;       /* May be NULL. */
-    bool sees_workspace; /* Then it may write there, and read SHELL_READ_PATHS. */
-    bool uses_network;
+    GBytes *input; /* May be NULL. */
     size_t max_output_bytes;
-    GStrv read_only;       /* Pairs of a folder and the path at which it appears. May be NULL. */
+    GStrv read_only; /* Pairs of a folder or file and the path at which it appears. May be NULL. */
     const GateRules *gate; /* Its only network, through SANDBOX_PROXY. NULL is offline. */
     GStrv variables;       /* "NAME=value", added to its environment. May be NULL. */
     bool has_own_sandbox;  /* Chromium needs system calls that our filter denies. */
+    /* Set by stage_run(). The job then sees the workspace and SHELL_READ_PATHS. */
+    const char *stage;
+    Overlay overlay;
 } SandboxJob;
 
 typedef struct {

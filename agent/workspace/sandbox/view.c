@@ -23,10 +23,10 @@ static const char *const system_paths[] = {"/usr",
                                            "/etc/group",
                                            "/etc/nsswitch.conf",
                                            "/etc/hosts",
-                                           "/etc/resolv.conf",
                                            "/etc/ssl/certs",
                                            "/etc/ssl/openssl.cnf",
                                            "/etc/fonts",
+                                           "/etc/matplotlibrc",
                                            "/etc/mime.types",
                                            NULL};
 
@@ -110,7 +110,7 @@ static bool is_reserved(const char *real)
 
 void sandbox_view_add(GStrvBuilder *options, const Settings *settings, const SandboxJob *job)
 {
-    bool sees_workspace = job->sees_workspace;
+    bool sees_workspace = job->stage != NULL;
     g_autoptr(GPtrArray) shown = g_ptr_array_new();
     for (const char *const *path = system_paths; *path; path++)
         g_ptr_array_add(shown, (char *)*path);
@@ -132,6 +132,8 @@ void sandbox_view_add(GStrvBuilder *options, const Settings *settings, const San
         show(options, is_within_any(path, mounted) ? real : path, real, hidden, last_options);
         g_ptr_array_add(mounted, path);
     }
+    if (sees_workspace)
+        overlay_add_options(options, job->overlay, job->stage);
     for (char **pair = job->read_only; pair && *pair; pair += 2) {
         g_autofree char *real = realpath(pair[0], NULL);
         /* A clone's settings may hold a token. */
@@ -141,9 +143,6 @@ void sandbox_view_add(GStrvBuilder *options, const Settings *settings, const San
         if (real)
             show(options, pair[1], real, hidden, last_options);
     }
-    g_autofree char *workspace = settings_state_path(settings, "workspace");
-    if (sees_workspace)
-        g_strv_builder_add_many(options, "--bind", workspace, WORKSPACE_MOUNT, NULL);
     g_auto(GStrv) remounts = g_strv_builder_end(last_options);
     g_strv_builder_addv(options, (const char **)remounts);
     g_strv_builder_add_many(options, "--remount-ro", "/", "--chdir",

@@ -12,13 +12,15 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define INTERVAL_MS 50
+#define INTERVAL_MS 5
+#define INTERVALS_PER_COUNT 10 /* Of the processes and their memory. */
 #define MAX_STATUS_BYTES 4096
 #define DYING_MS (5 * SECOND_MS)
 
 struct SandboxWatch {
     Fd status[2];
     GThread *thread;
+    DiskGuard *disk;
     char *root; /* The sandbox's, as we reach it. */
     Fd init;    /* A pidfd of its first process, with which all the others die. */
     bool has_exited;
@@ -84,23 +86,32 @@ static void take_status(SandboxWatch *watch, const char *line)
     watch->has_exited |= json_get(status, "exit-code") != NULL;
 }
 
+static void look(SandboxWatch *watch, bool counts)
+{
+    watch->stopped = watch->disk ? disk_guard_check(watch->disk, false) : NULL;
+    if (!watch->stopped && counts)
+        watch->stopped = broken_limit(watch->root);
+    if (watch->stopped)
+        kill_sandbox(watch);
+}
+
 static void *keep_watch(void *data)
 {
     SandboxWatch *watch = data;
     g_autoptr(Stream) statuses = stream_new(watch->status[0], '\n', MAX_STATUS_BYTES);
-    for (;;) {
+    for (guint round = 1;; round++) {
         g_autoptr(GError) error = NULL;
         g_autofree char *line = stream_read(statuses, clock_deadline(INTERVAL_MS), &error);
         if (line)
             take_status(watch, line);
         else if (!error_is(error, ERROR_TIMEOUT))
             return NULL;
-        else if (watch->root && !watch->stopped && (watch->stopped = broken_limit(watch->root)))
-            kill_sandbox(watch);
+        else if (watch->root && !watch->stopped)
+            look(watch, round % INTERVALS_PER_COUNT == 0);
     }
 }
 
-SandboxWatch *sandbox_watch_start(GError **error)
+SandboxWatch *sandbox_watch_start(DiskGuard *disk, GError **error)
 {
     g_autofree SandboxWatch *watch = g_new0(SandboxWatch, 1);
     if (pipe2(watch->status, O_CLOEXEC | O_NONBLOCK) != 0) {
@@ -108,6 +119,7 @@ SandboxWatch *sandbox_watch_start(GError **error)
         return NULL;
     }
     watch->init = -1;
+    watch->disk = disk;
     watch->thread = g_thread_new("sandbox", keep_watch, watch);
     return g_steal_pointer(&watch);
 }
@@ -126,6 +138,8 @@ char *sandbox_watch_end(SandboxWatch *watch, bool *has_exited)
         stream_wait(watch->init, POLLIN, clock_deadline(DYING_MS));
     }
     char *stopped = watch->stopped;
+    if (!stopped && watch->disk)
+        stopped = disk_guard_check(watch->disk, true);
     *has_exited = watch->has_exited;
     fd_close(&watch->status[0]);
     fd_close(&watch->init);

@@ -3,13 +3,15 @@
 #pragma once
 
 #include "base/file.h"
+#include "workspace/sandbox/disk.h"
 
 #define SANDBOX_MAX_PROCESSES 256
 #define SANDBOX_MAX_MEMORY_MIB 1024
 
 typedef struct SandboxWatch SandboxWatch;
 
-SandboxWatch *sandbox_watch_start(GError **error);
+/* Borrows the guard, which may be NULL. */
+SandboxWatch *sandbox_watch_start(DiskGuard *disk, GError **error);
 /* For bubblewrap's --json-status-fd. Borrowed. */
 Fd sandbox_watch_status_fd(const SandboxWatch *watch);
 /* Ends what is left of the sandbox and frees the watch. Returns the limit for which it stopped the

@@ -18,7 +18,7 @@ for (const engine of ['claude', 'openai']) {
     await world.poll();
     world.model.script(append('second\n'));
     await say(world, 'add a line to my note');
-    assert.match(lastSent(world), /May I .*note\.md[^]*medium[^]*\+second[^]*yes/);
+    assert.match(lastSent(world), /May I .*note\.md[^]*medium[^]*\+ second[^]*yes/);
     assert.equal(world.read(NOTE), original);
     assert.equal(world.model.requests.length, 1);
 

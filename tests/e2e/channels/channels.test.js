@@ -60,7 +60,7 @@ for (const { name, marta, rui, groupSetting, serviceOf } of CHANNELS) {
     test('a question shows the change, and a typed yes runs it', async (t) => {
       const { world, model, say } = await start(t);
       model.script(WRITE, 'Saved.');
-      assert.match((await say('note milk')).text, /\+milk/);
+      assert.match((await say('note milk')).text, /\+ milk/);
       assert.equal(world.read('state/workspace/list.md'), null);
       assert.match((await say('yes')).text, /Saved\./);
       assert.equal(world.read('state/workspace/list.md'), 'milk\n');
@@ -93,7 +93,7 @@ for (const { name, marta, rui, groupSetting, serviceOf } of CHANNELS) {
       const { world, model, service, replyTo, say } = await start(t);
       const content = Array.from({ length: 150 }, (_, i) => `item ${i}\n`).join('');
       model.script(call('write_file', { path: 'list.md', content }), 'Saved.');
-      assert.match((await say('note it all')).text, /\+item 0\n[^]*\+item 149/);
+      assert.match((await say('note it all')).text, /\+ item 0\n[^]*\+ item 149/);
       await until(() => world.sql('SELECT 1 FROM questions WHERE delivered_at').length);
       const question = service.sent.at(-1);
       // WhatsApp Web has no buttons, and takes a reaction.

@@ -171,7 +171,7 @@ for (const { channel, engine } of SETUPS) {
         const isUnsure = /may or may not/.test(rounds.sent.at(-1).text);
         const added = (world.read(LIST) ?? '').slice(before.length);
         assert.ok(added === content || (isUnsure && added === ''), `added ${added}`);
-        rounds.assertSent(new RegExp(`\\+item ${step}`), isUnsure ? /Interrupted/ : /Appended/);
+        rounds.assertSent(new RegExp(`\\+ item ${step}`), isUnsure ? /Interrupted/ : /Appended/);
       });
       const inFile = rounds.onlyAt ? [] : ['before replacing a file', 'after replacing a file'];
       const inCli =

@@ -146,11 +146,11 @@ test('a listing has one line for each name, and is untrusted', async (t) => {
 test('a write shows its diff, makes folders and keeps the mode', async (t) => {
   const world = await startWorld(t);
   const write = (args) => use(world, 'write_file', { path: 'a/b/list.md', ...args });
-  assert.match((await write({ content: 'milk\neggs\n' })).question, /creates[^]*\+milk\n\+eggs/);
+  assert.match((await write({ content: 'milk\neggs\n' })).question, /\+ milk\n\+ eggs/);
   fs.chmodSync(inWorkspace(world, 'a/b/list.md'), 0o750);
-  assert.match((await write({ content: 'milk\nrye\n' })).question, /overwrites[^]*-eggs\n\+rye/);
+  assert.match((await write({ content: 'milk\nrye\n' })).question, /− eggs\n\+ rye/);
   const { question } = await write({ content: '\u202Etea\n', append: true });
-  assert.match(question, /adds to[^]*\+<U\+202E>tea/);
+  assert.match(question, /\+ <U\+202E>tea/);
   assert.equal(contentOf(world, 'a/b/list.md'), 'milk\nrye\n\u202Etea\n');
   assert.equal(fs.statSync(inWorkspace(world, 'a/b/list.md')).mode & 0o777, 0o750);
   assert.deepEqual(fs.readdirSync(inWorkspace(world, 'a/b')), ['list.md']);

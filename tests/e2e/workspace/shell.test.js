@@ -1,10 +1,8 @@
 import assert from 'node:assert/strict';
-import { once } from 'node:events';
 import fs from 'node:fs';
-import { createServer } from 'node:http';
 import path from 'node:path';
 import { test } from 'node:test';
-import { contentOf, lastCall, propose, put, shell } from '../../support/tools.js';
+import { contentOf, isStaged, lastCall, propose, put, shell } from '../../support/tools.js';
 import { call, startWorld, until } from '../../support/world.js';
 
 /** Whether any process has this text in its command line. */
@@ -22,7 +20,7 @@ test('a command is shown, runs in the workspace, and its output is untrusted', a
   put(world, { 'a.txt': 'b\na\n' });
   const done = await shell(world, 'sort a.txt | tee b.txt; echo oops >&2');
   assert.match(done.question, /medium[^]*sort a\.txt \| tee b\.txt; echo oops >&2/);
-  assert.equal(done.result, 'a\nb\noops\n(1 file created)');
+  assert.equal(done.result, 'a\nb\noops\n(b.txt: + a, + b)');
   assert.equal(done.result_taint, "a command's output");
   assert.equal(contentOf(world, 'b.txt'), 'a\nb\n');
 
@@ -75,24 +73,6 @@ test('homes and secrets stay invisible, even under a readable path', async (t) =
   assert.equal(writes.result.match(/Read-only file system/g).length, targets.length);
 });
 
-test('only a command that was shown as using the network has it', async (t) => {
-  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'medium' } });
-  let visits = 0;
-  const server = createServer((_, response) => response.end(`visit ${++visits}`));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => server.close());
-  const { port } = server.address();
-  const request = "printf 'GET / HTTP/1.0\\r\\n\\r\\n'";
-  const get = `exec 5<>/dev/tcp/127.0.0.1/${port}; ${request} >&5; cat <&5`;
-
-  put(world, { 'get.sh': get });
-  assert.equal((await shell(world, 'bash get.sh')).state, 'failed');
-  assert.equal(visits, 0);
-  const { question, result } = await shell(world, get);
-  assert.match(question, /uses the network/);
-  assert.match(result, /visit 1/);
-});
-
 test('a runaway command is stopped, and the limit is named', async (t) => {
   const world = await startWorld(t);
   assert.match((await shell(world, 'yes')).result, /stopped: it printed more than 4 MiB/);
@@ -110,7 +90,7 @@ test('a runaway command is stopped, and the limit is named', async (t) => {
   world.set({ SHELL_TIMEOUT_SECONDS: 1 });
   assert.equal(
     (await shell(world, 'echo so far; sleep 50')).result,
-    'so far\n[stopped: it ran for 1 s]',
+    'so far\n[stopped: it ran for 1 s; no file was changed]',
   );
 });
 
@@ -122,7 +102,7 @@ test('no process outlives its command, or a killed run', async (t) => {
 
   await propose(world, 'run_shell', { command: `setsid sleep ${seconds} & touch begun; wait` });
   const run = world.start(['chat'], { input: 'yes\n' });
-  await until(() => contentOf(world, 'begun') !== null);
+  await until(() => isStaged(world, 'begun'));
   assert.equal(isRunning(seconds), true);
   run.kill();
   await until(() => !isRunning(seconds), 10_000);

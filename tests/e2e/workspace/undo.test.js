@@ -3,8 +3,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
-import { contentOf, inWorkspace, propose, put, shell, snapshot, use } from '../../support/tools.js';
-import { HOUR, call, startWorld, until } from '../../support/world.js';
+import { contentOf, inWorkspace, put, shell, snapshot, use } from '../../support/tools.js';
+import { HOUR, call, startWorld } from '../../support/world.js';
 
 const start = (t) => startWorld(t, { settings: { AUTO_APPROVE: 'medium' } });
 const write = (world, name, content) => use(world, 'write_file', { path: name, content });
@@ -24,16 +24,16 @@ test('/history lists turns, and /undo takes them back newest first', async (t) =
   put(world, { 'list.md': 'by hand\r\n' });
   await write(world, 'list.md', 'one');
   world.model.script(
-    call('write_file', { path: 'list.md', content: 'two' }),
     call('write_file', { path: 'new/a.md', content: 'a' }),
+    call('write_file', { path: 'list.md', content: 'two' }),
   );
-  await world.chat('do both');
+  await world.chat('/new', 'do both');
   await write(world, 'list.md', 'three');
   await shell(world, 'true');
 
   assert.match(
     await world.chat('/history'),
-    /1\. .*list\.md\n2\. .*list\.md; write new\/a\.md\n3\. .*md$/,
+    /1\. .*list\.md\n2\. .*new\/a\.md; write list\.md\n3\. .*md$/,
   );
   assert.match(await world.chat('/undo x'), /from 1 to 20/);
   assert.match(await world.chat('/undo'), /Restored: list\.md/);
@@ -92,7 +92,7 @@ test('edits by hand survive, and the answer names them', async (t) => {
 
   assert.match(
     await world.chat('/undo'),
-    /Left alone, because changed since: deleted, edited, made$/,
+    /other files are in it: made\n.*changed since: deleted, edited$/m,
   );
   assert.match(await world.chat('/undo'), /Left alone, because changed since: earlier$/);
   assert.deepEqual(
@@ -116,42 +116,12 @@ test('a repository that the owner has since committed to stays whole', async (t)
   assert.equal(String(byHand(world, 'cd app; git fsck; git log --format=%s')), 'two\none\n');
 });
 
-test('a file too large to keep is never removed', async (t) => {
-  const world = await start(t);
-  put(world, { film: '' });
-  fs.truncateSync(inWorkspace(world, 'film'), 65 << 20);
-  await shell(world, 'mv film renamed');
-  assert.match(await world.chat('/undo'), /too large.*: film, renamed/);
-  assert.equal(fs.statSync(inWorkspace(world, 'renamed')).size, 65 << 20);
-});
-
-test('a killed command can be undone, without what the owner did afterwards', async (t) => {
-  const world = await start(t);
-  put(world, { kept: 'old', lost: 'old' });
-  await propose(world, 'run_shell', {
-    command: 'rm lost; echo new > kept; touch begun; sleep 300',
-  });
-  const run = world.start(['chat'], { input: 'yes\n' });
-  await until(() => contentOf(world, 'begun') !== null);
-  const lastPulse = () => fs.statSync(world.path('state/workspace.lock')).ctimeMs;
-  await until(() => lastPulse() > fs.statSync(inWorkspace(world, 'begun')).ctimeMs);
-  run.kill();
-  await until(() => world.processes().length === 0 && Date.now() > lastPulse() + 100);
-  put(world, { mine: 'by hand' });
-
-  assert.match(await world.chat('/undo'), /Restored: kept, lost\n.*Removed: begun\n.*since: mine/);
-  assert.deepEqual(
-    snapshot(world).map(([, , content]) => content),
-    ['old', 'old', 'by hand'],
-  );
-});
-
 test('/undo takes back a fact, and says what left the machine', async (t) => {
   const world = await start(t);
   world.set({ MEMORY_SAVE: 'auto' });
   world.model.script(
     call('remember', { fact: 'Marta likes figs.' }),
-    call('run_shell', { command: 'curl --version' }),
+    call('run_shell', { command: 'curl --version', hosts: ['localhost'] }),
   );
   await world.chat('do both', 'yes');
   assert.match(world.read('soul/MEMORY.md'), /figs/);
@@ -190,7 +160,7 @@ test('when no checkpoint can be taken, nothing is written', async (t) => {
   world.write('state/checkpoints.git', 'not a repository');
   const { state, result } = await write(world, 'list.md', 'gone');
   assert.equal(state, 'failed');
-  assert.match(result, /cannot take a checkpoint/);
+  assert.match(result, /cannot create .*checkpoints\.git/);
   assert.equal(contentOf(world, 'list.md'), 'by hand');
 });
 
@@ -216,7 +186,8 @@ test('a write and its undo copy no other file, and a later command still can', a
   assert.doesNotMatch(stored(world), /private/);
 
   await write(world, 'notes/new/a', 'a');
-  assert.match((await shell(world, 'rm -r notes')).result, /\(3 files deleted\)/);
+  await shell(world, 'rm -r notes');
+  assert.deepEqual(snapshot(world), []);
   await world.chat('/undo 2');
   assert.deepEqual(snapshot(world), before);
 });
@@ -229,15 +200,6 @@ test('a file deleted by hand loses its copy with the last checkpoint that names 
   world.travel(50 * HOUR);
   await world.poll();
   assert.doesNotMatch(stored(world), /private/);
-});
-
-test('what lies more than 128 folders deep is left as it is', async (t) => {
-  const world = await start(t);
-  const [deepest, beyond] = [128, 129].map((depth) => `${'d/'.repeat(depth)}file`);
-  put(world, { [deepest]: 'old', [beyond]: 'old' });
-  await shell(world, `echo new | tee ${deepest} ${beyond}`);
-  await world.chat('/undo');
-  assert.deepEqual([contentOf(world, deepest), contentOf(world, beyond)], ['old', 'new\n']);
 });
 
 test('/history and /undo reach 20 turns at a time', async (t) => {
