@@ -100,8 +100,7 @@ test('a watch wakes the model only for new mail that matches, and an idle poll s
   assert.equal(world.model.requests.length, asked);
   mail.deliver({ ...landlord, subject: 'Boiler', body: 'Friday at ten?', at: world.now() });
   world.set({ MAIL_PASSWORD: 'not-the-password' });
-  await look();
-  await look();
+  for (let i = 0; i < 6; i++) await look();
   const texts = () => world.telegram.sent.map(({ text }) => text);
   assert.equal(texts().filter((text) => /cannot check your mail.*refused the login/.test(text)).length, 1);
 
