@@ -20,38 +20,61 @@ SQL_RECORD(Outgoing, outgoing, FIELD(Outgoing, id), FIELD(Outgoing, chat_id),
 #define STATE_TO_RETRY                                                                             \
     "iif((SELECT kind FROM messages WHERE id = message_id) = 'deleted', 'cancelled', 'pending')"
 
+/* Only a file's name is stored, since a home can be moved or restored elsewhere. */
+static Outgoing *with_path(const Db *db, Outgoing *part)
+{
+    if (part && part->file) {
+        g_autofree char *state = g_path_get_dirname(db->path);
+        g_autofree char *name = g_path_get_basename(part->file);
+        g_free(part->file);
+        part->file = g_build_filename(state, "outgoing", name, NULL);
+    }
+    return part;
+}
+
+static GPtrArray *with_paths(const Db *db, GPtrArray *parts)
+{
+    for (guint i = 0; i < parts->len; i++)
+        with_path(db, parts->pdata[i]);
+    return parts;
+}
+
 void outbox_add(Db *db, const Outgoing *part)
 {
+    g_autofree char *file = part->file ? g_path_get_basename(part->file) : NULL;
     sql_run(db,
             "INSERT INTO outbox (chat_id, message_id, text, file, file_name, send_key, "
             "question_id, created_at) VALUES (?, ?, ?, ?, ?, ?, nullif(?, 0), ?)",
-            SQL(INT(part->chat_id), INT(part->message_id), TEXT(part->text), TEXT(part->file),
+            SQL(INT(part->chat_id), INT(part->message_id), TEXT(part->text), TEXT(file),
                 TEXT(part->file_name), TEXT(part->send_key), INT(part->question_id),
                 INT(part->created_at)));
 }
 
 GPtrArray *outbox_heads(Db *db, const char *channel)
 {
-    return sql_all(db, &outgoing_record,
-                   SELECT_PARTS "WHERE outbox.id IN (SELECT (SELECT min(id) FROM " OPEN
-                                " AND chat_id = chats.id) FROM chats "
-                                "WHERE channel = ? AND allowed_at NOT NULL) ORDER BY outbox.id",
-                   SQL(TEXT(channel)));
+    return with_paths(db, sql_all(db, &outgoing_record,
+                                  SELECT_PARTS
+                                  "WHERE outbox.id IN (SELECT (SELECT min(id) FROM " OPEN
+                                  " AND chat_id = chats.id) FROM chats "
+                                  "WHERE channel = ? AND allowed_at NOT NULL) ORDER BY outbox.id",
+                                  SQL(TEXT(channel))));
 }
 
 GPtrArray *outbox_last_parts(Db *db, int64_t chat_id)
 {
-    return sql_all(db, &outgoing_record,
-                   SELECT_PARTS
-                   "WHERE state = 'pending' AND outbox.id IN (SELECT max(id) FROM " OPEN
-                   " AND chat_id = ? GROUP BY message_id) ORDER BY outbox.id",
-                   SQL(INT(chat_id)));
+    return with_paths(db,
+                      sql_all(db, &outgoing_record,
+                              SELECT_PARTS
+                              "WHERE state = 'pending' AND outbox.id IN (SELECT max(id) FROM " OPEN
+                              " AND chat_id = ? GROUP BY message_id) ORDER BY outbox.id",
+                              SQL(INT(chat_id))));
 }
 
 Outgoing *outbox_find(Db *db, const char *id)
 {
-    return sql_one(db, &outgoing_record, SELECT_PARTS "WHERE send_key = ?1 OR external_id = ?1",
-                   SQL(TEXT(id)));
+    return with_path(db, sql_one(db, &outgoing_record,
+                                 SELECT_PARTS "WHERE send_key = ?1 OR external_id = ?1",
+                                 SQL(TEXT(id))));
 }
 
 bool outbox_mark_sending(Db *db, int64_t id)
