@@ -192,6 +192,7 @@ static const SettingType SMTP = {STORED_AS_TEXT, "a server such as smtps://smtp.
                                  smtp_url};
 static const SettingType MAILBOX = {STORED_AS_TEXT, "an address such as marta@example.org",
                                     mail_address};
+static const SettingType CONTACT = {STORED_AS_TEXT, "an e-mail address or a URL", token};
 static const SettingType DIGITS = {STORED_AS_TEXT, "digits", digits};
 static const SettingType CHOICE = {STORED_AS_TEXT, "one of", choice};
 static const SettingType TEMPERATURE = {STORED_AS_TEXT, "a number from 0 to 2", temperature};
@@ -318,6 +319,10 @@ const Setting setting_table[] = {
      .choices = "ask, auto"},
     {"FETCH_ALLOW_HOSTS", AT(fetch_allow_hosts), &HOSTS, "",
      "Private host:port entries that web_fetch may reach for an owner."},
+    {"SEARCH_URL", AT(search_url), &URL, "", "A SearXNG server for web_search."},
+    {"SEARCH_KEY", AT(search_key), &SECRET, "", "Or a key of Brave Search or Tavily."},
+    {"WIKIMEDIA_CONTACT", AT(wikimedia_contact), &CONTACT, "",
+     "An e-mail address or URL of yours for Wikipedia, which limits clients that give none."},
     {"SHELL_READ_PATHS", AT(shell_read_paths), &PATHS, "",
      "More folders that shell commands may read."},
     {"SHELL_TIMEOUT_SECONDS", AT(shell_timeout_seconds), &NUMBER, "60",

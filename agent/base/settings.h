@@ -36,6 +36,7 @@ typedef struct {
     char *auto_approve, *memory_save;
     GStrv fetch_allow_hosts, shell_read_paths, daily_budgets;
     int shell_timeout_seconds;
+    char *search_url, *search_key, *wikimedia_contact;
 
     char *timezone, *briefing_time, *healthcheck_url, *log_level;
     int dashboard_port, retention_days;

@@ -87,6 +87,16 @@ static char *redirect_target(const Hop *hop, const char *location, GError **erro
     return NULL;
 }
 
+char *fetch_user_agent(const Settings *settings, const char *url)
+{
+    g_autofree char *host = fetch_host_of(url);
+    if (!settings->wikimedia_contact || !host ||
+        !g_regex_match_simple("(^|\\.)(wiki(pedia|media|data|voyage|source|quote|books|news|versity)|"
+                              "wiktionary|mediawiki)\\.org$", host, 0, 0))
+        return g_strdup("User-Agent: cronclaw/" VERSION);
+    return g_strdup_printf("User-Agent: cronclaw/" VERSION " (%s)", settings->wikimedia_contact);
+}
+
 static char *location_of(const FetchRequest *request, const HttpResponse *response)
 {
     if (response->status / 100 == 3)
@@ -100,8 +110,9 @@ HttpResponse *fetch_get(const FetchRequest *request, char **final_url, GError **
     g_autofree char *url = g_strdup(request->url);
     for (int redirects = 0; redirects <= MAX_REDIRECTS; redirects++) {
         Hop hop = {request, url};
+        g_autofree char *user_agent = fetch_user_agent(request->settings, url);
         g_autoptr(HttpResponse) response = http_send(
-            &(HttpRequest){url, .timeout_ms = MAX(clock_left_ms(deadline), 1),
+            &(HttpRequest){url, .headers = (const char *[]){user_agent, NULL}, .timeout_ms = MAX(clock_left_ms(deadline), 1),
                            .max_bytes = MAX_BYTES, .may_connect = may_connect, .data = &hop},
             error);
         if (!response)

@@ -26,4 +26,7 @@ bool fetch_check_literal(const FetchRequest *request, GError **error);
 /* Whether the request starts at an entry of FETCH_ALLOW_HOSTS, and so may reach all of them. */
 bool fetch_may_be_private(const FetchRequest *request);
 
+/* The header line. Wikimedia limits clients that name no contact; no other site learns it. */
+char *fetch_user_agent(const Settings *settings, const char *url);
+
 char *fetch_host_of(const char *url);
