@@ -18,7 +18,6 @@
 #define LOCK_WAIT_MS (10 * SECOND_MS)
 #define MAX_REQUEST_BYTES 300
 #define MAX_ACTION_BYTES 120
-#define TURN_MARK " <!-- turn:"
 
 static char *notes_path(const Settings *settings, const char *day)
 {
@@ -33,7 +32,7 @@ static Fd lock_notes(const Settings *settings, GError **error)
 
 static char *mark_of(int64_t turn_id)
 {
-    return g_strdup_printf(TURN_MARK "%" G_GINT64_FORMAT " -->", turn_id);
+    return g_strdup_printf(NOTE_TURN_MARK "%" G_GINT64_FORMAT " -->", turn_id);
 }
 
 static void append_words(GString *line, const char *text, size_t max_bytes)
@@ -129,19 +128,38 @@ bool notes_add_text(const Settings *settings, const char *day, const char *text,
     return file_write(path, after, strlen(after), error);
 }
 
-static bool erase_marked_line(const char *path, const char *mark, GError **error)
+static bool erase_lines(const char *path, bool (*matches)(const char *, const void *),
+                        const void *data, guint *count, GError **error)
 {
     g_autofree char *text = file_read_text(path, "", error);
-    if (!text)
-        return false;
-    const char *found = strstr(text, mark);
-    if (!found)
-        return true;
-    const char *previous_end = g_strrstr_len(text, found - text, "\n");
-    g_autoptr(GString) rest = g_string_new_len(text, previous_end ? previous_end + 1 - text : 0);
-    const char *after = found + strlen(mark);
-    g_string_append(rest, after + (*after == '\n'));
-    return file_write(path, rest->str, rest->len, error);
+    if (!text || !matches(text, data))
+        return text != NULL;
+    g_autoptr(GString) rest = g_string_new(NULL);
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++)
+        if (!matches(*line, data))
+            g_string_append_printf(rest, "%s%s", *line, line[1] ? "\n" : "");
+        else if (count)
+            ++*count;
+    return count || file_write_text(path, rest->str, error);
+}
+
+static bool has_mark(const char *text, const void *mark)
+{
+    return strstr(text, mark);
+}
+
+bool notes_erase_lines(const Settings *settings, bool (*matches)(const char *, const void *),
+                       const void *data, guint *count, GError **error)
+{
+    g_auto(GStrv) days = notes_days(settings);
+    for (char **day = days; *day; day++) {
+        g_auto(Fd) lock = lock_notes(settings, error);
+        g_autofree char *path = notes_path(settings, *day);
+        if (lock < 0 || !erase_lines(path, matches, data, count, error))
+            return false;
+    }
+    return true;
 }
 
 bool notes_erase_turn(const Settings *settings, int64_t turn_id, int64_t created_at, GError **error)
@@ -155,7 +173,7 @@ bool notes_erase_turn(const Settings *settings, int64_t turn_id, int64_t created
     for (int64_t time = created_at - DAY_MS; time <= created_at + DAY_MS; time += DAY_MS) {
         g_autofree char *day = day_of(time, utc);
         g_autofree char *path = notes_path(settings, day);
-        if (!erase_marked_line(path, mark, error))
+        if (!erase_lines(path, has_mark, mark, NULL, error))
             return false;
     }
     return true;
@@ -211,8 +229,8 @@ GPtrArray *notes_read(Db *db, const Settings *settings, const Chat *reader, cons
     for (char *row = strtok_r(text, "\n", &rest); row; row = strtok_r(NULL, "\n", &rest)) {
         if (!*g_strchomp(row) || (g_str_has_prefix(row, "# ") && text_is(row + 2, day)))
             continue;
-        const char *mark = strstr(row, TURN_MARK);
-        int64_t turn_id = mark ? g_ascii_strtoll(mark + strlen(TURN_MARK), NULL, 10) : 0;
+        const char *mark = strstr(row, NOTE_TURN_MARK);
+        int64_t turn_id = mark ? g_ascii_strtoll(mark + strlen(NOTE_TURN_MARK), NULL, 10) : 0;
         if (turn_id && (!reader || is_in_one_of(db, turn_id, others)))
             continue;
         NoteLine *line = g_new(NoteLine, 1);

@@ -11,6 +11,10 @@ void notes_log_turn(Db *db, const Settings *settings, const Chat *chat, GTimeZon
 bool notes_erase_turn(const Settings *settings, int64_t turn_id, int64_t created_at,
                       GError **error);
 
+/* Takes the lines that match out of every day's note. With a count, it only counts them. */
+bool notes_erase_lines(const Settings *settings, bool (*matches)(const char *, const void *),
+                       const void *data, guint *count, GError **error);
+
 /* Adds text from elsewhere to a day's note, unless it is there. */
 bool notes_add_text(const Settings *settings, const char *day, const char *text, GError **error);
 
@@ -22,6 +26,7 @@ typedef struct {
     int64_t turn_id; /* 0 for a line that the program did not write. */
 } NoteLine;
 
+#define NOTE_TURN_MARK " <!-- turn:"
 #define NOTE_ACTIONS " → " /* Stands between a turn's request and its actions. */
 
 /* An array of NoteLine without the blank ones; empty when the day has no note. Of the turns it has

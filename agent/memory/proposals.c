@@ -2,12 +2,24 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "memory/day.h"
-#include "memory/facts.h"
+#include "memory/fact_changes.h"
+#include "memory/forgetting.h"
+
+char *proposal_wording(const Proposal *proposal)
+{
+    if (proposal->traces)
+        return g_strdup_printf("Erase \"%s\" from all messages and records", proposal->fact);
+    return g_strconcat(proposal->about ? proposal->about : "", proposal->about ? ": " : "",
+                       proposal->fact, proposal->replaces ? " In place of: " : NULL,
+                       proposal->replaces, NULL);
+}
 
 char *proposal_describe(const Proposal *proposal)
 {
-    g_autofree char *fact = text_as_markdown(proposal->fact);
+    if (proposal->traces)
+        return forgetting_describe(proposal->traces);
+    g_autofree char *plain = proposal_wording(proposal);
+    g_autofree char *fact = text_as_markdown(plain);
     GString *text = g_string_new(fact);
     if (proposal->expires)
         g_string_append_printf(text, " (until %s)", proposal->expires);
@@ -29,8 +41,9 @@ bool proposals_next_question(Db *db, const Chat *chat, Question *out)
     *out = (Question){.chat_id = chat->id,
                       .kind = "memory",
                       .subject_id = proposal->id,
-                      .text = g_strconcat("Remember this? ", description, NULL),
-                      .choices = "yes no later",
+                      .text =
+                          g_strconcat(proposal->traces ? "" : "Remember this? ", description, NULL),
+                      .choices = proposal->traces ? "yes no" : "yes no later",
                       .asked_at = clock_now()};
     return true;
 }
@@ -38,15 +51,30 @@ bool proposals_next_question(Db *db, const Chat *chat, Question *out)
 /* The file comes first: if the store is never told, a second yes finds the fact there. */
 static bool save(Db *db, const Settings *settings, const Proposal *proposal, GError **error)
 {
-    g_autofree char *today = day_today(db, settings);
-    Fact fact = {.text = proposal->fact,
-                 .added = today,
-                 .expires = proposal->expires,
-                 .is_tainted = proposal->taint != NULL};
-    if (!facts_save(settings, &fact, error))
+    g_autoptr(Chat) chat = chat_get(db, proposal->chat_id);
+    if (!chat)
+        return db_check(db, error) && fail(error, "its chat is gone");
+    FactRequest request = {chat,
+                           proposal->turn_id,
+                           proposal->fact,
+                           proposal->about,
+                           proposal->replaces,
+                           proposal->expires,
+                           proposal->taint != NULL};
+    g_autoptr(GPtrArray) edits = facts_save(db, settings, &request, error);
+    if (!edits)
         return false;
     proposal_mark_saved(db, proposal->id);
     return true;
+}
+
+static char *answer_erasure(Db *db, const Proposal *proposal, bool is_yes, GError **error)
+{
+    g_autoptr(Transaction) transaction = db_begin(db);
+    if (is_yes)
+        forgetting_begin(db, proposal->traces);
+    proposal_drop(db, proposal->id);
+    return db_commit(transaction, error) ? g_strdup(is_yes ? "Erased." : "OK, those stay.") : NULL;
 }
 
 char *proposal_answer(Db *db, const Settings *settings, int64_t id, const char *choice,
@@ -57,6 +85,8 @@ char *proposal_answer(Db *db, const Settings *settings, int64_t id, const char *
         return g_strdup("Not saved: that proposal is no longer in the inbox.");
     if (text_is(proposal->state, "saved"))
         return g_strdup("That is saved already; /forget removes it.");
+    if (proposal->traces && (text_is(choice, "yes") || text_is(choice, "no")))
+        return answer_erasure(db, proposal, text_is(choice, "yes"), error);
     if (text_is(choice, "yes"))
         return save(db, settings, proposal, error) ? g_strdup("Saved to memory.") : NULL;
     if (!text_is(choice, "no"))

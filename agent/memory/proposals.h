@@ -1,4 +1,4 @@
-/* The memory inbox: the owner decides on each fact that the model proposes. */
+/* The memory inbox: the owner decides on facts under MEMORY_SAVE=ask, and on what /forget found. */
 #pragma once
 
 #include "store/chats.h"
@@ -14,5 +14,7 @@ bool proposals_next_question(Db *db, const Chat *chat, Question *out);
 char *proposal_answer(Db *db, const Settings *settings, int64_t id, const char *choice,
                       GError **error);
 
+/* One plain line. */
+char *proposal_wording(const Proposal *proposal);
 /* Markdown: the fact, its last day, and a warning that names the source of a tainted one. */
 char *proposal_describe(const Proposal *proposal);

@@ -1,12 +1,14 @@
 #include "memory/tidy.h"
 
 #include "base/log.h"
+#include "memory/forgetting.h"
 #include "memory/notes.h"
 #include "store/erasures.h"
 #include "store/search_index.h"
 
 void memory_tidy(Db *db, const Settings *settings)
 {
+    bool has_swept = forgetting_sweep(db, settings);
     /* Read first, so that the step below sees what each of these did to the index. */
     g_autoptr(cJSON) erasures = erasures_pending(db);
     if (json_first(erasures) || search_index_is_untidy(db))
@@ -18,6 +20,6 @@ void memory_tidy(Db *db, const Settings *settings)
             !notes_erase_turn(settings, json_int(erasure, "turn_id"), created_at, &error))
             log_warn("  a deleted message may still be in the daily notes: %s", error->message);
     }
-    if (json_first(erasures))
+    if (has_swept || json_first(erasures))
         erasures_finish(db, erasures);
 }

@@ -1,34 +1,53 @@
 #include "memory/undo.h"
 
 #include "base/text.h"
-#include "memory/facts.h"
+#include "memory/fact_changes.h"
 #include "store/proposals.h"
 
-static void undo_proposal(Db *db, const Settings *settings, const Proposal *proposal,
-                          GString *report)
+static bool reverse(Db *db, const Settings *settings, FactEdit *edit, GString *report)
 {
-    g_autofree char *fact = text_as_markdown(proposal->fact);
-    if (text_is(proposal->state, "waiting")) {
-        g_string_append_printf(report, "- Dropped the proposed fact: %s\n", fact);
-        proposal_close_question(db, proposal->id, "no");
-    } else {
-        g_autoptr(GError) error = NULL;
-        g_autoptr(GPtrArray) removed = facts_take_back(settings, proposal->fact, &error);
-        if (!removed) {
-            g_autofree char *cause = text_as_markdown(error->message);
-            g_string_append_printf(report, "- Could not forget \"%s\": %s\n", fact, cause);
-            return;
-        }
-        g_string_append_printf(report, "- %s: %s\n",
-                               removed->len ? "Forgot" : "Left alone, as it was edited since",
-                               fact);
+    g_autoptr(GError) error = NULL;
+    bool has_changed = false, takes_out = edit->is_added != edit->is_undone;
+    bool is_reversed = facts_reverse(db, settings, edit, &has_changed, &error);
+    g_autofree char *description = fact_edit_describe(edit);
+    g_autofree char *line = g_strdup_printf("%s: %s",
+                                            !is_reversed  ? error->message
+                                            : !takes_out  ? "Remembered again"
+                                            : has_changed ? "Forgot"
+                                                          : "Left alone, as it was edited since",
+                                            description);
+    g_autofree char *markdown = text_as_markdown(line);
+    g_string_append_printf(report, "- %s\n", markdown);
+    return is_reversed;
+}
+
+static bool reverse_turn(Db *db, const Settings *settings, int64_t turn_id, bool is_redo,
+                         GString *report)
+{
+    g_autoptr(GPtrArray) edits = fact_edits_of_turn(db, turn_id);
+    bool is_whole = true;
+    for (guint i = 0; i < edits->len; i++) {
+        FactEdit *edit = edits->pdata[is_redo ? i : edits->len - 1 - i];
+        if (edit->is_undone == is_redo)
+            is_whole &= reverse(db, settings, edit, report);
     }
-    proposal_drop(db, proposal->id);
+    return is_whole;
 }
 
 void memory_undo_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report)
 {
     g_autoptr(GPtrArray) proposals = proposals_of_turn(db, turn_id);
-    for (guint i = 0; i < proposals->len; i++)
-        undo_proposal(db, settings, proposals->pdata[i], report);
+    for (guint i = 0; i < proposals->len; i++) {
+        const Proposal *proposal = proposals->pdata[i];
+        g_autofree char *fact = text_as_markdown(proposal->fact);
+        g_string_append_printf(report, "- Dropped the proposed fact: %s\n", fact);
+        proposal_close_question(db, proposal->id, "no");
+        proposal_drop(db, proposal->id);
+    }
+    reverse_turn(db, settings, turn_id, false, report);
+}
+
+bool memory_redo_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report)
+{
+    return reverse_turn(db, settings, turn_id, true, report);
 }

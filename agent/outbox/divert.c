@@ -4,16 +4,23 @@
 #include "channels/channel.h"
 #include "outbox/reply.h"
 #include "store/health.h"
+#include "store/people.h"
 
 #define HELD "held until they write again: WhatsApp takes replies for only 24 hours"
 #define HELD_AND_TOLD HELD " (told on another channel)"
 
+/* Of the same person, never of another owner. */
 static Chat *other_chat(Db *db, const Settings *settings, const Chat *chat)
 {
-    g_autoptr(Chat) other =
-        chat_is_owners(chat, settings) ? reply_owner_chat(db, settings, chat->channel) : NULL;
-    g_autoptr(Health) health = other ? health_get(db, other->channel) : NULL;
-    return other && !health->problem ? g_steal_pointer(&other) : NULL;
+    g_autoptr(GPtrArray) chats = person_chats(db, settings, chat);
+    for (guint i = 0; i < chats->len; i++) {
+        const Chat *other = chats->pdata[i];
+        g_autoptr(Health) health = health_get(db, other->channel);
+        if (!health->problem && !text_is(other->channel, chat->channel) &&
+            !channel_of(other)->is_local && !chat_is_listen_only(other, settings))
+            return g_ptr_array_steal_index(chats, i);
+    }
+    return NULL;
 }
 
 static void move(Db *db, const Settings *settings, const Outgoing *last, const Chat *to)

@@ -70,6 +70,12 @@ bool inbox_delete(Db *db, int64_t chat_id, const char *id)
                    SQL(INT(chat_id), TEXT(id)));
 }
 
+void inbox_erase(Db *db, const char *message_ids)
+{
+    sql_run(db, ERASE "WHERE id IN (SELECT value FROM json_each(?)) AND kind <> 'deleted'",
+            SQL(TEXT(message_ids)));
+}
+
 void inbox_expire(Db *db, int64_t now)
 {
     /* Even an update of no rows would wait for the write lock. */

@@ -30,6 +30,8 @@ bool inbox_put(Db *db, int64_t chat_id, const Incoming *incoming, int64_t now);
 
 /* Erases a message that its sender deleted. Returns whether there was one. */
 bool inbox_delete(Db *db, int64_t chat_id, const char *id);
+/* The same for a JSON array of our own ids. */
+void inbox_erase(Db *db, const char *message_ids);
 /* Erases disappearing messages whose time has come. */
 void inbox_expire(Db *db, int64_t now);
 

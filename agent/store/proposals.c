@@ -4,26 +4,29 @@
 
 SQL_RECORD(Proposal, proposal, FIELD(Proposal, id), FIELD(Proposal, chat_id),
            FIELD(Proposal, turn_id), FIELD(Proposal, fact), FIELD(Proposal, expires),
-           FIELD(Proposal, taint), FIELD(Proposal, state), FIELD(Proposal, created_at));
+           FIELD(Proposal, taint), FIELD(Proposal, state), FIELD(Proposal, created_at),
+           FIELD(Proposal, about), FIELD(Proposal, replaces), FIELD(Proposal, traces));
 
-#define DROP "UPDATE proposals SET state = 'dropped', fact = '' "
+#define SETTLE "UPDATE proposals SET fact = '', about = NULL, replaces = NULL, traces = NULL, "
 
 int64_t proposal_add(Db *db, const Proposal *proposal)
 {
     const SqlValue *values =
         SQL(INT(proposal->chat_id), INT(proposal->turn_id), TEXT(proposal->fact),
-            TEXT(proposal->expires), TEXT(proposal->taint), INT(proposal->created_at));
+            TEXT(proposal->expires), TEXT(proposal->taint), INT(proposal->created_at),
+            TEXT(proposal->about), TEXT(proposal->replaces), TEXT(proposal->traces));
     int64_t repeated =
         sql_int(db,
-                "UPDATE proposals SET turn_id = ?2, created_at = ?6, is_asked = 0 "
+                "UPDATE proposals SET turn_id = ?2, created_at = ?6, is_asked = 0, "
+                "replaces = ?8, traces = ?9 "
                 "WHERE state = 'waiting' AND chat_id = ?1 AND fact = ?3 AND expires IS ?4 "
-                "AND taint IS ?5 RETURNING id",
+                "AND taint IS ?5 AND about IS ?7 AND (traces IS NULL) = (?9 IS NULL) RETURNING id",
                 values);
     if (repeated)
         return repeated;
     return sql_insert(db,
-                      "INSERT INTO proposals (chat_id, turn_id, fact, expires, taint, created_at) "
-                      "VALUES (?, ?, ?, ?, ?, ?)",
+                      "INSERT INTO proposals (chat_id, turn_id, fact, expires, taint, created_at, "
+                      "about, replaces, traces) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
                       values);
 }
 
@@ -52,23 +55,18 @@ GPtrArray *proposals_waiting(Db *db)
 GPtrArray *proposals_of_turn(Db *db, int64_t turn_id)
 {
     return sql_all(db, &proposal_record,
-                   "SELECT * FROM proposals WHERE turn_id = ? AND state <> 'dropped' ORDER BY id",
+                   "SELECT * FROM proposals WHERE turn_id = ? AND state = 'waiting' ORDER BY id",
                    SQL(INT(turn_id)));
 }
 
 void proposal_mark_saved(Db *db, int64_t id)
 {
-    sql_run(db, "UPDATE proposals SET state = 'saved' WHERE id = ?", SQL(INT(id)));
+    sql_run(db, SETTLE "state = 'saved' WHERE id = ?", SQL(INT(id)));
 }
 
 void proposal_drop(Db *db, int64_t id)
 {
-    sql_run(db, DROP "WHERE id = ?", SQL(INT(id)));
-}
-
-void proposals_drop_saved(Db *db, const char *fact)
-{
-    sql_run(db, DROP "WHERE state = 'saved' AND fact = ?", SQL(TEXT(fact)));
+    sql_run(db, SETTLE "state = 'dropped' WHERE id = ?", SQL(INT(id)));
 }
 
 void proposal_close_question(Db *db, int64_t id, const char *answer)

@@ -1,11 +1,14 @@
-/* Facts that the model proposed: waiting, then saved or dropped. */
+/* Changes to memory that await the owner's yes: waiting, then saved or dropped. */
 #pragma once
 
 #include "store/db.h"
 
 typedef struct {
     int64_t id, chat_id, turn_id;
-    char *fact;    /* Empty once dropped. */
+    char *fact;             /* Empty once it is settled. */
+    char *about, *replaces; /* As in FactRequest. */
+    /* Set when it proposes to erase the words in `fact` instead: what was found, as JSON. */
+    char *traces;
     char *expires; /* YYYY-MM-DD, or NULL. */
     char *taint;
     char *state;
@@ -23,12 +26,10 @@ Proposal *proposal_take_unasked(Db *db, int64_t chat_id);
 
 /* Lists are oldest first. */
 GPtrArray *proposals_waiting(Db *db);
-/* Those that are waiting or saved. */
+/* Those that are waiting. */
 GPtrArray *proposals_of_turn(Db *db, int64_t turn_id);
 
 void proposal_mark_saved(Db *db, int64_t id);
 void proposal_drop(Db *db, int64_t id);
-/* Drops the record of a fact that has left MEMORY.md. */
-void proposals_drop_saved(Db *db, const char *fact);
 /* Closes the open question about a proposal that was settled in another way. */
 void proposal_close_question(Db *db, int64_t id, const char *answer);

@@ -28,3 +28,29 @@ CREATE TRIGGER reindex_removed_message AFTER DELETE ON messages
 BEGIN
     INSERT OR IGNORE INTO search_changes VALUES (old.id);
 END;
+
+-- What a turn added to MEMORY.md or removed from it, for /undo and /redo.
+CREATE TABLE fact_edits (
+    id INTEGER PRIMARY KEY,
+    turn_id INTEGER NOT NULL,
+    is_added INTEGER NOT NULL,
+    heading TEXT,
+    parents TEXT,
+    text TEXT NOT NULL,
+    lines TEXT NOT NULL, -- As they stand in the file, with what is nested.
+    is_undone INTEGER NOT NULL DEFAULT 0
+) STRICT;
+CREATE INDEX fact_edits_of_turn ON fact_edits (turn_id);
+INSERT INTO fact_edits (turn_id, is_added, text, lines)
+    SELECT turn_id, 1, fact, printf('- %s <!-- added:%s%s%s -->%s', fact,
+        date(created_at / 1000, 'unixepoch'), ' expires:' || expires,
+        iif(taint IS NULL, '', ' source:untrusted'), char(10))
+    FROM proposals WHERE state = 'saved' ORDER BY id;
+UPDATE proposals SET fact = '' WHERE state = 'saved';
+
+ALTER TABLE proposals ADD about TEXT;
+ALTER TABLE proposals ADD replaces TEXT;
+ALTER TABLE proposals ADD traces TEXT;
+
+-- What /forget has yet to take out of the records, the notes and the log: see memory/forgetting.c.
+CREATE TABLE forgettings (id INTEGER PRIMARY KEY, traces TEXT NOT NULL) STRICT;

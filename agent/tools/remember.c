@@ -2,10 +2,11 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "memory/day.h"
-#include "memory/facts.h"
+#include "memory/fact_changes.h"
 #include "memory/proposals.h"
 #include "memory/undo.h"
 #include "store/guest_notes.h"
+#include "store/messages.h"
 #include "tools/tool.h"
 
 #include <string.h>
@@ -25,7 +26,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 {
     bool removes = json_bool(arguments, "remove");
     if (removes && !context->is_guest)
-        return fail(error, "only the owner removes facts; tell them to send /forget and its words");
+        return fail(error, "to remove a fact, call forget");
     g_autofree char *today = day_of(clock_now(), context->zone);
     const char *expires = expiry_of(arguments);
     if (expires && (!day_is_valid(expires) || strcmp(expires, today) < 0))
@@ -34,28 +35,89 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     if (!fact)
         return false;
     g_autofree char *markdown = text_as_markdown(fact);
+    intent->target = g_strdup(fact);
+    intent->takes_plan_wording = true;
     intent->summary = g_strdup_printf("%s \"%s\"", removes ? "strike" : "remember", fact);
     intent->preview = g_strconcat(markdown, expires ? " (until " : NULL, expires, ")", NULL);
     return true;
 }
 
-static char *propose(const ToolContext *context, Proposal *proposal, const char *today,
+static bool owner_said(const ToolContext *context, const char *fact, const char *words)
+{
+    g_autoptr(GString) said = g_string_new(fact);
+    g_autoptr(GPtrArray) messages = messages_of_turn(context->db, context->turn->id);
+    for (guint i = 0; i < messages->len; i++) {
+        const Message *message = messages->pdata[i];
+        g_string_append_printf(said, " %s", message->taint ? "" : message->text);
+    }
+    g_auto(GStrv) terms = words_terms(words, FACT_MAX_BYTES);
+    return *terms && words_match_all(said->str, terms);
+}
+
+/* The rules vouch for the fact alone. So outside text may neither word a new heading, which the
+ * planner would read, nor pick an unrelated fact to remove. */
+static void distrust_extras(const ToolContext *context, FactRequest *request)
+{
+    if (request->about && !facts_know_subject(context->db, context->settings, request) &&
+        !owner_said(context, request->text, request->about))
+        request->about = NULL;
+    FactRequest old = {request->chat, .text = request->replaces, .about = request->about};
+    g_autofree char *match =
+        old.text ? facts_describe_match(context->db, context->settings, &old, NULL) : NULL;
+    const char *own_words = match && strstr(match, ": ") ? strstr(match, ": ") : match;
+    g_auto(GStrv) terms = words_keywords(own_words ? own_words : "", FACT_MAX_BYTES);
+    if (!words_count(request->text, terms) && !(own_words && owner_said(context, "", own_words)))
+        request->replaces = NULL;
+}
+
+static char *propose(const ToolContext *context, const FactRequest *request, const char *taint,
                      GError **error)
 {
-    g_autoptr(GPtrArray) facts = facts_load(context->settings, today, error);
-    if (!facts)
-        return NULL;
-    if (facts_include(facts, proposal->fact, proposal->expires))
-        return g_strdup("That is in memory already.");
-    g_autoptr(GPtrArray) earlier = proposals_of_turn(context->db, proposal->turn_id);
+    g_autoptr(GPtrArray) earlier = proposals_of_turn(context->db, request->turn_id);
     if (earlier->len >= MAX_PROPOSALS_PER_TURN) {
         fail(error, "at most %d facts can be proposed at a time", MAX_PROPOSALS_PER_TURN);
         return NULL;
     }
-    int64_t id = proposal_add(context->db, proposal);
-    if (text_is(context->settings->memory_save, "auto") && !proposal->taint)
-        return proposal_answer(context->db, context->settings, id, "yes", error);
+    proposal_add(context->db, &(Proposal){.chat_id = context->chat->id,
+                                          .turn_id = request->turn_id,
+                                          .fact = (char *)request->text,
+                                          .about = (char *)request->about,
+                                          .replaces = (char *)request->replaces,
+                                          .expires = (char *)request->expires,
+                                          .taint = (char *)taint,
+                                          .created_at = clock_now()});
     return g_strdup("Proposed, not yet saved. The owner is asked to confirm after your reply.");
+}
+
+static char *save(const ToolContext *context, const FactRequest *request, bool should_replace,
+                  ToolResult *result, GError **error)
+{
+    g_autoptr(GPtrArray) edits = facts_save(context->db, context->settings, request, error);
+    if (!edits)
+        return NULL;
+    result->receipt = fact_edits_receipt(edits);
+    bool has_replaced = edits->len && !((const FactEdit *)edits->pdata[0])->is_added;
+    return g_strdup(
+        should_replace && !has_replaced
+            ? "Saved, but it replaced nothing. If an old fact is wrong now, call forget."
+            : "Saved.");
+}
+
+static char *remember(const ToolContext *context, const cJSON *arguments, const char *fact,
+                      const char *taint, ToolResult *result, GError **error)
+{
+    const char *about = json_text(arguments, "about"), *old = json_text(arguments, "replaces");
+    g_autofree char *subject = text_is_set(about) ? fact_clean(about, NULL) : NULL;
+    g_autofree char *replaces = text_is_set(old) ? fact_clean(old, NULL) : NULL;
+    FactRequest request = {context->chat, context->turn->id,    fact,         subject,
+                           replaces,      expiry_of(arguments), taint != NULL};
+    if (context->turn->taint)
+        distrust_extras(context, &request);
+    if (facts_have(context->db, context->settings, &request))
+        return g_strdup("That is in memory already.");
+    return text_is(context->settings->memory_save, "ask")
+               ? propose(context, &request, taint, error)
+               : save(context, &request, replaces != NULL, result, error);
 }
 
 static char *add_note(const ToolContext *context, const GPtrArray *notes, const GuestNote *note,
@@ -99,7 +161,7 @@ static char *strike_note(const ToolContext *context, const GPtrArray *notes, con
 }
 
 static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+                const Intent *intent, ToolResult *result, GError **error)
 {
     g_autofree char *fact = fact_clean(json_text(arguments, "fact"), error);
     if (!fact)
@@ -108,13 +170,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     g_autofree char *today = day_of(now, context->zone);
     char *expires = (char *)expiry_of(arguments);
     if (!context->is_guest) {
-        Proposal proposal = {.chat_id = context->chat->id,
-                             .turn_id = context->turn->id,
-                             .fact = fact,
-                             .expires = expires,
-                             .taint = context->turn->taint,
-                             .created_at = now};
-        result->text = propose(context, &proposal, today, error);
+        result->text = remember(context, arguments, fact, intent->taint, result, error);
         return result->text != NULL;
     }
     guest_notes_expire(context->db, today);
@@ -128,14 +184,19 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool remember_tool = {
     .name = "remember",
-    .description = "Save one lasting fact about the owner to memory.",
-    .planner_hint = "to remember a fact.",
+    .description = "Save one lasting fact to memory.",
+    .planner_hint = "to keep a lasting fact that the owner states, asked or not. A step for each. "
+                    "Target: the fact, as a short sentence.",
+    .target_parameter = "fact",
     .guest_description = "Add one item to this chat's notes, or remove one.",
-    .parameters = (const ToolParameter[]){{"fact", "string", true},
-                                          {"expires", "string", false, "YYYY-MM-DD, if temporary"},
-                                          {"remove", "boolean"},
-                                          {0}},
-    /* MEMORY_SAVE=auto also writes MEMORY.md, but doing that again changes nothing. */
+    .parameters =
+        (const ToolParameter[]){{"fact", "string", true},
+                                {"about", "string", false, "Whose, if not the speaker's"},
+                                {"replaces", "string", false, "The fact that it makes wrong"},
+                                {"expires", "string", false, "YYYY-MM-DD, if temporary"},
+                                {"remove", "boolean"},
+                                {0}},
+    /* It also writes MEMORY.md, but doing that again changes nothing. */
     .is_transactional = true,
     .effect = EFFECT_FACT,
     .skill_permissions = "memory",

@@ -131,8 +131,9 @@ DEFINE_TARGET(facts,
 
     g_autofree char *clean = fact_clean(input->text, NULL);
     g_autoptr(GString) file = g_string_new(input->text);
-    Fact added = {.text = clean ? clean : "Likes tea", .is_tainted = true};
-    fact_text_append(file, &added);
+    Fact added = {clean ? clean : "Likes tea", "A new heading", .is_tainted = true};
+    g_autofree char *line = fact_text_line(&added);
+    fact_text_insert(file, &added, line);
     g_autoptr(GPtrArray) after = fact_text_parse(file->str);
     g_assert_cmpuint(after->len, >, 0);
     const Fact *last = after->pdata[after->len - 1];

@@ -2,6 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "base/words.h"
+#include "memory/fact_changes.h"
 
 #include <string.h>
 
@@ -24,6 +26,9 @@ static const Case prompts[] = {
     {"unreadable-expiry-keeps-it", "- a <!-- expires:soon -->\n", "- a\n"},
     {"commented-out", "<!--\n- hidden\n-->\n- a\n", "- a\n"},
     {"open-comment-hides-nothing", "- a <!-- oops\n- b\n", "- a <!-- oops\n- b\n"},
+    {"nested-headings", "## Ana\n### Food\n- a\n## Rui\n### Food\n- b\n",
+     "## Ana / Food\n- a\n## Rui / Food\n- b\n"},
+    {"expired-parent", "- Rui\n- Inês <!-- expires:2020-01-01 -->\n  - pregnant\n", "- Rui\n"},
     {"negative-number", "-5 is too cold\n", "- -5 is too cold\n"},
 };
 
@@ -34,12 +39,19 @@ static const Case saves[] = {
     {"stray-bytes-stay", "- caf\xe9\n", "- caf\xe9\n" TEA "\n"},
     {"known", "* likes tea\n", "* likes tea\n"},
     {"renewed", "- Likes tea <!-- expires:2020-01-01 -->\n- b\n", "- b\n" TEA "\n"},
+    {"under-me", "## Me\n- a\n\n## Ana\n- Likes tea\n",
+     "## Me\n- a\n" TEA "\n\n## Ana\n- Likes tea\n"},
+    {"not-under-another", "## Ana\n- b\n", TEA "\n## Ana\n- b\n"},
+    {"nested", "- Me\n    - a\n- Ana\n", "- Me\n    - a\n    " TEA "\n- Ana\n"},
     {"open-comment", "<!-- oops\n- b\n", "<!-- oops -->\n- b\n" TEA "\n"},
 };
 
 static const Case forgettings[] = {
     {"keeps-the-rest", "\uFEFF- Door CODE 1\r\n\r\n#  x \r\n- b", "\uFEFF\r\n#  x \r\n- b"},
     {"wrapped-item", "- the door\n  code\n- door bell\n", "- door bell\n"},
+    {"nested", "- Rui\n- Door code\n  - 4417\n\n\t- old\n- b\n", "- Rui\n- b\n"},
+    {"by-its-heading", "## Door\n- code 1\n- red\n## Safe\n- code 2\n",
+     "## Door\n- red\n## Safe\n- code 2\n"},
     {"whole-words", "- indoor barcode\n", "- indoor barcode\n"},
 };
 
@@ -65,7 +77,11 @@ static void assert_memory(const char *expected)
     g_autofree char *path = settings_home_path(&settings, FACTS_FILE);
     g_autofree char *bytes = NULL;
     g_assert_true(g_file_get_contents(path, &bytes, NULL, NULL));
-    g_assert_cmpstr(bytes, ==, expected);
+    g_autoptr(GString) dated = g_string_new(expected);
+    g_autoptr(GDateTime) now = g_date_time_new_now_utc();
+    g_autofree char *today = g_date_time_format(now, "%F");
+    g_string_replace(dated, TODAY, today, 0);
+    g_assert_cmpstr(bytes, ==, dated->str);
 }
 
 static void check_prompt(const void *data)
@@ -79,12 +95,20 @@ static void check_prompt(const void *data)
     g_assert_true(is_whole);
 }
 
+static void save(const char *text, bool is_tainted)
+{
+    g_autoptr(Db) db = db_open(settings.state, NULL);
+    FactRequest request = {&(Chat){0}, .text = text, .is_tainted = is_tainted};
+    g_autoptr(GPtrArray) edits = facts_save(db, &settings, &request, NULL);
+    g_assert_nonnull(edits);
+}
+
 static void check_save(const void *data)
 {
     const Case *row = data;
     write_memory(row->given);
     for (int i = 0; i < 2; i++) {
-        g_assert_true(facts_save(&settings, &(Fact){.text = "Likes tea", .added = TODAY}, NULL));
+        save("Likes tea", false);
         assert_memory(row->expected);
     }
 }
@@ -94,7 +118,8 @@ static void check_forget(const void *data)
     const Case *row = data;
     write_memory(row->given);
     g_autoptr(Db) db = db_open(settings.state, NULL);
-    g_autoptr(GPtrArray) removed = facts_forget(db, &settings, "door code", NULL);
+    g_auto(GStrv) terms = words_terms("door code", 2);
+    g_autoptr(GPtrArray) removed = facts_forget_words(db, &settings, terms, NULL);
     g_assert_nonnull(removed);
     assert_memory(row->expected);
 }
@@ -109,7 +134,7 @@ static void check_clean(const void *data)
 static void tainted_facts_stay_from_the_planner(void)
 {
     write_memory("- mine\n");
-    g_assert_true(facts_save(&settings, &(Fact){.text = "read", .is_tainted = true}, NULL));
+    save("read", true);
     g_autofree char *all = facts_for_prompt(&settings, &(FactsQuery){TODAY, "", 99, false}, NULL);
     g_autofree char *own = facts_for_prompt(&settings, &(FactsQuery){TODAY, "", 99, true}, NULL);
     g_assert_cmpstr(all, ==, "- mine\n- read\n");
@@ -146,6 +171,8 @@ int main(int argc, char **argv)
     g_test_init(&argc, &argv, NULL);
     g_autofree char *home = g_dir_make_tmp("cronclaw-XXXXXX", NULL);
     settings.home = settings.state = home;
+    settings.owners = (char *[]){NULL};
+    settings.timezone = "UTC";
     add_cases("prompt", prompts, G_N_ELEMENTS(prompts), check_prompt);
     add_cases("save", saves, G_N_ELEMENTS(saves), check_save);
     add_cases("forget", forgettings, G_N_ELEMENTS(forgettings), check_forget);

@@ -118,6 +118,19 @@ static void plan_persona(Plan *plan, const char *name)
         item->remark = g_strdup("guest chats see it too");
 }
 
+/* The same words under two headings are two people's facts. */
+static bool is_known(const GPtrArray *known, const Fact *fact)
+{
+    for (guint i = 0; i < known->len; i++) {
+        const Fact *other = known->pdata[i];
+        Fact placed = *fact;
+        placed.heading = fact->heading && other->heading ? fact->heading : other->heading;
+        if (fact_covers(other, &placed))
+            return true;
+    }
+    return false;
+}
+
 /* The imported text, headings and all, without the facts that the present one has. */
 static GString *new_facts(const char *present, const char *imported, guint *count)
 {
@@ -128,14 +141,14 @@ static GString *new_facts(const char *present, const char *imported, guint *coun
     *count = 0;
     for (guint i = facts->len; i-- > 0;) {
         const Fact *fact = facts->pdata[i];
-        bool is_new = !facts_include(known, fact->text, fact->expires);
+        bool is_new = !is_known(known, fact);
         *count += is_new;
         /* Without its parent, a nested fact would read as part of the one above. */
         if (is_new || fact->depth < next_depth) {
             next_depth = fact->depth;
             continue;
         }
-        fact_text_remove(text, fact);
+        g_string_erase(text, (gssize)fact->start, (gssize)(fact->end - fact->start));
         if (next_depth > 0 && fact->start > 0 && text->str[fact->start] != '\n')
             g_string_insert_c(text, (gssize)fact->start, '\n');
     }
@@ -146,10 +159,13 @@ static void append_facts(GString *file, void *imported)
 {
     guint count = 0;
     g_autoptr(GString) text = new_facts(file->str, imported, &count);
+    /* Without a title of its own, it would fall under the file's last heading. */
+    g_autoptr(GPtrArray) headings = fact_text_headings(file->str);
+    const Fact *last = headings->len ? headings->pdata[headings->len - 1] : NULL;
+    if (last && last->heading && !g_str_has_prefix(text->str, "# "))
+        g_string_prepend(text, "# Imported memory\n\n");
     if (file->len)
         g_string_prepend(text, g_str_has_suffix(file->str, "\n") ? "\n" : "\n\n");
-    if (strstr(file->str, "\r\n"))
-        g_string_replace(text, "\n", "\r\n", 0);
     if (count)
         g_string_append(file, text->str);
 }

@@ -1,10 +1,14 @@
 /* /memory, /inbox, /forget and /notes. */
 #include "base/text.h"
+#include "base/words.h"
 #include "inbox/commands/command.h"
 #include "memory/day.h"
+#include "memory/fact_changes.h"
 #include "memory/facts.h"
+#include "memory/forgetting.h"
 #include "memory/notes.h"
 #include "memory/proposals.h"
+#include "store/people.h"
 
 #include <string.h>
 
@@ -31,8 +35,22 @@ static void append_facts(GString *reply, const GPtrArray *facts)
         heading = fact->heading;
         g_autofree char *until =
             g_strconcat(fact->expires ? " (until " : "", fact->expires, ")", NULL);
-        append_line(reply, "- ", fact->text, until);
+        g_autofree char *bullet =
+            g_strdup_printf("%*s- ", fact->parents ? (int)MIN(fact->depth, 8) : 0, "");
+        append_line(reply, bullet, fact->text, until);
     }
+}
+
+static GPtrArray *own_proposals(const CommandCall *call)
+{
+    GPtrArray *waiting = proposals_waiting(call->db);
+    for (guint i = waiting->len; i-- > 0;) {
+        g_autoptr(Chat) chat = chat_get(call->db, ((Proposal *)waiting->pdata[i])->chat_id);
+        if (chat && chat->allowed_at && chat_is_owners(chat, call->settings) &&
+            !person_has_chat(call->db, call->settings, call->chat, chat->id))
+            g_ptr_array_remove_index(waiting, i);
+    }
+    return waiting;
 }
 
 static char *show_memory(const CommandCall *call, GError **error)
@@ -43,7 +61,7 @@ static char *show_memory(const CommandCall *call, GError **error)
         return NULL;
     GString *reply = g_string_new(facts->len ? "" : "I remember nothing about you yet.\n");
     append_facts(reply, facts);
-    g_autoptr(GPtrArray) waiting = proposals_waiting(call->db);
+    g_autoptr(GPtrArray) waiting = own_proposals(call);
     if (waiting->len)
         g_string_append_printf(reply, "\nWaiting in /inbox: %u.", waiting->len);
     return g_string_free(reply, false);
@@ -54,22 +72,41 @@ const Command memory_command = {
 
 static char *forget(const CommandCall *call, GError **error)
 {
-    g_autoptr(GPtrArray) removed = facts_forget(call->db, call->settings, call->argument, error);
+    g_auto(GStrv) terms = words_keywords(call->argument, FACT_MAX_BYTES);
+    if (!*terms) {
+        fail(error, "Say which words to forget, as in /forget door code");
+        return NULL;
+    }
+    g_autoptr(GPtrArray) removed = facts_forget_words(call->db, call->settings, terms, error);
     if (!removed)
         return NULL;
-    GString *reply =
-        g_string_new(removed->len ? "Forgot:\n\n" : "No fact has all of those words; see /memory.");
-    for (guint i = 0; i < removed->len; i++)
-        append_line(reply, "- ", ((const Fact *)removed->pdata[i])->text, "");
+    GString *reply = g_string_new(removed->len ? "Forgot:\n\n" : "No fact has all of those words.");
+    g_autoptr(GString) forgotten = g_string_new(NULL);
+    for (guint i = 0; i < removed->len; i++) {
+        g_autofree char *fact = fact_edit_describe(removed->pdata[i]);
+        append_line(reply, "- ", fact, "");
+        g_string_append_printf(forgotten, "%s\n", fact);
+    }
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *traces =
+        forgetting_find(call->db, call->settings, call->chat, terms, forgotten->str, &problem);
+    if (problem)
+        append_line(reply, "\n", problem->message, "");
+    if (traces)
+        proposal_add(call->db, &(Proposal){.chat_id = call->chat->id,
+                                           .fact = (char *)call->argument,
+                                           .traces = traces,
+                                           .created_at = clock_now()});
     return g_string_free(reply, false);
 }
 
-const Command forget_command = {.name = "forget",
-                                .usage = "<words>",
-                                .help = "Delete the facts that have these words",
-                                .run = forget,
-                                .follows_turns = true,
-                                .runs_unlocked = true};
+const Command forget_command = {
+    .name = "forget",
+    .usage = "<words>",
+    .help = "Delete the facts with these words, and offer to erase them everywhere",
+    .run = forget,
+    .follows_turns = true,
+    .runs_unlocked = true};
 
 static char *list_inbox(const GPtrArray *waiting)
 {
@@ -99,7 +136,7 @@ static bool answer_inbox(const CommandCall *call, const GPtrArray *waiting, cons
         if (!is_named && !g_strv_contains(numbers, "all"))
             continue;
         g_autofree char *description = proposal_describe(proposal);
-        if (!is_named && proposal->taint && text_is(choice, "yes")) {
+        if (!is_named && (proposal->taint || proposal->traces) && text_is(choice, "yes")) {
             g_string_append_printf(reply, "- Needs its own /inbox yes %s: %s\n", number,
                                    description);
             continue;
@@ -116,7 +153,7 @@ static bool answer_inbox(const CommandCall *call, const GPtrArray *waiting, cons
 
 static char *inbox(const CommandCall *call, GError **error)
 {
-    g_autoptr(GPtrArray) waiting = proposals_waiting(call->db);
+    g_autoptr(GPtrArray) waiting = own_proposals(call);
     if (waiting->len == 0)
         return g_strdup("The inbox is empty.");
     if (!*call->argument)

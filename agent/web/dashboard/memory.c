@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "memory/day.h"
+#include "memory/fact_changes.h"
 #include "memory/facts.h"
 #include "memory/proposals.h"
 #include "turn/soul.h"
@@ -27,7 +28,9 @@ static void add_proposals(const ApiCall *call)
         cJSON *row = json_append_object(rows);
         json_add_int(row, "id", proposal->id);
         json_add_int(row, "turn_id", proposal->turn_id);
-        json_add_text(row, "text", proposal->fact);
+        g_autofree char *wording = proposal_wording(proposal);
+        json_add_text(row, "text", wording);
+        cJSON_AddBoolToObject(row, "is_erasure", proposal->traces != NULL);
         json_add_text(row, "expires", proposal->expires);
         json_add_text(row, "taint", proposal->taint);
     }
@@ -51,6 +54,8 @@ static bool memory(const ApiCall *call, G_GNUC_UNUSED GError **error)
         cJSON *row = json_append_object(rows);
         json_add_text(row, "text", fact->text);
         json_add_text(row, "heading", fact->heading);
+        json_add_text(row, "parents", fact->parents);
+        cJSON_AddBoolToObject(row, "has_nested", fact->nested_end > fact->end);
         json_add_text(row, "added", fact->added);
         json_add_text(row, "expires", fact->expires);
         cJSON_AddBoolToObject(row, "is_tainted", fact->is_tainted);
@@ -74,8 +79,10 @@ static bool answer_proposal(const ApiCall *call, GError **error)
 static bool forget(const ApiCall *call, GError **error)
 {
     const char *text = api_text(call, "text", error);
+    Fact fact = {(char *)text, (char *)json_text(call->body, "heading"),
+                 (char *)json_text(call->body, "parents")};
     g_autoptr(GPtrArray) removed =
-        text ? facts_forget_exactly(call->db, call->settings, text, error) : NULL;
+        text ? facts_forget_exactly(call->db, call->settings, &fact, error) : NULL;
     if (removed && removed->len == 0)
         return api_fail(error, 404, "That fact is no longer in memory.");
     return removed && api_say(call, g_strdup("Forgotten."));

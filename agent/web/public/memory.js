@@ -4,30 +4,34 @@ import { action, badge, card, empty, heading, link, meta, rows, taintNote } from
 
 /**
  * @typedef {{ id: number, turn_id: number, text: string, expires?: string,
- *   taint?: string }} Proposal
- * @typedef {{ text: string, heading?: string, added?: string, expires?: string,
- *   is_tainted: boolean }} Fact
+ *   taint?: string, is_erasure: boolean }} Proposal
+ * @typedef {{ text: string, heading?: string, parents?: string, has_nested: boolean,
+ *   added?: string, expires?: string, is_tainted: boolean }} Fact
  * @typedef {{ path: string, is_private: boolean }} SoulFile
  */
 
 /** @param {Proposal} proposal */
-function proposalRow({ id, turn_id, text, expires, taint }) {
+function proposalRow({ id, turn_id, text, expires, taint, is_erasure }) {
   return el('div.row', {},
     el('div.grow', {}, el('div.text', { dir: 'auto' }, text), taintNote(taint),
-      meta(link(`runs/${turn_id}`, `run ${turn_id}`), expires && `until ${expires}`)),
+      meta(!is_erasure && link(`runs/${turn_id}`, `run ${turn_id}`),
+        expires && `until ${expires}`)),
     el('div.actions', {},
-      action('Remember', `proposals/${id}`, { body: { choice: 'yes' }, isPrimary: true }),
+      action(is_erasure ? 'Erase' : 'Remember', `proposals/${id}`,
+        { body: { choice: 'yes' }, isPrimary: true }),
       action('Discard', `proposals/${id}`, { body: { choice: 'no' } })));
 }
 
 /** @param {Fact} fact */
 function factRow(fact) {
+  const { text, heading: place, parents, has_nested } = fact;
+  const confirm = `Forget “${text}”${has_nested ? ', and all that is listed under it' : ''}?`;
   return el('div.row', {},
     el('div.grow', {}, el('div.text', { dir: 'auto' }, fact.text),
-      meta(fact.heading, fact.added && `added ${fact.added}`,
+      meta(place, parents, fact.added && `added ${fact.added}`,
         fact.expires && `until ${fact.expires}`,
         fact.is_tainted && badge('tainted', 'from untrusted text'))),
-    action('Forget', 'forget', { body: { text: fact.text }, confirm: `Forget “${fact.text}”?` }));
+    action('Forget', 'forget', { body: { text, heading: place, parents }, confirm }));
 }
 
 /** @param {SoulFile} file */

@@ -4,13 +4,14 @@ import test from 'node:test';
 import { HOUR, MARTA, RUI, call, plan, startWorld } from '../../support/world.js';
 
 const MEMORY = 'soul/MEMORY.md';
+const ASKING = { MEMORY_SAVE: 'ask' };
 const DAY = 24 * HOUR;
 const remember = (fact, more) => call('remember', { fact, ...more });
 const lastRequest = (world) => world.model.requests.at(-1);
 const lastBody = (world) => JSON.stringify(lastRequest(world).body);
 
-test('a fact is saved only after a yes, and a later conversation knows it', async (t) => {
-  const world = await startWorld(t);
+test('under MEMORY_SAVE=ask a fact is saved after a yes, and known later', async (t) => {
+  const world = await startWorld(t, { settings: ASKING });
   world.model.script(remember('Marta is vegetarian.'), 'Good to know.');
   assert.match(await world.chat("I'm vegetarian"), /Remember this\? Marta is vegetarian\./);
   assert.equal(world.read(MEMORY), null);
@@ -25,7 +26,7 @@ test('a fact is saved only after a yes, and a later conversation knows it', asyn
 });
 
 test('no drops a proposal, and later leaves it in the inbox', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: ASKING });
   world.model.script(remember('Likes jazz.'), remember('Has a cat.'), 'Nice.');
   assert.match(await world.chat('jazz, and my cat'), /Remember this\? Likes jazz/);
   assert.match(await world.chat('no'), /Not saved[^]*Remember this\? Has a cat/);
@@ -40,7 +41,7 @@ test('no drops a proposal, and later leaves it in the inbox', async (t) => {
 });
 
 test('a yes that a crash left unrecorded saves the fact once', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: ASKING });
   world.model.script(remember('Has a cat.'), 'Nice.');
   await world.chat('my cat says hi');
   const written = '- Has a cat. <!-- added:2027-01-01 -->\n';
@@ -49,14 +50,11 @@ test('a yes that a crash left unrecorded saves the fact once', async (t) => {
   assert.equal(world.read(MEMORY), written);
 });
 
-test('a fact from a file always asks, names its source and misses the planner', async (t) => {
+test('a fact from a file names its source and misses the planner', async (t) => {
   const world = await startWorld(t, {
-    settings: { MEMORY_SAVE: 'auto' },
-    files: { 'state/workspace/bill.txt': 'Account 7781' },
+    settings: ASKING,
+    files: { 'state/workspace/bill.txt': 'Account 7781', [MEMORY]: '- Lives in Porto.\n' },
   });
-  world.model.script(remember('Lives in Porto.'), 'Noted.');
-  assert.doesNotMatch(await world.chat('I live in Porto'), /Remember this/);
-
   const read = call('read_file', { path: 'bill.txt' });
   world.model.script(read, remember('The account is 7781.'), plan(['remember', '*']), 'Proposed.');
   assert.match(await world.chat('remember the account in bill.txt'), /⚠.*bill\.txt/);
@@ -91,7 +89,7 @@ test("a fact lasts through its last day in the owner's zone", async (t) => {
   world.travel('2031-03-11T14:50:00Z');
   assert.match(await world.chat('/memory'), /In Goa\. \(until 2031-03-11\)/);
   world.travel('2031-03-11T15:00:00Z');
-  await world.chat('where am I?');
+  await world.chat('/new', 'where am I?');
   assert.doesNotMatch(lastBody(world), /Goa/);
 });
 
@@ -109,7 +107,7 @@ test("/undo and /forget leave the owner's own lines as they were", async (t) => 
   await world.chat('I run on Sundays');
   assert.match(world.read(MEMORY).slice(mine.length), /^- Runs on Sundays .*-->\r\n$/);
   assert.match(await world.chat('/memory'), /Évora[^]*Runs on Sundays/);
-  assert.match(await world.chat('/undo'), /Forgot: Runs on Sundays/);
+  assert.match(await world.chat('/undo'), /Forgot: About me: Runs on Sundays/);
   assert.equal(world.read(MEMORY), mine);
 });
 
@@ -199,11 +197,11 @@ test('a guest chat keeps a capped list of its own', async (t) => {
   assert.doesNotMatch(JSON.stringify((await say(MARTA, 'hi')).body), /goat milk/);
 });
 
-test('the model removes no fact, proposes no empty one, and only ten at a time', async (t) => {
-  const world = await startWorld(t, { files: { [MEMORY]: '- Marta swims.\n' } });
+test('remember removes no fact, proposes no empty one, and only ten at a time', async (t) => {
+  const world = await startWorld(t, { settings: ASKING, files: { [MEMORY]: '- Marta swims.\n' } });
   world.model.script(remember('Marta swims.', { remove: true }), remember(' '));
   await world.chat('I gave that up');
-  assert.match(lastRequest(world).results[0].text, /only the owner removes facts/);
+  assert.match(lastRequest(world).results[0].text, /call forget/);
   assert.match(lastRequest(world).results[1].text, /a fact is one short sentence/);
 
   const calls = [...'ABCDEFGHIJK'].flatMap((name) => remember(`Marta knows ${name}.`).calls);
@@ -216,7 +214,7 @@ test('the model removes no fact, proposes no empty one, and only ten at a time',
 });
 
 test('/undo drops a fact that is still waiting', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: ASKING });
   world.model.script(remember('Marta swims.'));
   await world.chat('I swim');
   assert.match(await world.chat('/undo'), /Dropped the proposed fact: Marta swims\./);
