@@ -152,6 +152,13 @@ static void set_options(Transfer *transfer)
         curl_easy_setopt(curl, CURLOPT_OPENSOCKETFUNCTION, open_checked_socket);
         curl_easy_setopt(curl, CURLOPT_OPENSOCKETDATA, transfer);
     }
+    if (request->user) {
+        curl_easy_setopt(curl, CURLOPT_USERNAME, request->user);
+        curl_easy_setopt(curl, CURLOPT_PASSWORD, request->password);
+        curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BASIC | CURLAUTH_DIGEST);
+    }
+    if (request->authorities)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, request->authorities);
     set_body(transfer);
     add_header(transfer, "Expect:");
     if (text_is_set(request->bearer)) {

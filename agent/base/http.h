@@ -15,16 +15,18 @@ typedef struct {
 
 typedef struct {
     const char *url;
-    const char *bearer;         /* Sent as Authorization when set. */
-    const char *const *headers; /* "Name: value", ending in NULL; may be NULL. */
-    const cJSON *json;          /* Any of these three bodies makes it a POST. */
-    const char *body;           /* A form, unless the headers give another Content-Type. */
-    const HttpPart *parts;      /* Ends with a NULL name. */
-    const char *method;         /* In place of GET or POST; may be NULL. */
-    int64_t timeout_ms;         /* For the whole request; 0 means 30 s. */
-    int64_t silence_ms;         /* When set, also gives up after so long without a byte. */
-    size_t max_bytes;           /* After decompression; 0 means 8 MiB. */
-    bool never_repeat;          /* Uses a new connection, on which curl makes no second try. */
+    const char *bearer;          /* Sent as Authorization when set. */
+    const char *user, *password; /* Sent only when the server asks for a login. */
+    const char *authorities;     /* A file of trusted certificates, in place of the system's. */
+    const char *const *headers;  /* "Name: value", ending in NULL; may be NULL. */
+    const cJSON *json;           /* Any of these three bodies makes it a POST. */
+    const char *body;            /* A form, unless the headers give another Content-Type. */
+    const HttpPart *parts;       /* Ends with a NULL name. */
+    const char *method;          /* In place of GET or POST; may be NULL. */
+    int64_t timeout_ms;          /* For the whole request; 0 means 30 s. */
+    int64_t silence_ms;          /* When set, also gives up after so long without a byte. */
+    size_t max_bytes;            /* After decompression; 0 means 8 MiB. */
+    bool never_repeat;           /* Uses a new connection, on which curl makes no second try. */
     GCancellable *cancel;
     /* Gets the body of a 2xx answer as it arrives, in place of HttpResponse. false ends the
      * request early, without an error. */
