@@ -91,6 +91,8 @@ struct Engine {
     char *(*check)(const Model *model, GError **error);
     /* Optional: asks the server for the traits. false when it gave no answer. */
     bool (*probe)(Model *model);
+    /* Optional: the provider's search of the web, as {"results": [{"title", "url"}], "summary"}. */
+    cJSON *(*search)(const Model *model, const char *query, bool is_guest, GError **error);
 };
 
 /* name is "[engine:]model[@url]" or an engine alone; the settings fill in the rest, and all of it

@@ -6,6 +6,7 @@
 #include "channels/channel.h"
 #include "engines/engine.h"
 #include "engines/transcribe.h"
+#include "search/search.h"
 #include "skills/skills.h"
 #include "store/health.h"
 #include "store/variables.h"
@@ -142,6 +143,13 @@ static void check_sandbox(Doctor *doctor)
     say_outcome(doctor, found, problem);
 }
 
+static void check_search(Doctor *doctor)
+{
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *found = search_check(doctor->db, doctor->settings, &problem);
+    say_outcome(doctor, found, problem);
+}
+
 static void check_git(Doctor *doctor)
 {
     ProcessSpec spec = {(const char *[]){"git", "--version", NULL}};
@@ -191,8 +199,17 @@ static void check_voice(Doctor *doctor)
 }
 
 const DoctorCheck doctor_checks[] = {
-    {"settings", check_settings}, {"people", check_people}, {"soul", check_soul},
-    {"disk", check_disk},         {"model", check_model},   {"channels", check_channels},
-    {"sandbox", check_sandbox},   {"git", check_git},       {"skills", check_skills},
-    {"mcp", check_mcp},           {"voice", check_voice},   {0},
+    {"settings", check_settings},
+    {"people", check_people},
+    {"soul", check_soul},
+    {"disk", check_disk},
+    {"model", check_model},
+    {"channels", check_channels},
+    {"sandbox", check_sandbox},
+    {"git", check_git},
+    {"skills", check_skills},
+    {"mcp", check_mcp},
+    {"search", check_search},
+    {"voice", check_voice},
+    {0},
 };

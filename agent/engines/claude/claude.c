@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "engines/claude/events.h"
 #include "engines/claude/mcp.h"
+#include "engines/claude/search.h"
 #include "engines/claude/setup.h"
 #include "engines/outcome.h"
 
@@ -389,4 +390,4 @@ static size_t input_tokens(G_GNUC_UNUSED const Model *model)
     return INPUT_TOKENS;
 }
 
-const Engine claude_engine = {"claude", input_tokens, run_turn, check};
+const Engine claude_engine = {"claude", input_tokens, run_turn, check, .search = claude_search};
