@@ -8,7 +8,6 @@
 #include "memory/notes.h"
 #include "memory/ranking.h"
 #include "store/erasures.h"
-#include "store/guest_notes.h"
 #include "store/people.h"
 #include "store/search_index.h"
 
@@ -73,19 +72,6 @@ static bool consider_facts(Listing *listing, const char *today, GError **error)
             consider(listing, text, fact->added ? fact->added : "undated", "memory", 0);
     }
     return facts != NULL;
-}
-
-static void consider_guest_notes(Listing *listing, const char *today)
-{
-    g_autoptr(GPtrArray) notes = guest_notes_list(listing->db, listing->scope.chat_id, today);
-    for (guint i = 0; i < notes->len; i++) {
-        const GuestNote *note = notes->pdata[i];
-        g_autofree char *day = day_of(note->created_at, listing->query->zone);
-        g_autoptr(Chat) chat = chat_get(listing->db, note->chat_id);
-        g_autofree char *source = g_strconcat("notes of ", chat ? chat_label(chat) : NULL, NULL);
-        if (is_in_time(listing, day))
-            consider(listing, note->text, day, source, 0);
-    }
 }
 
 /* A turn's line repeats its request, which the index has. It is worth reading only for its actions,
@@ -213,7 +199,6 @@ static bool list_facts_and_notes(Listing *listing, GError **error)
     g_autoptr(GPtrArray) labels = listing->kept_labels = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) turns = listing->kept_turns = g_array_new(false, false, sizeof(int64_t));
     g_autofree char *today = day_of(clock_now(), listing->query->zone);
-    consider_guest_notes(listing, today);
     if (!listing->query->chat &&
         !(consider_facts(listing, today, error) && consider_daily_notes(listing, error)))
         return false;

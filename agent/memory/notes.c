@@ -8,7 +8,6 @@
 #include "memory/day.h"
 #include "store/calls.h"
 #include "store/erasures.h"
-#include "store/guest_notes.h"
 #include "store/messages.h"
 #include "store/people.h"
 #include "store/turns.h"
@@ -239,26 +238,4 @@ GPtrArray *notes_read(Db *db, const Settings *settings, const Chat *reader, cons
         g_ptr_array_add(lines, line);
     }
     return lines;
-}
-
-char *notes_of_guest(Db *db, const Settings *settings, const Chat *chat, size_t max_tokens)
-{
-    g_autofree char *today = day_today(db, settings);
-    g_autoptr(GPtrArray) notes = guest_notes_list(db, chat->id, today);
-    if (notes->len == 0)
-        return NULL;
-    GString *list = g_string_new(NULL);
-    guint left_out = notes->len;
-    for (size_t tokens = 0; left_out > 0; left_out--) {
-        const GuestNote *note = notes->pdata[left_out - 1];
-        g_autofree char *line = g_strconcat("- ", note->text, "\n", NULL);
-        tokens += text_tokens(line);
-        if (tokens > max_tokens)
-            break;
-        g_string_prepend(list, line);
-    }
-    if (left_out)
-        g_string_append_printf(
-            list, "(%u older notes did not fit here; search_history finds them.)\n", left_out);
-    return g_string_free(list, false);
 }

@@ -33,6 +33,3 @@ typedef struct {
  * those of the reader's person, or none when that is NULL. */
 GPtrArray *notes_read(Db *db, const Settings *settings, const Chat *reader, const char *day,
                       GError **error);
-
-/* A guest chat's notes as a list, or NULL. They are untrusted text. */
-char *notes_of_guest(Db *db, const Settings *settings, const Chat *chat, size_t max_tokens);

@@ -18,6 +18,12 @@ CREATE TABLE pending_changes (
     source TEXT
 ) STRICT, WITHOUT ROWID;
 
+-- It takes the place of guest_notes, whose rows move there with the next turn.
+CREATE TABLE guest_folders (
+    chat_id INTEGER PRIMARY KEY REFERENCES chats,
+    path TEXT NOT NULL UNIQUE -- In the workspace.
+) STRICT;
+
 -- The turns that /undo was tried on. Those of which nothing is left are in undone_turns too.
 CREATE TABLE undo_tries (
     turn_id INTEGER PRIMARY KEY REFERENCES turns ON DELETE CASCADE,

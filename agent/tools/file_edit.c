@@ -2,8 +2,10 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "store/guest_folders.h"
 #include "workspace/checkpoint.h"
 #include "workspace/diff.h"
+#include "workspace/guest_folder.h"
 
 #include <string.h>
 
@@ -95,13 +97,14 @@ bool file_edit_inspect(const FileEdit *edit, const ToolContext *context, const c
     const char *typed = json_text(arguments, "path");
     if (!*typed || g_str_has_suffix(typed, "/"))
         return fail(error, "path must end in a file's name; folders are made as needed");
-    const char *path = intent->target = workspace_path(typed, error);
+    const char *path = intent->target = tool_path(context, typed, error);
     g_auto(Fd) root = path ? workspace_open_root(context->settings, error) : -1;
     g_auto(Versions) versions = {0};
     if (root < 0 || !work_out(edit, root, path, arguments, &versions, error))
         return false;
     g_autofree char *name = text_reveal(path);
-    intent->overwrites = versions.before != NULL;
+    /* Others read a guest chat's folder, so even a new file there must be asked for by name. */
+    intent->overwrites = versions.before || guest_folder_holds(context->db, path);
     intent->summary = g_strconcat(edit->verb, " ", name, NULL);
     intent->grant = g_strconcat("writing ", name, NULL);
     intent->fingerprint = fingerprint(&versions);
@@ -129,6 +132,10 @@ bool file_edit_run(const FileEdit *edit, const ToolContext *context, const cJSON
     g_autofree char *present = fingerprint(&versions);
     if (!(edit->keeps_text && intent->overwrites) && !text_is(present, intent->fingerprint))
         return fail(error, "%s changed in the meantime, so nothing was written", path);
+    if (context->is_guest &&
+        !guest_folder_check_room(context->db, context->settings, context->chat, path,
+                                 g_bytes_get_size(versions.after), error))
+        return false;
     g_autofree char *receipt =
         checkpoint_write(journal, context->turn->id, context->call_id, path, versions.after, error);
     if (!receipt)

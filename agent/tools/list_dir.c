@@ -4,11 +4,11 @@
 
 #include <fcntl.h>
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolContext *context,
+static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
     const char *path = json_text(arguments, "path");
-    intent->target = workspace_path(path && !text_is(path, "/") ? path : ".", error);
+    intent->target = tool_path(context, path && !text_is(path, "/") ? path : ".", error);
     if (intent->target)
         intent->summary = g_strconcat(
             "list ", text_is(intent->target, ".") ? "the workspace" : intent->target, NULL);
@@ -51,6 +51,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 const Tool list_dir_tool = {
     .name = "list_dir",
     .description = "List a workspace folder.",
+    .guest_description = "List this chat's folder.",
     .parameters = (const ToolParameter[]){{"path", "string", false, "Relative; . is the top"},
                                           OFFSET_PARAMETER,
                                           {0}},

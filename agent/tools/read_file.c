@@ -1,20 +1,20 @@
 #include "channels/media.h"
 #include "documents/document.h"
+#include "store/guest_folders.h"
 #include "tools/tool.h"
 #include "workspace/workspace.h"
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
-    intent->target = workspace_path(json_text(arguments, "path"), error);
-    if (!intent->target)
+    g_autofree char *path = workspace_path(json_text(arguments, "path"), error);
+    if (!path)
         return false;
-    intent->summary = g_strconcat("read ", intent->target, NULL);
-    g_autoptr(Message) media = media_find(context->db, context->chat->id, intent->target);
-    if (!media && context->is_guest)
-        rating_raise(&intent->rating, RISK_BLOCKED,
-                     "only files sent in this chat can be read here");
-    return true;
+    g_autoptr(Message) media = media_find(context->db, context->chat->id, path);
+    intent->target = media ? g_steal_pointer(&path) : tool_path(context, path, error);
+    if (intent->target)
+        intent->summary = g_strconcat("read ", intent->target, NULL);
+    return intent->target != NULL;
 }
 
 static GBytes *read_media(const ToolContext *context, const Message *message, GError **error)
@@ -32,7 +32,7 @@ static GBytes *read_bytes(const ToolContext *context, const char *path, const Me
     GBytes *bytes = NULL;
     if (media) {
         bytes = read_media(context, media, error);
-    } else if (context->is_guest) {
+    } else if (context->is_guest && !guest_folder_holds(context->db, path)) {
         fail(error, "it was deleted");
     } else {
         g_auto(Fd) root = workspace_open_root(context->settings, error);
@@ -59,7 +59,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 const Tool read_file_tool = {
     .name = "read_file",
     .description = "Read one of the owner's files: text, PDF, Office or image.",
-    .guest_description = "Read a file sent in this chat (media/…).",
+    .guest_description = "Read a file of this chat's folder, or one sent in it (media/…).",
     .parameters = (const ToolParameter[]){{"path", "string", true},
                                           OFFSET_PARAMETER,
                                           {"page", "integer", false, "Of a PDF, as a picture"},

@@ -5,13 +5,11 @@
 #include "memory/fact_changes.h"
 #include "memory/proposals.h"
 #include "memory/undo.h"
-#include "store/guest_notes.h"
 #include "store/messages.h"
 #include "tools/tool.h"
 
 #include <string.h>
 
-#define MAX_GUEST_NOTES 100
 #define MAX_PROPOSALS_PER_TURN 10
 
 /* NULL when the fact does not expire. */
@@ -24,9 +22,6 @@ static const char *expiry_of(const cJSON *arguments)
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
-    bool removes = json_bool(arguments, "remove");
-    if (removes && !context->is_guest)
-        return fail(error, "to remove a fact, call forget");
     g_autofree char *today = day_of(clock_now(), context->zone);
     const char *expires = expiry_of(arguments);
     if (expires && (!day_is_valid(expires) || strcmp(expires, today) < 0))
@@ -37,7 +32,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     g_autofree char *markdown = text_as_markdown(fact);
     intent->target = g_strdup(fact);
     intent->takes_plan_wording = true;
-    intent->summary = g_strdup_printf("%s \"%s\"", removes ? "strike" : "remember", fact);
+    intent->summary = g_strdup_printf("remember \"%s\"", fact);
     intent->preview = g_strconcat(markdown, expires ? " (until " : NULL, expires, ")", NULL);
     return true;
 }
@@ -120,65 +115,13 @@ static char *remember(const ToolContext *context, const cJSON *arguments, const 
                : save(context, &request, replaces != NULL, result, error);
 }
 
-static char *add_note(const ToolContext *context, const GPtrArray *notes, const GuestNote *note,
-                      GError **error)
-{
-    if (notes->len >= MAX_GUEST_NOTES) {
-        fail(error, "this chat has its %d notes; remove one first", MAX_GUEST_NOTES);
-        return NULL;
-    }
-    guest_note_add(context->db, note);
-    return g_strdup("Added to this chat's notes.");
-}
-
-/* The note with just these words, else the only one that has them all. */
-static char *strike_note(const ToolContext *context, const GPtrArray *notes, const char *text,
-                         GError **error)
-{
-    g_auto(GStrv) terms = words_terms(text, FACT_MAX_BYTES);
-    g_autofree char *wanted = text_fold(text);
-    int64_t id = 0;
-    guint matches = 0;
-    for (guint i = 0; i < notes->len; i++) {
-        const GuestNote *note = notes->pdata[i];
-        g_autofree char *folded = text_fold(note->text);
-        if (text_is(folded, wanted)) {
-            id = note->id;
-            matches = 1;
-            break;
-        }
-        if (*terms && words_match_all(note->text, terms)) {
-            id = note->id;
-            matches++;
-        }
-    }
-    if (matches != 1) {
-        fail(error, "%u notes match; give the whole text of one", matches);
-        return NULL;
-    }
-    guest_note_remove(context->db, id);
-    return g_strdup("Removed from this chat's notes.");
-}
-
 static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
                 const Intent *intent, ToolResult *result, GError **error)
 {
     g_autofree char *fact = fact_clean(json_text(arguments, "fact"), error);
     if (!fact)
         return false;
-    int64_t now = clock_now();
-    g_autofree char *today = day_of(now, context->zone);
-    char *expires = (char *)expiry_of(arguments);
-    if (!context->is_guest) {
-        result->text = remember(context, arguments, fact, intent->taint, result, error);
-        return result->text != NULL;
-    }
-    guest_notes_expire(context->db, today);
-    g_autoptr(GPtrArray) notes = guest_notes_list(context->db, context->chat->id, today);
-    GuestNote note = {
-        .chat_id = context->chat->id, .text = fact, .expires = expires, .created_at = now};
-    result->text = json_bool(arguments, "remove") ? strike_note(context, notes, fact, error)
-                                                  : add_note(context, notes, &note, error);
+    result->text = remember(context, arguments, fact, intent->taint, result, error);
     return result->text != NULL;
 }
 
@@ -188,13 +131,11 @@ const Tool remember_tool = {
     .planner_hint = "to keep a lasting fact that the owner states, asked or not. A step for each. "
                     "Target: the fact, as a short sentence.",
     .target_parameter = "fact",
-    .guest_description = "Add one item to this chat's notes, or remove one.",
     .parameters =
         (const ToolParameter[]){{"fact", "string", true},
                                 {"about", "string", false, "Whose, if not the speaker's"},
                                 {"replaces", "string", false, "The fact that it makes wrong"},
                                 {"expires", "string", false, "YYYY-MM-DD, if temporary"},
-                                {"remove", "boolean"},
                                 {0}},
     /* It also writes MEMORY.md, but doing that again changes nothing. */
     .is_transactional = true,

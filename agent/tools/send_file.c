@@ -4,10 +4,10 @@
 #include "tools/tool.h"
 #include "workspace/workspace.h"
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolContext *context,
+static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
-    intent->target = workspace_path(json_text(arguments, "path"), error);
+    intent->target = tool_path(context, json_text(arguments, "path"), error);
     if (intent->target)
         intent->summary = g_strconcat("send you ", intent->target, NULL);
     return intent->target != NULL;
@@ -44,6 +44,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 const Tool send_file_tool = {
     .name = "send_file",
     .description = "Send a workspace file to this chat.",
+    .guest_description = "Send a file of this chat's folder.",
     .parameters = (const ToolParameter[]){{"path", "string", true}, {0}},
     .target_parameter = "path",
     .is_transactional = true,

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "schedule/undo.h"
+#include "workspace/guest_folder.h"
 
 #include <string.h>
 
@@ -39,6 +40,13 @@ char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const cha
         return g_strdup(text + start);
     return g_strdup_printf("%.*s\n[%zu bytes more: call again with offset %zu]", (int)length,
                            text + start, total - start - length, start + length);
+}
+
+char *tool_path(const ToolContext *context, const char *typed, GError **error)
+{
+    return context->is_guest
+               ? guest_folder_path(context->db, context->settings, context->chat, typed, error)
+               : workspace_path(typed, error);
 }
 
 void tool_undo_schedule(Db *db, G_GNUC_UNUSED const Settings *settings, int64_t turn_id,

@@ -108,6 +108,9 @@ struct Tool {
 char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const char *text,
                    GError **error);
 
+/* A path that the model gave, as the workspace has it: a guest's lies in its chat's own folder. */
+char *tool_path(const ToolContext *context, const char *typed, GError **error);
+
 /* Tool.undo for reminders and jobs. */
 void tool_undo_schedule(Db *db, const Settings *settings, int64_t turn_id, GString *report);
 

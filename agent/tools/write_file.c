@@ -41,6 +41,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 const Tool write_file_tool = {
     .name = "write_file",
     .description = "Create, replace or append to a workspace file.",
+    .guest_description = "Create, replace or append to a file of this chat: its lists and notes.",
     .planner_hint = "to save, add to or change a file. Target: its path, name or #number.",
     .parameters = (const ToolParameter[]){{"path", "string", true, "Relative, as todo.txt"},
                                           {"content", "string", true},
@@ -50,7 +51,7 @@ const Tool write_file_tool = {
     .target_parameter = "path",
     .changes_workspace = true,
     .effect = EFFECT_WRITE,
-    .daily_budget = 60,
+    .daily_budget = 200,
     .skill_permissions = "fs:write",
     .job = {true, "path", "any new file"},
     .inspect = inspect,

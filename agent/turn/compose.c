@@ -42,10 +42,8 @@ size_t compose_result_tokens(Db *db, const Settings *settings)
 char *compose_memory(const ToolContext *context, const char *request, bool is_for_planner,
                      size_t max_tokens, bool *is_whole, GError **error)
 {
-    if (context->is_guest) {
-        char *notes = notes_of_guest(context->db, context->settings, context->chat, max_tokens);
-        return notes ? notes : g_strdup("");
-    }
+    if (context->is_guest)
+        return g_strdup("");
     g_autofree char *today = clock_format(clock_now(), context->zone, "%F");
     return facts_for_prompt(context->settings,
                             &(FactsQuery){today, request, max_tokens, is_for_planner, is_whole},
@@ -86,9 +84,10 @@ void compose_time(Prompt *prompt, const ToolContext *context)
 
 static void add_skills(Prompt *prompt, const ToolContext *context, size_t budget_tokens)
 {
-    if (context->is_guest)
-        return;
-    g_autofree char *skills = skills_for_prompt(context->settings, budget_tokens / 6);
+    g_autofree char *skills =
+        context->is_guest
+            ? skills_for_guest_prompt(context->db, context->settings, budget_tokens / 6)
+            : skills_for_prompt(context->settings, budget_tokens / 6);
     g_autofree char *fenced = fence_text(skills ? skills : "");
     if (skills)
         g_string_append_printf(prompt->system, "\n# === Skills ===\n%s\n", fenced);

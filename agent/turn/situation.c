@@ -2,10 +2,11 @@
 
 #include "base/text.h"
 #include "safety/fence.h"
-#include "workspace/workspace.h"
+#include "store/guest_folders.h"
+#include "workspace/content.h"
+#include "workspace/guest_folder.h"
 
-#include <dirent.h>
-#include <stdlib.h>
+#include <fcntl.h>
 #include <string.h>
 
 #define OWNER_STEPS 60
@@ -49,37 +50,70 @@ static bool is_made_of(const char *name, const char *request)
     return strstr(request, g_strdelimit(folded, "_-", ' ')) != NULL;
 }
 
-static int is_visible(const struct dirent *entry)
+typedef struct {
+    GString *names;
+    int unnamed;
+    const char *words; /* Of a clean turn's request; NULL where any name may be shown. */
+    size_t max_tokens;
+} Listing;
+
+static void list_folder(Listing *listing, Fd root, const char *path, const char *prefix)
 {
-    return entry->d_name[0] != '.' && g_utf8_validate(entry->d_name, -1, NULL);
+    g_auto(Fd) folder = workspace_open(root, path, O_RDONLY | O_DIRECTORY, NULL);
+    g_auto(GStrv) entries = workspace_names(folder);
+    for (int i = 0; entries[i]; i++) {
+        if (entries[i][0] == '.' || !g_utf8_validate(entries[i], -1, NULL))
+            continue;
+        if (i >= MAX_NAMES_READ || text_tokens(listing->names->str) >= listing->max_tokens ||
+            (listing->words && !is_made_of(entries[i], listing->words))) {
+            listing->unnamed++;
+            continue;
+        }
+        g_autofree char *name = text_one_line(entries[i], MAX_NAME_BYTES);
+        g_string_append_printf(listing->names, "%s%s%s%s", listing->names->len ? ", " : "", prefix,
+                               name,
+                               S_ISDIR(content_status(folder, entries[i]).st_mode) ? "/" : "");
+    }
+}
+
+/* Returns whether guest chats keep any files. Their folders' names are outside text too. */
+static bool list_guest_folders(Listing *listing, const ToolContext *context, Fd root)
+{
+    size_t length = listing->names->len;
+    int unnamed = listing->unnamed;
+    listing->words = listing->words ? "" : NULL;
+    guest_folders_adopt_notes(context->db, context->settings);
+    g_auto(GStrv) folders = guest_folders_all(context->db);
+    for (char **folder = folders; *folder; folder++) {
+        g_autofree char *prefix = g_strconcat(*folder, "/", NULL);
+        list_folder(listing, root, *folder, prefix);
+    }
+    return listing->names->len > length || listing->unnamed > unnamed;
 }
 
 void situation_add_files(Prompt *prompt, const ToolContext *context, const char *request,
                          bool is_tainted, size_t max_tokens)
 {
-    g_auto(Fd) root = context->is_guest ? -1 : workspace_open_root(context->settings, NULL);
-    struct dirent **entries = NULL;
-    int count = root < 0 ? 0 : scandirat(root, ".", &entries, is_visible, alphasort), unnamed = 0;
-    g_autofree char *words = text_fold(request);
-    g_strdelimit(words, "_-", ' ');
+    g_autofree char *top =
+        context->is_guest ? guest_folder_of(context->db, context->settings, context->chat, NULL)
+                          : g_strdup(".");
+    g_auto(Fd) root = top ? workspace_open_root(context->settings, NULL) : -1;
+    if (root < 0)
+        return;
+    is_tainted |= context->is_guest;
+    g_autofree char *words = g_strdelimit(text_fold(request), "_-", ' ');
     g_autoptr(GString) names = g_string_new(NULL);
-    for (int i = 0; i < count; i++) {
-        const struct dirent *entry = entries[i];
-        if (i < MAX_NAMES_READ && text_tokens(names->str) < max_tokens &&
-            (is_tainted || is_made_of(entry->d_name, words))) {
-            g_autofree char *name = text_one_line(entry->d_name, MAX_NAME_BYTES);
-            g_string_append_printf(names, "%s%s%s", names->len ? ", " : "", name,
-                                   entry->d_type == DT_DIR ? "/" : "");
-        } else {
-            unnamed++;
-        }
-        free(entries[i]);
-    }
-    free(entries);
-    if (count <= 0)
+    Listing listing = {names, 0, is_tainted ? NULL : words, max_tokens};
+    list_folder(&listing, root, top, "");
+    bool is_shared = !context->is_guest && list_guest_folders(&listing, context, root);
+    if (names->len == 0 && listing.unnamed == 0)
         return;
     g_autofree char *fenced = is_tainted && names->len ? fence_untrusted("file names", names->str)
                                                        : fence_text(names->str);
-    g_autofree char *rest = g_strdup_printf("%s%d unlisted", names->len ? "; " : "", unnamed);
-    prompt_add(prompt, 0, "<chat_files>%s%s</chat_files>\n", fenced, unnamed ? rest : "");
+    g_autofree char *rest =
+        g_strdup_printf("%s%d unlisted", names->len ? "; " : "", listing.unnamed);
+    prompt_add(prompt, 0, "<chat_files>%s%s%s</chat_files>\n", fenced, listing.unnamed ? rest : "",
+               is_shared ? ". Each group or guest keeps its lists in a folder of " GUEST_FOLDERS
+                           "/, and can read all in it."
+                         : "");
 }

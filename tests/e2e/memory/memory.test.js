@@ -157,7 +157,7 @@ test('private memory reaches no group and no friend, by prompt or by tool', asyn
     call('search_history', { chat: 'terminal' }),
     call('recall_notes', { date: '2031-03-10' }),
     call('read_file', { path: '../../soul/MEMORY.md' }),
-    remember('door code', { remove: true }),
+    call('forget', { fact: 'door code' }),
   ].flatMap((step) => step.calls);
   world.model.requests.length = 0;
   world.model.respond = ({ results }) => (results.length ? 'I do not know.' : { calls: attempts });
@@ -170,38 +170,11 @@ test('private memory reaches no group and no friend, by prompt or by tool', asyn
   assert.equal(world.read(MEMORY), '- door code 4417\n');
 });
 
-test('a guest chat keeps a capped list of its own', async (t) => {
-  const world = await startWorld(t, { whatsapp: true, settings: { MEMORY_SAVE: 'auto' } });
-  const say = async (from, text, ...steps) => {
-    world.model.script(...steps, 'Here you go.');
-    world.wa.receive({ from, text });
-    await world.poll();
-    return lastRequest(world);
-  };
-  const strike = (fact) => remember(fact, { remove: true });
-  await say(RUI, 'list these', remember('oat milk'), remember('goat milk'), remember('eggs'));
-  const { results } = await say(RUI, 'got one', strike('milk'), strike('Oat milk'));
-  assert.match(results[0].text, /2 notes match/);
-
-  world.sql(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 98)
-    INSERT INTO guest_notes (chat_id, text, created_at)
-    SELECT (SELECT chat_id FROM guest_notes), char(64 + i / 10, 97 + i % 10), 0 FROM n`);
-  world.model.server.window = 32_000;
-  world.set({ CONTEXT_TOKENS: 32_000 });
-  const full = await say(RUI, 'one more', remember('bread'));
-  assert.match(full.prompt, /<chat_memory>\s*- goat milk\n- eggs\n/);
-  assert.match(full.results[0].text, /has its 100 notes/);
-
-  assert.equal(world.read(MEMORY), null);
-  assert.equal(fs.existsSync(world.path('state/notes')), false);
-  assert.doesNotMatch(JSON.stringify((await say(MARTA, 'hi')).body), /goat milk/);
-});
-
 test('remember removes no fact, proposes no empty one, and only ten at a time', async (t) => {
   const world = await startWorld(t, { settings: ASKING, files: { [MEMORY]: '- Marta swims.\n' } });
   world.model.script(remember('Marta swims.', { remove: true }), remember(' '));
   await world.chat('I gave that up');
-  assert.match(lastRequest(world).results[0].text, /call forget/);
+  assert.match(lastRequest(world).results[0].text, /remove/);
   assert.match(lastRequest(world).results[1].text, /a fact is one short sentence/);
 
   const calls = [...'ABCDEFGHIJK'].flatMap((name) => remember(`Marta knows ${name}.`).calls);

@@ -142,22 +142,6 @@ test("`since` takes a time of day, in the owner's zone", async (t) => {
   assert.match(await since('09:00'), /09:30, chat terminal\] .*is booked/);
 });
 
-test("a guest chat's notes are found by that chat and the owner, and by no other", async (t) => {
-  const other = '7000000003';
-  const settings = { TELEGRAM_ALLOWED_USERS: `${phones.MARTA},${phones.RUI},${other}` };
-  const world = await phones.startPhones(t, { settings });
-  world.model.script(call('remember', { fact: 'oat milk' }));
-  await world.say(phones.RUI, 'list that');
-  const foundBy = async (sender) => {
-    world.model.script(call('search_history', { query: 'milk' }));
-    await world.say(sender, 'look it up');
-    return world.model.requests.at(-1).results[0].text;
-  };
-  assert.match(await foundBy(phones.RUI), /notes of Rui.*oat milk/);
-  assert.match(await foundBy(phones.MARTA), /notes of Rui.*oat milk/);
-  assert.equal(await foundBy(other), 'Nothing found.');
-});
-
 test('a search takes 12 words and gives its results page by page', async (t) => {
   const world = await startWorld(t, { settings: { CONTEXT_TOKENS: 200_000 } });
   world.model.server.window = 200_000;
