@@ -312,7 +312,8 @@ const Setting setting_table[] = {
     {"MAX_PARALLEL_TURNS", AT(max_parallel_turns), &NUMBER, "3", "Chats answered at once.", 1, 32},
 
     {"AUTO_APPROVE", AT(auto_approve), &CHOICE, "low",
-     "The highest risk that runs unasked: low or medium.", .choices = "low, medium",
+     "What runs unasked. undoable: what you asked for and can undo; low: only reading.",
+     .choices = "undoable, low, medium",
      .section = "Safety"},
     {"MEMORY_SAVE", AT(memory_save), &CHOICE, "ask",
      "ask: confirm each new fact; auto: save those from your own words at once.",
