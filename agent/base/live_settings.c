@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-#define LAST_GOOD "state/last-good.env"
+#define LAST_GOOD ".env.last-good"
 
 const Settings *settings_latest(const Settings *known, GError **error)
 {

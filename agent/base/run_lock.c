@@ -4,10 +4,79 @@
 #include "base/lock.h"
 
 #include <fcntl.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define TIMEOUT_MS (10 * MINUTE_MS)
 #define STEP_MS 200
+#define STUCK_MS (10 * MINUTE_MS)
+#define TAKEOVER_MS (10 * SECOND_MS)
+
+/* The file says who holds it and when that one last moved, by a clock that stands still while the
+ * machine sleeps. Only a loop goes on signing. */
+static void sign(const Settings *settings, bool is_loop)
+{
+    g_autofree char *path = settings_state_path(settings, "run.lock");
+    g_auto(Fd) fd = open(path, O_WRONLY | O_CLOEXEC);
+    if (fd >= 0)
+        dprintf(fd, "%10d %20" PRId64 " %d\n", getpid(), clock_deadline(0), is_loop);
+}
+
+void run_lock_show_life(const Settings *settings)
+{
+    sign(settings, true);
+}
+
+Fd run_lock_take(const Settings *settings, int64_t wait_ms, GError **error)
+{
+    g_autofree char *path = settings_state_path(settings, "run.lock");
+    Fd lock = lock_take(path, wait_ms, error);
+    if (lock >= 0)
+        sign(settings, false);
+    return lock;
+}
+
+/* A process id alone may since have passed to another program. */
+static bool has_open(int pid, const char *path)
+{
+    g_autofree char *folder = g_strdup_printf("/proc/%d/fd", pid);
+    g_autoptr(GDir) descriptors = g_dir_open(folder, 0, NULL);
+    struct stat wanted, found;
+    for (const char *name; descriptors && (name = g_dir_read_name(descriptors));) {
+        g_autofree char *file = g_build_filename(folder, name, NULL);
+        if (stat(file, &found) == 0 && stat(path, &wanted) == 0 && found.st_ino == wanted.st_ino &&
+            found.st_dev == wanted.st_dev)
+            return true;
+    }
+    return false;
+}
+
+static bool is_stopped(int pid)
+{
+    g_autofree char *path = g_strdup_printf("/proc/%d/status", pid), *status = NULL;
+    return g_file_get_contents(path, &status, NULL, NULL) && strstr(status, "\nState:\tT");
+}
+
+Fd run_lock_take_from_stuck(const Settings *settings)
+{
+    g_autofree char *path = settings_state_path(settings, "run.lock"), *signature = NULL;
+    if (!g_file_get_contents(path, &signature, NULL, NULL))
+        return -1;
+    char *rest = signature;
+    int pid = (int)g_ascii_strtoll(rest, &rest, 10);
+    int64_t moved_at = g_ascii_strtoll(rest, &rest, 10);
+    bool is_loop = g_ascii_strtoll(rest, NULL, 10);
+    if (pid <= 0 || clock_deadline(0) - moved_at < STUCK_MS || !has_open(pid, path) ||
+        !(is_loop || is_stopped(pid)))
+        return -1;
+    kill(pid, SIGKILL);
+    return run_lock_take(settings, TAKEOVER_MS, NULL);
+}
 
 bool run_lock_is_served(const Settings *settings)
 {
@@ -20,11 +89,10 @@ bool run_lock_is_served(const Settings *settings)
 Fd run_lock_await(const Settings *settings, void (*on_wait)(void), GCancellable *cancel,
                   GError **error)
 {
-    g_autofree char *path = settings_state_path(settings, "run.lock");
     int64_t deadline = clock_deadline(TIMEOUT_MS);
     for (int64_t wait_ms = 0;; wait_ms = STEP_MS) {
         g_autoptr(GError) problem = NULL;
-        Fd lock = lock_take(path, wait_ms, &problem);
+        Fd lock = run_lock_take(settings, wait_ms, &problem);
         if (lock >= 0)
             return lock;
         if (!error_is(problem, ERROR_BUSY) || clock_left_ms(deadline) == 0)

@@ -6,6 +6,13 @@
 
 #include <gio/gio.h>
 
+/* As lock_take(). */
+Fd run_lock_take(const Settings *settings, int64_t wait_ms, GError **error);
+/* A loop calls this at least once a minute. */
+void run_lock_show_life(const Settings *settings);
+/* Kills a holder that has not moved for ten minutes, and returns the lock; else -1. */
+Fd run_lock_take_from_stuck(const Settings *settings);
+
 /* Whether a `serve` holds it, or is waiting to. */
 bool run_lock_is_served(const Settings *settings);
 

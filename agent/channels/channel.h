@@ -35,7 +35,8 @@ typedef struct {
     int64_t pause_ms;        /* Between the parts of a reply. */
     int64_t reply_period_ms; /* When set, we may write only so long after they did: see
                                 channels/reply_period.h. */
-    bool is_cheap_to_open;   /* So it is tried again soon even when it needs a person. */
+    int64_t keeps_ms; /* How long the service is sure to keep a message for us; 0 is for ever. */
+    bool is_cheap_to_open; /* So it is tried again soon even when it needs a person. */
     /* The owner sits at this machine: only `cronclaw chat` runs it, and nothing is held back. */
     bool is_local;
 

@@ -1,6 +1,7 @@
-#include "base/lock.h"
+#include "base/run_lock.h"
 #include "cli/cli.h"
 #include "poll/loop.h"
+#include "store/notices.h"
 
 extern const CliCommand poll_cli;
 
@@ -12,8 +13,12 @@ static bool run(int argc, char **argv, GError **error)
         !home_open_for_run(&home, &mistake, error))
         return false;
     g_autoptr(GError) problem = NULL;
-    g_autofree char *path = settings_state_path(home.settings, "run.lock");
-    g_auto(Fd) lock = lock_take(path, 0, &problem);
+    g_auto(Fd) lock = run_lock_take(home.settings, 0, &problem);
+    if (lock < 0 && (lock = run_lock_take_from_stuck(home.settings)) >= 0)
+        notice_add(home.db,
+                   "I was stuck for ten minutes or more, and have started afresh. Messages from "
+                   "that time are answered now.",
+                   NULL);
     if (lock < 0)
         return error_is(problem, ERROR_BUSY) || fail(error, "%s", problem->message);
     LoopOutcome outcome = {0};

@@ -1,6 +1,7 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/log.h"
+#include "base/run_lock.h"
 #include "cli/cli.h"
 #include "poll/loop.h"
 #include "web/dashboard/dashboard.h"
@@ -14,12 +15,11 @@ extern const CliCommand serve_cli;
 
 static Fd take_run_lock(const Settings *settings, GError **error)
 {
-    g_autofree char *path = settings_state_path(settings, "run.lock");
-    Fd lock = lock_take(path, 0, NULL);
+    Fd lock = run_lock_take(settings, 0, NULL);
     if (lock >= 0)
         return lock;
     fputs("Waiting for the current poll to end.\n", stderr);
-    return lock_take(path, POLL_WAIT_MS, error);
+    return run_lock_take(settings, POLL_WAIT_MS, error);
 }
 
 static bool start_webhook_if_new(const Settings *settings, void *data, GError **error)

@@ -8,6 +8,8 @@
 #include "base/wake.h"
 #include "outbox/reply.h"
 #include "store/health.h"
+#include "store/notices.h"
+#include "store/zone.h"
 
 #include <poll.h>
 
@@ -64,6 +66,21 @@ void channel_thread_listen(ChannelThread *thread)
     signal_thread(thread);
 }
 
+static void report_gap(const Run *run, const ChannelOps *ops, int64_t polled_at)
+{
+    int64_t kept_from = clock_now() - ops->keeps_ms;
+    if (!ops->keeps_ms || !polled_at || polled_at >= kept_from)
+        return;
+    g_autoptr(GTimeZone) zone = zone_get(run->db, run->settings);
+    g_autofree char *from = clock_format(polled_at, zone, "%a %-d %b %H:%M");
+    g_autofree char *until = clock_format(kept_from, zone, "%a %-d %b %H:%M");
+    g_autofree char *notice =
+        g_strdup_printf("I was away from %s for a while. Messages sent there between %s and %s may "
+                        "have expired before I saw them.",
+                        ops->name, from, until);
+    notice_add(run->db, notice, NULL);
+}
+
 static void record_success(ChannelThread *thread)
 {
     Run *run = thread->run;
@@ -71,7 +88,10 @@ static void record_success(ChannelThread *thread)
     if (health->problem)
         log_info("%s: working again", health->name);
     thread->recorded_at = clock_now();
+    g_autoptr(Transaction) transaction = db_begin(run->db);
+    report_gap(run, thread->ops, health->polled_at);
     health_save(run->db, &(Health){health->name, thread->recorded_at});
+    db_commit(transaction, NULL);
     wake_all(run->settings->state);
 }
 

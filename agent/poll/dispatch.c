@@ -43,10 +43,13 @@ static bool is_over_rate(Run *run, const Chat *chat)
     const Settings *settings = run->settings;
     bool is_owners = chat_is_owners(chat, settings);
     int64_t cap = (int64_t)settings->max_replies_per_hour * (is_owners ? OWNER_RATE_FACTOR : 1);
-    if (channel_of(chat)->is_local ||
-        run_is_due(run,
-                   turns_nth_latest_start(run->db, chat->id, cap, run->now - HOUR_MS) + HOUR_MS))
+    int64_t first = turns_nth_latest_start(run->db, chat->id, cap, run->now - HOUR_MS);
+    if (channel_of(chat)->is_local || run_is_due(run, first + HOUR_MS))
         return false;
+    /* What was there before those replies is a backlog, not an answer to them: it waits. */
+    g_autoptr(GPtrArray) next = messages_in_state(run->db, chat->id, "queued", 1);
+    if (!is_owners && next->len && ((Message *)next->pdata[0])->stored_at <= first)
+        return true;
     /* A lively group uses up its turns on silence. That is no loop, and a mention still counts. */
     bool is_chatter =
         chat->is_group && turns_spoken_since(run->db, chat->id, run->now - HOUR_MS) < cap;
@@ -83,7 +86,8 @@ static int64_t add_turn(Run *run, const Chat *chat)
         tokens += text_tokens(message->text) + text_tokens(message->quoted ? message->quoted : "") +
                   MESSAGE_FRAME_TOKENS;
         files += message->media_ref != NULL;
-        if (count && (tokens > compose_request_tokens(run->db, run->settings) || files > MAX_BATCH_FILES))
+        if (count &&
+            (tokens > compose_request_tokens(run->db, run->settings) || files > MAX_BATCH_FILES))
             break;
         message_give_to_turn(run->db, message->id, id);
     }

@@ -1,6 +1,7 @@
 #include "poll/loop.h"
 
 #include "base/log.h"
+#include "base/run_lock.h"
 #include "base/text.h"
 #include "base/wake.h"
 #include "inbox/approval.h"
@@ -24,6 +25,8 @@
 
 #define HEADING "── run"
 #define MAX_SLEEP_MS MINUTE_MS /* The clock may jump, as after a suspend. */
+#define GUESTS_STAY_MS (5 * MINUTE_MS)
+#define SIGN_EVERY_MS (30 * SECOND_MS)
 #define SEND_GRACE_MS (3 * SECOND_MS)
 
 typedef struct {
@@ -33,7 +36,7 @@ typedef struct {
     Tidier *tidier;
     GPtrArray *threads, *workers;
     GHashTable *downloads;
-    int64_t started_at, pinged_at;
+    int64_t started_at, pinged_at, next_sign_of_life;
 } Loop;
 
 static volatile sig_atomic_t caught_signal;
@@ -101,7 +104,7 @@ static void take_new_messages(Loop *loop)
         if (!ready_thread(loop, chat) || intake_chat(run->db, run->settings, chat) == 0)
             continue;
         if (!chat_is_listen_only(chat, run->settings))
-            run_record_activity(run, chat->id);
+            run_record_activity(run, chat, false);
         /* Also brings another pass, for the rest of a long backlog. */
         wake_all(run->settings->state);
         run->has_work = true;
@@ -162,21 +165,36 @@ static void start_commands(Loop *loop)
     }
 }
 
+/* A poll must end now and then, or nothing else could have the lock. The next one goes on. */
+static bool has_time_for_guests(const Loop *loop)
+{
+    return loop->spec->mode != LOOP_POLL || loop->run.now < loop->run.owner_at + GUESTS_STAY_MS;
+}
+
+/* Owners never wait for a guest's turn, so they count only their own. */
+static bool has_room(const Loop *loop, bool is_owners)
+{
+    int taken = 0;
+    for (guint i = 0; i < loop->workers->len; i++)
+        taken += !is_owners || ((Worker *)loop->workers->pdata[i])->is_owners;
+    return taken < loop->run.settings->max_parallel_turns &&
+           (is_owners || has_time_for_guests(loop));
+}
+
 /* The chat that has been quiet longest goes first, so that a talkative one starves nobody. */
-static void start_workers(Loop *loop)
+static void start_workers(Loop *loop, const GPtrArray *chats, bool of_owners)
 {
     Run *run = &loop->run;
-    g_autoptr(GPtrArray) chats = chats_with_work(run->db);
-    for (guint i = chats->len;
-         i-- > 0 && loop->workers->len < (guint)run->settings->max_parallel_turns;) {
+    for (guint i = chats->len; i-- > 0 && has_room(loop, of_owners);) {
         const Chat *chat = chats->pdata[i];
         ChannelThread *thread = ready_thread(loop, chat);
-        g_autoptr(Turn) turn =
-            thread && !has_worker(loop, chat, true) ? dispatch_next(run, chat) : NULL;
-        if (!turn)
+        if (!thread || chat_is_owners(chat, run->settings) != of_owners ||
+            has_worker(loop, chat, true))
             continue;
-        Worker *worker = worker_start(run, thread, turn);
+        g_autoptr(Turn) turn = dispatch_next(run, chat);
+        Worker *worker = turn ? worker_start(run, thread, turn) : NULL;
         if (worker) {
+            worker->is_owners = of_owners;
             g_ptr_array_add(loop->workers, worker);
             run->wake_at = run->now;
         }
@@ -192,6 +210,10 @@ static void make_pass(Loop *loop)
     run->now = clock_now();
     run->wake_at = run->now + MAX_SLEEP_MS;
     run->has_work = false;
+    if (loop->spec->mode != LOOP_TERMINAL && clock_left_ms(loop->next_sign_of_life) == 0) {
+        loop->next_sign_of_life = clock_deadline(SIGN_EVERY_MS);
+        run_lock_show_life(run->settings);
+    }
 
     bool has_new_settings = reload_tend(run, loop->spec);
     for (guint i = 0; has_new_settings && i < loop->threads->len; i++)
@@ -209,7 +231,9 @@ static void make_pass(Loop *loop)
         run_is_due(run,
                    due_next(run->db, run->settings, channel_thread_ops(thread)->name, run->now));
     }
-    start_workers(loop);
+    g_autoptr(GPtrArray) chats = chats_with_work(run->db);
+    start_workers(loop, chats, true);
+    start_workers(loop, chats, false);
     reply_queue_notices(run->db, run->settings);
     for (guint i = 0; i < loop->threads->len; i++) {
         if (!channel_thread_is_ready(loop->threads->pdata[i]))
@@ -245,6 +269,7 @@ static bool should_stay(Loop *loop)
         return true;
     bool is_lingering =
         loop->spec->mode != LOOP_TERMINAL && run->settings->linger_seconds > 0 &&
+        (run->active_at <= run->owner_at || has_time_for_guests(loop)) &&
         !run_is_due(run, run->active_at + run->settings->linger_seconds * SECOND_MS);
     is_lingering |= loop->spec->mode == LOOP_POLL &&
                     !run_is_due(run, mcp_holds_until(run->db, loop->started_at));

@@ -16,6 +16,7 @@ bool run_init(Run *run, const Settings *settings, Db *db, GError **error)
                  g_async_queue_new(),
                  eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                  .now = clock_now(),
+                 .owner_at = clock_now(),
                  .active_chats = g_hash_table_new(NULL, NULL)};
     return run->bell >= 0 || fail_errno(error, "cannot start the loop");
 }
@@ -55,8 +56,12 @@ bool run_is_due(Run *run, int64_t time)
     return time <= run->now;
 }
 
-void run_record_activity(Run *run, int64_t chat_id)
+void run_record_activity(Run *run, const Chat *chat, bool is_reply)
 {
-    run->active_at = clock_now();
-    g_hash_table_add(run->active_chats, GSIZE_TO_POINTER(chat_id));
+    bool is_owners = chat_is_owners(chat, run->settings);
+    if (is_owners || is_reply)
+        run->active_at = clock_now();
+    if (is_owners)
+        run->owner_at = run->active_at;
+    g_hash_table_add(run->active_chats, GSIZE_TO_POINTER(chat->id));
 }

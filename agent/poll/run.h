@@ -3,7 +3,7 @@
 
 #include "base/file.h"
 #include "base/settings.h"
-#include "store/db.h"
+#include "store/chats.h"
 
 typedef struct {
     const Settings *settings;
@@ -16,7 +16,8 @@ typedef struct {
     int64_t wake_at;   /* The earliest time at which something is due. */
     bool has_work;     /* Something is under way, or about to be, that a poll must stay for. */
     bool is_staying;   /* It has been idle, and has not left. */
-    int64_t active_at; /* The last message or reply; 0 before any. */
+    int64_t active_at; /* The last reply, or message of an owner's; 0 before any. */
+    int64_t owner_at;  /* The last of those in an owner's chat, or the run's start. */
     GHashTable *active_chats;
     int errors;
     Fd lock; /* Borrowed. */
@@ -31,4 +32,4 @@ void run_call_posted(Run *run);
 
 /* Whether a time has come. If not, the loop wakes for it, though a poll need not stay. */
 bool run_is_due(Run *run, int64_t time);
-void run_record_activity(Run *run, int64_t chat_id);
+void run_record_activity(Run *run, const Chat *chat, bool is_reply);

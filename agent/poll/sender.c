@@ -53,7 +53,7 @@ static void record_delivery(const Send *send)
         log_info("  sent (file, delivered)");
     else
         log_info("  sent (%ldc, delivered)", g_utf8_strlen(part->text, -1));
-    run_record_activity(run, part->chat_id);
+    run_record_activity(run, send->chat, true);
 }
 
 /* Returns whether the part will be tried again. */

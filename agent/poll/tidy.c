@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/log.h"
+#include "channels/delivery.h"
 #include "channels/media.h"
 #include "memory/tidy.h"
 #include "store/inbox.h"
@@ -54,6 +55,20 @@ static void remove_leftovers(Db *db, const Settings *settings)
     db_commit(transaction, NULL);
 }
 
+/* After a day, in case the chat was taken off its list by mistake. */
+static void give_up_stranded(Db *db, const Settings *settings, int64_t now)
+{
+    g_autoptr(Transaction) transaction = db_begin(db);
+    g_auto(GStrv) keys = retention_stranded_parts(db, now - DAY_MS);
+    for (char **key = keys; *key; key++) {
+        g_autoptr(Outgoing) part = outbox_find(db, *key);
+        g_autoptr(Chat) chat = part ? chat_get(db, part->chat_id) : NULL;
+        if (chat)
+            delivery_fail(db, settings, chat, part, "the chat is no longer allowed");
+    }
+    db_commit(transaction, NULL);
+}
+
 static void prune(Tidier *tidier, const Settings *settings, int64_t now)
 {
     Db *db = tidier->db;
@@ -66,6 +81,7 @@ static void prune(Tidier *tidier, const Settings *settings, int64_t now)
         /* SQLite keeps no queue for its write lock, so others get it only in such a pause. */
         g_usleep((gulong)(g_get_monotonic_time() - began));
     }
+    give_up_stranded(db, settings, now);
     remove_leftovers(db, settings);
     checkpoints_prune(db, settings, oldest_kept);
     variable_set_int(db, VARIABLE_TIDIED, now / DAY_MS);

@@ -15,6 +15,7 @@ typedef struct {
     Process *process;
     bool shows_typing;
     int64_t typing_at;
+    bool is_owners;
 } Worker;
 
 /* NULL after a failure, which the chat or the turn is told. */

@@ -67,3 +67,12 @@ GStrv retention_files_in_use(Db *db)
                      "AND file NOT NULL",
                      NULL);
 }
+
+GStrv retention_stranded_parts(Db *db, int64_t before)
+{
+    return sql_texts(
+        db,
+        "SELECT send_key FROM outbox WHERE state IN ('pending', 'sending') AND created_at < ? "
+        "AND chat_id IN (SELECT id FROM chats WHERE allowed_at IS NULL)",
+        SQL(INT(before)));
+}

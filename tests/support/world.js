@@ -71,6 +71,7 @@ class World {
   #children = new Set();
   #browsers = new Set();
   #offsetSeconds = 0;
+  #unpolledMs = 0;
   settings = {};
   /** Extra environment for every run. */
   env = {};
@@ -113,10 +114,23 @@ class World {
   /** The time as later runs and the stand-ins see it. */
   now = () => Date.now() + this.#offsetSeconds * 1000;
 
-  /** Moves that clock forward by milliseconds, or to an ISO time. */
-  travel(to) {
+  /**
+   * Moves that clock forward by milliseconds, or to an ISO time. Unless the machine `isOff`, cron
+   * is taken to have polled meanwhile, and found nothing.
+   */
+  travel(to, { isOff = false } = {}) {
     const byMs = typeof to === 'number' ? to : Date.parse(to) - this.now();
     this.#offsetSeconds += Math.ceil(byMs / 1000);
+    this.#unpolledMs += isOff ? 0 : byMs;
+  }
+
+  #recordIdlePolls() {
+    const byMs = this.#unpolledMs;
+    if (byMs < 12 * HOUR) return;
+    this.#unpolledMs = 0;
+    if (fs.existsSync(this.path('state/cronclaw.db')))
+      this.sql(`UPDATE channels SET polled_at = min(polled_at + ${byMs}, ${this.now()})
+        WHERE problem IS NULL`);
   }
 
   /** The environment for one run in which all clocks and waits go that many times faster. */
@@ -150,6 +164,7 @@ class World {
    * where done resolves to { code, signal, stdout, stderr }. input null keeps stdin open.
    */
   start(args, { input = '', env, binary = BINARY } = {}) {
+    this.#recordIdlePolls();
     const child = spawn(binary, args, { env: this.environment(env), cwd: this.folder });
     const running = { pid: child.pid, stdin: child.stdin, stdout: '', stderr: '' };
     child.stdout.setEncoding('utf8').on('data', (text) => (running.stdout += text));

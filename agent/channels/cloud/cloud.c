@@ -302,6 +302,7 @@ const ChannelOps cloud_channel = {
     .format = format,
     .pause_ms = SECOND_MS,
     .reply_period_ms = DAY_MS,
+    .keeps_ms = 7 * DAY_MS,
     .is_cheap_to_open = true,
     .open = open_channel,
     .receive = receive,

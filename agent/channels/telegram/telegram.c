@@ -220,6 +220,7 @@ const ChannelOps telegram_channel = {
     .lists = lists,
     .format = format,
     .pause_ms = SECOND_MS,
+    .keeps_ms = DAY_MS,
     .is_cheap_to_open = true,
     .open = open_channel,
     .receive = receive,

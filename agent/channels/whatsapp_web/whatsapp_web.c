@@ -184,6 +184,7 @@ const ChannelOps whatsapp_web_channel = {
     .format = format,
     .new_send_key = new_send_key,
     .pause_ms = SECOND_MS,
+    .keeps_ms = 3 * DAY_MS, /* As far back as it is read after linking again. */
     .open = open_channel,
     .receive = receive,
     .send = whatsapp_web_send,
