@@ -167,7 +167,7 @@ GHashTable *setting_budget_defaults(void)
     static GHashTable *defaults;
     if (!defaults) {
         defaults = g_hash_table_new(g_str_hash, g_str_equal);
-        g_hash_table_insert(defaults, "model", GINT_TO_POINTER(500));
+        g_hash_table_insert(defaults, "model", GINT_TO_POINTER(1000));
         g_hash_table_insert(defaults, "guest", GINT_TO_POINTER(100));
     }
     return defaults;
@@ -246,7 +246,7 @@ const Setting setting_table[] = {
     {"CLAUDE_BIN", AT(claude_bin), &PATH, "claude", "The claude CLI. Cron needs its full path."},
     {"CLAUDE_MODEL", AT(claude_model), &TEXT, "", "Such as sonnet. Empty leaves it to the CLI."},
     {"CLAUDE_TIMEOUT_MS", AT(claude_timeout_ms), &NUMBER, "180000",
-     "The longest that the CLI may work on a turn, not counting tools.", 100, 3600000},
+     "The longest that the CLI may take over one step.", 100, 3600000},
     {"LLM_BASE_URL", AT(llm_base_url), &URL, "http://localhost:11434/v1",
      "The OpenAI-compatible server: Ollama, llama.cpp, OpenAI, Groq or OpenRouter."},
     {"LLM_MODEL", AT(llm_model), &TEXT, "qwen2.5:7b", "The model on that server."},
@@ -254,17 +254,21 @@ const Setting setting_table[] = {
     {"LLM_TEMPERATURE", AT(llm_temperature), &TEMPERATURE, "", "Empty leaves it to the server."},
     {"LLM_TIMEOUT_MS", AT(llm_timeout_ms), &NUMBER, "300000",
      "The longest that the server may take over one request.", 100, 3600000},
-    {"CONTEXT_TOKENS", AT(context_tokens), &NUMBER, "4096",
-     "That server's context window. Raise it if the server has more.", 2048, 10000000},
-    {"REPLY_TOKENS", AT(reply_tokens), &NUMBER, "768", "The part of the window kept for the reply.",
-     16, 1000000},
-    {"MAX_HISTORY_MESSAGES", AT(max_history_messages), &NUMBER, "20",
-     "Earlier messages shown to the model.", 0, 1000},
+    {"CONTEXT_TOKENS", AT(context_tokens), &NUMBER, "",
+     "That model's context window. Empty asks the server.", 2048, 10000000},
+    {"REPLY_TOKENS", AT(reply_tokens), &NUMBER, "",
+     "The part of the window kept for a reply and its reasoning. Empty follows the window.", 16,
+     1000000},
+    {"FALLBACK_MODEL", AT(fallback_model), &TEXT, "",
+     "Answers during a cap or an outage, such as haiku, claude:sonnet or openai:qwen2.5:7b."},
+    {"MAX_HISTORY_MESSAGES", AT(max_history_messages), &NUMBER, "1000",
+     "The most earlier messages that are shown whole. Older ones are summarised.", 0, 1000},
     {"TRANSCRIBE_COMMAND", AT(transcribe_command), &TEXT, "",
      "For voice notes: a command that prints the words in an audio file, whose path replaces {}."},
     {"TRANSCRIBE_URL", AT(transcribe_url), &URL, "",
      "Or a server with /audio/transcriptions, such as http://localhost:8080/v1."},
-    {"TRANSCRIBE_MODEL", AT(transcribe_model), &TEXT, "whisper-1", "The model on that server."},
+    {"TRANSCRIBE_MODEL", AT(transcribe_model), &TEXT, "gpt-transcribe",
+     "The model on that server."},
 
     {"CHROMIUM_BIN", AT(chromium_bin), &PATH, "",
      "Empty finds chromium-headless-shell, chromium or Chrome.", .section = "WhatsApp Web"},
@@ -313,8 +317,7 @@ const Setting setting_table[] = {
 
     {"AUTO_APPROVE", AT(auto_approve), &CHOICE, "low",
      "What runs unasked. undoable: what you asked for and can undo; low: only reading.",
-     .choices = "undoable, low, medium",
-     .section = "Safety"},
+     .choices = "undoable, low, medium", .section = "Safety"},
     {"MEMORY_SAVE", AT(memory_save), &CHOICE, "ask",
      "ask: confirm each new fact; auto: save those from your own words at once.",
      .choices = "ask, auto"},

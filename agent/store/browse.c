@@ -11,7 +11,8 @@ cJSON *browse_activity(Db *db, int64_t from, int64_t until)
         sql_json(db,
                  "SELECT total(received) AS received, total(sent) AS sent, "
                  "total(replies) AS replies, total(reply_ms) AS reply_ms, "
-                 "total(input_tokens) AS input_tokens, total(output_tokens) AS output_tokens "
+                 "total(input_tokens) AS input_tokens, total(output_tokens) AS output_tokens, "
+                 "total(cached_tokens) AS cached_tokens, total(cost_micros) AS cost_micros "
                  "FROM activity WHERE quarter >= ? / 900000 AND quarter < ? / 900000",
                  SQL(INT(from), INT(until)));
     return json_first(rows) ? cJSON_DetachItemFromArray(rows, 0) : cJSON_CreateObject();

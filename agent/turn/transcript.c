@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "calls/pipeline.h"
 #include "channels/media.h"
+#include "documents/document.h"
 #include "net/url.h"
 #include "safety/fence.h"
 
@@ -191,11 +192,13 @@ static void attach_image(Prompt *prompt, const Settings *settings, const Message
     g_autofree char *path = g_build_filename(settings->state, "media", message->media_file, NULL);
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
     g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
-    if (!bytes || !file_image_type(bytes)) {
+    g_autoptr(Document) picture =
+        bytes ? document_read(settings, &(DocumentSource){bytes}, NULL) : NULL;
+    if (!picture || !picture->image) {
         prompt_add_tagged(prompt, "chat_note", "That image is damaged and cannot be shown.");
         return;
     }
-    g_ptr_array_add(prompt->images, g_steal_pointer(&bytes));
+    g_ptr_array_add(prompt->images, g_bytes_ref(picture->image));
     g_ptr_array_add(prompt->image_files, g_strdup(message->media_file));
     prompt_taint(prompt, "an image");
 }

@@ -1,6 +1,7 @@
 // `make bench`: runs the sections that are named, or all, and prints Markdown.
 import os from 'node:os';
 import { backlog, bigHome, checkpoint, request } from './size.js';
+import { conversation } from './conversation.js';
 import { growth } from './growth.js';
 import { coldPoll, restingMinute, telegramPoll } from './idle.js';
 import { claudeReply, parallelChats, reply, stop } from './latency.js';
@@ -19,6 +20,7 @@ const SECTIONS = {
   backlog,
   checkpoint,
   request,
+  conversation,
   growth,
   mail: mailbox,
 };

@@ -7,6 +7,7 @@
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 #define TELEGRAM_PREFIX "telegram:"
 
@@ -216,7 +217,9 @@ static bool run(int argc, char **argv, GError **error)
     /* What was not asked about may still be wrong. */
     g_autoptr(Settings) settings = settings_load(home, error);
     if (settings)
-        printf("Next: %s`cronclaw cron install` and `cronclaw doctor`.\n",
+        init_try_model(interview, settings, !flags.takes_defaults && isatty(STDIN_FILENO));
+    if (settings)
+        printf("Next: %s`cronclaw cron install` and `cronclaw doctor --live`.\n",
                *settings->authorized_numbers ? "`cronclaw auth`, " : "");
     return settings;
 }

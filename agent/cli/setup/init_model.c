@@ -2,7 +2,7 @@
 
 #include "base/setting_table.h"
 #include "base/text.h"
-#include "engines/engine.h"
+#include "cli/setup/model_trial.h"
 
 #include <stdio.h>
 
@@ -60,11 +60,15 @@ static const char *present_sign_in(const Interview *interview, bool is_first_tim
 static void ask_sign_in(Interview *interview, const char *program, bool is_first_time)
 {
     interview_explain(
-        interview, "The CLI signs in with one of these:\n"
-                   "  token  from `claude setup-token`, for a Claude subscription\n"
-                   "  key    an Anthropic API key\n"
-                   "  login  what the CLI already has. It tells the model your e-mail address, so\n"
-                   "         friends and groups get no answers");
+        interview,
+        "The CLI signs in with one of these:\n"
+        "  token  from `claude setup-token`, for a Claude subscription\n"
+        "  key    an Anthropic API key\n"
+        "  login  what the CLI already has. It tells the model your e-mail address, so\n"
+        "         friends and groups get no answers\n"
+        "Anthropic's terms mean a subscription for one person's ordinary use, and it may\n"
+        "limit or close one that is used otherwise. For a household or guests, use a key:\n"
+        "https://code.claude.com/docs/en/legal-and-compliance");
     g_autofree char *way =
         interview_ask(interview, &(Query){.text = "Sign in with",
                                           .offer = present_sign_in(interview, is_first_time),
@@ -108,9 +112,24 @@ void init_model(Interview *interview, const char *home, const char *engine, cons
         g_autofree char *program = find_or_install_cli(interview, home);
         if (program)
             interview_set(interview, "CLAUDE_BIN", program);
-        interview_ask_setting(interview, (Query){"CLAUDE_MODEL",
-                                                 "Model, such as sonnet, or leave it to the CLI",
-                                                 .given = model, .is_optional = true});
+        interview_ask_setting(
+            interview,
+            (Query){"CLAUDE_MODEL", "Model: haiku, sonnet or opus, from cheap to costly",
+                    is_first_time ? "sonnet" : NULL, .given = model, .is_optional = true});
         ask_sign_in(interview, program, is_first_time);
     }
+}
+
+void init_try_model(Interview *interview, const Settings *settings, bool is_attended)
+{
+    Model model = model_named(settings, NULL);
+    printf("The model is %s.\n",
+           *model.name ? model.name : "the CLI's own choice, which with a key is the costly Opus");
+    if (!interview_confirm(interview, "Try it now, with one small request?", is_attended))
+        return;
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *line = model_trial(model, &problem);
+    printf("  %s\n", line ? line : problem->message);
+    if (!line)
+        puts("  There will be no useful answers until that is mended.");
 }

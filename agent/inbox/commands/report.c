@@ -43,10 +43,14 @@ const Command why_command = {"why", "[chat]", "What became of the latest message
 
 static void add_usage(GString *text, const char *title, Usage usage)
 {
+    g_autofree char *cost = g_strdup_printf(", $%.2f", MAX((double)usage.cost_micros / 1e6, 0.01));
     report_add_item(text,
                     "%s: %" G_GINT64_FORMAT " model calls, %" G_GINT64_FORMAT
-                    " tokens in, %" G_GINT64_FORMAT " out",
-                    title, usage.calls, usage.input_tokens, usage.output_tokens);
+                    " tokens in (%" G_GINT64_FORMAT " cached, %" G_GINT64_FORMAT
+                    " fresh), %" G_GINT64_FORMAT " out%s",
+                    title, usage.calls, usage.input_tokens, usage.cached_tokens,
+                    usage.input_tokens - usage.cached_tokens, usage.output_tokens,
+                    usage.cost_micros ? cost : "");
 }
 
 static char *run_usage(const CommandCall *call, G_GNUC_UNUSED GError **error)
@@ -67,7 +71,7 @@ static char *run_usage(const CommandCall *call, G_GNUC_UNUSED GError **error)
     return g_string_free(text, false);
 }
 
-const Command usage_command = {"usage", NULL, "Model calls and tokens", run_usage};
+const Command usage_command = {"usage", NULL, "Model calls, tokens and cost", run_usage};
 
 static void list_tools(GString *text, const CommandCall *call, bool is_guest)
 {

@@ -74,3 +74,6 @@ const CHANNELS = {
 
 /** @param {string} channel */
 export const channelName = (channel) => CHANNELS[channel] ?? channel;
+
+/** @param {number} micros Millionths of a dollar. */
+export const dollars = (micros) => `$${(micros / 1e6).toFixed(micros < 100_000 ? 4 : 2)}`;

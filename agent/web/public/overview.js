@@ -1,12 +1,13 @@
 import { el } from './dom.js';
-import { channelName, count, duration, fromNow, plural } from './format.js';
+import { channelName, count, dollars, duration, fromNow, plural } from './format.js';
 import { badge, card, code, empty, heading, link, meta, named, rows } from './parts.js';
 import { plot } from './plot.js';
 import { noTurns, turnRow } from './recorder.js';
 
 /** @import { Turn } from './recorder.js' */
 /**
- * @typedef {'received' | 'sent' | 'replies' | 'reply_ms' | 'input_tokens' | 'output_tokens'} Total
+ * @typedef {'received' | 'sent' | 'replies' | 'reply_ms' | 'input_tokens' | 'output_tokens'
+ *   | 'cached_tokens' | 'cost_micros'} Total
  * @typedef {{ day: string } & Record<Total, number>} Day
  * @typedef {{ name: string, polled_at: number, problem?: string }} Channel
  * @typedef {{ name: string, used: number, limit: number }} Budget
@@ -51,8 +52,11 @@ function plots(days) {
     panel('Reply time', sum('replies') ? duration(sum('reply_ms') / sum('replies')) : '–',
       'on average', plot(names, [{ label: 'Daily average', values: waits }], duration)),
     panel('Tokens', count(sum('input_tokens') + sum('output_tokens')),
-      ofToday(today.input_tokens + today.output_tokens),
-      plot(names, [{ label: 'Input', values: each('input_tokens') },
+      ofToday(today.input_tokens + today.output_tokens) +
+        (sum('cost_micros') ? `; ${dollars(sum('cost_micros'))} in all` : ''),
+      plot(names, [
+        { label: 'Fresh', values: days.map((day) => day.input_tokens - day.cached_tokens) },
+        { label: 'Cached', values: each('cached_tokens') },
         { label: 'Output', values: each('output_tokens') }], count)));
 }
 

@@ -24,7 +24,9 @@ import {
  * @property {string | null} model
  * @property {number} steps
  * @property {number} input_tokens
+ * @property {number} cached_tokens
  * @property {number} output_tokens
+ * @property {number} cost_micros
  * @property {number} model_ms
  * @property {string | null} tools Separated by commas.
  * @property {number} stopped_calls

@@ -1,7 +1,7 @@
 // One run, step by step.
 import { get } from './api.js';
 import { el } from './dom.js';
-import { channelName, count, dateTime, duration, plural } from './format.js';
+import { channelName, count, dateTime, dollars, duration, plural } from './format.js';
 import { icon } from './icons.js';
 import {
   badge, card, code, diff, folded, heading, link, meta, named, styled, taintNote,
@@ -32,6 +32,7 @@ import { turnBadges, undoButton } from './recorder.js';
 
 /** @type {Record<string, string>} */
 const PURPOSES = {
+  fold: 'Asked for a summary of older messages',
   answer: 'Asked the model',
   nudge: 'Nudged the model',
   plan: 'Asked the planner, which sees only your words',
@@ -143,6 +144,8 @@ export function timeline({ turn }, query) {
   const facts = [
     ['Model', turn.model ?? turn.engine], ['Steps', String(turn.steps)], ['Calls', String(calls)],
     ['Input', plural(turn.input_tokens, 'token')], ['Output', plural(turn.output_tokens, 'token')],
+    ['Cached', plural(turn.cached_tokens, 'token')],
+    ...(turn.cost_micros ? [['Cost', dollars(turn.cost_micros)]] : []),
     ['Model time', duration(turn.model_ms)], ['Taint', turn.taint ?? 'none'],
   ];
   return [

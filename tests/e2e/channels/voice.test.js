@@ -36,7 +36,7 @@ test('a server gets the audio, and the key only if it is the model’s host', as
     assert.equal(await world.say(MARTA, NOTE), 'OK');
   }
   const [same, other] = world.model.transcriptions;
-  assert.deepEqual([same.data, same.model], [AUDIO, 'whisper-1']);
+  assert.deepEqual([same.data, same.model], [AUDIO, 'gpt-transcribe']);
   assert.equal(same.headers.authorization, 'Bearer a-key-for-the-model');
   assert.equal(other.headers.authorization, undefined);
   assert.match(world.model.requests[0].prompt, TRANSCRIPT);
