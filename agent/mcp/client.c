@@ -201,7 +201,7 @@ bool mcp_client_list(McpClient *client, GError **error)
         is_running(client) || start(client, &problem) ? fetch_tools(client, &problem) : NULL;
     if (!tools) {
         stop(client);
-        if (!error_is(problem, ERROR_CANCELLED))
+        if (problem && !error_is(problem, ERROR_CANCELLED))
             json_add_text(fresh_news(client), "problem", problem->message);
         g_propagate_error(error, g_steal_pointer(&problem));
         return false;

@@ -151,8 +151,9 @@ char *mcp_health_describe(const cJSON *row)
     const char *name = json_text(row, "name");
     if (json_text(row, "problem"))
         return g_strconcat(name, ": ", json_text(row, "problem"), NULL);
+    int count = (int)json_int(row, "tools");
     return json_get(row, "tools")
-               ? g_strdup_printf("%s offers %d tools", name, (int)json_int(row, "tools"))
+               ? g_strdup_printf("%s offers %d tool%s", name, count, count == 1 ? "" : "s")
                : g_strconcat(name, " starts with the next message", NULL);
 }
 

@@ -76,7 +76,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
     g_auto(Draft) draft = {0};
-    if (!draft_read(&draft, context, arguments, error))
+    if (!draft_read(&draft, context, arguments, error) || !draft.next)
         return false;
     g_autofree char *revealed = text_reveal(draft.next->text);
     g_autofree char *block = text_as_code_block(revealed, "markdown");
@@ -105,7 +105,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
                 G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
 {
     g_auto(Draft) draft = {0};
-    if (!draft_read(&draft, context, arguments, error))
+    if (!draft_read(&draft, context, arguments, error) || !draft.next)
         return false;
     const Skill *skill = draft.next;
     bool is_allowed = was_shown_whole(context->db, draft.present);

@@ -80,6 +80,8 @@ await new Promise((resolve) => process.stderr.write('starting\n'.repeat(20000), 
 for await (const line of createInterface({ input: process.stdin })) {
   const { id, method, params = {}, result: pong } = JSON.parse(line);
   if (method === 'notifications/initialized') isInitialized = true;
+  if (method === 'notifications/cancelled') appendFileSync(log, 'cancelled\n');
+  if (params.arguments?.text === 'hang') appendFileSync(log, 'hang\n');
   if (id === 'ping' && pong) afterPong();
   if (id === undefined || !method) continue;
   if (kind === 'mute' || params.arguments?.text === 'hang') continue;
