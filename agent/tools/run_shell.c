@@ -5,6 +5,7 @@
 #include "skills/skills.h"
 #include "tools/tool.h"
 #include "workspace/stage.h"
+#include "base/secret.h"
 
 #include <string.h>
 
@@ -118,7 +119,8 @@ static char *shown_output(const ToolContext *context, const GString *output)
 {
     if (memchr(output->str, '\0', output->len))
         return g_strdup_printf("(%zu bytes of binary output)", output->len);
-    g_autofree char *text = text_from_bytes(output->str, output->len);
+    g_autofree char *raw = text_from_bytes(output->str, output->len);
+    g_autofree char *text = secret_hide(raw); /* Before a cut can split a key. */
     if (!*g_strchomp(text))
         return g_strdup("(no output)");
     return both_ends(text, MAX(context->result_tokens, 2 * NOTE_TOKENS) - NOTE_TOKENS);
@@ -129,12 +131,14 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                 GError **error)
 {
     g_auto(GStrv) skills = skills_for_sandbox(context->db, context->settings, context->turn->id);
+    const char *const *hosts = (const char *const *)intent->hosts;
+    g_auto(GStrv) keys = skills_environment(context->db, context->settings, context->turn->id, hosts);
     g_auto(GStrv) received = received_files(context, intent->target);
     /* With no hosts the gate lets nothing through, but can tell the model what was tried. */
     GateRules gate = {intent->hosts ? intent->hosts : (char *[]){NULL},
                       context->settings->fetch_allow_hosts};
     SandboxJob job = {(const char *const[]){"bash", "-c", "--", intent->target, NULL},
-                      .max_output_bytes = MAX_OUTPUT_BYTES, .read_only = skills, .gate = &gate};
+                      .max_output_bytes = MAX_OUTPUT_BYTES, .read_only = skills, .gate = &gate, .variables = keys};
     g_auto(SandboxResult) ran = {0};
     if (!stage_run(context->settings, context->call_id, &job, received, &ran, error))
         return false;
@@ -147,6 +151,12 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
         g_autofree char *refusals = text_one_line(g_strdelimit(ran.refusals, "\n", ';'), 200);
         g_string_append_printf(text, "\n[network: %s]", refusals);
     }
+    g_autofree char *withheld =
+        hosts || result->is_error
+            ? skills_withheld_note(context->db, context->settings, context->turn->id, hosts)
+            : NULL;
+    if (withheld)
+        g_string_append_printf(text, "\n%s", withheld);
     if (ran.stopped)
         g_string_append_printf(text, "\n[stopped: %s; no file was changed]", ran.stopped);
     else if (result->is_error)

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { startStateless, startWithLogin } from '../../standins/mcp-remote.js';
-import { HOUR, call, startWorld, until } from '../../support/world.js';
+import { HOUR, call, plan, startWorld, until } from '../../support/world.js';
 
 const settings = { CONTEXT_TOKENS: 32768, AUTO_APPROVE: 'medium' };
 
@@ -12,12 +12,20 @@ async function startWith(t, mcpServers, more) {
   return world;
 }
 
-/** The results of one run, which has a new conversation for each call. */
-async function results(world, ...calls) {
-  const from = world.model.requests.length;
-  world.model.script(...calls.flatMap((step) => [step, 'Done.']));
+/** The results of one run, which has a turn for each call. between runs after each. */
+async function results(world, calls, between = () => {}) {
+  const [left, seen] = [[...calls], []];
+  let isCalling = false;
+  world.model.respond = (request) => {
+    if (request.tools.includes('submit_plan')) return plan(['far__count', '*']);
+    isCalling = !isCalling;
+    if (isCalling) return left.shift();
+    seen.push(request.results.at(-1).text);
+    between();
+    return 'Done.';
+  };
   await world.chat(...calls.flatMap(() => ['/new', 'go']));
-  return world.model.requests.slice(from).flatMap((request) => request.results.map(({ text }) => text));
+  return seen;
 }
 
 /** Starts a login, and gives the address that the browser is sent back to. */
@@ -39,29 +47,24 @@ test('a server with OAuth works after a login, which renews itself', async (t) =
   assert.match((await login.done).stdout, /far offers 1 tool/);
 
   const count = call('far__count');
-  const [first, second] = await results(world, count, count);
+  const [first, second] = await results(world, [count, count]);
   assert.match(first, /count 1 for \[redacted\]/);
   assert.match(second, /count 2 for/, 'one session lasts over the turns of a run');
   assert.equal(remote.sessions.size, 0, 'and is closed with it');
 
   const [oldest] = remote.refreshTokens.keys();
   world.travel(2 * HOUR);
-  assert.match((await results(world, count))[0], /count 1 for \[redacted\]/);
+  assert.match((await results(world, [count]))[0], /count 1 for \[redacted\]/);
   assert.ok(!remote.refreshTokens.has(oldest), 'an expired token is renewed');
 
-  world.model.script(count, () => {
-    remote.tokens.clear();
-    remote.sessions.clear();
-    return 'Done.';
-  }, count, 'Done.');
   remote.calls.length = 0;
-  await world.chat('/new', 'go', '/new', 'go');
-  assert.match(world.model.requests.at(-1).results[0].text, /count 1 for \[redacted\]/);
+  const forgetAll = () => (remote.tokens.clear(), remote.sessions.clear());
+  assert.match((await results(world, [count, count], forgetAll))[1], /count 1 for \[redacted\]/);
   assert.deepEqual(remote.calls, ['count', 'count'], 'a lost token and session repeat no call');
 
   remote.tokens.clear();
   remote.refreshTokens.clear();
-  assert.match((await results(world, count))[0], /wants a login/);
+  assert.match((await results(world, [count]))[0], /wants a login/);
   assert.match((await world.run(['mcp'])).stdout, /^far: it wants a login/);
 });
 
@@ -76,7 +79,7 @@ test('from a browser on another machine, the address is pasted', async (t) => {
   login.stdin.write(`yes\n ${back}\r\n`);
   assert.match((await login.done).stdout, /not the address[^]*far offers 1 tool/);
   await world.output(['mcp', 'logout', 'far']);
-  assert.match((await results(world, call('far__count')))[0], /wants a login/);
+  assert.match((await results(world, [call('far__count')]))[0], /wants a login/);
   assert.match((await world.run(['mcp', 'login', 'near'])).stderr, /no server called near/);
   assert.equal((await world.run(['mcp', 'login'])).code, 2);
 });
@@ -90,7 +93,7 @@ test('a stateless server gets its headers, and each failure has its cause', asyn
     page: { url: remote.origin },
     split: { url: remote.url, headers: { A: 'b\r\nC: d' } },
   }, { FAR: 'sesame-open' });
-  const [forecast] = await results(world, call('far__forecast', { town: 'Évora' }));
+  const [forecast] = await results(world, [call('far__forecast', { town: 'Évora' })]);
   assert.match(forecast, /Sun in Évora \(\[redacted\]\)/);
   assert.deepEqual((await world.run(['mcp'])).stdout.trim().split('\n'), [
     'far offers 1 tool',
