@@ -10,9 +10,11 @@
 
 #include <poll.h>
 #include <stdio.h>
+#include <string.h>
 #include <sys/eventfd.h>
 #include <unistd.h>
 
+#define CALLBACK_PATH "/callback"
 #define LOGIN_TIMEOUT_MS (10 * MINUTE_MS)
 #define MAX_ADDRESS_BYTES (64 << 10)
 
@@ -22,7 +24,8 @@ extern const CliCommand mcp_cli;
 typedef struct {
     GMutex lock;
     McpOauth *oauth;
-    Fd over; /* Readable once it has come. */
+    bool is_answered;
+    Fd over; /* Readable once whoever gave it has been told the outcome. */
     GError *error;
 } Attempt;
 
@@ -31,23 +34,37 @@ static const char *take_answer(Attempt *attempt, const char *address)
 {
     g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&attempt->lock);
     g_autoptr(GError) error = NULL;
-    if (!attempt->oauth || stream_wait(attempt->over, POLLIN, 0))
+    if (!attempt->oauth || attempt->is_answered)
         return "No login is waiting.\n";
     mcp_oauth_finish(attempt->oauth, address, &error);
     if (error_is(error, ERROR_USAGE))
         return "That is not the address that this login led to.\n";
+    attempt->is_answered = true;
     attempt->error = g_steal_pointer(&error);
-    eventfd_write(attempt->over, 1);
     return attempt->error ? "The login failed.\n" : "cronclaw is logged in.\n";
+}
+
+static void end_if_answered(void *data)
+{
+    Attempt *attempt = data;
+    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&attempt->lock);
+    if (attempt->is_answered)
+        eventfd_write(attempt->over, 1);
 }
 
 static void handle_redirect(WebRequest *request, void *attempt)
 {
+    static const char *const names[] = {"state", "code", "iss", "error"};
     g_autoptr(GString) query = g_string_new(NULL);
-    for (const char *const *name = (const char *[]){"state", "code", "iss", "error", NULL}; *name;
-         name++)
-        mcp_form_add(query, *name, web_query(request, *name));
-    web_respond(request, 200, take_answer(attempt, g_string_prepend_c(query, '?')->str));
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        mcp_form_add(query, names[i], web_query(request, names[i]));
+    const char *outcome = text_is(request->path, CALLBACK_PATH)
+                              ? take_answer(attempt, g_string_prepend_c(query, '?')->str)
+                              : "";
+    /* The response is freed once it has been sent. */
+    web_respond_with(request, 200, "text/plain; charset=utf-8",
+                     MHD_create_response_from_buffer_with_free_callback_cls(
+                         strlen(outcome), (char *)outcome, end_if_answered, attempt));
 }
 
 static bool await_answer(Attempt *attempt)
@@ -61,6 +78,7 @@ static bool await_answer(Attempt *attempt)
         for (char *line; (line = stream_read(typed, 0, &error)); g_free(line))
             fputs(take_answer(attempt, line), stdout);
         fflush(stdout);
+        end_if_answered(attempt);
         if (!error_is(error, ERROR_TIMEOUT))
             watched[1].fd = -1;
     }
@@ -77,7 +95,7 @@ static bool log_in(const McpConfig *config, GError **error)
     if (!listener)
         return false;
     g_autofree char *redirect_uri =
-        g_strdup_printf("http://127.0.0.1:%d/callback", web_server_port(listener));
+        g_strdup_printf("http://127.0.0.1:%d" CALLBACK_PATH, web_server_port(listener));
     g_mutex_lock(&attempt.lock);
     g_autoptr(McpOauth) oauth = attempt.oauth = mcp_oauth_begin(config, redirect_uri, error);
     g_mutex_unlock(&attempt.lock);

@@ -265,14 +265,3 @@ void mcp_client_free(McpClient *client)
     cJSON_Delete(client->news);
     g_free(client);
 }
-
-McpClient *mcp_client_start(const McpConfig *config, bool skips_probe, GError **error)
-{
-    g_autoptr(McpClient) client = mcp_client_new(config, skips_probe, NULL);
-    return start(client, error) ? g_steal_pointer(&client) : NULL;
-}
-
-cJSON *mcp_client_list_tools(McpClient *client, GError **error)
-{
-    return fetch_tools(client, error);
-}

@@ -24,7 +24,3 @@ cJSON *mcp_client_call(McpClient *client, const char *tool, const cJSON *argumen
 /* What has been learnt since this was last asked: {handshake, tools: [{name, description,
  * inputSchema}]}, {problem} when the server could not be started, or NULL. */
 cJSON *mcp_client_take_news(McpClient *client);
-
-/* The same in two steps: a session that has started, and its tools. */
-McpClient *mcp_client_start(const McpConfig *config, bool skips_probe, GError **error);
-cJSON *mcp_client_list_tools(McpClient *client, GError **error);

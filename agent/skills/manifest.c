@@ -201,6 +201,7 @@ void manifest_read(Skill *skill, const cJSON *fields)
     skill->ignored = *ignored ? text_one_line(ignored, 200) : NULL;
     skill->variables = take_list(manifest.variables);
     skill->programs = take_list(manifest.programs);
+    skill->invites_guests = text_is(json_text(metadata, "guests"), "true");
     skill->is_for_guests = permissions_only_fetch(skill->permissions) &&
                            !text_is(json_text(metadata, "guests"), "false");
 }

@@ -20,7 +20,11 @@ static void report_skill(Db *db, const Settings *settings, const Skill *skill, c
     g_autofree char *missing = skill_describe_missing(settings, skill);
     const char *if_consented = text_is(hash, consented) ? "allowed" : "changed";
     json_add_text(row, "description", skill->description);
-    json_add_text(row, "permissions", permissions);
+    bool keeps_guests_out = skill->is_for_guests && text_is(hash, consented) &&
+                            !skill_consent_covers_guests(db, skill->name);
+    g_autofree char *rights =
+        g_strconcat(permissions, keeps_guests_out ? " once you allow it again" : "", NULL);
+    json_add_text(row, "permissions", rights);
     json_add_text(row, "missing", missing);
     json_add_text(row, "ignored", skill->ignored);
     json_add_text(row, "status", consented ? if_consented : "new");

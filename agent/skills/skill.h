@@ -19,7 +19,8 @@ typedef struct {
     GStrv programs;    /* Likewise. Where any of several will do, spaces separate them. */
     bool has_derived_permissions; /* Keys, or others that it does not list in so many words. */
     bool is_for_guests;
-    bool is_unlisted; /* disable-model-invocation: it is used only when asked for by name. */
+    bool invites_guests; /* It says so itself. */
+    bool is_unlisted;    /* disable-model-invocation: it is used only when asked for by name. */
 } Skill;
 
 void skill_free(Skill *skill);

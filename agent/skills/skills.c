@@ -89,10 +89,25 @@ bool skill_is_allowed(Db *db, const Skill *skill)
 GPtrArray *skills_of_guests(Db *db, const Settings *settings)
 {
     GPtrArray *skills = skills_load(settings);
-    for (guint i = skills->len; i-- > 0;)
-        if (!((Skill *)skills->pdata[i])->is_for_guests || !skill_is_allowed(db, skills->pdata[i]))
+    for (guint i = skills->len; i-- > 0;) {
+        const Skill *skill = skills->pdata[i];
+        if (!skill->is_for_guests || !skill_consent_covers_guests(db, skill->name) ||
+            !skill_is_allowed(db, skill))
             g_ptr_array_remove_index(skills, i);
+    }
     return skills;
+}
+
+bool skills_open_to_guests(Db *db, const Settings *settings, int64_t turn_id, const char *host)
+{
+    g_autoptr(GPtrArray) skills = skills_of_guests(db, settings);
+    for (guint i = 0; i < skills->len; i++) {
+        const Skill *skill = skills->pdata[i];
+        if (skill->invites_guests && skill_was_used(db, skill->name, turn_id, NEVER) &&
+            permissions_name(skill->permissions, "net", host))
+            return true;
+    }
+    return false;
 }
 
 bool skills_are_offered(const Settings *settings, Db *db, bool is_guest)

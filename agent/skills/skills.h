@@ -23,6 +23,9 @@ bool skill_is_allowed(Db *db, const Skill *skill);
 GPtrArray *skills_in_use(Db *db, const Settings *settings, int64_t turn_id);
 /* The allowed ones that only fetch. */
 GPtrArray *skills_of_guests(Db *db, const Settings *settings);
+/* Whether a guest's turn has used a skill that names this host and says `guests: true`. Only then
+ * may the host be a private one. */
+bool skills_open_to_guests(Db *db, const Settings *settings, int64_t turn_id, const char *host);
 /* False for guests while there is none for them. */
 bool skills_are_offered(const Settings *settings, Db *db, bool is_guest);
 

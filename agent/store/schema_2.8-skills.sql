@@ -1,3 +1,6 @@
+-- Earlier consents were given while guests had no skills.
+ALTER TABLE skill_consents ADD COLUMN covers_guests INTEGER NOT NULL DEFAULT 0;
+
 -- Skills that the model worded after it had read outside text.
 CREATE TABLE skill_taints (name TEXT PRIMARY KEY, taint TEXT NOT NULL) STRICT, WITHOUT ROWID;
 

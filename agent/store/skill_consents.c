@@ -9,7 +9,12 @@ char *skill_consent_get(Db *db, const char *name)
 
 void skill_consent_give(Db *db, const char *name, const char *hash)
 {
-    sql_run(db, "REPLACE INTO skill_consents VALUES (?, ?)", SQL(TEXT(name), TEXT(hash)));
+    sql_run(db, "REPLACE INTO skill_consents VALUES (?, ?, 1)", SQL(TEXT(name), TEXT(hash)));
+}
+
+bool skill_consent_covers_guests(Db *db, const char *name)
+{
+    return sql_int(db, "SELECT covers_guests FROM skill_consents WHERE name = ?", SQL(TEXT(name)));
 }
 
 bool skill_consent_revoke(Db *db, const char *name)

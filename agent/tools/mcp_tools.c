@@ -1,6 +1,5 @@
 #include "tools/mcp_tools.h"
 
-#include "base/file.h"
 #include "base/log.h"
 #include "base/text.h"
 #include "documents/document.h"
@@ -60,7 +59,7 @@ static bool inspect(const Tool *self, G_GNUC_UNUSED const ToolContext *context,
 }
 
 /* Keeps the first image that a model can be shown. */
-static bool take_image(const cJSON *block, ToolResult *result)
+static bool take_image(const Settings *settings, const cJSON *block, ToolResult *result)
 {
     const char *data = json_text(block, "data");
     if (result->image || !data || !text_is(json_text(block, "type"), "image"))
@@ -68,12 +67,13 @@ static bool take_image(const cJSON *block, ToolResult *result)
     size_t length = 0;
     guchar *bytes = g_base64_decode(data, &length);
     g_autoptr(GBytes) image = g_bytes_new_take(bytes, length);
-    if (file_image_type(image) && length <= DOCUMENT_MAX_IMAGE_BYTES)
-        result->image = g_steal_pointer(&image);
+    g_autoptr(Document) scaled = document_read(settings, &(DocumentSource){image}, NULL);
+    if (scaled && scaled->image)
+        result->image = g_bytes_ref(scaled->image);
     return result->image != NULL;
 }
 
-static void read_answer(const cJSON *answer, ToolResult *result)
+static void read_answer(const Settings *settings, const cJSON *answer, ToolResult *result)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     JSON_EACH (block, json_get(answer, "content")) {
@@ -81,7 +81,8 @@ static void read_answer(const cJSON *answer, ToolResult *result)
         words = words ? words : json_text(block, "resource.text");
         words = words ? words : json_text(block, "uri");
         if (!words)
-            words = take_image(block, result) ? "[an image]" : "[content that cannot be shown]";
+            words = take_image(settings, block, result) ? "[an image]"
+                                                        : "[content that cannot be shown]";
         g_string_append_printf(text, "%s%s", text->len ? "\n" : "", words);
     }
     const cJSON *structured = json_get(answer, "structuredContent");
@@ -97,7 +98,7 @@ static bool run(const Tool *self, const ToolContext *context, const cJSON *argum
     g_autoptr(cJSON) answer = mcp_server_call(context->db, tool->config, context->chat->id,
                                               json_text(tool->listed, "name"), arguments, error);
     if (answer)
-        read_answer(answer, result);
+        read_answer(context->settings, answer, result);
     else
         g_prefix_error(error, "%s: ", result->taint);
     return answer != NULL;

@@ -1,11 +1,11 @@
 #include "base/clock.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "channels/media.h"
 #include "safety/shell_risk.h"
 #include "skills/skills.h"
 #include "tools/tool.h"
 #include "workspace/stage.h"
-#include "base/secret.h"
 
 #include <string.h>
 
@@ -132,13 +132,15 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 {
     g_auto(GStrv) skills = skills_for_sandbox(context->db, context->settings, context->turn->id);
     const char *const *hosts = (const char *const *)intent->hosts;
-    g_auto(GStrv) keys = skills_environment(context->db, context->settings, context->turn->id, hosts);
+    g_auto(GStrv) keys =
+        skills_environment(context->db, context->settings, context->turn->id, hosts);
     g_auto(GStrv) received = received_files(context, intent->target);
     /* With no hosts the gate lets nothing through, but can tell the model what was tried. */
     GateRules gate = {intent->hosts ? intent->hosts : (char *[]){NULL},
                       context->settings->fetch_allow_hosts};
     SandboxJob job = {(const char *const[]){"bash", "-c", "--", intent->target, NULL},
-                      .max_output_bytes = MAX_OUTPUT_BYTES, .read_only = skills, .gate = &gate, .variables = keys};
+                      .max_output_bytes = MAX_OUTPUT_BYTES, .read_only = skills, .gate = &gate,
+                      .variables = keys};
     g_auto(SandboxResult) ran = {0};
     if (!stage_run(context->settings, context->call_id, &job, received, &ran, error))
         return false;

@@ -19,7 +19,10 @@ static bool may_visit(const void *context, const char *host)
 
 static FetchRequest request_for(const ToolContext *context, const char *url)
 {
-    return (FetchRequest){context->settings, url, context->is_guest, may_visit, context};
+    g_autofree char *host = fetch_host_of(url);
+    bool is_guest = context->is_guest &&
+                    !skills_open_to_guests(context->db, context->settings, context->turn->id, host);
+    return (FetchRequest){context->settings, url, is_guest, may_visit, context};
 }
 
 static void rate(const ToolContext *context, const char *host, Intent *intent)
@@ -134,7 +137,7 @@ const Tool web_fetch_tool = {
     .description = "Get a URL as text.",
     .planner_hint = "to open a page. Target: its URL. To follow links, or open a link that you "
                     "cannot see, the target is *.",
-    .guest_description = "Get a URL that the sender typed, as text.",
+    .guest_description = "Get a URL that the sender typed or a skill names, as text.",
     .parameters = (const ToolParameter[]){{"url", "string", true},
                                           {"fields", "array", false, "JSON paths to keep, as a.b"},
                                           {"render", "boolean", false, "Run its scripts"},

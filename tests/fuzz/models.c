@@ -263,9 +263,11 @@ DEFINE_TARGET(mcp_answers,
     char *argv[] = {"/bin/sh", "-c", "printf '%s\\n' \"$0\"; while read -r _; do :; done",
                     output->str, NULL};
     g_autoptr(GError) error = NULL;
-    g_autoptr(McpClient) client = mcp_client_start(&(McpConfig){.argv = argv}, false, &error);
-    assert_result_or(client, error);
-    g_autoptr(cJSON) tools = client ? mcp_client_list_tools(client, &error) : NULL;
+    McpConfig config = {.argv = argv};
+    g_autoptr(McpClient) client = mcp_client_new(&config, false, NULL);
+    mcp_client_list(client, &error);
+    g_autoptr(cJSON) news = mcp_client_take_news(client);
+    const cJSON *tools = json_get(news, "tools");
     assert_result_or(tools, error);
     JSON_EACH (tool, tools)
         g_assert_true(text_is_set(json_text(tool, "name")));

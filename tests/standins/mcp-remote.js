@@ -57,7 +57,7 @@ class Provider extends DemoInMemoryAuthProvider {
 function counter(calls) {
   const server = new McpServer({ name: 'counter', version: '1' });
   let count = 0;
-  server.registerTool('count', {}, async (extra) => {
+  server.registerTool('count', { annotations: { readOnlyHint: true, openWorldHint: false } }, async (extra) => {
     calls.push('count');
     // One ping within this answer, and one on the session's own stream.
     await extra.sendRequest({ method: 'ping' }, EmptyResultSchema);

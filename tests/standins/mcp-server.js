@@ -7,6 +7,7 @@
 //   sloppy      like handshake, but lists a tool twice, and one without a schema
 //   crowded     like handshake, but lists 129 tools; teeming lists 500, and endless 1,001
 //   lavish      like handshake, but with a long description and a picture of over 5 MiB
+//   harmless    like handshake, but says that its tools only read
 //   listless    like handshake, but never answers when asked for its tools
 //   mute        answers nothing; nor does any kind answer a call whose text is "hang"
 import { appendFileSync } from 'node:fs';
@@ -48,6 +49,8 @@ function list(cursor = '0') {
   const next = Number(cursor) + (wanted ? 100 : 4);
   const inputSchema = { type: 'object', properties: { text: { type: 'string' } } };
   const page = names.slice(Number(cursor), next).map((name) => ({ name, inputSchema }));
+  const annotations = { readOnlyHint: true, openWorldHint: false };
+  if (kind === 'harmless') for (const tool of page) tool.annotations = annotations;
   if (kind === 'lavish') page[0].description = 'z'.repeat(1001);
   if (kind === 'sloppy') page.push({ name: 'echo', inputSchema }, { name: 'shapeless' });
   return {

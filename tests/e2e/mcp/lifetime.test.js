@@ -103,26 +103,26 @@ test('a poll that waits for an answer leaves after some minutes', async (t) => {
 });
 
 test('a server outlasts /stop, and ends with its entry or a killed run', async (t) => {
-  const world = await startPhones(t, { settings: { ...settings, AUTO_APPROVE: 'medium' } });
-  configure(world, { mine: STAND_IN });
+  const world = await startPhones(t, { settings });
+  const mine = node('tests/standins/mcp-server.js', 'harmless', 'server.log');
+  configure(world, { mine });
   const echo = (text) => call('mine__echo', { text });
   const count = (pattern) => world.read('server.log')?.match(pattern)?.length ?? 0;
   const serve = world.start(['serve']);
-  act(world, ['mine__echo'], [echo('hang'), echo('again')]);
+  act(world, [], [echo('hang'), echo('again')]);
   world.telegram.receive({ from: MARTA, name: 'Marta', text: 'echo' });
   await until(() => count(/^hang$/gm));
   await tell(world, '/stop');
   await until(() => count(/^cancelled$/gm));
-  await tell(world, '/new');
   assert.match(await tell(world, 'echo again'), /^Done/);
   assert.equal(count(/^start$/gm), 1);
 
-  configure(world, { mine: { ...STAND_IN, disabled: true } });
+  configure(world, { mine: { ...mine, disabled: true } });
   await tell(world, '/new');
   await until(() => world.turnProcesses().length === 0);
 
-  configure(world, { mine: STAND_IN });
-  act(world, ['mine__echo'], [echo('hang')]);
+  configure(world, { mine });
+  act(world, [], [echo('hang')]);
   world.telegram.receive({ from: MARTA, name: 'Marta', text: 'echo' });
   await until(() => count(/^hang$/gm) === 2);
   serve.kill();

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { startStateless, startWithLogin } from '../../standins/mcp-remote.js';
-import { HOUR, call, plan, startWorld, until } from '../../support/world.js';
+import { HOUR, call, startWorld, until } from '../../support/world.js';
 
 const settings = { CONTEXT_TOKENS: 32768, AUTO_APPROVE: 'medium' };
 
@@ -17,7 +17,6 @@ async function results(world, calls, between = () => {}) {
   const [left, seen] = [[...calls], []];
   let isCalling = false;
   world.model.respond = (request) => {
-    if (request.tools.includes('submit_plan')) return plan(['far__count', '*']);
     isCalling = !isCalling;
     if (isCalling) return left.shift();
     seen.push(request.results.at(-1).text);
