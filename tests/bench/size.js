@@ -18,11 +18,11 @@ const EMPTY = 'Empty';
 const SEARCHES = ['ref4711', 'invoice', 'dinner train garden', 'nowhere'];
 
 /** From the model's call to its next request: the rules, the record and the tool itself. */
-async function timeCall(world, tool, args) {
+async function timeCall(world, tool, args, binary) {
   const askedAt = [];
   const steps = [call(tool, args), 'OK'];
   world.model.respond = () => (askedAt.push(performance.now()), steps.shift());
-  await world.chat('/new', 'please');
+  await world.output(['chat'], { input: '/new\nplease\n', binary });
   assert.equal(lastCall(world).state, 'done');
   return askedAt[1] - askedAt[0];
 }
@@ -112,22 +112,33 @@ export async function backlog(t) {
   ]);
 }
 
+const CHANGES = {
+  'A new file': (n) => ['write_file', { path: `new/${n}.md`, content: sentence() }],
+  'An append': () => ['write_file', { path: 'list.md', content: `${sentence()}\n`, append: true }],
+  'A command that changes a file': (n) => ['run_shell', { command: `echo ${n} >> list.md` }],
+};
+
+/** BASELINE, the path of another cronclaw such as the last release, adds a comparison with it. */
 export async function checkpoint(t) {
-  const variants = {};
-  const first = {};
-  for (const count of [0, 1000, 10_000]) {
-    const world = await startBenchWorld(t, { settings: { AUTO_APPROVE: 'medium' } });
-    put(world, files(count));
-    let written = 0;
-    variants[count] = () =>
-      timeCall(world, 'write_file', { path: `new/${written++}.md`, content: sentence() });
-    first[count] = await variants[count]();
+  const { BASELINE } = process.env;
+  const homes = { Empty: [0], '10,000 files': [10_000], ...(BASELINE && { Baseline: [10_000, BASELINE] }) };
+  const worlds = {};
+  for (const [name, [count]] of Object.entries(homes)) {
+    worlds[name] = await startBenchWorld(t, { settings: { AUTO_APPROVE: 'medium' } });
+    put(worlds[name], { ...files(count), 'list.md': '' });
   }
-  const times = mapValues(await interleave(9, variants), median);
-  heading('A write with its checkpoint');
-  table(['Files in the workspace', 'The first (ms)', 'Later ones (ms)'],
-    Object.keys(times).map((count) => [Number(count), first[count], times[count]]));
-  targets([['Among 10,000 files', times[10_000], 200, ' ms']]);
+  const rows = [];
+  let made = 0;
+  for (const [what, change] of Object.entries(CHANGES)) {
+    const variants = Object.fromEntries(Object.entries(homes).map(([name, [, binary]]) =>
+      [name, () => timeCall(worlds[name], ...change(made++), binary)]));
+    rows.push([what, ...Object.values(mapValues(await interleave(9, variants), median))]);
+  }
+  heading('A change with its checkpoint');
+  table(['ms', ...Object.keys(homes)], rows);
+  targets(rows.map(([what, empty, full, baseline]) => [
+    `${what} among 10,000 files, more than ${BASELINE ? 'the baseline' : 'among none'}`,
+    full - (baseline ?? empty), 20, ' ms']));
 }
 
 export async function request(t) {
