@@ -18,6 +18,7 @@ typedef enum {
     ERROR_UNREACHABLE, /* No connection was made, so nothing was sent. */
     ERROR_BUSY,        /* Worth another try soon: a lock is held, or a page is reloading. */
     ERROR_UNLINKED,    /* A channel needs a person before it can work again. */
+    ERROR_DAMAGED,     /* The database is. */
 } ErrorCode;
 
 /* Each sets the error and returns false, to end a function in one line. */

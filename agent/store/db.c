@@ -2,7 +2,9 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/text.h"
 #include "store/sql.h"
+#include "store/wal.h"
 
 #include <sys/stat.h>
 
@@ -13,8 +15,23 @@ struct Transaction {
     bool is_open, is_lazy;
 };
 
+static bool fail_damaged(GError **error, const char *path, const char *damage)
+{
+    return fail_as(error, ERROR_DAMAGED, "%s is damaged (%s); `cronclaw doctor` can replace it",
+                   path, damage);
+}
+
+bool db_verify(Db *db, GError **error)
+{
+    g_autofree char *finding = sql_text(db, "PRAGMA quick_check(1)", NULL);
+    return db_check(db, error) &&
+           (text_is(finding, "ok") || fail_damaged(error, db->path, "some of its pages are wrong"));
+}
+
 bool db_check(const Db *db, GError **error)
 {
+    if (db->is_damaged)
+        return fail_damaged(error, db->path, db->failure);
     return !db->failure || fail(error, "%s: %s", db->path, db->failure);
 }
 
@@ -112,6 +129,20 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
+/* A new database in its place would know none of these files, and so have them deleted. */
+static bool check_not_lost(const char *state_folder, const char *path, GError **error)
+{
+    static const char *const signs[] = {DB_COPIES_FOLDER, "media", "checkpoints.git"};
+    struct stat status;
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
+        g_autofree char *sign = g_build_filename(state_folder, signs[i], NULL);
+        if (stat(sign, &status) == 0)
+            return (stat(path, &status) == 0 && status.st_size > 0) ||
+                   fail_damaged(error, path, "it is missing or empty");
+    }
+    return true;
+}
+
 Db *db_open(const char *state_folder, GError **error)
 {
     if (!file_make_folder(state_folder, error))
@@ -125,7 +156,9 @@ Db *db_open(const char *state_folder, GError **error)
     }
     g_autoptr(Db) db = g_new0(Db, 1);
     db->statements = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, finalize);
-    db->path = g_build_filename(state_folder, "cronclaw.db", NULL);
+    db->path = g_build_filename(state_folder, DB_FILE, NULL);
+    if (!check_not_lost(state_folder, db->path, error))
+        return NULL;
     if (sqlite3_open(db->path, &db->handle) != SQLITE_OK)
         db->failure = g_strdup(sqlite3_errmsg(db->handle));
     else
@@ -133,8 +166,7 @@ Db *db_open(const char *state_folder, GError **error)
     /* FULL, because a commit is the promise on which a send or a tool call goes ahead. */
     sql_script(db,
                "PRAGMA synchronous = FULL; PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON");
-    /* Else the write-ahead log would stay as large as the largest transaction made it. */
-    sql_script(db, "PRAGMA journal_size_limit = 8388608");
+    wal_manage(db);
     return migrate(db, error) ? g_steal_pointer(&db) : NULL;
 }
 

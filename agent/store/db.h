@@ -7,14 +7,20 @@
 
 #include "base/json.h"
 
+#define DB_FILE "cronclaw.db"
+#define DB_COPIES_FOLDER "copies"
+
 typedef struct Db Db;
 
-/* Opens state_folder/cronclaw.db, creating or migrating it. A newer format is refused untouched. */
+/* Opens state_folder/cronclaw.db, creating or migrating it. A newer format is refused untouched,
+ * and so, with ERROR_DAMAGED, is a folder that has lost its database. */
 Db *db_open(const char *state_folder, GError **error);
 void db_close(Db *db);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Db, db_close)
 
 bool db_check(const Db *db, GError **error);
+/* Reads every page, and fails with ERROR_DAMAGED if one is wrong. */
+bool db_verify(Db *db, GError **error);
 
 /* `g_autoptr(Transaction) transaction = db_begin(db);` rolls back unless committed.
  * Transactions nest; only the outermost commit reaches the disk. */

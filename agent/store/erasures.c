@@ -1,6 +1,8 @@
 #include "store/erasures.h"
 
+#include "store/copies.h"
 #include "store/sql.h"
+#include "store/wal.h"
 
 void erasure_tie_message(Db *db, int64_t call_id, int64_t message_id)
 {
@@ -33,10 +35,11 @@ cJSON *erasures_pending(Db *db)
 
 void erasures_finish(Db *db, const cJSON *erasures)
 {
+    if (!wal_empty(db) || !copies_erase(db, erasures))
+        return;
     g_autofree char *rows = json_print(erasures);
     sql_run(db,
             "DELETE FROM erasures WHERE message_id IN "
             "(SELECT json_extract(value, '$.message_id') FROM json_each(?))",
             SQL(TEXT(rows)));
-    sql_script(db, "PRAGMA wal_checkpoint(TRUNCATE)");
 }

@@ -13,7 +13,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, put_away)
 static void note_failure(Db *db)
 {
     int cause = sqlite3_system_errno(db->handle);
-    bool is_io = (sqlite3_errcode(db->handle) & 0xff) == SQLITE_IOERR && cause;
+    int code = sqlite3_errcode(db->handle) & 0xff;
+    bool is_io = code == SQLITE_IOERR && cause;
+    db->is_damaged |= code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
     if (!db->failure)
         db->failure =
             g_strconcat(sqlite3_errmsg(db->handle), is_io ? ": " : NULL, g_strerror(cause), NULL);

@@ -1,9 +1,11 @@
 /* `cronclaw backup` and `cronclaw restore`. */
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/run_lock.h"
 #include "base/text.h"
 #include "cli/ask.h"
 #include "cli/backup/home_archive.h"
+#include "store/restore.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -133,7 +135,7 @@ static bool unpack(const char *path, const char *passphrase, const char *staging
         return false;
     g_autofree char *state = g_build_filename(staging, "state", NULL);
     g_autoptr(Db) db = db_open(state, error);
-    return db;
+    return db && restore_mark(db, clock_now(), error);
 }
 
 /* A checkout comes with a soul and contacts, which someone may have edited. */

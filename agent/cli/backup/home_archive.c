@@ -17,11 +17,14 @@
 
 const char *const home_entries[] = {"soul", "contacts.md", ".mcp.json", "state", ".env", NULL};
 
-/* The live database, and what is made again when it is missing. */
+/* The live database and its copies, and what is made again when it is missing. */
 static const char *const left_out[] = {
     "cronclaw.db",
     "cronclaw.db-wal",
     "cronclaw.db-shm",
+    "copies",
+    "damaged-*",
+    "stages",
     "claude",
     "session/Default/Cache",
     "session/Default/Code Cache",
@@ -30,12 +33,14 @@ static const char *const left_out[] = {
     NULL,
 };
 
-static Process *start_tar(GStrvBuilder *arguments, GError **error)
+/* file, unless it is -1, becomes tar's descriptor 3. */
+static Process *start_tar(GStrvBuilder *arguments, Fd file, GError **error)
 {
     g_auto(GStrv) argv = g_strv_builder_end(arguments);
     /* TAR_OPTIONS and the like must not change what a backup holds. */
     const char *const env[] = {"LC_ALL=C.UTF-8", NULL};
-    return process_start(&(ProcessSpec){(const char *const *)argv, env}, error);
+    return process_start(
+        &(ProcessSpec){(const char *const *)argv, env, .fds = &file, .fd_count = file >= 0}, error);
 }
 
 /* tar says nothing while all is well, so its first line is the failure. */
@@ -59,9 +64,9 @@ static bool await_tar(const Process *tar, Fd end, short events)
     return !(watched[1].revents & POLLIN);
 }
 
-static bool pack(GStrvBuilder *arguments, Vault *vault, GError **error)
+static bool pack(GStrvBuilder *arguments, Fd file, Vault *vault, GError **error)
 {
-    g_autoptr(Process) tar = start_tar(arguments, error);
+    g_autoptr(Process) tar = start_tar(arguments, file, error);
     if (!tar)
         return false;
     g_autofree char *bytes = g_malloc(VAULT_CHUNK_BYTES);
@@ -94,7 +99,7 @@ static bool pack_users_files(const Settings *settings, Vault *vault, GError **er
         if (!text_is(*entry, "state") && g_file_test(path, G_FILE_TEST_EXISTS))
             g_strv_builder_add(arguments, *entry);
     }
-    return pack(arguments, vault, error);
+    return pack(arguments, -1, vault, error);
 }
 
 /* And not here, where the model can make them. */
@@ -107,20 +112,28 @@ static bool pack_state(const Settings *settings, Vault *vault, GError **error)
         g_strv_builder_add(arguments, option);
     }
     g_strv_builder_add(arguments, "state/."); /* The folder itself may be a link. */
-    return pack(arguments, vault, error);
+    return pack(arguments, -1, vault, error);
+}
+
+static bool pack_database(const Settings *settings, Fd snapshot, Vault *vault, GError **error)
+{
+    g_autoptr(GStrvBuilder) arguments = packing_arguments(settings);
+    g_strv_builder_add_many(arguments, "--dereference", "--directory=/proc/self/fd",
+                            "--transform=s,3," SNAPSHOT ",", "3", NULL);
+    return pack(arguments, snapshot, vault, error);
 }
 
 bool home_archive_pack(const Home *home, Vault *vault, GError **error)
 {
     const Settings *settings = home->settings;
     g_autofree char *lock_path = settings_state_path(settings, "workspace.lock");
-    g_autofree char *snapshot = settings_home_path(settings, SNAPSHOT);
+    g_autofree char *path = settings_home_path(settings, SNAPSHOT);
     g_auto(Fd) lock = lock_take(lock_path, 5 * MINUTE_MS, error);
-    bool is_packed = lock >= 0 && snapshot_write(home->db, snapshot, error) &&
-                     pack_users_files(settings, vault, error) &&
-                     pack_state(settings, vault, error) && vault_write(vault, "", 0, error);
-    unlink(snapshot);
-    return is_packed;
+    g_auto(Fd) snapshot =
+        lock >= 0 && db_verify(home->db, error) ? snapshot_take_unnamed(home->db, path, error) : -1;
+    return snapshot >= 0 && pack_users_files(settings, vault, error) &&
+           pack_state(settings, vault, error) && pack_database(settings, snapshot, vault, error) &&
+           vault_write(vault, "", 0, error);
 }
 
 /* False when tar wants no more. */
@@ -144,7 +157,7 @@ bool home_archive_unpack(Vault *vault, const char *folder, GError **error)
     g_strv_builder_add_many(arguments, "tar", "--extract", "--file=-", "--ignore-zeros",
                             "--no-same-owner", "--preserve-permissions", "--warning=no-timestamp",
                             "--no-unquote", "--directory", folder, NULL);
-    g_autoptr(Process) tar = start_tar(arguments, error);
+    g_autoptr(Process) tar = start_tar(arguments, -1, error);
     if (!tar)
         return false;
     for (bool has_more = true; has_more;) {

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "cli/setup/crontab.h"
 #include "cli/setup/doctor_checks.h"
+#include "cli/setup/doctor_store.h"
 
 #include <stdio.h>
 
@@ -82,7 +83,8 @@ static bool forget_this_shell(Doctor *doctor, Settings *settings, GError **error
 static bool run(int argc, char **argv, GError **error)
 {
     g_auto(Home) home = {0};
-    if (!cli_parse(&doctor_cli, NULL, 0, &argc, &argv, error) || !home_open(&home, error))
+    if (!cli_parse(&doctor_cli, NULL, 0, &argc, &argv, error) || !doctor_mend_store(error) ||
+        !home_open(&home, error))
         return false;
     /* Let go at once: the check that needs the browser takes its own turn. */
     g_autoptr(GError) problem = NULL;
