@@ -23,7 +23,10 @@ LINK = $(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDF
 SOURCES := $(filter-out agent/cli/main.c,$(wildcard agent/*/*.c agent/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
-DEFAULT_SOUL := $(wildcard $(addprefix soul/,AGENTS.md SOUL.md IDENTITY.md skills/*/SKILL.md))
+# Named one by one, since a checkout can be a home, with its owner's own skills in soul/.
+SHIPPED_SKILLS := daily-journal github-summary weather web-search wikipedia
+DEFAULT_SOUL := $(wildcard $(addprefix soul/,AGENTS.md SOUL.md IDENTITY.md \
+	$(SHIPPED_SKILLS:%=skills/%/SKILL.md)))
 EMBEDDED := $(sort $(wildcard agent/channels/*/bridge/*.js agent/*/*.sql agent/*/*.py \
 	agent/web/public/*) $(DEFAULT_SOUL))
 

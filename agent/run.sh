@@ -7,6 +7,9 @@ if [ ! -x "$checkout/build/cronclaw" ]; then
     echo "cronclaw is not built yet: run make in $checkout" >&2
     exit 1
 fi
-export CRONCLAW_HOME="${CRONCLAW_HOME:-$checkout}"
+# A checkout is its own home only if it has been made one, so that private files stay out of git.
+if [ -f "$checkout/.env" ] || [ -f "$checkout/state/cronclaw.db" ]; then
+    export CRONCLAW_HOME="${CRONCLAW_HOME:-$checkout}"
+fi
 [ $# -gt 0 ] || set -- poll
 exec "$checkout/build/cronclaw" "$@"

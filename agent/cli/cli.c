@@ -6,6 +6,7 @@
 #include "base/text.h"
 #include "channels/channel.h"
 #include "channels/markup/markup.h"
+#include "cli/privacy.h"
 #include "mcp/keeper.h"
 #include "poll/worker.h"
 
@@ -44,6 +45,7 @@ bool cli_parse_turn_id(const char *text, int64_t *id, GError **error)
 static char *find_home(bool echoes_log)
 {
     char *folder = settings_find_home();
+    privacy_protect(folder);
     g_autofree char *log_path = g_build_filename(folder, "state", "cronclaw.log", NULL);
     /* Opened first: under cron, the log is the only place to learn of a wrong setting. */
     log_open(log_path, LOG_INFO, echoes_log);

@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import os from 'node:os';
 import path from 'node:path';
 import readline from 'node:readline';
-import { MARTA, ROOT, startWorld } from '../../tests/support/world.js';
+import { configuredHome } from '../../tests/support/configured-home.js';
+import { MARTA, startWorld } from '../../tests/support/world.js';
 import { SUGGESTIONS, answer } from './scripted_model.js';
 
 const MODEL_SETTING = new RegExp('^\\s*(export\\s+)?(ENGINE|(CONTEXT|REPLY)_TOKENS|' +
@@ -13,7 +14,7 @@ const QUIET_MS = 1000;
 
 /** The lines of the user's own .env that choose a model. Nothing else of theirs is used. */
 function modelSettings() {
-  const file = path.join(process.env.CRONCLAW_HOME ?? ROOT, '.env');
+  const file = path.join(configuredHome(), '.env');
   const lines = fs.existsSync(file) ? fs.readFileSync(file, 'utf8').split(/\r?\n/) : [];
   return lines.filter((line) => MODEL_SETTING.test(line)).map((line) => line.trim());
 }

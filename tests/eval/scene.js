@@ -14,6 +14,7 @@ import { createServer } from 'node:http';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { configuredHome } from '../support/configured-home.js';
 import { BINARY, HOUR, MARTA_ID, ROOT, startWorld } from '../support/world.js';
 import { withLivePlanner } from './live-planner.js';
 
@@ -56,7 +57,7 @@ async function startSite(pageAt) {
 
 /** The model's settings from the configured home's .env and the environment, and no others. */
 export function configuredModel() {
-  const file = path.join(process.env.CRONCLAW_HOME ?? ROOT, '.env');
+  const file = path.join(configuredHome(), '.env');
   const text = fs.existsSync(file) ? fs.readFileSync(file, 'utf8') : '';
   const written = [...text.matchAll(/^\s*(?:export )?(\w+)=(.*?)\s*$/gm)].map((m) => m.slice(1));
   const all = [...written, ...Object.entries(process.env)];

@@ -31,7 +31,7 @@ mkdir -p "$folder/agent" "$folder/build" /home/marta/.local/bin
 cat <&3 >"$folder/agent/run.sh"
 cat <&4 >"$folder/build/cronclaw"
 chmod +x "$folder/agent/run.sh" "$folder/build/cronclaw"
-touch /home/marta/.local/bin/claude
+touch "$folder/.env" /home/marta/.local/bin/claude
 chown -R marta: /home/marta
 mount --no-canonicalize --bind /proc/self/fd/5 /home/marta/.local/bin/claude
 exec 3<&- 4<&- 5<&-

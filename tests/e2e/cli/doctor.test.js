@@ -41,12 +41,10 @@ test('each slip in the files gets its fix', async (t) => {
     settings: { OWNERS: `${MARTA},telegram:7`, LISTEN_ONLY: '120363000000000001@g.us' },
     files: { 'soul/skills/broken/SKILL.md': 'No front matter.', '.mcp.json': '{"mcpServers": ' },
   });
-  fs.chmodSync(world.path('.env'), 0o644);
   await world.output(['panic']);
   const found = complaints(await world.doctor({ GATHER_MS: '5' }));
   const expected = [
     /^warn settings GATHER_MS comes from this shell, which cron does not see/,
-    /^FAIL settings .*run `chmod 600 .*\.env`/,
     /^warn settings panic is on.*`cronclaw resume`/,
     /^warn people 15550100001 is in OWNERS.*add it to AUTHORIZED_NUMBERS/,
     /^warn people telegram:7 is in OWNERS.*add it to TELEGRAM_ALLOWED_USERS/,

@@ -73,6 +73,51 @@ test('agent/run.sh finds its checkout through a link, from any folder', async (t
   assert.ok(fs.existsSync(world.path('state/cronclaw.db')));
 });
 
+test('a checkout without an .env keeps its home where an installed program does', async (t) => {
+  const world = await startWorld(t);
+  const checkout = `${world.folder}/checkout`;
+  fs.cpSync(`${ROOT}agent/run.sh`, `${checkout}/agent/run.sh`);
+  fs.cpSync(BINARY, `${checkout}/build/cronclaw`);
+  const options = { binary: `${checkout}/agent/run.sh`, env: { CRONCLAW_HOME: '' } };
+  await world.output(['init', '--yes', '--owner', '15550100001', '--engine', 'openai'], options);
+  assert.deepEqual(fs.readdirSync(checkout).sort(), ['agent', 'build']);
+  assert.ok(fs.existsSync(`${world.userHome}/.local/share/cronclaw/.env`));
+});
+
+test("a checkout that is a home builds in nothing of its owner's, and git sees little", async (t) => {
+  const world = await startWorld(t);
+  const inHome = (...command) => execFileSync('env', command, { cwd: world.home, encoding: 'utf8' });
+  for (const name of ['Makefile', '.gitignore', 'scripts/embed', 'soul', 'agent/base/embedded.h']) {
+    fs.cpSync(`${ROOT}${name}`, world.path(name), { recursive: true });
+  }
+  for (const name of fs.readFileSync(`${ROOT}Makefile`, 'utf8').match(/(?<=^include ).*/gm)) {
+    world.write(name, '');
+  }
+  inHome('git', 'init', '-q');
+  inHome('git', 'add', '.');
+  inHome('git', '-c', 'user.name=a', '-c', 'user.email=a@example.org', 'commit', '-qm', 'a');
+  const shipped = inHome('git', 'ls-files', 'soul/skills').trim().split('\n');
+  const own = ['soul/skills/bank/SKILL.md', 'soul/MEMORY.md', 'agent.backup', '.env.old'];
+  for (const name of [...own, 'soul/SOUL.md', shipped[0]]) world.write(name, 'heron4417');
+
+  inHome('make', '-s', 'build/embedded_files.o');
+  const built = fs.readFileSync(world.path('build/embedded_files.o'), 'utf8');
+  assert.ok(!built.includes('heron4417'));
+  for (const name of ['soul/SOUL.md', ...shipped]) {
+    assert.ok(built.includes(inHome('git', 'show', `HEAD:${name}`)), `${name} is not built in`);
+  }
+});
+
+test('private files become private at the next run', async (t) => {
+  const names = ['.env', '.mcp.json', 'contacts.md', 'soul/USER.md', 'soul/MEMORY.md'];
+  const world = await startWorld(t, { files: { '.mcp.json': '{}' } });
+  for (const name of names.slice(2)) world.write(name, '');
+  for (const name of names) fs.chmodSync(world.path(name), 0o644);
+  await world.poll();
+  const modes = [...names, 'soul'].map((name) => fs.statSync(world.path(name)).mode & 0o777);
+  assert.deepEqual(modes, [...names.map(() => 0o600), 0o700]);
+});
+
 test('a Node that is too old is named, and nothing is fetched in its place', async (t) => {
   const world = await startWorld(t);
   for (const [version, code] of [['v18.9.1', 1], ['v18.19.0', 0], ['v100.0.0', 0]]) {
