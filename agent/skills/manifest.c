@@ -30,8 +30,9 @@ static char *joined(const GPtrArray *list, const char *separator)
 /* `- net: host`, with its space, is a mapping to YAML. */
 static void append_words(GString *words, const cJSON *node, const char *prefix)
 {
-    if (cJSON_IsString(node))
-        g_string_append_printf(words, "%s%s ", prefix, node->valuestring);
+    const char *text = cJSON_GetStringValue(node);
+    if (text)
+        g_string_append_printf(words, "%s%s ", prefix, text);
     JSON_EACH (item, node) {
         g_autofree char *inner = g_strconcat(prefix, item->string, ":", NULL);
         append_words(words, item, inner);

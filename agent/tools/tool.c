@@ -1,5 +1,6 @@
 #include "tools/tool.h"
 
+#include "base/secret.h"
 #include "base/text.h"
 #include "schedule/undo.h"
 #include "workspace/guest_folder.h"
@@ -23,6 +24,8 @@ static size_t excerpt_length(const char *text, size_t max_tokens)
 char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const char *text,
                    GError **error)
 {
+    g_autofree char *hidden = secret_hide(text); /* Before a page's edge can split a key. */
+    text = hidden;
     size_t total = strlen(text);
     int64_t offset = json_int(arguments, "offset");
     if (offset < 0 || (offset > 0 && (size_t)offset >= total)) {

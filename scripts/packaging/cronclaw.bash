@@ -9,7 +9,8 @@ _cronclaw() {
     elif [ "$COMP_CWORD" -eq 2 ]; then
         case $command in
         cron) choices="install remove" ;;
-        skills) choices='allow revoke' ;;
+        skills) choices='add allow revoke' ;;
+        mcp) choices='login logout' ;;
         esac
     fi
     mapfile -t COMPREPLY < <(compgen -W "${choices-}" -- "$word")

@@ -7,8 +7,11 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { DemoInMemoryAuthProvider } from '@modelcontextprotocol/sdk/examples/server/demoInMemoryOAuthProvider.js';
-import { InvalidGrantError, InvalidTokenError } from '@modelcontextprotocol/sdk/server/auth/errors.js';
+import * as demo from '@modelcontextprotocol/sdk/examples/server/demoInMemoryOAuthProvider.js';
+import {
+  InvalidGrantError,
+  InvalidTokenError,
+} from '@modelcontextprotocol/sdk/server/auth/errors.js';
 import { requireBearerAuth } from '@modelcontextprotocol/sdk/server/auth/middleware/bearerAuth.js';
 import * as auth from '@modelcontextprotocol/sdk/server/auth/router.js';
 import { createMcpExpressApp } from '@modelcontextprotocol/sdk/server/express.js';
@@ -27,7 +30,7 @@ async function listen(t, handler) {
 }
 
 /** The SDK's example, with refresh tokens that work once. */
-class Provider extends DemoInMemoryAuthProvider {
+class Provider extends demo.DemoInMemoryAuthProvider {
   refreshTokens = new Map();
 
   #issue(granted) {
@@ -57,13 +60,17 @@ class Provider extends DemoInMemoryAuthProvider {
 function counter(calls) {
   const server = new McpServer({ name: 'counter', version: '1' });
   let count = 0;
-  server.registerTool('count', { annotations: { readOnlyHint: true, openWorldHint: false } }, async (extra) => {
-    calls.push('count');
-    // One ping within this answer, and one on the session's own stream.
-    await extra.sendRequest({ method: 'ping' }, EmptyResultSchema);
-    if (count > 0) await server.server.ping();
-    return say(`count ${++count} for ${extra.authInfo.token}`);
-  });
+  server.registerTool(
+    'count',
+    { annotations: { readOnlyHint: true, openWorldHint: false } },
+    async (extra) => {
+      calls.push('count');
+      // One ping within this answer, and one on the session's own stream.
+      await extra.sendRequest({ method: 'ping' }, EmptyResultSchema);
+      if (count > 0) await server.server.ping();
+      return say(`count ${++count} for ${extra.authInfo.token}`);
+    },
+  );
   return server;
 }
 
@@ -74,7 +81,9 @@ export async function startWithLogin(t) {
   const provider = new Provider((resource) => resource?.href === url.href);
   const [calls, sessions] = [[], new Map()];
   const issuerUrl = new URL(origin);
-  app.use(auth.mcpAuthRouter({ provider, issuerUrl, resourceServerUrl: url, scopesSupported: ['count'] }));
+  app.use(
+    auth.mcpAuthRouter({ provider, issuerUrl, resourceServerUrl: url, scopesSupported: ['count'] }),
+  );
   const guard = requireBearerAuth({
     verifier: provider,
     requiredScopes: ['count'],
@@ -83,11 +92,13 @@ export async function startWithLogin(t) {
   app.all('/mcp', guard, async (request, response) => {
     const id = request.headers['mcp-session-id'];
     if (id && !sessions.has(id)) return response.status(404).end();
-    const transport = sessions.get(id) ?? new StreamableHTTPServerTransport({
-      sessionIdGenerator: randomUUID,
-      onsessioninitialized: (given) => sessions.set(given, transport),
-      onsessionclosed: (given) => sessions.delete(given),
-    });
+    const transport =
+      sessions.get(id) ??
+      new StreamableHTTPServerTransport({
+        sessionIdGenerator: randomUUID,
+        onsessioninitialized: (given) => sessions.set(given, transport),
+        onsessionclosed: (given) => sessions.delete(given),
+      });
     if (!id) await counter(calls).connect(transport);
     await transport.handleRequest(request, response, request.body);
   });
@@ -101,11 +112,16 @@ export async function startStateless(t, key) {
     type: 'object',
     properties: { town: { type: 'string', 'x-mcp-header': 'Town' } },
   });
-  const handler = v2.createMcpHandler(() => {
-    const server = new v2.McpServer({ name: 'weather', version: '1' });
-    server.registerTool('forecast', { inputSchema }, ({ town }) => say(`Sun in ${town} (${key})`));
-    return server;
-  }, { legacy: 'reject' });
+  const handler = v2.createMcpHandler(
+    () => {
+      const server = new v2.McpServer({ name: 'weather', version: '1' });
+      server.registerTool('forecast', { inputSchema }, ({ town }) =>
+        say(`Sun in ${town} (${key})`),
+      );
+      return server;
+    },
+    { legacy: 'reject' },
+  );
   const origin = await listen(t, async (request, response) => {
     const { method, headers, url } = request;
     if (url === '/mcp') return response.writeHead(307, { location: '/mcp/' }).end();

@@ -129,7 +129,7 @@ static void hosts_are_read_off_the_code(void)
 static void built_in_skills_declare_known_permissions(void)
 {
     g_autoptr(GPtrArray) skills = skills_built_in();
-    g_assert_cmpuint(skills->len, ==, 5);
+    g_assert_cmpuint(skills->len, ==, 4);
     for (guint i = 0; i < skills->len; i++) {
         const Skill *skill = skills->pdata[i];
         g_assert_cmpstr(skill->problem, ==, NULL);

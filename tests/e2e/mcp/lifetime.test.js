@@ -34,18 +34,29 @@ function act(world, tools, steps) {
 async function tell(world, text) {
   const before = world.telegram.sent.length;
   world.telegram.receive({ from: MARTA, name: 'Marta', text });
-  return (await until(() => world.textsTo(MARTA, before)[0]));
+  return await until(() => world.textsTo(MARTA, before)[0]);
 }
 
 test('the filesystem server reads unasked, and writes after a yes', async (t) => {
   const world = await startWorld(t, { settings, files: { 'shelf/a.txt': 'olives' } });
   const server = 'node_modules/@modelcontextprotocol/server-filesystem/dist/index.js';
   configure(world, { disk: node(server, world.path('shelf')) });
-  act(world, ['disk__write_file'], [
-    call('disk__read_text_file', { path: world.path('shelf/a.txt') }),
-    (seen) => call('disk__write_file', { path: world.path('shelf/b.txt'), content: seen.match(/olives/)[0] }),
-  ]);
-  assert.match(await world.chat('copy a.txt to b.txt', 'yes'), /^May I call disk__write_file[^]*Done/);
+  act(
+    world,
+    ['disk__write_file'],
+    [
+      call('disk__read_text_file', { path: world.path('shelf/a.txt') }),
+      (seen) =>
+        call('disk__write_file', {
+          path: world.path('shelf/b.txt'),
+          content: seen.match(/olives/)[0],
+        }),
+    ],
+  );
+  assert.match(
+    await world.chat('copy a.txt to b.txt', 'yes'),
+    /^May I call disk__write_file[^]*Done/,
+  );
   assert.equal(world.read('shelf/b.txt'), 'olives');
   assert.deepEqual(world.processes(), []);
 });
@@ -63,17 +74,27 @@ test("Playwright's server fills in a form across questions, and the poll waits",
   const world = await startPhones(t, { settings });
   const launchOptions = {
     executablePath: execFileSync('which', ['chromium'], { encoding: 'utf8' }).trim(),
-    args: ['--disable-background-networking', '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1'],
+    args: [
+      '--disable-background-networking',
+      '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+    ],
   };
-  world.write('browser.json', JSON.stringify({ browser: { browserName: 'chromium', launchOptions } }));
+  world.write(
+    'browser.json',
+    JSON.stringify({ browser: { browserName: 'chromium', launchOptions } }),
+  );
   const flags = ['--headless', '--isolated', '--no-sandbox', '--config', 'browser.json'];
   configure(world, { web: node('node_modules/playwright-core/lib/entry/mcp.js', ...flags) });
   const field = (seen) => seen.match(/textbox \W+Name\W+ \[ref=(\w+)/)[1];
-  act(world, ['web__browser_navigate', 'web__browser_snapshot', 'web__browser_type'], [
-    call('web__browser_navigate', { url }),
-    call('web__browser_snapshot'),
-    (seen) => call('web__browser_type', { target: field(seen), text: 'Marta', submit: true }),
-  ]);
+  act(
+    world,
+    ['web__browser_navigate', 'web__browser_snapshot', 'web__browser_type'],
+    [
+      call('web__browser_navigate', { url }),
+      call('web__browser_snapshot'),
+      (seen) => call('web__browser_type', { target: field(seen), text: 'Marta', submit: true }),
+    ],
+  );
   let said = await world.say(MARTA, `book a table for Marta at ${url}`);
   assert.match(said, /^May I call web__browser_navigate/);
 
@@ -89,7 +110,11 @@ test("Playwright's server fills in a form across questions, and the poll waits",
 test('a poll that waits for an answer leaves after some minutes', async (t) => {
   const world = await startPhones(t, { settings: { ...settings, LLM_TIMEOUT_MS: 3_000_000 } });
   configure(world, { mine: STAND_IN });
-  act(world, ['mine__echo'], [call('mine__echo', { text: 'a' }), call('mine__echo', { text: 'b' })]);
+  act(
+    world,
+    ['mine__echo'],
+    [call('mine__echo', { text: 'a' }), call('mine__echo', { text: 'b' })],
+  );
   assert.match(await world.say(MARTA, 'echo a, then b'), /text: a/);
   world.telegram.receive({ from: MARTA, name: 'Marta', text: 'yes' });
   const poll = world.start(['poll']);

@@ -30,7 +30,9 @@ async function results(world, calls, between = () => {}) {
 /** Starts a login, and gives the address that the browser is sent back to. */
 async function agree(world) {
   const login = world.start(['mcp', 'login', 'far'], { input: null });
-  const [page] = await until(() => login.stdout.match(/^http\S+(?=\n)/m) ?? assert.equal(login.stderr, ''));
+  const [page] = await until(
+    () => login.stdout.match(/^http\S+(?=\n)/m) ?? assert.equal(login.stderr, ''),
+  );
   const back = (await fetch(page, { redirect: 'manual' })).headers.get('location');
   return { login, back };
 }
@@ -86,12 +88,16 @@ test('from a browser on another machine, the address is pasted', async (t) => {
 test('a stateless server gets its headers, and each failure has its cause', async (t) => {
   const remote = await startStateless(t, 'sesame-open');
   const headers = { Authorization: 'Bearer ${FAR}' };
-  const world = await startWith(t, {
-    far: { type: 'http', url: remote.url, headers },
-    wrong: { url: remote.url, headers: { Authorization: 'Bearer other' } },
-    page: { url: remote.origin },
-    split: { url: remote.url, headers: { A: 'b\r\nC: d' } },
-  }, { FAR: 'sesame-open' });
+  const world = await startWith(
+    t,
+    {
+      far: { type: 'http', url: remote.url, headers },
+      wrong: { url: remote.url, headers: { Authorization: 'Bearer other' } },
+      page: { url: remote.origin },
+      split: { url: remote.url, headers: { A: 'b\r\nC: d' } },
+    },
+    { FAR: 'sesame-open' },
+  );
   const [forecast] = await results(world, [call('far__forecast', { town: 'Évora' })]);
   assert.match(forecast, /Sun in Évora \(\[redacted\]\)/);
   assert.deepEqual((await world.run(['mcp'])).stdout.trim().split('\n'), [

@@ -30,11 +30,11 @@ async function consent(world) {
   assert.match(await world.chat('use tides', 'yes'), /May I use the skill tides[^]*Ready/);
 }
 
-test('a home without skills has the five built-in ones, by description only', async (t) => {
+test('a home without skills has the built-in ones, by description only', async (t) => {
   const world = await startWorld(t);
   await world.chat('hi');
   const { system } = world.model.requests[0];
-  for (const name of ['weather', 'github-summary', 'daily-journal', 'wikipedia', 'web-search'])
+  for (const name of ['weather', 'github-summary', 'daily-journal', 'wikipedia'])
     assert.match(system, new RegExp(`^- ${name}: \\w`, 'm'));
   assert.doesNotMatch(system, /wttr\.in/);
 
@@ -141,9 +141,9 @@ test("a skill's own files can be read, in pages, and no others", async (t) => {
 
 test('a skill that is called as a tool is pointed to use_skill', async (t) => {
   const world = await startWorld(t);
-  world.model.script(call('web_search', { query: 'tides' }));
+  world.model.script(call('github_summary', { query: 'tides' }));
   await world.chat('search');
-  assert.match(lastResult(world), /call use_skill with the name web-search/);
+  assert.match(lastResult(world), /call use_skill with the name github-summary/);
 });
 
 test('a broken skill is skipped with its name and cause, and the rest work', async (t) => {
