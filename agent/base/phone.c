@@ -47,6 +47,9 @@ char *phone_key(const char *typed)
 {
     if (!g_utf8_validate(typed, -1, NULL))
         return NULL;
+    /* No number begins with a dash, but the id of a Telegram group does. */
+    if (*typed == '-')
+        return NULL;
     g_autoptr(GString) text = g_string_new(typed);
     g_string_replace(text, "(0)", "", 1);
     g_string_replace(text, "@c.us", "", 1);

@@ -1,9 +1,11 @@
 /* Reads the allowed chats of WhatsApp Web: which ones, and how far back. */
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/phone.h"
 #include "base/text.h"
 #include "channels/whatsapp_web/client.h"
 #include "store/inbox.h"
+#include "store/knocks.h"
 #include "store/variables.h"
 
 #define VARIABLE_CURSOR "whatsapp.cursor."
@@ -72,7 +74,7 @@ static bool read_chat(WhatsAppWeb *web, const cJSON *found, bool is_sweep, GCanc
 }
 
 /* Keeps the notes for `why` in step with the LIDs that still have no number. */
-static void note_unmapped(Db *db, const cJSON *unmapped)
+static void record_unmapped(Db *db, const cJSON *unmapped)
 {
     g_autofree char *before = variable_text(db, VARIABLE_UNMAPPED);
     g_autofree char *after = json_first(unmapped) ? json_print(unmapped) : NULL;
@@ -90,7 +92,23 @@ static void note_unmapped(Db *db, const cJSON *unmapped)
     db_commit(transaction, NULL);
 }
 
-static cJSON *survey_request(const WhatsAppWeb *web, bool is_full)
+static void record_others(Db *db, const cJSON *others)
+{
+    if (!json_first(others))
+        return;
+    g_autoptr(Transaction) transaction = db_begin_lazy(db);
+    JSON_EACH (chat, others) {
+        bool is_group = json_bool(chat, "isGroup");
+        g_autofree char *key =
+            is_group ? g_strdup(json_text(chat, "id")) : phone_key(json_text(chat, "id"));
+        if (key)
+            knock_record(db, WHATSAPP_CHANNEL, key, json_text(chat, "name"), is_group,
+                         json_int(chat, "t") * SECOND_MS);
+    }
+    db_commit(transaction, NULL);
+}
+
+static cJSON *survey_request(const WhatsAppWeb *web, bool is_full, bool is_sweep)
 {
     cJSON *request = cJSON_CreateObject();
     cJSON *allowed = cJSON_AddObjectToObject(request, "allowed");
@@ -108,6 +126,7 @@ static cJSON *survey_request(const WhatsAppWeb *web, bool is_full)
     }
     int64_t since = MAX(first_allowed_at - BEFORE_ALLOWED_MS, clock_now() - OVERLAP_MS);
     json_add_int(request, "unmappedSince", (web->is_own_number ? NEVER : since) / SECOND_MS);
+    json_add_int(request, "groupsSince", is_sweep ? 0 : (clock_now() - SWEEP_EVERY_MS) / SECOND_MS);
     cJSON_AddBoolToObject(request, "all", is_full);
     return request;
 }
@@ -140,7 +159,7 @@ static bool read_once(WhatsAppWeb *web, GCancellable *cancel, GError **error)
     bool is_sweep = ABS(now - variable_int(web->db, VARIABLE_SWEPT_AT)) >= SWEEP_EVERY_MS;
     bool is_full = is_sweep || clock_left_ms(web->next_full_read) == 0;
     tab_clear_signal(web->tab);
-    g_autoptr(cJSON) request = survey_request(web, is_full);
+    g_autoptr(cJSON) request = survey_request(web, is_full, is_sweep);
     g_autoptr(cJSON) survey =
         whatsapp_web_call(web, "survey", request, READ_TIMEOUT_MS, cancel, error);
     if (!survey)
@@ -151,7 +170,8 @@ static bool read_once(WhatsAppWeb *web, GCancellable *cancel, GError **error)
         chats_allow_no_later(web->db, WHATSAPP_CHANNEL, web->server_time);
     if (!read_chats(web, json_get(survey, "chats"), is_full, is_sweep, cancel, error))
         return false;
-    note_unmapped(web->db, json_get(survey, "unmapped"));
+    record_unmapped(web->db, json_get(survey, "unmapped"));
+    record_others(web->db, json_get(survey, "others"));
     if (is_sweep)
         variable_set_int(web->db, VARIABLE_SWEPT_AT, now);
     if (is_full)

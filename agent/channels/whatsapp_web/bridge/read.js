@@ -61,10 +61,11 @@ const readOnce = new Set();
 /**
  * Sorts the chats by their ids alone, and gives the allowed ones that need reading, the least
  * recently active first.
- * @param {{ allowed: Record<string, string>, all: boolean, unmappedSince: number }} request
+ * @param {{ allowed: Record<string, string>, all: boolean, unmappedSince: number,
+ *   groupsSince: number }} request
  *   `allowed` has the chat key for each form of a number, and for each group id.
  */
-function survey({ allowed, all, unmappedSince }) {
+function survey({ allowed, all, unmappedSince, groupsSince }) {
   requireReady();
   if (!isWatching) watch();
   if (all) knownNumbers.clear();
@@ -72,6 +73,7 @@ function survey({ allowed, all, unmappedSince }) {
   unlisted = new Set();
   const chats = [];
   const unmapped = [];
+  const others = [];
   for (const { chat, address, listedAs } of listChats()) {
     const key = listedAs && allowed[listedAs];
     const t = chat.t ?? 0;
@@ -81,12 +83,15 @@ function survey({ allowed, all, unmappedSince }) {
       chats.push({ key, address, name, t });
       continue;
     }
+    if (isGroup(address) && t >= groupsSince)
+      others.push({ id: address, name: chat.name || chat.formattedTitle, t, isGroup: true });
+    else if (listedAs && t >= unmappedSince) others.push({ id: listedAs, name: nameOf(address), t });
     news.delete(address);
     readOnce.delete(address);
     if (listedAs || !address.endsWith('@lid')) unlisted.add(address);
     else if (t >= unmappedSince) unmapped.push({ address, t });
   }
-  return { chats: chats.sort((a, b) => a.t - b.t), unmapped, now: serverNow() };
+  return { chats: chats.sort((a, b) => a.t - b.t), unmapped, others, now: serverNow() };
 }
 
 /**

@@ -1,0 +1,32 @@
+#include "base/setting_lists.h"
+
+#include "base/setting_table.h"
+#include "base/text.h"
+
+char *settings_normalize(const char *name, const char *value)
+{
+    const Setting *setting = setting_table;
+    while (!text_is(setting->name, name))
+        setting++;
+    return setting->type->normalize(setting, value);
+}
+
+char *settings_list_edit(const char *name, const char *list, const char *entry, bool is_listed)
+{
+    g_autofree char *key = settings_normalize(name, entry);
+    g_auto(GStrv) items = g_strsplit_set(list ? list : "", ",;\"", -1);
+    GString *others = g_string_new(NULL);
+    bool was_listed = false;
+    for (char **item = items; *item; item++) {
+        g_autofree char *normal = settings_normalize(name, g_strstrip(*item));
+        if (key ? text_is(normal, key) : text_is(*item, entry))
+            was_listed = true;
+        else if (**item)
+            g_string_append_printf(others, "%s%s", others->len ? "," : "", *item);
+    }
+    if (was_listed == is_listed)
+        g_string_assign(others, list ? list : "");
+    else if (is_listed)
+        g_string_append_printf(others, "%s%s", others->len ? "," : "", entry);
+    return g_string_free(others, false);
+}

@@ -1,0 +1,176 @@
+#include "inbox/access.h"
+
+#include "base/clock.h"
+#include "base/dotenv.h"
+#include "base/lock.h"
+#include "base/setting_lists.h"
+#include "base/text.h"
+#include "channels/channel.h"
+#include "store/knocks.h"
+
+#include <string.h>
+
+#define ANY_CHAT "LISTEN_ONLY" /* The one list that takes every kind of chat. */
+
+static cJSON *add_chat(cJSON *list, const Chat *chat)
+{
+    cJSON *row = json_append_object(list);
+    json_add_text(row, "channel", chat->channel);
+    json_add_text(row, "key", chat->key);
+    json_add_text(row, "name", chat->name);
+    cJSON_AddBoolToObject(row, "is_group", chat->is_group);
+    cJSON_AddNumberToObject(row, "seen_at", (double)chat->watermark);
+    return row;
+}
+
+/* The allowed ones first. */
+static GPtrArray *known_chats(Db *db)
+{
+    GPtrArray *chats = chats_allowed(db, NULL);
+    g_ptr_array_extend_and_steal(chats, knocks_list(db));
+    return chats;
+}
+
+cJSON *access_report(Db *db, const Settings *settings)
+{
+    cJSON *report = cJSON_CreateObject();
+    cJSON *allowed = cJSON_AddArrayToObject(report, "allowed");
+    cJSON *groups = cJSON_AddArrayToObject(report, "groups");
+    cJSON *knocked = cJSON_AddArrayToObject(report, "knocked");
+    g_autoptr(GPtrArray) chats = known_chats(db);
+    for (guint i = 0; i < chats->len; i++) {
+        const Chat *chat = chats->pdata[i];
+        if (!chat->allowed_at)
+            add_chat(chat->is_group ? groups : knocked, chat);
+        else if (!channel_of(chat)->is_local)
+            json_add_text(add_chat(allowed, chat), "role",
+                          chat_is_listen_only(chat, settings) ? "listen-only"
+                          : chat_is_owners(chat, settings)    ? "owner"
+                                                              : "guest");
+    }
+    return report;
+}
+
+/* Anyone can take another's name, so a stranger is never found by one. */
+static bool is_called(const Chat *chat, const char *typed)
+{
+    g_autofree char *name = text_fold(chat->name ? chat->name : ""), *wanted = text_fold(typed);
+    return (chat->is_group || chat->allowed_at) && text_is(name, wanted);
+}
+
+static char *key_of(const GPtrArray *known, const Chat *from, const char *typed, GError **error)
+{
+    g_autofree char *as_written = settings_normalize(ANY_CHAT, typed);
+    const char *found = NULL;
+    for (guint i = 0; i < known->len; i++) {
+        const Chat *chat = known->pdata[i];
+        const char *colon = strchr(chat->key, ':');
+        if (text_is(chat->key, as_written) || (colon && text_is(colon + 1, typed)))
+            return g_strdup(chat->key);
+    }
+    for (guint i = 0; !as_written && i < known->len; i++) {
+        const Chat *chat = known->pdata[i];
+        if (!is_called(chat, typed))
+            continue;
+        if (found && !text_is(found, chat->key)) {
+            fail(error, "Several chats are called \"%s\". Use the id that /people shows.", typed);
+            return NULL;
+        }
+        found = chat->key;
+    }
+    const char *colon = from ? strchr(from->key, ':') : NULL;
+    if (colon && as_written && !typed[strspn(typed, G_CSET_DIGITS)] && *typed != '0')
+        return g_strdup_printf("%.*s:%s", (int)(colon - from->key), from->key, typed);
+    if (!found && !as_written)
+        fail(error,
+             "\"%s\" is no number with its country code, no id and no group that /people lists.",
+             typed);
+    return g_strdup(found ? found : as_written);
+}
+
+static bool takes(const ChannelOps *ops, const Settings *settings, const char *key)
+{
+    return ops->list_for && ops->list_for(key) && channel_is_set_up(ops, settings);
+}
+
+/* Where it has been seen; else the asker's channel; else the first that could have it. */
+static const ChannelOps *channel_for(const Settings *settings, const Chat *seen, const Chat *from,
+                                     const char *key)
+{
+    if (seen && takes(channel_of(seen), settings, key))
+        return channel_of(seen);
+    if (from && takes(channel_of(from), settings, key))
+        return channel_of(from);
+    const ChannelOps *const *ops = channels;
+    while (*ops && !takes(*ops, settings, key))
+        ops++;
+    return *ops;
+}
+
+static bool edit_list(char **text, const char *name, const char *key, bool is_listed,
+                      GError **error)
+{
+    g_autoptr(GHashTable) values = dotenv_parse(*text, error);
+    if (!values)
+        return false;
+    if (g_getenv(name))
+        return fail(error, "%s comes from the environment, so it must be changed there.", name);
+    const char *before = g_hash_table_lookup(values, name);
+    g_autofree char *after = settings_list_edit(name, before, key, is_listed);
+    if (!text_is(after, before ? before : "")) {
+        g_autofree char *earlier = *text;
+        *text = dotenv_set(earlier, name, after);
+    }
+    return true;
+}
+
+static bool write_access(const Settings *settings, const ChannelOps *chosen, const char *key,
+                         Access access, GError **error)
+{
+    g_autofree char *lock_path = settings_state_path(settings, "settings.lock");
+    g_autofree char *path = settings_home_path(settings, ".env");
+    g_auto(Fd) lock = lock_take(lock_path, 10 * SECOND_MS, error);
+    g_autofree char *text = lock < 0 ? NULL : file_read_text(path, "", error);
+    if (!text || !edit_list(&text, ANY_CHAT, key, access == ACCESS_LISTEN, error))
+        return false;
+    for (const ChannelOps *const *ops = channels; *ops; ops++) {
+        bool is_changed = access == ACCESS_NONE ? takes(*ops, settings, key) : *ops == chosen;
+        if (is_changed &&
+            !edit_list(&text, (*ops)->list_for(key), key, access != ACCESS_NONE, error))
+            return false;
+    }
+    /* A file that is broken elsewhere would not be taken up, and the answer would be false. */
+    g_autoptr(Settings) changed = settings_parse(settings->home, text, error);
+    return changed && file_write_text(path, text, error);
+}
+
+char *access_set(Db *db, const Settings *settings, const Chat *from, const char *typed,
+                 Access access, GError **error)
+{
+    static const char *const outcomes[] = {
+        [ACCESS_NONE] = "is no longer allowed, and gets no replies.",
+        [ACCESS_LISTEN] = "is listen-only: I read it for your searches, and never write there.",
+        [ACCESS_GUEST] = "may now write to me as a guest, who sees nothing private.",
+    };
+    g_autoptr(GPtrArray) known = known_chats(db);
+    g_autofree char *key = key_of(known, from, typed, error);
+    if (!key)
+        return NULL;
+    const Chat *seen = NULL;
+    for (guint i = known->len; i-- > 0;)
+        seen = text_is(((Chat *)known->pdata[i])->key, key) ? known->pdata[i] : seen;
+    const ChannelOps *ops = channel_for(settings, seen, from, key);
+    g_autofree char *label =
+        seen && seen->name ? g_strdup_printf("%s (%s)", seen->name, key) : g_strdup(key);
+    if (settings_lists(settings->owners, key))
+        fail(error, "%s is an owner. Owners are changed on the machine, in .env.", label);
+    else if (access == ACCESS_NONE && !(seen && seen->allowed_at))
+        fail(error, "%s was not allowed.", label);
+    else if (!ops)
+        fail(error, "No channel that is set up can reach %s.", label);
+    else if (write_access(settings, ops, key, access, error)) {
+        g_autofree char *shown = text_as_markdown(label);
+        return g_strconcat(shown, " ", outcomes[access], NULL);
+    }
+    return NULL;
+}
