@@ -30,7 +30,7 @@ test("a published skill's script gets its key for its own hosts, and nobody sees
   const keys = [];
   const server = createServer((request, response) => {
     keys.push(request.headers['x-key']);
-    response.end(`rice, for ${request.headers['x-key']} or ${encodeURIComponent(KEY)}`);
+    response.end(`rice, for ${request.headers['x-key']} or ${encodeURIComponent(keys.at(-1))}`);
   }).listen(0, '127.0.0.1');
   await once(server, 'listening');
   t.after(() => server.close());
@@ -72,7 +72,7 @@ test("a published skill's script gets its key for its own hosts, and nobody sees
     world.sql('SELECT * FROM calls'),
     world.read('state/cronclaw.log'),
   ];
-  assert.doesNotMatch(JSON.stringify(all), /quince/);
+  assert.equal(JSON.stringify(all).match(/.{0,200}quince.{0,50}/)?.[0], undefined);
 
   await world.chat('/skills revoke pantry');
   world.model.script(call('run_shell', { command: 'echo "<${PANTRY_API_KEY}>"' }), 'Done.');
