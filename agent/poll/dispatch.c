@@ -6,11 +6,8 @@
 #include "memory/proposals.h"
 #include "outbox/reply.h"
 #include "store/variables.h"
-#include "turn/compose.h"
+#include "turn/batch.h"
 
-#define MAX_BATCH 200
-#define MAX_BATCH_FILES 8
-#define MESSAGE_FRAME_TOKENS 32
 #define OWNER_RATE_FACTOR 4
 #define MAX_GATHER_FACTOR 5 /* Someone who never pauses still gets an answer. */
 
@@ -78,19 +75,7 @@ static int64_t add_turn(Run *run, const Chat *chat)
 {
     int64_t id =
         turn_add(run->db, &(Turn){.chat_id = chat->id, .kind = "chat", .created_at = clock_now()});
-    g_autoptr(GPtrArray) queued = messages_in_state(run->db, chat->id, "queued", MAX_BATCH);
-    size_t tokens = 0, files = 0;
-    guint count = 0;
-    for (; count < queued->len; count++) {
-        const Message *message = queued->pdata[count];
-        tokens += text_tokens(message->text) + text_tokens(message->quoted ? message->quoted : "") +
-                  MESSAGE_FRAME_TOKENS;
-        files += message->media_ref != NULL;
-        if (count &&
-            (tokens > compose_request_tokens(run->db, run->settings) || files > MAX_BATCH_FILES))
-            break;
-        message_give_to_turn(run->db, message->id, id);
-    }
+    guint count = batch_fill(run->db, run->settings, chat->id, id);
     log_info("%s: %u new", chat_label(chat), count);
     return id;
 }

@@ -24,10 +24,12 @@ static void send_reminder(Db *db, const Settings *settings, const Chat *chat,
     g_autofree char *sender = text_as_markdown(name ? name : from ? chat_label(from) : "");
     g_autofree char *text =
         g_strdup_printf("⏰ Reminder%s%s%s: %s", from ? " from " : "", sender, lateness, words);
-    reply_queue(
-        db, settings, chat,
-        &(OwnMessage){
-            .text = text, .taint = reminder->taint, .in_history = true, .is_scheduled = true});
+    reply_queue(db, settings, chat,
+                &(OwnMessage){.text = text,
+                              .taint = reminder->taint,
+                              .in_history = true,
+                              .is_scheduled = true,
+                              .topic = reminder->topic});
 }
 
 static bool is_unfinished(Db *db, const Reminder *job)

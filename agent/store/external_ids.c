@@ -26,11 +26,9 @@ char *external_last_received(Db *db, int64_t chat_id)
                     SQL(INT(chat_id)));
 }
 
-char *external_answered(Db *db, int64_t message_id)
+Message *external_message(Db *db, int64_t chat_id, const char *external_id)
 {
-    return sql_text(db,
-                    "SELECT external_id FROM messages WHERE NOT is_ours "
-                    "AND turn_id = (SELECT turn_id FROM messages WHERE id = ?) "
-                    "ORDER BY is_addressed DESC, id DESC LIMIT 1",
-                    SQL(INT(message_id)));
+    return message_get(db,
+                       sql_int(db, "SELECT id FROM messages WHERE chat_id = ? AND external_id = ?",
+                               SQL(INT(chat_id), TEXT(external_id))));
 }

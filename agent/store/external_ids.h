@@ -1,7 +1,7 @@
 /* What Telegram and the Cloud API need to look up, since their events name things only by id. */
 #pragma once
 
-#include "store/chats.h"
+#include "store/messages.h"
 
 /* The allowed chat that has moved to this address, or NULL. */
 Chat *external_chat_at(Db *db, const char *channel, const char *address);
@@ -9,6 +9,5 @@ Chat *external_chat_at(Db *db, const char *channel, const char *address);
 char *external_text(Db *db, int64_t chat_id, const char *external_id);
 /* The service's id of the last message that the chat sent, or NULL. */
 char *external_last_received(Db *db, int64_t chat_id);
-/* The service's id of what a message of ours answers: the last of its turn's messages, one that
- * addressed us first. NULL when it has no turn. */
-char *external_answered(Db *db, int64_t message_id);
+/* A message that the chat sent, by the service's id; NULL when unknown. */
+Message *external_message(Db *db, int64_t chat_id, const char *external_id);

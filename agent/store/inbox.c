@@ -32,6 +32,19 @@ static bool replace_text(Db *db, int64_t chat_id, const Incoming *incoming)
                    SQL(INT(chat_id), TEXT(incoming->id), TEXT(incoming->text)));
 }
 
+/* Only one file of an album carries its caption, and the others may have been passed over. */
+static void share_mention(Db *db, int64_t chat_id, const char *album)
+{
+    sql_run(db,
+            "WITH parts AS (SELECT * FROM (SELECT id, album, is_addressed FROM messages "
+            "WHERE chat_id = ? ORDER BY id DESC LIMIT 50) WHERE album = ?) "
+            "UPDATE messages SET is_addressed = 1, "
+            "state = iif(state = 'done' AND turn_id IS NULL AND kind <> 'deleted', 'new', state) "
+            "WHERE NOT is_addressed AND id IN (SELECT id FROM parts) "
+            "AND EXISTS (SELECT 1 FROM parts WHERE is_addressed)",
+            SQL(INT(chat_id), TEXT(album)));
+}
+
 bool inbox_put(Db *db, int64_t chat_id, const Incoming *incoming, int64_t now)
 {
     bool is_encrypted = text_is(incoming->kind, "encrypted");
@@ -51,14 +64,18 @@ bool inbox_put(Db *db, int64_t chat_id, const Incoming *incoming, int64_t now)
         db,
         "INSERT INTO messages (chat_id, external_id, sender, sender_name, sent_at, stored_at, "
         "expires_at, kind, text, quoted, taint, is_addressed, answers, media_ref, media_type, "
-        "media_name, media_size, media_state, state) "
-        "VALUES (?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ifnull(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "media_name, media_size, media_state, state, topic, album) "
+        "VALUES (?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ifnull(?, ''), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
+        "?, ?)",
         SQL(INT(chat_id), TEXT(incoming->id), TEXT(incoming->sender), TEXT(incoming->sender_name),
             INT(incoming->sent_at), INT(now), INT(incoming->expires_at), TEXT(incoming->kind),
             TEXT(incoming->text), TEXT(quoted), TEXT(taint_of(incoming)),
             INT(incoming->is_addressed), TEXT(incoming->answers), TEXT(incoming->media_ref),
             TEXT(incoming->media_type), TEXT(incoming->media_name), INT(incoming->media_size),
-            TEXT(incoming->media_ref ? "remote" : NULL), TEXT(is_encrypted ? "encrypted" : "new")));
+            TEXT(incoming->media_ref ? "remote" : NULL), TEXT(is_encrypted ? "encrypted" : "new"),
+            TEXT(incoming->topic), TEXT(incoming->album)));
+    if (incoming->album)
+        share_mention(db, chat_id, incoming->album);
     sql_run(db, "UPDATE chats SET watermark = ?2 WHERE id = ?1 AND watermark < ?2",
             SQL(INT(chat_id), INT(incoming->sent_at)));
     return true;

@@ -23,6 +23,8 @@ typedef struct {
     const char *media_ref; /* What the channel's download() needs; NULL when it cannot be had. */
     const char *media_type, *media_name;
     int64_t media_size;
+    const char *topic; /* In a chat that has them; our answer goes there. */
+    const char *album; /* The same for files that were sent together. */
 } Incoming;
 
 /* Whether this changed anything: a known id is dropped. Moves the chat's watermark. */

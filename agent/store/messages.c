@@ -1,6 +1,7 @@
 #include "store/messages.h"
 
 #include "store/sql.h"
+#include "store/topics.h"
 
 SQL_RECORD(Message, message, FIELD(Message, id), FIELD(Message, chat_id), FIELD(Message, turn_id),
            FIELD(Message, is_ours), FIELD(Message, sender), FIELD(Message, sender_name),
@@ -10,7 +11,7 @@ SQL_RECORD(Message, message, FIELD(Message, id), FIELD(Message, chat_id), FIELD(
            FIELD(Message, answers), FIELD(Message, media_ref), FIELD(Message, media_type),
            FIELD(Message, media_name), FIELD(Message, media_state), FIELD(Message, media_file),
            FIELD(Message, media_problem), FIELD(Message, media_size), FIELD(Message, state),
-           FIELD(Message, expires_at));
+           FIELD(Message, expires_at), FIELD(Message, topic), FIELD(Message, album));
 
 /* Spelled so that SQLite uses the small index of open messages, whatever the history's size. */
 #define OPEN "messages INDEXED BY messages_open WHERE state <> 'done'"
@@ -110,14 +111,18 @@ void message_set_text(Db *db, int64_t id, const char *text)
 
 int64_t message_add_own(Db *db, int64_t chat_id, const OwnMessage *own, int64_t now)
 {
+    bool is_placed = own->topic || (own->is_scheduled && !own->turn_id);
+    g_autofree char *topic =
+        is_placed ? g_strdup(own->topic) : topic_in_hand(db, chat_id, own->turn_id);
     /* A reply repeats what it answers, so it disappears when that does. */
     return sql_insert(db,
                       "INSERT INTO messages (chat_id, is_ours, sent_at, stored_at, text, taint, "
-                      "turn_id, in_history, is_scheduled, state, expires_at) "
-                      "VALUES (?1, 1, ?2, ?2, ?3, ?4, nullif(?5, 0), ?6, ?7, 'done', "
+                      "turn_id, in_history, is_scheduled, state, topic, expires_at) "
+                      "VALUES (?1, 1, ?2, ?2, ?3, ?4, nullif(?5, 0), ?6, ?7, 'done', ?8, "
                       "(SELECT max(expires_at) FROM messages WHERE turn_id = ?5))",
                       SQL(INT(chat_id), INT(now), TEXT(own->text), TEXT(own->taint),
-                          INT(own->turn_id), INT(own->in_history), INT(own->is_scheduled)));
+                          INT(own->turn_id), INT(own->in_history), INT(own->is_scheduled),
+                          TEXT(topic)));
 }
 
 void message_set_media(Db *db, int64_t id, const char *state, const char *file, const char *problem)

@@ -15,6 +15,7 @@ typedef struct {
     char *taint;                /* Set when the text is not the sender's own. */
     bool is_addressed, is_scheduled, in_history;
     char *answers;
+    char *topic, *album; /* See Incoming. */
     char *media_ref, *media_type, *media_name;
     char *media_state; /* NULL, "remote", "wanted", "saved" or "failed". */
     char *media_file, *media_problem;
@@ -56,6 +57,8 @@ typedef struct {
     int64_t turn_id;
     bool in_history; /* Later prompts show it. */
     bool is_scheduled;
+    /* For what belongs to no turn. Else, and unless it is scheduled, topic_in_hand() decides. */
+    const char *topic;
 } OwnMessage;
 
 int64_t message_add_own(Db *db, int64_t chat_id, const OwnMessage *own, int64_t now);

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "store/chats.h"
 #include "store/sql.h"
+#include "store/topics.h"
 
 SQL_RECORD(Reminder, reminder, FIELD(Reminder, id), FIELD(Reminder, chat_id),
            FIELD(Reminder, from_chat_id), FIELD(Reminder, text), FIELD(Reminder, taint),
@@ -10,7 +11,7 @@ SQL_RECORD(Reminder, reminder, FIELD(Reminder, id), FIELD(Reminder, chat_id),
            FIELD(Reminder, due_at), FIELD(Reminder, fired_at), FIELD(Reminder, state),
            FIELD(Reminder, set_in_turn), FIELD(Reminder, cancelled_in_turn),
            FIELD(Reminder, permissions), FIELD(Reminder, job_turn), FIELD(Reminder, watch_url),
-           FIELD(Reminder, is_page_down), FIELD(Reminder, is_failing));
+           FIELD(Reminder, is_page_down), FIELD(Reminder, is_failing), FIELD(Reminder, topic));
 
 #define PENDING " FROM reminders WHERE state = 'pending'"
 #define ON_CHANNEL                                                                                 \
@@ -21,15 +22,17 @@ SQL_RECORD(Reminder, reminder, FIELD(Reminder, id), FIELD(Reminder, chat_id),
 
 int64_t reminder_add(Db *db, const Reminder *reminder)
 {
+    g_autofree char *topic =
+        reminder->from_chat_id ? NULL : topic_in_hand(db, reminder->chat_id, reminder->set_in_turn);
     return sql_insert(db,
                       "INSERT INTO reminders (chat_id, text, taint, start, repeat, zone, due_at, "
-                      "set_in_turn, permissions, watch_url, from_chat_id) "
-                      "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, nullif(?, 0))",
+                      "set_in_turn, permissions, watch_url, from_chat_id, topic) "
+                      "VALUES (?, ?, ?, ?, ?, ?, ?, nullif(?, 0), ?, ?, nullif(?, 0), ?)",
                       SQL(INT(reminder->chat_id), TEXT(reminder->text), TEXT(reminder->taint),
                           TEXT(reminder->start), TEXT(reminder->repeat), TEXT(reminder->zone),
                           INT(reminder->due_at), INT(reminder->set_in_turn),
                           TEXT(reminder->permissions), TEXT(reminder->watch_url),
-                          INT(reminder->from_chat_id)));
+                          INT(reminder->from_chat_id), TEXT(topic)));
 }
 
 void reminder_save(Db *db, const Reminder *reminder)

@@ -16,6 +16,7 @@ typedef struct {
     char *permissions; /* Set for a job, and only for one: [{"tool", "target"}]. */
     int64_t job_turn;  /* A job's latest turn. */
     char *watch_url;
+    char *topic;       /* Where in the chat it was set; reminder_add() finds that out. */
     bool is_page_down; /* The owner has been told that it cannot be fetched. */
     bool is_failing;   /* The owner has been told that the turn for a change failed. */
 } Reminder;

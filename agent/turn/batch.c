@@ -5,7 +5,7 @@
 #include "turn/compose.h"
 
 #define MAX_MESSAGES 200
-#define MAX_FILES 8
+#define MAX_FILES 10
 #define MESSAGE_FRAME_TOKENS 32
 
 typedef struct {
@@ -20,6 +20,14 @@ static void add(Load *load, const Message *message)
     load->files += message->media_ref != NULL;
 }
 
+/* An album is never split, so it starts only where a whole one has room. */
+static bool fits(const Load *load, size_t max_tokens, const Message *message, const Message *last)
+{
+    if (message->album && text_is(message->album, last->album))
+        return true;
+    return load->tokens <= max_tokens && load->files <= (message->album ? 1 : MAX_FILES);
+}
+
 guint batch_fill(Db *db, const Settings *settings, int64_t chat_id, int64_t turn_id)
 {
     g_autoptr(GPtrArray) taken = messages_of_turn(db, turn_id);
@@ -28,13 +36,19 @@ guint batch_fill(Db *db, const Settings *settings, int64_t chat_id, int64_t turn
     Load load = {0};
     for (guint i = 0; i < taken->len; i++)
         add(&load, taken->pdata[i]);
+    const Message *last = taken->len ? taken->pdata[taken->len - 1] : NULL;
     guint count = 0;
-    for (; count < queued->len; count++) {
-        const Message *message = queued->pdata[count];
+    for (guint i = 0; i < queued->len; i++) {
+        const Message *message = queued->pdata[i];
+        /* A turn has one reply, which goes to one topic. */
+        if (last && !text_is(message->topic, last->topic))
+            continue;
         add(&load, message);
-        if (load.messages > 1 && (load.tokens > max_tokens || load.files > MAX_FILES))
+        if (last && !fits(&load, max_tokens, message, last))
             break;
         message_give_to_turn(db, message->id, turn_id);
+        last = message;
+        count++;
     }
     return count;
 }

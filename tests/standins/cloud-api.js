@@ -23,6 +23,8 @@
 //
 // Faults
 //   failLater(code)    the next send is accepted, reaches nobody, and gets a `failed` status
+//   listRecipients([[listed, account]])   makes it a test number, which sends only to the numbers
+//                      as Meta's console lists them; an account may write from another form
 //   throttle(code, status = 400)   the next send gets this error
 //   revokeToken()      gives a function that ends it
 import { createHash, createHmac } from 'node:crypto';
@@ -40,6 +42,7 @@ const REASONS = {
   [WINDOW_CLOSED]: 'More than 24 hours have passed since the customer last replied to this number.',
   131016: 'Service unavailable.',
   131026: 'Message undeliverable.',
+  131030: 'Recipient phone number not in allowed list.',
   131056: 'Too many messages sent to the same recipient in a short period of time.',
 };
 const UPLOAD_TYPES = new RegExp(
@@ -149,7 +152,9 @@ class CloudApi {
 
   async send(params) {
     check(params.to ? /^\+\d+$/.test(params.to) : params.recipient, 'to');
-    const to = params.to?.slice(1) ?? phoneOf(params.recipient);
+    const typed = params.to?.slice(1) ?? phoneOf(params.recipient);
+    const to = this.recipients ? this.recipients.get(typed) : typed;
+    if (!to) throw refusal(131030);
     const id = `wamid.out${++this.count}`;
     const message = { to, id, ...this.content(id, params) };
     const report = (status, code) => {
@@ -268,6 +273,7 @@ export async function startCloudApi({ webhookPort, ...options }) {
     },
     closeWindow: (phone) => void cloud.wroteAt.delete(phone),
     waitForStored: (ms) => cloud.server.waitFor(() => !cloud.webhooks.length, ms),
+    listRecipients: (pairs) => void (cloud.recipients = new Map(pairs)),
     failLater: (code) => void (cloud.lateCode = code),
     throttle: (code, status) => void (cloud.throttled = refusal(code, 'Too many calls', status)),
     revokeToken() {

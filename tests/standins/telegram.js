@@ -1,5 +1,5 @@
 // A stand-in for the Telegram Bot API on loopback. api-server.js lists its records and faults;
-// `sent` has the text as it shows, and `html`.
+// `sent` has the text as it shows, `html`, and the `topic` that it stands in.
 //
 //   const telegram = await startTelegram();
 //   telegram.receive({ from: '7000000001', text: 'hello' });
@@ -15,9 +15,12 @@
 //   me ({ id, username }), commands (the menu), waiting (updates not confirmed)
 //   group({ name, id })   gives the group's id; migrate(group, { quietly }) gives its new one
 //   receive({ from, text, ... })   gives the message's id. Other fields: group (a name or id),
-//     name, t, quote (a message id), mentions (['me']), forwarded, fields (raw),
+//     name, t, topic (from openTopic), album (any id), quote (a message id),
+//     mentions (['me']), forwarded, fields (raw),
 //     file: { data, mimetype, name, size }, for which `text` is the caption
+//   openTopic(chat)   gives the topic's id, in a group or a private chat; deleteTopic(id)
 //   edit(id, text), react(id, emoji, from), press(message, label, from), update(raw)
+//   upload(file)   the fields that a message or a block of rich text has for it
 //   restartIds(id)   as after a quiet week
 //
 // Faults
@@ -57,6 +60,7 @@ class Telegram {
   kinds = DEFAULT_KINDS;
   groups = [];
   messages = new Map();
+  topics = new Map();
   files = new Map();
   presses = new Set();
   floods = new Map();
@@ -147,6 +151,10 @@ class Telegram {
 
   async send(params, html, file) {
     const chat = this.chat(params.chat_id);
+    const topic = params.message_thread_id && Number(params.message_thread_id);
+    if (topic && this.topics.get(topic)?.chat.id !== chat.id) {
+      throw badRequest('message thread not found');
+    }
     if (Buffer.byteLength(html) > 32_768) throw badRequest('text is too long');
     const text = params.parse_mode === 'HTML' ? shownText(html) : html;
     if (!file && !text.trim()) throw badRequest('message text is empty');
@@ -157,11 +165,13 @@ class Telegram {
     if (keys?.some(({ callback_data: data }) => !data || Buffer.byteLength(data) > 64)) {
       throw badRequest('BUTTON_DATA_INVALID');
     }
-    const message = this.addMessage({ chat, from: ME, text, reply_markup: params.reply_markup });
+    const { reply_markup } = params;
+    const message = this.addMessage({ chat, from: ME, text, reply_markup, ...inTopic(topic) });
     const linkPreview = !file && !params.link_preview_options?.is_disabled;
     const buttons = keys?.map((key) => key.text);
+    const to = String(chat.id);
     await this.server.deliver(
-      { to: String(chat.id), id: message.message_id, text, html, buttons, linkPreview, file },
+      { to, id: message.message_id, text, html, buttons, linkPreview, file, topic },
       {
         fail: refusal(503, 'Service Unavailable'),
         refuse: refusal(403, 'Forbidden: bot was blocked by the user'),
@@ -199,7 +209,10 @@ class Telegram {
       from: user(from, name),
       ...(said.t && { date: said.t }),
       ...(file ? { ...this.attach(file), caption: words } : { text: words }),
-      reply_to_message: this.messages.get(said.quote),
+      ...inTopic(said.topic),
+      media_group_id: said.album,
+      // In a topic, what replies to nothing else replies to the topic's opening.
+      reply_to_message: this.messages.get(said.quote ?? said.topic),
       forward_origin: said.forwarded && { type: 'hidden_user', date: 1, sender_user_name: 'Ana' },
       ...said.fields,
     });
@@ -208,6 +221,7 @@ class Telegram {
   }
 }
 
+const inTopic = (id) => id && { is_topic_message: true, message_thread_id: id };
 const user = (id, name = 'Someone') => ({ id: Number(id), is_bot: false, first_name: name });
 
 const METHODS = {
@@ -265,10 +279,19 @@ function people(telegram) {
   return {
     receive: (said) => telegram.receive(said),
     update: (raw) => telegram.queue(raw),
+    upload: (file) => telegram.attach(file),
     group({ name, id = -4000000001 - groups.length }) {
       groups.push({ id: Number(id), type: 'group', title: name });
       return String(id);
     },
+    openTopic(id) {
+      const created = { name: 'A topic', icon_color: 7322096 };
+      const chat = telegram.chat(id);
+      const opening = telegram.addMessage({ chat, from: ME, forum_topic_created: created });
+      telegram.topics.set(opening.message_id, opening);
+      return opening.message_id;
+    },
+    deleteTopic: (id) => void telegram.topics.delete(id),
     migrate(name, { quietly } = {}) {
       const group = telegram.group(name);
       const old = { ...group };

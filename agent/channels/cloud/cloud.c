@@ -1,6 +1,7 @@
 /* The WhatsApp Cloud API channel. Messages come in through the webhook listener, not from here. */
 #include "channels/cloud/cloud.h"
 
+#include "base/phone.h"
 #include "base/text.h"
 #include "channels/cloud/graph.h"
 #include "channels/reply_period.h"
@@ -11,6 +12,7 @@
 #include <string.h>
 
 #define MAX_PHOTO_BYTES (5 * 1000 * 1000)
+#define NOT_A_LISTED_RECIPIENT 131030
 #define MAX_BUTTONS 3
 #define TYPING_TIMEOUT_MS (5 * SECOND_MS)
 #define OFFICE "application/vnd.openxmlformats-officedocument."
@@ -204,6 +206,24 @@ static SendResult judge_failure(Cloud *self, Db *db, const Chat *chat, const Gra
     return is_refusal ? SEND_REFUSED : web_api_result_of(answer->status, problem);
 }
 
+/* A test number writes only to the numbers on its list, where Mexico's and Argentina's stand in
+ * another form than the one that they write from. */
+static GraphAnswer post(const Settings *settings, const Chat *chat, cJSON *message,
+                        GCancellable *cancel, GError **error)
+{
+    HttpRequest request = {.json = message, .never_repeat = true, .cancel = cancel};
+    GraphAnswer answer = graph_call(settings, "/messages", request, error);
+    const char *tried = json_text(message, "to");
+    g_auto(GStrv) forms = phone_forms(chat->key);
+    if (answer.code != NOT_A_LISTED_RECIPIENT || !tried || !forms[1])
+        return answer;
+    g_autofree char *other = g_strconcat("+", forms[text_is(tried + 1, forms[0])], NULL);
+    cJSON_ReplaceItemInObject(message, "to", cJSON_CreateString(other));
+    graph_answer_clear(&answer);
+    g_clear_error(error);
+    return graph_call(settings, "/messages", request, error);
+}
+
 /* error must not be NULL. */
 static SendResult send_part(Channel *channel, Db *db, const Chat *chat, const Outgoing *part,
                             SendReceipt *receipt, GCancellable *cancel, GError **error)
@@ -226,8 +246,7 @@ static SendResult send_part(Channel *channel, Db *db, const Chat *chat, const Ou
     } else {
         add_text(message, part);
     }
-    HttpRequest request = {.json = message, .never_repeat = true, .cancel = cancel};
-    g_auto(GraphAnswer) answer = graph_call(self->settings, "/messages", request, error);
+    g_auto(GraphAnswer) answer = post(self->settings, chat, message, cancel, error);
     if (!answer.is_ok)
         return judge_failure(self, db, chat, &answer, *error, receipt);
     receipt->external_id = g_strdup(json_text(json_first(json_get(answer.body, "messages")), "id"));

@@ -4,6 +4,7 @@
 #include "channels/cloud/cloud.h"
 #include "channels/cloud/graph.h"
 #include "channels/delivery.h"
+#include "channels/quote.h"
 #include "channels/reply_period.h"
 #include "channels/web_api.h"
 #include "store/external_ids.h"
@@ -69,7 +70,7 @@ static char *describe(const cJSON *message, Incoming *incoming)
         incoming->media_ref = json_text(content, "id");
         incoming->media_type = json_text(content, "mime_type");
         incoming->media_name = json_text(content, "filename");
-    } else if (text_is(type, "interactive")) {
+    } else if (json_get(content, "button_reply")) {
         text = g_strdup(json_text(content, "button_reply.id"));
         incoming->kind = web_api_read_button(text, incoming) ? incoming->kind : NULL;
         incoming->quoted = NULL; /* Its context is the question. */
@@ -82,10 +83,30 @@ static char *describe(const cJSON *message, Incoming *incoming)
     } else if (text_is(type, "contacts")) {
         incoming->kind = "contact";
         incoming->text = text = describe_contacts(content);
-    } else if (!text_is(type, "unsupported")) {
-        incoming->kind = NULL;
+    } else {
+        /* These three are not a person's doing, or only take a reaction back. */
+        bool is_silent =
+            !type ||
+            g_strv_contains((const char *[]){"system", "request_welcome", "reaction", NULL}, type);
+        incoming->kind = is_silent ? NULL : "unsupported";
+        incoming->text = json_text(content, "text");
     }
     return text;
+}
+
+/* Meta names what a message replies to only by its id. */
+static bool put(Db *db, const Chat *chat, const Incoming *incoming, const char *original_id)
+{
+    g_autoptr(Message) known =
+        incoming->answers ? NULL : external_message(db, chat->id, original_id);
+    if (!known)
+        return quote_put_reply(db, chat->id, incoming, NULL);
+    Incoming original = {.id = original_id,
+                         .kind = known->kind,
+                         .media_ref = known->media_ref,
+                         .media_type = known->media_type,
+                         .media_name = known->media_name};
+    return quote_put_reply(db, chat->id, incoming, &original);
 }
 
 static void store_message(Db *db, const cJSON *value, const cJSON *message)
@@ -119,7 +140,7 @@ static void store_message(Db *db, const cJSON *value, const cJSON *message)
                         json_get(message, "referral"),
     };
     G_GNUC_UNUSED g_autofree char *borrowed = describe(message, &incoming);
-    if (incoming.kind && inbox_put(db, chat->id, &incoming, clock_now()))
+    if (incoming.kind && put(db, chat, &incoming, json_text(message, "context.id")))
         chat_describe(db, chat->id, number ? number : scoped_id, incoming.sender_name);
 }
 

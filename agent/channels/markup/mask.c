@@ -6,6 +6,7 @@
 
 #define SIGNS "*_~\\&\t<(:|"
 #define FIRST_MASK 0xF6
+#define FILLER "\xF5" /* Passes for a letter, and shows as nothing. */
 #define BLANKS " \t\r"
 /* The parser pads every row to the header's width, which a huge header would make quadratic. */
 #define MAX_COLUMNS 32
@@ -21,6 +22,8 @@ typedef struct {
 
 char markup_unmask(char byte)
 {
+    if (byte == *FILLER)
+        return '\0';
     if ((guchar)byte < FIRST_MASK)
         return byte;
     return SIGNS[(guchar)byte - FIRST_MASK];
@@ -155,6 +158,52 @@ static void mask_extra_cells(char *line, size_t columns)
     }
 }
 
+static bool is_punctuation(const char *at)
+{
+    gunichar character = g_utf8_get_char_validated(at, -1);
+    return g_unichar_validate(character) && g_unichar_ispunct(character);
+}
+
+/* A mark between punctuation and a letter does not count for the parser, which also takes some
+ * punctuation for letters. A single star between
+ * ASCII signs is left so, since it is more likely to be arithmetic. */
+static bool needs_filler(const char *inside, const char *outside, bool is_single)
+{
+    if (!outside || !*outside || strchr(BLANKS, *outside) || g_ascii_ispunct(*outside))
+        return false;
+    return is_punctuation(inside) &&
+           (!is_single || (guchar)*inside > 127 || (guchar)*outside > 127);
+}
+
+/* Scripts without spaces write **注意：**这是 and は**「重要」**です. */
+static void append_with_fillers(GString *out, const char *line)
+{
+    static GRegex *emphasis;
+    if (g_once_init_enter(&emphasis))
+        g_once_init_leave(
+            &emphasis,
+            g_regex_new(
+                "(?<![*\\\\])(\\*{1,3}|~~)([^ \\t*~](?:.{0,500}?[^ \\t*~\\\\])?\?)\\1(?!\\*)",
+                G_REGEX_RAW | G_REGEX_DOTALL, 0, NULL));
+    g_autoptr(GMatchInfo) match = NULL;
+    const char *rest = line;
+    for (g_regex_match(emphasis, line, 0, &match); g_match_info_matches(match);
+         g_match_info_next(match, NULL)) {
+        int open = 0, first = 0, close = 0;
+        g_match_info_fetch_pos(match, 1, &open, &first);
+        g_match_info_fetch_pos(match, 2, &first, &close);
+        int marks = first - open;
+        g_string_append_len(out, rest, line + first - rest);
+        if (needs_filler(line + first, g_utf8_find_prev_char(line, line + open), marks == 1))
+            g_string_append(out, FILLER);
+        g_string_append_len(out, line + first, close - first);
+        rest = line + close;
+        if (needs_filler(g_utf8_find_prev_char(line, rest), rest + marks, marks == 1))
+            g_string_append(out, FILLER);
+    }
+    g_string_append(out, rest);
+}
+
 static void add_line(GString *out, Context *context, char *line)
 {
     char *end = line + strlen(line);
@@ -185,7 +234,7 @@ static void add_line(GString *out, Context *context, char *line)
     mask_paths(line);
     for (char *at = line; *at;)
         at = mask_next(at, markup_unmask(*(at == line ? " " : at - 1)));
-    g_string_append(out, line);
+    append_with_fillers(out, line);
 }
 
 char *markup_mask(const char *markdown)

@@ -4,5 +4,5 @@
 
 /* markdown must be valid UTF-8. The result is only for the parser. */
 char *markup_mask(const char *markdown);
-/* The sign that a byte stands for, or the byte itself. */
+/* The sign that a byte stands for, or the byte itself; 0 for one that stands for nothing. */
 char markup_unmask(char byte);

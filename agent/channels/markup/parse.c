@@ -37,6 +37,8 @@ void styled_text_clear(StyledText *styled)
 static void put_styled(Parser *parser, const char *text, size_t length, guint8 style)
 {
     for (size_t i = 0; i < length; i++) {
+        if (text[i] && !markup_unmask(text[i]))
+            continue;
         g_string_append_c(parser->out.text, markup_unmask(text[i]));
         g_byte_array_append(parser->out.styles, &style, 1);
     }
@@ -183,9 +185,9 @@ static void put_address(Parser *parser, const MD_ATTRIBUTE *address)
     gsize start = starts->len ? g_array_index(starts, gsize, starts->len - 1) : 0;
     g_array_set_size(starts, starts->len ? starts->len - 1 : 0);
     const char *label = parser->out.text->str + MIN(start, parser->out.text->len);
-    g_autofree char *url = g_strndup(address->size ? address->text : "", address->size);
-    for (char *at = url; *at; at++)
-        *at = markup_unmask(*at);
+    g_autofree char *url = g_malloc0(address->size + 1);
+    for (size_t i = 0, length = 0; i < address->size; i++)
+        length += (url[length] = markup_unmask(address->text[i])) != '\0';
     if (text_is(label, url + (g_str_has_prefix(url, "mailto:") ? strlen("mailto:") : 0)))
         return;
     g_autofree char *shown = *label ? g_strdup_printf(" (%s)", url) : g_strdup(url);

@@ -80,16 +80,14 @@ char *telegram_key(int64_t id)
 
 char *telegram_message_id(const Settings *settings, const cJSON *message)
 {
-    GString *id = g_string_new(NULL);
-    g_string_printf(id, "%" PRId64 ":%" PRId64 ":%" PRId64, telegram_bot_id(settings),
-                    json_int(message, "chat.id"), json_int(message, "message_id"));
-    if (json_bool(message, "is_topic_message") && json_int(message, "chat.id") < 0)
-        g_string_append_printf(id, "/%" PRId64, json_int(message, "message_thread_id"));
-    return g_string_free(id, false);
+    return g_strdup_printf("%" PRId64 ":%" PRId64 ":%" PRId64, telegram_bot_id(settings),
+                           json_int(message, "chat.id"), json_int(message, "message_id"));
 }
 
-const char *telegram_topic_of(const char *message_id)
+/* Outside topics, a thread is only a chain of replies. */
+char *telegram_topic_of(const cJSON *message)
 {
-    const char *slash = message_id ? strchr(message_id, '/') : NULL;
-    return slash ? slash + 1 : NULL;
+    return json_bool(message, "is_topic_message")
+               ? g_strdup_printf("%" PRId64, json_int(message, "message_thread_id"))
+               : NULL;
 }

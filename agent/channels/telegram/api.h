@@ -33,5 +33,5 @@ int64_t telegram_bot_id(const Settings *settings);
 char *telegram_key(int64_t id);
 /* An id for the store. Telegram numbers messages afresh for each bot and each chat. */
 char *telegram_message_id(const Settings *settings, const cJSON *message);
-/* The forum topic that such an id names, or NULL. Borrowed from it. */
-const char *telegram_topic_of(const char *message_id);
+/* NULL for a message outside topics. */
+char *telegram_topic_of(const cJSON *message);

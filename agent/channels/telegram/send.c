@@ -3,7 +3,8 @@
 #include "channels/telegram/api.h"
 #include "channels/telegram/updates.h"
 #include "channels/web_api.h"
-#include "store/external_ids.h"
+#include "store/messages.h"
+#include "store/topics.h"
 
 #include <string.h>
 
@@ -29,42 +30,39 @@ static void add_buttons(cJSON *message, const Outgoing *part)
     }
 }
 
-static void add_topic(cJSON *message, Db *db, const Outgoing *part)
+static void add_place(cJSON *request, const Chat *chat, const char *topic)
 {
-    g_autofree char *answered = external_answered(db, part->message_id);
-    const char *topic = telegram_topic_of(answered);
+    json_add_text(request, "chat_id", id_of(chat));
     if (topic)
-        json_add_int(message, "message_thread_id", g_ascii_strtoll(topic, NULL, 10));
+        json_add_int(request, "message_thread_id", g_ascii_strtoll(topic, NULL, 10));
 }
 
-static TelegramAnswer send_text(const Settings *settings, Db *db, const Chat *chat,
+static TelegramAnswer send_text(const Settings *settings, const Chat *chat, const char *topic,
                                 const Outgoing *part, GCancellable *cancel, GError **error)
 {
     g_autoptr(cJSON) message = cJSON_CreateObject();
-    json_add_text(message, "chat_id", id_of(chat));
+    add_place(message, chat, topic);
     json_add_text(message, "text", web_api_text(part));
     json_add_text(message, "parse_mode", "HTML");
     /* Telegram would fetch the link, and a link can carry data out. */
     cJSON_AddTrueToObject(cJSON_AddObjectToObject(message, "link_preview_options"), "is_disabled");
-    if (chat->is_group)
-        add_topic(message, db, part);
     if (part->choices)
         add_buttons(message, part);
-    if (!db_check(db, error))
-        return (TelegramAnswer){0};
     return telegram_call(settings, "sendMessage",
                          (HttpRequest){.json = message, .never_repeat = true, .cancel = cancel},
                          error);
 }
 
-static TelegramAnswer send_file(const Settings *settings, const Chat *chat, const Outgoing *part,
-                                GBytes *bytes, GCancellable *cancel, GError **error)
+static TelegramAnswer send_file(const Settings *settings, const Chat *chat, const char *topic,
+                                const Outgoing *part, GBytes *bytes, GCancellable *cancel,
+                                GError **error)
 {
     HttpPart form[] = {
         {"photo", .bytes = bytes, .filename = part->file_name},
         {"chat_id", id_of(chat)},
         {"caption", part->text},
         {"parse_mode", "HTML"},
+        {topic ? "message_thread_id" : NULL, topic},
         {0},
     };
     HttpRequest request = {.parts = form,
@@ -82,15 +80,39 @@ static TelegramAnswer send_file(const Settings *settings, const Chat *chat, cons
     return telegram_call(settings, "sendDocument", request, error);
 }
 
+static bool has_lost_topic(const TelegramAnswer *answer)
+{
+    const char *said = json_text(answer->body, "description");
+    return answer->status == 400 && said &&
+           (strstr(said, "thread not found") || strstr(said, "TOPIC_"));
+}
+
+/* What belongs to a topic that was deleted or closed goes to the general one. */
+static TelegramAnswer send_in(const Settings *settings, const Chat *chat, const char *topic,
+                              const Outgoing *part, GBytes *bytes, GCancellable *cancel,
+                              GError **error)
+{
+    TelegramAnswer answer = bytes ? send_file(settings, chat, topic, part, bytes, cancel, error)
+                                  : send_text(settings, chat, topic, part, cancel, error);
+    if (!topic || !has_lost_topic(&answer))
+        return answer;
+    telegram_answer_clear(&answer);
+    g_clear_error(error);
+    return send_in(settings, chat, NULL, part, bytes, cancel, error);
+}
+
 SendResult telegram_send(const Settings *settings, Db *db, const Chat *chat, const Outgoing *part,
                          SendReceipt *receipt, GCancellable *cancel, GError **error)
 {
     g_autoptr(GBytes) bytes = part->file ? web_api_read_file(part, error) : NULL;
     if (part->file && !bytes)
         return SEND_REFUSED;
+    g_autoptr(Message) message = message_get(db, part->message_id);
+    if (!db_check(db, error))
+        return SEND_RETRY;
     g_autoptr(GError) problem = NULL;
-    g_auto(TelegramAnswer) answer = bytes ? send_file(settings, chat, part, bytes, cancel, &problem)
-                                          : send_text(settings, db, chat, part, cancel, &problem);
+    g_auto(TelegramAnswer) answer =
+        send_in(settings, chat, message ? message->topic : NULL, part, bytes, cancel, &problem);
     if (answer.result) {
         receipt->external_id = telegram_message_id(settings, answer.result);
         receipt->sent_at = json_int(answer.result, "date") * SECOND_MS;
@@ -115,10 +137,11 @@ static void call_and_forget(const Settings *settings, const char *method, const 
     telegram_answer_clear(&answer);
 }
 
-void telegram_show_typing(const Settings *settings, const Chat *chat, GCancellable *cancel)
+void telegram_show_typing(const Settings *settings, Db *db, const Chat *chat, GCancellable *cancel)
 {
     g_autoptr(cJSON) action = cJSON_CreateObject();
-    json_add_text(action, "chat_id", id_of(chat));
+    g_autofree char *topic = topic_at_work(db, chat->id);
+    add_place(action, chat, topic);
     json_add_text(action, "action", "typing");
     call_and_forget(settings, "sendChatAction", action, cancel);
 }

@@ -170,11 +170,11 @@ static SendResult send_part(Channel *channel, Db *db, const Chat *chat, const Ou
     return telegram_send(((Telegram *)channel)->settings, db, chat, part, receipt, cancel, error);
 }
 
-static void show_typing(Channel *channel, G_GNUC_UNUSED Db *db, const Chat *chat, bool is_typing,
+static void show_typing(Channel *channel, Db *db, const Chat *chat, bool is_typing,
                         GCancellable *cancel)
 {
     if (is_typing) /* It ends by itself. */
-        telegram_show_typing(((Telegram *)channel)->settings, chat, cancel);
+        telegram_show_typing(((Telegram *)channel)->settings, db, chat, cancel);
 }
 
 static GBytes *download(Channel *channel, G_GNUC_UNUSED const Chat *chat, const char *media_ref,

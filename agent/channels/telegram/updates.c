@@ -2,7 +2,9 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "channels/quote.h"
 #include "channels/telegram/api.h"
+#include "channels/telegram/content.h"
 #include "channels/web_api.h"
 #include "store/external_ids.h"
 #include "store/notices.h"
@@ -11,15 +13,6 @@
 
 /* The store may have forgotten an older message, and would take its edit for a new order. */
 #define MAX_EDIT_AGE_MS DAY_MS
-
-static const struct {
-    const char *field, *kind, *usual_type;
-} media_fields[] = {
-    {"photo", "image", "image/jpeg"},    {"sticker", "sticker", "image/webp"},
-    {"voice", "voice", "audio/ogg"},     {"audio", "audio", "audio/mpeg"},
-    {"video", "video", "video/mp4"},     {"video_note", "video", "video/mp4"},
-    {"animation", "video", "video/mp4"}, {"document", "document", "application/octet-stream"},
-};
 
 static Chat *find_chat(Db *db, int64_t id)
 {
@@ -63,98 +56,79 @@ static void follow_move(Db *db, const cJSON *message)
         telegram_move_group(db, chat->id, to ? to : here);
 }
 
-static char *name_of(const cJSON *who)
+static bool addresses_bot(const cJSON *message, const cJSON *original, const char *text,
+                          int64_t bot_id, const char *bot_name)
 {
-    const char *title = json_text(who, "title");
-    return title ? g_strdup(title)
-                 : g_strjoin(" ", json_text(who, "first_name"), json_text(who, "last_name"), NULL);
-}
-
-static const char *text_or_caption(const cJSON *message)
-{
-    const char *text = json_text(message, "text");
-    return text ? text : json_text(message, "caption");
-}
-
-static const cJSON *entities_of(const cJSON *message)
-{
-    return json_get(message, json_get(message, "text") ? "entities" : "caption_entities");
-}
-
-static bool describe_media(const cJSON *message, Incoming *incoming)
-{
-    for (size_t i = 0; i < G_N_ELEMENTS(media_fields); i++) {
-        const cJSON *file = json_get(message, media_fields[i].field);
-        if (cJSON_IsArray(file)) /* A photo's sizes, the largest last. */
-            file = cJSON_GetArrayItem(file, cJSON_GetArraySize(file) - 1);
-        if (!file)
-            continue;
-        const char *type = json_text(file, "mime_type");
-        bool is_moving_sticker = json_bool(file, "is_animated") || json_bool(file, "is_video");
-        incoming->kind = media_fields[i].kind;
-        incoming->text = incoming->text ? incoming->text : json_text(file, "emoji");
-        incoming->media_ref = is_moving_sticker ? NULL : json_text(file, "file_id");
-        incoming->media_type = type ? type : media_fields[i].usual_type;
-        incoming->media_name = json_text(file, "file_name");
-        incoming->media_size = json_int(file, "file_size");
-        return true;
-    }
-    return false;
-}
-
-/* Sets the kind and returns the text of something that is neither words nor a file. */
-static char *describe_item(const cJSON *message, const char **kind)
-{
-    const cJSON *contact = json_get(message, "contact");
-    if (json_get(message, "location")) {
-        *kind = "location";
-        return web_api_describe_place(json_get(message, "location"),
-                                      json_text(message, "venue.title"),
-                                      json_text(message, "venue.address"));
-    }
-    if (contact) {
-        *kind = "contact";
-        g_autofree char *name = name_of(contact);
-        return g_strjoin(" ", name, json_text(contact, "phone_number"), NULL);
-    }
-    static const char *const others[] = {"poll", "checklist",    "story",
-                                         "dice", "rich_message", NULL};
-    for (const char *const *other = others; *other; other++)
-        if (json_get(message, *other))
-            *kind = text_is(*other, "rich_message") ? "unsupported" : *other;
-    return g_strdup(json_text(message, "poll.question"));
-}
-
-static bool addresses_bot(const cJSON *message, int64_t bot_id, const char *bot_name)
-{
-    JSON_EACH (entity, entities_of(message))
+    JSON_EACH (entity, telegram_entities_of(message))
         if (json_int(entity, "user.id") == bot_id)
             return true;
-    if (json_int(message, "reply_to_message.from.id") == bot_id)
+    if (json_int(original, "from.id") == bot_id)
         return true;
-    if (!bot_name || !text_or_caption(message))
+    if (!bot_name || !text)
         return false;
     g_autofree char *pattern = g_strdup_printf("(^/\\w+|\\B)@\\Q%s\\E\\b", bot_name);
-    return g_regex_match_simple(pattern, text_or_caption(message), G_REGEX_CASELESS, 0);
+    return g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
 }
 
-static char *text_of(const cJSON *message, const Incoming *incoming)
+/* What it replies to, here or in another chat. Any message in a topic replies to its opening. */
+static const cJSON *original_of(const cJSON *message)
 {
-    const char *words = text_or_caption(message);
-    if (!words)
-        return NULL;
-    GString *text = g_string_new(words);
-    /* A post's links hide behind labels. In the sender's own words they would count as typed. */
-    JSON_EACH (entity, incoming->is_forwarded ? entities_of(message) : NULL)
-        if (json_text(entity, "url"))
-            g_string_append_printf(text, "\n%s", json_text(entity, "url"));
-    return g_string_free(text, false);
+    const cJSON *original = json_get(message, "reply_to_message");
+    return original && !json_get(original, "forum_topic_created")
+               ? original
+               : json_get(message, "external_reply");
+}
+
+/* A hidden link is not the sender's own word, since pasted text can bring one along. */
+static void put_companions(Db *db, const Chat *chat, const Incoming *message,
+                           const TelegramContent *content)
+{
+    for (guint i = 0; i < content->files->len; i++) {
+        const Incoming *within = &g_array_index(content->files, Incoming, i);
+        g_autofree char *id = g_strdup_printf("%s:file%u", message->id, i);
+        Incoming file = quote_companion(message, id, within);
+        inbox_put(db, chat->id, &file, clock_now());
+    }
+    g_autofree char *id = g_strconcat(message->id, ":links", NULL);
+    Incoming links = quote_companion(message, id, &(Incoming){.kind = "links"});
+    links.text = content->links->str;
+    if (content->links->len && !message->is_forwarded)
+        inbox_put(db, chat->id, &links, clock_now());
+}
+
+static void put_message(Db *db, const Settings *settings, const Chat *chat, const cJSON *message,
+                        Incoming incoming, const TelegramContent *content)
+{
+    /* Someone who speaks as a channel or a group has a placeholder in "from". */
+    const cJSON *who = json_get(message, json_get(message, "sender_chat") ? "sender_chat" : "from");
+    g_autofree char *sender = telegram_key(json_int(who, "id"));
+    g_autofree char *name = telegram_name_of(who);
+    incoming.sender = sender;
+    incoming.sender_name = name;
+
+    bool has_companions = quote_takes_companion(db, chat->id, &incoming);
+    /* Nothing is gained by keeping them apart from what is outside text anyway, or a command. */
+    bool lists_links =
+        content->links->len && incoming.text && (incoming.is_forwarded || *incoming.text == '/');
+    g_autofree char *with_links =
+        lists_links ? g_strjoin("\n", incoming.text, content->links->str, NULL) : NULL;
+    incoming.text = lists_links ? with_links : incoming.text;
+
+    g_auto(TelegramContent) original = telegram_content_of(original_of(message));
+    g_autofree char *original_id = telegram_message_id(settings, original_of(message));
+    original.body.id = original_id;
+    if (original.links->len)
+        original.body.text =
+            g_string_append(g_string_append_c(original.text, '\n'), original.links->str)->str;
+    quote_put_reply(db, chat->id, &incoming, &original.body);
+    if (has_companions)
+        put_companions(db, chat, &incoming, content);
 }
 
 static void put(Db *db, const Chat *chat, const cJSON *who, Incoming incoming)
 {
     g_autofree char *sender = telegram_key(json_int(who, "id"));
-    g_autofree char *name = name_of(who);
+    g_autofree char *name = telegram_name_of(who);
     incoming.sender = sender;
     incoming.sender_name = name;
     inbox_put(db, chat->id, &incoming, clock_now());
@@ -169,35 +143,28 @@ static void store_message(Db *db, const Settings *settings, const char *bot_name
         log_debug("  telegram:%" PRId64 " is not allowed", json_int(message, "chat.id"));
         return;
     }
-    g_autofree char *title = name_of(json_get(message, "chat"));
+    g_autofree char *title = telegram_name_of(json_get(message, "chat"));
     chat_describe(db, chat->id, NULL, title);
 
     g_autofree char *id = telegram_message_id(settings, message);
-    const char *quote = json_text(message, "quote.text");
-    Incoming incoming = {
-        .id = id,
-        .sent_at = json_int(message, "date") * SECOND_MS,
-        .quoted = quote ? quote : text_or_caption(json_get(message, "reply_to_message")),
-        .is_forwarded = json_get(message, "forward_origin") || json_get(message, "via_bot"),
-        .is_addressed = addresses_bot(message, telegram_bot_id(settings), bot_name),
-        .is_edited = json_get(message, "edit_date"),
-    };
-    g_autofree char *text = text_of(message, &incoming);
-    incoming.text = text;
-    bool names_a_bot = text && g_regex_match_simple("^/\\w+@\\w+bot\\b", text, G_REGEX_CASELESS, 0);
-    if (chat->is_group && names_a_bot && !incoming.is_addressed)
-        return; /* A command for another bot. */
-    if (json_get(message, "text"))
-        incoming.kind = "text";
-    else if (!describe_media(message, &incoming)) {
-        g_free(text);
-        incoming.text = text = describe_item(message, &incoming.kind);
-    }
-
-    /* Someone who speaks as a channel or a group has a placeholder in "from". */
-    const cJSON *who = json_get(message, json_get(message, "sender_chat") ? "sender_chat" : "from");
-    if (incoming.kind && !(incoming.is_edited && incoming.sent_at < clock_now() - MAX_EDIT_AGE_MS))
-        put(db, chat, who, incoming);
+    g_autofree char *topic = telegram_topic_of(message);
+    g_auto(TelegramContent) content = telegram_content_of(message);
+    Incoming incoming = content.body;
+    incoming.id = id;
+    incoming.topic = topic;
+    incoming.album = json_text(message, "media_group_id");
+    incoming.sent_at = json_int(message, "date") * SECOND_MS;
+    incoming.quoted = json_text(message, "quote.text");
+    incoming.is_forwarded = json_get(message, "forward_origin") || json_get(message, "via_bot");
+    incoming.is_edited = json_get(message, "edit_date");
+    incoming.is_addressed = addresses_bot(message, original_of(message), incoming.text,
+                                          telegram_bot_id(settings), bot_name);
+    bool is_for_another_bot =
+        chat->is_group && !incoming.is_addressed && incoming.text &&
+        g_regex_match_simple("^/\\w+@\\w+bot\\b", incoming.text, G_REGEX_CASELESS, 0);
+    bool is_stale_edit = incoming.is_edited && incoming.sent_at < clock_now() - MAX_EDIT_AGE_MS;
+    if (incoming.kind && !is_for_another_bot && !is_stale_edit)
+        put_message(db, settings, chat, message, incoming, &content);
 }
 
 static void store_press(Db *db, const cJSON *press)
@@ -207,7 +174,8 @@ static void store_press(Db *db, const cJSON *press)
     g_autofree char *button = g_strdup(json_text(press, "data"));
     /* A press has no time, but it came after its question whatever our clock says. */
     int64_t asked_at = json_int(press, "message.date") * SECOND_MS;
-    Incoming incoming = {.id = id, .sent_at = MAX(clock_now(), asked_at)};
+    g_autofree char *topic = telegram_topic_of(json_get(press, "message"));
+    Incoming incoming = {.id = id, .sent_at = MAX(clock_now(), asked_at), .topic = topic};
     if (chat && web_api_read_button(button, &incoming))
         put(db, chat, json_get(press, "from"), incoming);
 }

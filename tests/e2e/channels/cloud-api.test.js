@@ -3,7 +3,9 @@ import { once } from 'node:events';
 import { connect, createServer } from 'node:net';
 import { test } from 'node:test';
 import { png } from '../../support/png.js';
-import { HOUR, MARTA, MARTA_ID, MINUTE, RUI, call, startWorld, until } from '../../support/world.js';
+import {
+  HOUR, MARTA, MARTA_ID, MINUTE, RUI, call, startWorld, until,
+} from '../../support/world.js';
 
 async function start(t, options) {
   const world = await startWorld(t, { cloud: true, ...options });
@@ -268,4 +270,29 @@ test("the token goes with a download only to Meta's own hosts", async (t) => {
   await cloud.waitForSent(1);
   assert.equal(visits, 0);
   assert.match(world.sql('SELECT media_problem FROM messages')[0].media_problem, /not one of Meta/);
+});
+
+test('a test number answers Mexico and Argentina in the form that it lists', async (t) => {
+  const recipients = [['525555550101', '5215555550101'], ['541155550102', '5491155550102']];
+  const accounts = recipients.map(([, account]) => account);
+  const { world, cloud, serve } = await start(t);
+  world.set({ WHATSAPP_ALLOWED_NUMBERS: accounts.join() });
+  cloud.listRecipients(recipients);
+  await serve();
+  for (const from of accounts) cloud.receive({ from, text: 'hola' });
+  assert.deepEqual((await cloud.waitForSent(2)).map(({ to }) => to).sort(), accounts);
+});
+
+test('a reply brings its quoted photo along, and an unknown kind leaves a trace', async (t) => {
+  const { cloud, model, say, serve } = await start(t);
+  await serve();
+  const data = png(2, 1, () => Buffer.alloc(2));
+  const picture = say(undefined, { file: { data, mimetype: 'image/png' } });
+  await cloud.waitForSent(1);
+  say('what is on this?', { quote: picture });
+  await cloud.waitForSent(2);
+  assert.deepEqual(model.requests[1].images.map((image) => image.data), [data]);
+  say(undefined, { fields: { type: 'order', order: { text: 'two of these' } } });
+  await cloud.waitForSent(3);
+  assert.match(model.requests[2].prompt, /\[unsupported\][^]*two of these/);
 });

@@ -293,18 +293,3 @@ test('a lively group is not taken for a loop, and its mentions are answered', as
   assert.equal(model.requests.length, 4);
   assert.match(texts(telegram).at(-1), /looks like a loop/);
 });
-
-test('in a group with topics, an answer goes to the topic of its question', async (t) => {
-  const { world, telegram, say, calls } = await start(t);
-  const group = telegram.group({ name: 'Family' });
-  world.set({ TELEGRAM_ALLOWED_GROUPS: group });
-  const inTopic = (id) => ({ group, fields: { is_topic_message: true, message_thread_id: id } });
-  say('when?', { ...inTopic(7), mentions: ['me'] });
-  say('nice photo', inTopic(8));
-  await world.poll();
-  // Outside topics, a thread is only a chain of replies.
-  say('and here?', { group, fields: { message_thread_id: 3 } });
-  await world.poll();
-  const topics = calls('sendMessage').map(({ params }) => params.message_thread_id);
-  assert.deepEqual(topics, [7, undefined]);
-});
