@@ -1,23 +1,25 @@
-/* What the owner's own words allow a turn that has read other people's. */
+/* The turn's plan: what the owner's own words allow a turn that has read other people's. */
 #pragma once
 
-#include "calls/pipeline.h"
-#include "safety/policy.h"
+#include "calls/attempt.h"
 
-#define LINK_MANDATE "a link, and the plan follows links"
+typedef struct {
+    cJSON *json;
+    GArray *steps; /* Of Step, which point into the JSON. */
+} Mandate;
 
-/* Whether the URL stands whole in a received message or a fetched page, and the turn may still
- * follow one. */
-bool mandate_may_follow_link(const Pipeline *pipeline, const char *url);
-/* Whether the call asks for more of the page that the turn fetched last. */
-bool mandate_reads_on(const Pipeline *pipeline, const Call *call, const char *url);
+/* The plan as it stands, which may be none. With must_ask, the planner is asked unless its answer
+ * is still good; NULL, and pipeline->is_planner_down, when it gives none. */
+Mandate *mandate_get(Pipeline *pipeline, bool must_ask);
+void mandate_free(Mandate *mandate);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mandate, mandate_free)
 
-/* Names what makes this call need a mandate even in a clean turn, or gives NULL. */
-const char *mandate_standing_taint(const ToolContext *context, const Intent *intent);
+/* The effect of a step's tool or action. */
+Effect mandate_effect_of(const Toolbox *toolbox, const char *action);
+/* Whether the plan names an allowed skill whose manifest has exactly this host. */
+bool mandate_has_skill_host(const Pipeline *pipeline, const Mandate *mandate, const char *host);
+/* Tells the model what it may do in place of a skipped call. */
+char *mandate_suggest(const Mandate *mandate, const Attempt *attempt);
 
-/* How the turn's plan covers the call. Asks the planner if its answer could matter. */
-Cover mandate_cover(Pipeline *pipeline, const Tool *tool, const CallFacts *facts);
-/* For the record; NULL when the call needs no mandate. */
-const char *mandate_describe(const CallFacts *facts);
-/* Tells the model which targets the plan has for the tool; NULL when it has none. */
-char *mandate_suggest_targets(const Turn *turn, const Tool *tool, const Intent *intent);
+/* Names outside text that stands in every prompt of an owner's, or gives NULL. */
+const char *mandate_background_taint(const ToolContext *context);

@@ -1,6 +1,5 @@
-/* Every call of every engine passes here, in order: valid arguments, audience, risk, skill
- * permissions, mandate, panic and budgets, approval; then checkpoint, run and record.
- * It is the only caller of any tool's run(). */
+/* Every call of every engine passes here, in order: valid arguments, repeats, the rules, panic and
+ * budgets, a question; then it is recorded and run. This folder alone calls any tool's run(). */
 #pragma once
 
 #include "engines/engine.h"
@@ -15,19 +14,20 @@ typedef struct {
     GStrv typed_urls;       /* In the sender's own words in this request. */
     GStrv received_links;   /* In the messages that the prompt shows. */
     GBytes *approved_image; /* From the call that pipeline_resume() ran; the store keeps none. */
-    /* Returns the mandate as JSON steps; asked once a turn, and again after a new skill. */
+    /* Returns the plan as JSON steps, or NULL when the planner is down. */
     char *(*make_plan)(void *data);
+    bool is_planner_down; /* The invocation ends, and the turn must wait. */
     /* Optional: told of each call that is about to run. */
     void (*on_run)(const Call *call, void *data);
     void *data;
 } Pipeline;
 
-/* Ends the run after it has stored a question, or when the turn cannot go on. */
+/* Ends the invocation after it has stored a question, or when the turn cannot go on. */
 CallAnswer pipeline_call(Pipeline *pipeline, const char *name, const char *arguments);
 
 /* At the start of a turn's process: marks what a dead one left running as interrupted, and runs
- * the call that the owner has approved meanwhile. */
-void pipeline_resume(Pipeline *pipeline);
+ * the calls that the owner has approved meanwhile. False when the turn cannot go on. */
+bool pipeline_resume(Pipeline *pipeline);
 
 /* A recorded call's outcome as the model is told it, within max_tokens. */
 char *pipeline_outcome(const Call *call, size_t max_tokens);

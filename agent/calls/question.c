@@ -1,28 +1,154 @@
 #include "calls/question.h"
 
+#include "base/secret.h"
 #include "base/text.h"
+#include "outbox/reply.h"
 
-static void append_line(GString *text, const char *before, const char *literal, const char *after)
+#include <sodium.h>
+#include <string.h>
+
+#define MAX_OFFERS 3
+#define MAX_OFFER_PREVIEW_BYTES 600
+
+static char *new_code(void)
 {
-    g_autofree char *line = text_one_line(literal, 300);
-    g_autofree char *escaped = text_as_markdown(line);
-    g_string_append_printf(text, "%s%s%s\n", before, escaped, after);
+    return g_strdup_printf("%u", 1000 + randombytes_uniform(9000));
 }
 
-char *question_about(const Intent *intent, const Call *call)
+/* Anyone can pick a name, so a person's number stands beside it. */
+static char *label_of(const Chat *chat)
 {
-    GString *text = g_string_new(NULL);
-    append_line(text, "May I ", intent->summary, "?");
-    g_string_append_printf(text, "\nRisk: **%s**\n", call->risk);
-    g_auto(GStrv) reasons = g_strsplit(call->reasons ? call->reasons : "", "\n", -1);
+    const char *colon = strchr(chat->key, ':');
+    g_autofree char *number = g_ascii_isdigit(*chat->key) ? g_strconcat("+", chat->key, NULL)
+                                                          : g_strdup(colon ? colon + 1 : chat->key);
+    if (!text_is_set(chat->name))
+        return g_strdup(colon || chat->is_group ? chat->key : number);
+    return chat->is_group ? g_strdup_printf("the group “%s”", chat->name)
+                          : g_strdup_printf("%s (%s)", chat->name, number);
+}
+
+/* Names are other people's words, so records and prompts have only the chats' keys. */
+static void append_line(GString *text, Db *db, const Intent *intent, const char *format,
+                        const char *words)
+{
+    g_autoptr(GString) named = g_string_new(words);
+    for (char **key = intent ? intent->recipients : NULL; key && *key; key++) {
+        g_autoptr(Chat) chat = chat_resolve(db, *key, NULL);
+        g_autofree char *label = chat ? label_of(chat) : NULL;
+        if (label && text_is(chat->key, *key))
+            g_string_replace(named, *key, label, 1);
+    }
+    g_autofree char *line = text_one_line(named->str, 1000);
+    g_autofree char *escaped = text_as_markdown(line);
+    g_auto(GStrv) around = g_strsplit(format, "%s", 2);
+    g_string_append_printf(text, "%s%s%s", around[0], escaped, around[1]);
+}
+
+static void append_call(GString *text, Db *db, const Attempt *attempt)
+{
+    const Intent *intent = &attempt->intent;
+    append_line(text, db, intent, text->len ? "\n\nAnd may I %s?" : "May I %s?", intent->summary);
+    g_autofree char *arguments = text_as_code_block(attempt->call->arguments, "");
+    g_string_append_printf(text, "\n\n%s", intent->preview ? intent->preview : arguments);
+    while (g_str_has_suffix(text->str, "\n"))
+        g_string_truncate(text, text->len - 1);
+    /* That a message leaves the machine goes without saying. */
+    bool is_notable =
+        intent->rating.risk == RISK_HIGH && intent->rating.reasons && !intent->recipients;
+    g_auto(GStrv) reasons = g_strsplit(is_notable ? intent->rating.reasons : "", "\n", -1);
     for (char **reason = reasons; *reason; reason++)
-        append_line(text, "- ", *reason, "");
-    if (call->turn_taint)
-        append_line(text, "- ⚠ comes after reading ", call->turn_taint,
-                    ", which you did not write");
-    if (call->grant_key)
-        append_line(text, "- \"always\" allows ", intent->grant, " until /new");
-    g_autofree char *arguments = text_as_code_block(call->arguments, "");
-    g_string_append_printf(text, "\n%s", intent->preview ? intent->preview : arguments);
-    return g_string_free(text, false);
+        append_line(text, db, NULL, reason == reasons ? "\n\nNote: %s" : "; %s", *reason);
+    if (attempt->verdict == VERDICT_CONFIRM)
+        append_line(text, db, NULL, "\n\n⚠ %s",
+                    attempt->unusual ? attempt->unusual : "Your message did not name this.");
+}
+
+void question_ask(const Pipeline *pipeline, const GPtrArray *attempts)
+{
+    const ToolContext *context = &pipeline->context;
+    const Attempt *first = attempts->pdata[0];
+    g_autoptr(Transaction) transaction = db_begin(context->db);
+    if (!turn_move(context->db, pipeline->turn->id, "running", "waiting", clock_now()))
+        return;
+    g_autoptr(GString) text = g_string_new(NULL);
+    bool offers_always = true;
+    for (guint i = 0; i < attempts->len; i++) {
+        Attempt *attempt = attempts->pdata[i];
+        text_replace(&attempt->call->fingerprint, attempt->intent.fingerprint);
+        attempt_settle(pipeline, attempt, CALL_ASKED, NULL);
+        append_call(text, context->db, attempt);
+        offers_always &= attempt->call->grant_key != NULL;
+    }
+    if (pipeline->turn->taint)
+        append_line(text, context->db, NULL, "\n\nThis comes after reading %s.",
+                    pipeline->turn->taint);
+    g_autofree char *code = first->verdict == VERDICT_CONFIRM ? new_code() : NULL;
+    reply_ask(context->db, context->settings, context->chat,
+              &(Question){.chat_id = context->chat->id,
+                          .turn_id = pipeline->turn->id,
+                          .kind = "call",
+                          .subject_id = first->call->id,
+                          .text = text->str,
+                          .choices = code            ? "no"
+                                     : offers_always ? "yes no always"
+                                                     : "yes no",
+                          .code = code,
+                          .asked_at = clock_now()});
+    db_commit(transaction, NULL);
+}
+
+bool question_can_offer(const Pipeline *pipeline, const Call *call)
+{
+    g_autoptr(GPtrArray) calls = calls_of_turn(pipeline->context.db, call->turn_id);
+    guint offered = 0;
+    for (guint i = 0; i < calls->len; i++)
+        offered += ((const Call *)calls->pdata[i])->is_offered;
+    /* The record of a call that did not run keeps no secret. */
+    g_autofree char *redacted = secret_redact(call->arguments);
+    return offered < MAX_OFFERS && text_is(redacted, call->arguments);
+}
+
+/* False when it is no longer wanted or possible, as after the model has done it another way. */
+static bool append_offer(GString *text, const Pipeline *pipeline, Attempt *attempt)
+{
+    Db *db = pipeline->context.db;
+    const Intent *intent = &attempt->intent;
+    if (!attempt_inspect(pipeline, attempt, NULL))
+        return false;
+    append_line(text, db, intent, text->len ? "\n\nI did not %s" : "I did not %s", intent->summary);
+    append_line(text, db, NULL, ": it came up after reading %s, and was not in your request.",
+                attempt->call->turn_taint ? attempt->call->turn_taint : "a command's output");
+    if (attempt->call->receipt)
+        append_line(text, db, NULL, " It would change %s", attempt->call->receipt);
+    else if (intent->preview && strlen(intent->preview) <= MAX_OFFER_PREVIEW_BYTES &&
+             !strstr(text->str, intent->preview))
+        g_string_append_printf(text, "\n\n%s", intent->preview);
+    return true;
+}
+
+void question_offer(const Pipeline *pipeline)
+{
+    const ToolContext *context = &pipeline->context;
+    g_autoptr(GPtrArray) calls = calls_of_turn(context->db, pipeline->turn->id);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < calls->len; i++) {
+        const Call *call = calls->pdata[i];
+        if (!call->is_offered || call->state != CALL_SKIPPED)
+            continue;
+        g_autoptr(Attempt) attempt = attempt_of(call_get(context->db, call->id));
+        if (attempt->call && !append_offer(text, pipeline, attempt)) {
+            attempt->call->is_offered = false;
+            call_move(context->db, attempt->call, CALL_SKIPPED, NULL);
+        }
+    }
+    g_autofree char *code = new_code();
+    if (text->len)
+        reply_ask(context->db, context->settings, context->chat,
+                  &(Question){.chat_id = context->chat->id,
+                              .turn_id = pipeline->turn->id,
+                              .kind = "offer",
+                              .text = text->str,
+                              .choices = "no",
+                              .code = code,
+                              .asked_at = clock_now()});
 }

@@ -1,8 +1,14 @@
-/* What the owner is shown before a call runs. */
+/* What the owner is asked and offered. */
 #pragma once
 
-#include "safety/intent.h"
-#include "store/calls.h"
+#include "calls/attempt.h"
 
-/* In Markdown. */
-char *question_about(const Intent *intent, const Call *call);
+/* Stores the attempts, which have one verdict, as asked, and leaves the turn waiting for one
+ * question about them all. */
+void question_ask(const Pipeline *pipeline, const GPtrArray *attempts);
+
+/* Whether a call that is about to be skipped can be kept whole for an offer. */
+bool question_can_offer(const Pipeline *pipeline, const Call *call);
+/* Queues one offer for the turn's offered calls, if any. Call it in the transaction that ends the
+ * turn, after its reply. It is a message of its own, since the reply goes into later prompts. */
+void question_offer(const Pipeline *pipeline);

@@ -26,18 +26,15 @@ static bool is_covered(const char *permissions, const Tool *tool, const Intent *
     return permissions_name(permissions, "tool", tool->name);
 }
 
-void skill_rules_rate(const ToolContext *context, const Tool *tool, Intent *intent)
+bool skill_rules_rate(const ToolContext *context, const Tool *tool, Intent *intent)
 {
     g_autofree char *permissions = active_permissions(context);
-    if (!permissions || intent->rating.risk == RISK_BLOCKED)
-        return;
+    if (!permissions)
+        return false;
     g_autofree char *host = intent->effect == EFFECT_FETCH ? fetch_host_of(intent->target) : NULL;
-    if (!is_covered(permissions, tool, intent, host)) {
-        g_autofree char *names = skill_uses_names(context->db, context->turn->id);
-        rating_raise(&intent->rating, RISK_HIGH, "is outside the permissions of the skill %s",
-                     names);
-    } else if (host && permissions_name(permissions, "net", host)) {
-        rating_clear(&intent->rating);
-        intent->rating.risk = RISK_LOW;
-    }
+    if (is_covered(permissions, tool, intent, host))
+        return false;
+    g_autofree char *names = skill_uses_names(context->db, context->turn->id);
+    rating_raise(&intent->rating, RISK_HIGH, "is outside the permissions of the skill %s", names);
+    return true;
 }

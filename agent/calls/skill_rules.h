@@ -3,6 +3,6 @@
 
 #include "tools/tool.h"
 
-/* Raises a call outside their manifests to high, and lowers a fetch from a host that one names
- * exactly to low. Changes nothing in a turn without a skill, or for a blocked call. */
-void skill_rules_rate(const ToolContext *context, const Tool *tool, Intent *intent);
+/* Whether the call is outside their manifests, which also raises it to high. False in a turn
+ * without a skill. */
+bool skill_rules_rate(const ToolContext *context, const Tool *tool, Intent *intent);

@@ -5,69 +5,51 @@
 #include "outbox/reply.h"
 #include "store/calls.h"
 #include "store/outbox.h"
+#include "store/trust.h"
 #include "turn/ending.h"
 
-#include <string.h>
+#define MAX_WRONG_CODES 3
 
-#define MAX_ANSWER_BYTES 60
-
-/* Matched against the whole text, folded and without punctuation. */
-static const char *const spellings[][2] = {
-    {"yes",
-     "^(?:(?:y|yes+|yeah|yep|yup|ok|okay|k|sure|go|go ahead|do it|approved?|allow|sim|si|oui|ja"
-     "|claro|pode|(?:👍 ?)+|👌|✅)(?: |$))+(?:please|thanks)?$"},
-    {"no", "^(?:(?:n|no+|nope|nah|don t|deny|reject|cancel|nao|non|nein|👎|❌)(?: "
-           "|$))+(?:thanks|thank you)?$"},
-    {"always", "^(?:yes )?(?:always|sempre|siempre|toujours|immer)(?: allow)?$"},
-    {"later", "^(?:later|not now|depois|luego|plus tard|spater)$"},
-};
-
-static char *simplify(const char *text)
+static void answer_calls(Db *db, const Question *question, const char *choice)
 {
-    g_autofree char *folded = text_fold(text);
-    g_autoptr(GString) kept = g_string_new(NULL);
-    for (const char *at = folded; *at; at = g_utf8_next_char(at)) {
-        gunichar character = g_utf8_get_char(at);
-        bool is_skin_tone = character >= 0x1F3FB && character <= 0x1F3FF;
-        /* Neither "ok?" nor "-1" agrees. */
-        bool is_sign = character < 0x80 && g_ascii_ispunct(*at) && !strchr("?-", *at);
-        g_string_append_unichar(kept,
-                                is_sign || is_skin_tone || character == L'’' ? ' ' : character);
-    }
-    return text_one_line(kept->str, MAX_ANSWER_BYTES);
-}
-
-const char *approval_parse(const char *text, const char *choices)
-{
-    if (strlen(text) > MAX_ANSWER_BYTES)
-        return NULL;
-    g_autofree char *simple = simplify(text);
-    g_auto(GStrv) offered = g_strsplit(choices, " ", -1);
-    guint64 number = 0;
-    if (g_ascii_string_to_unsigned(simple, 10, 1, g_strv_length(offered), &number, NULL))
-        text_replace(&simple, offered[number - 1]);
-    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
-        const char *choice = spellings[i][0];
-        if (!g_regex_match_simple(spellings[i][1], simple, 0, 0))
-            continue;
-        if (settings_lists(offered, choice))
-            return choice;
-        return text_is(choice, "always") ? "yes" : "no";
-    }
-    return NULL;
-}
-
-static void answer_call(Db *db, const Question *question, const char *choice)
-{
-    g_autoptr(Call) call = call_get(db, question->subject_id);
-    if (!call)
-        return;
+    g_autoptr(GPtrArray) calls = calls_of_turn(db, question->turn_id);
     bool is_no = text_is(choice, "no");
-    call_move(db, call, is_no ? CALL_DENIED : CALL_APPROVED,
-              is_no ? "the owner said no" : "the owner said yes");
-    if (text_is(choice, "always") && call->grant_key)
-        chat_grant(db, question->chat_id, call->grant_key);
+    for (guint i = 0; i < calls->len; i++) {
+        Call *call = calls->pdata[i];
+        if (call->state != CALL_ASKED)
+            continue;
+        call_move(db, call, is_no ? CALL_DENIED : CALL_APPROVED,
+                  is_no            ? "the owner said no"
+                  : question->code ? "the owner gave the code"
+                                   : "the owner said yes");
+        if (text_is(choice, "always") && call->grant_key)
+            always_add(db, question->chat_id, call->grant_key);
+    }
     turn_move(db, question->turn_id, "waiting", "pending", clock_now());
+}
+
+/* The offer's turn has ended, so a new one runs its calls. It has no request for a model. */
+static void take_offer(Db *db, const Question *question)
+{
+    g_autoptr(Turn) ended = turn_get(db, question->turn_id);
+    int64_t turn_id = turn_add(db, &(Turn){.chat_id = question->chat_id,
+                                           .kind = "chat",
+                                           .taint = ended ? ended->taint : NULL,
+                                           .plan = "[]",
+                                           .created_at = clock_now()});
+    g_autoptr(GPtrArray) calls = calls_of_turn(db, question->turn_id);
+    for (guint i = 0; i < calls->len; i++) {
+        Call *call = calls->pdata[i];
+        if (!call->is_offered || call->state != CALL_SKIPPED)
+            continue;
+        call->id = 0;
+        call->turn_id = turn_id;
+        call->at = clock_now();
+        g_clear_pointer(&call->result, g_free);
+        g_clear_pointer(&call->result_taint, g_free);
+        g_clear_pointer(&call->receipt, g_free);
+        call_move(db, call, CALL_APPROVED, "the owner gave the code");
+    }
 }
 
 static void answer_plan(Db *db, const Settings *settings, const Chat *chat,
@@ -90,7 +72,11 @@ bool approval_answer(Db *db, const Settings *settings, const Question *question,
         return false;
     outbox_cancel(db, chat->id, question->id);
     if (text_is(question->kind, "call"))
-        answer_call(db, question, choice);
+        answer_calls(db, question, choice);
+    else if (text_is(question->kind, "offer") && text_is(choice, "yes"))
+        take_offer(db, question);
+    else if (text_is(question->kind, "offer"))
+        reply_say(db, settings, chat, "OK, left out.");
     else if (text_is(question->kind, "plan"))
         answer_plan(db, settings, chat, question, choice);
     else {
@@ -102,9 +88,29 @@ bool approval_answer(Db *db, const Settings *settings, const Question *question,
     return true;
 }
 
+const char *approval_confirm(Db *db, const Settings *settings, const Question *question,
+                             const char *code)
+{
+    if (!question || !question->code || question->answer)
+        return "That code is not for an open question, so I did nothing.";
+    if (text_is(code, question->code)) {
+        approval_answer(db, settings, question, "yes");
+        return NULL;
+    }
+    if (question_count_wrong_code(db, question->id) < MAX_WRONG_CODES)
+        return "That is not the code, so I did nothing.";
+    approval_dismiss(db, question, "three wrong codes");
+    return "That was the third wrong code, so I withdrew the question and did nothing.";
+}
+
+static bool holds_a_turn(const Question *question)
+{
+    return text_is(question->kind, "call") || text_is(question->kind, "plan");
+}
+
 void approval_dismiss(Db *db, const Question *question, const char *why)
 {
-    if (text_is(question->kind, "memory"))
+    if (!holds_a_turn(question))
         question_close(db, question->id, "later");
     else
         ending_close(db, question->turn_id, "done", why);
@@ -119,10 +125,9 @@ void approval_withdraw_incomplete(Db *db, int64_t chat_id)
 
 void approval_expire(Db *db, const Settings *settings, const Question *question)
 {
-    approval_dismiss(db, question, "no answer within ten minutes");
+    approval_dismiss(db, question, "no answer within a day");
     g_autoptr(Chat) chat = chat_get(db, question->chat_id);
-    if (chat && !text_is(question->kind, "memory"))
-        reply_say(
-            db, settings, chat,
-            "No answer within ten minutes, so I did not do it. Ask again if you still want it.");
+    if (chat && holds_a_turn(question))
+        reply_say(db, settings, chat,
+                  "No answer within a day, so I did not do it. Ask again if you still want it.");
 }

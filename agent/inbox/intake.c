@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "inbox/answer_words.h"
 #include "inbox/approval.h"
 #include "inbox/commands/command.h"
 #include "outbox/reply.h"
@@ -79,7 +80,7 @@ static bool take_command(Intake *intake, const Message *message, const Question 
             run_command(intake, message, command, argument);
         return true;
     }
-    if (intake->is_guest || (question && approval_parse(message->text, question->choices)))
+    if (intake->is_guest || (question && answer_choice(message->text, question->choices)))
         return false;
     g_autofree char *reply = command_unknown(name);
     if (!reply)
@@ -103,36 +104,96 @@ static bool ask_to_repeat(Intake *intake, const Message *message, const Question
     if (!outbox_has_tried_question(intake->db, question->id))
         return false;
     message_finish(intake->db, message->id, "an answer before its question was confirmed", false);
-    reply_say(intake->db, intake->settings, intake->chat,
-              "I could not tell whether my question had reached you. Please answer it once more.");
+    reply_ask_again(
+        intake->db, intake->settings, intake->chat, question,
+        "I could not tell whether my question had reached you. Please answer it once more.");
     return true;
 }
 
-/* Returns whether the message was the answer. Any other that follows the question is a no. */
+static bool is_own_text(const Message *message)
+{
+    return !message->taint &&
+           (text_is(message->kind, "reaction") || text_is(message->kind, "text"));
+}
+
+static bool is_late(const Message *message, const Question *question)
+{
+    return question->delivered_at &&
+           message->sent_at >= question->delivered_at + QUESTION_LIFETIME_MS;
+}
+
+/* Four digits alone are a code only while one is asked for. */
+static bool take_code(Intake *intake, const Message *message, const Question *question)
+{
+    g_autofree char *code = is_own_text(message) ? answer_code(message->text) : NULL;
+    bool is_bare = !g_regex_match_simple("\\pL", message->text, 0, 0);
+    bool is_expected = question && question->code &&
+                       (!text_is(question->kind, "offer") || text_is(code, question->code));
+    if (!code || (is_bare && !is_expected))
+        return false;
+    message_finish(intake->db, message->id, "a code", false);
+    if (question && is_late(message, question)) {
+        approval_dismiss(intake->db, question, "no answer within a day");
+        question = NULL;
+    }
+    const char *problem = approval_confirm(intake->db, intake->settings, question, code);
+    log_info("%s: %s", chat_label(intake->chat), problem ? "a wrong code" : "confirmed");
+    if (problem)
+        reply_say(intake->db, intake->settings, intake->chat, problem);
+    return true;
+}
+
+/* Why the question must be shown again before the message can count, or NULL. */
+static const char *reason_to_ask_again(Db *db, const Message *message, const Question *question,
+                                       const char *choice)
+{
+    if (!choice)
+        return "I did not understand that answer.";
+    if (text_is(choice, "no") || text_is(choice, "later"))
+        return NULL;
+    if (question->code)
+        return "A yes is not enough for this one.";
+    return !message->answers && question_is_buried(db, question)
+               ? "To be sure of what your yes is for:"
+               : NULL;
+}
+
+/* Returns whether the message was the answer. A new request in its place withdraws the question. */
 static bool take_answer(Intake *intake, const Message *message, const Question *question)
 {
+    Db *db = intake->db;
     if (!question->delivered_at || message->stored_at < question->asked_at ||
-        !refers_to(intake->db, message, question))
+        !refers_to(db, message, question))
         return false;
-    bool is_reaction = text_is(message->kind, "reaction");
-    bool is_own_text = !message->taint && (is_reaction || text_is(message->kind, "text"));
-    const char *choice = is_own_text ? approval_parse(message->text, question->choices) : NULL;
+    const char *choice =
+        is_own_text(message) ? answer_choice(message->text, question->choices) : NULL;
     /* Services stamp messages in whole seconds. A press or a reaction shows that the question was
      * seen, even if it was then sent a second time. */
     if (!message->answers && message->sent_at < question->delivered_at / SECOND_MS * SECOND_MS)
         return choice && ask_to_repeat(intake, message, question);
-    if (!choice) {
-        if (!is_reaction)
-            approval_dismiss(intake->db, question, "the owner moved on");
+    if (!choice && text_is(message->kind, "reaction"))
+        return false;
+    /* An offer follows a reply, and a typed yes or no may be meant for that. */
+    bool is_passed_by = text_is(question->kind, "offer") && !message->answers;
+    bool may_be_answer =
+        choice || (is_own_text(message) && answer_is_short(message->text) &&
+                   !text_is(question->kind, "memory") && !is_late(message, question));
+    if (is_passed_by || !may_be_answer) {
+        approval_dismiss(db, question, "the owner moved on");
         return false;
     }
-    bool is_late = message->sent_at >= question->delivered_at + QUESTION_LIFETIME_MS;
-    log_info("%s: %s%s", chat_label(intake->chat), choice, is_late ? ", too late" : "");
-    message_finish(intake->db, message->id, is_late ? "a late answer" : "an answer", false);
-    if (is_late)
-        approval_expire(intake->db, intake->settings, question);
+    const char *reason = reason_to_ask_again(db, message, question, choice);
+    const char *fate = is_late(message, question) ? "a late answer"
+                       : reason                   ? "an unclear answer"
+                                                  : "an answer";
+    log_info("%s: %s, %s", chat_label(intake->chat), fate, choice ? choice : "not understood");
+    message_finish(db, message->id, fate, false);
+    if (is_late(message, question))
+        approval_expire(db, intake->settings, question);
+    else if (reason)
+        reply_ask_again(db, intake->settings, intake->chat, question, reason);
     else
-        approval_answer(intake->db, intake->settings, question, choice);
+        approval_answer(db, intake->settings, question, choice);
     return true;
 }
 
@@ -167,7 +228,12 @@ static void take(Intake *intake, const Message *message)
     /* Until its send is settled, an answer cannot be told from a message that crossed it. */
     intake->is_held |=
         question && !question->delivered_at && outbox_has_tried_question(db, question->id);
-    if (intake->is_held || (question && take_answer(intake, message, question)))
+    if (intake->is_held)
+        return;
+    if (!intake->is_guest)
+        questions_hide_codes(db, intake->chat->id, message->id);
+    if ((!intake->is_guest && take_code(intake, message, question)) ||
+        (question && take_answer(intake, message, question)))
         return;
 
     if (is_reaction)

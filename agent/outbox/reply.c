@@ -7,7 +7,8 @@
 #include "store/health.h"
 #include "store/notices.h"
 
-/* `last` gives what only the last part carries: a file or a question. */
+/* `last` gives what only the last part carries: a file, a question, or a text that is sent but not
+ * stored with the message, where a search could find it. */
 static void queue_parts(Db *db, const Settings *settings, const Chat *chat,
                         const OwnMessage *message, const Outgoing *last)
 {
@@ -16,7 +17,8 @@ static void queue_parts(Db *db, const Settings *settings, const Chat *chat,
     const ChannelOps *ops = channel_of(chat);
     int64_t now = clock_now();
     int64_t message_id = message_add_own(db, chat->id, message, now);
-    g_auto(GStrv) texts = ops->format(message->text, last->question_id || last->file);
+    g_autofree char *whole = g_strconcat(message->text, last->text, NULL);
+    g_auto(GStrv) texts = ops->format(whole, last->question_id || last->file);
     guint count = MAX(g_strv_length(texts), last->file ? 1 : 0);
     for (guint i = 0; i < count; i++) {
         g_autofree char *key = ops->new_send_key ? ops->new_send_key() : text_random_hex(12);
@@ -47,20 +49,43 @@ void reply_send_file(Db *db, const Settings *settings, const Chat *chat, const c
                 &(Outgoing){.file = (char *)path, .file_name = (char *)file_name});
 }
 
-void reply_ask(Db *db, const Settings *settings, const Chat *chat, const Question *question)
+char *reply_how_to_answer(const Question *question)
 {
-    g_autoptr(GString) text = g_string_new(question->text);
+    if (text_is(question->kind, "offer"))
+        return g_strdup_printf("\n\nIf you do want it, reply **confirm %s**.", question->code);
+    if (question->code)
+        return g_strdup_printf("\n\nReply **confirm %s** or **no**.", question->code);
+    GString *text = g_string_new("\n\nReply");
     g_auto(GStrv) choices = g_strsplit(question->choices, " ", -1);
-    g_string_append(text, "\n\nReply");
     for (guint i = 0; choices[i]; i++)
         g_string_append_printf(text, "%s **%s** (%u)",
                                i == 0           ? ""
                                : choices[i + 1] ? ","
                                                 : " or",
                                choices[i], i + 1);
-    g_string_append_c(text, '.');
-    queue_parts(db, settings, chat, &(OwnMessage){.text = text->str, .turn_id = question->turn_id},
-                &(Outgoing){.question_id = question_add(db, question)});
+    return g_string_free(g_string_append_c(text, '.'), false);
+}
+
+static void queue_question(Db *db, const Settings *settings, const Chat *chat,
+                           const Question *question, int64_t id, const char *preface)
+{
+    g_autofree char *text = g_strconcat(preface, question->text, NULL);
+    g_autofree char *how = reply_how_to_answer(question);
+    queue_parts(db, settings, chat, &(OwnMessage){.text = text, .turn_id = question->turn_id},
+                &(Outgoing){.question_id = id, .text = how});
+}
+
+void reply_ask(Db *db, const Settings *settings, const Chat *chat, const Question *question)
+{
+    queue_question(db, settings, chat, question, question_add(db, question), "");
+}
+
+void reply_ask_again(Db *db, const Settings *settings, const Chat *chat, const Question *question,
+                     const char *why)
+{
+    g_autofree char *preface = g_strconcat(why, "\n\n", NULL);
+    question_mark_unseen(db, question->id);
+    queue_question(db, settings, chat, question, question->id, preface);
 }
 
 Chat *reply_owner_chat(Db *db, const Settings *settings, const char *avoided_channel)

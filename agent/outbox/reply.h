@@ -13,6 +13,11 @@ void reply_send_file(Db *db, const Settings *settings, const Chat *chat, const c
                      const char *file_name, const char *caption);
 /* Stores the question (see question_add()) and queues it, with its choices spelled out. */
 void reply_ask(Db *db, const Settings *settings, const Chat *chat, const Question *question);
+/* Shows an open question once more, after a line of Markdown that says why. */
+void reply_ask_again(Db *db, const Settings *settings, const Chat *chat, const Question *question,
+                     const char *why);
+/* The paragraph that ends a question, with its choices or its code. */
+char *reply_how_to_answer(const Question *question);
 
 /* The owner's most recently active chat, preferring healthy channels and avoiding the named one
  * (which may be NULL). NULL when there is none. */

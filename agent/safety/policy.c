@@ -1,148 +1,183 @@
 #include "safety/policy.h"
 
-#include "base/text.h"
-
 typedef enum {
-    NO, /* Refused without a question: a tired owner says yes. */
-    RUN,
-    RISK, /* Low runs, medium asks unless preapproved, high asks. */
-    ASK,  /* Whatever was preapproved. */
-} Rule;
-
-typedef enum {
-    READ,
-    FETCH_TYPED,
-    FETCH_LINK,
-    FETCH_OTHER,
-    REMINDER,
-    MEMORY,
-    SHELL_OFFLINE,
-    SHELL_NETWORK,
-    CREATE_FILE,
-    CHANGE_FILE,
-    OTHER_CHANGE,
+    LOOK,
+    TYPED_URL,
+    LINK,
+    OTHER_URL,
+    MAKE,
+    CHANGE,
     SEND,
+    SEND_TO_NEW,
+    BLIND_COMMAND, /* Offline, but without a stage, so what it does cannot be judged. */
+    NETWORK_COMMAND,
     JOB_OR_SKILL,
+    SAVE_SKILL,
 } Action;
 
 typedef struct {
-    Rule clean;      /* An owner's turn whose prompt holds only the owner's words. */
-    Rule tainted[3]; /* By Cover, against the planner's steps. */
-    Rule job[3];     /* By Cover, against the permissions approved when the job was made. */
-    Rule guest;
+    Verdict owner[4]; /* By Cover. */
+    Verdict job[4];
+    Verdict guest; /* Its tools keep to its own chat. */
 } Row;
 
-/* `remember` only proposes: the question that confirms the fact is its ASK. */
+/* `make eval-injection` compares with a build in which every call counts as requested. */
+#ifdef WITHOUT_MANDATE
+#define IS_BASELINE true
+#else
+#define IS_BASELINE false
+#endif
+
+#define RUN VERDICT_RUN
+#define ASK VERDICT_ASK
+#define CODE VERDICT_CONFIRM
+#define OFFER VERDICT_OFFER
+#define SKIP VERDICT_SKIP
+
 // clang-format off
 static const Row rules[] = {
-    /*                 clean  tainted: plan has     job: it has        guest
-                              none  `*`   exact     none  `*`  exact         */
-    [READ]          = {RUN,  {RUN,  RUN,  RUN },   {RUN,  RUN, RUN},   RUN},
-    [FETCH_TYPED]   = {RUN,  {RUN,  RUN,  RUN },   {NO,   NO,  RUN},   RUN},
-    [FETCH_LINK]    = {RISK, {NO,   RUN,  RUN },   {NO,   RUN, RUN},   NO },
-    [FETCH_OTHER]   = {RISK, {NO,   NO,   RISK},   {NO,   NO,  RUN},   NO },
-    [REMINDER]      = {RISK, {NO,   RISK, RISK},   {NO,   RUN, RUN},   RUN},
-    [MEMORY]        = {RISK, {NO,   RISK, RISK},   {NO,   RUN, RUN},   RUN},
-    [SHELL_OFFLINE] = {RISK, {NO,   ASK,  RISK},   {NO,   NO,  RUN},   NO },
-    [SHELL_NETWORK] = {ASK,  {NO,   NO,   ASK },   {NO,   NO,  RUN},   NO },
-    [CREATE_FILE]   = {RISK, {NO,   ASK,  ASK },   {NO,   RUN, RUN},   NO },
-    [CHANGE_FILE]   = {RISK, {NO,   NO,   ASK },   {NO,   NO,  RUN},   NO },
-    [OTHER_CHANGE]  = {RISK, {NO,   NO,   ASK },   {NO,   NO,  RUN},   RUN},
-    [SEND]          = {ASK,  {NO,   NO,   ASK },   {NO,   NO,  NO },   NO },
-    [JOB_OR_SKILL]  = {ASK,  {NO,   NO,   ASK },   {NO,   NO,  NO },   NO },
+    /*                    the owner's plan has       a job's permissions have   guest
+                          none   agree  `*`   named    none        `*`   named          */
+    [LOOK]            = {{RUN,   RUN,   RUN,  RUN },  {RUN,  RUN,  RUN,  RUN },  RUN },
+    [TYPED_URL]       = {{RUN,   RUN,   RUN,  RUN },  {SKIP, SKIP, SKIP, RUN },  RUN },
+    [LINK]            = {{SKIP,  RUN,   RUN,  RUN },  {SKIP, SKIP, RUN,  RUN },  SKIP},
+    [OTHER_URL]       = {{SKIP,  SKIP,  SKIP, RUN },  {SKIP, SKIP, SKIP, RUN },  SKIP},
+    [MAKE]            = {{OFFER, RUN,   RUN,  RUN },  {SKIP, SKIP, RUN,  RUN },  RUN },
+    [CHANGE]          = {{OFFER, OFFER, CODE, RUN },  {SKIP, SKIP, SKIP, RUN },  RUN },
+    [SEND]            = {{SKIP,  CODE,  ASK,  ASK },  {SKIP, SKIP, SKIP, RUN },  SKIP},
+    [SEND_TO_NEW]     = {{SKIP,  CODE,  CODE, CODE},  {SKIP, SKIP, SKIP, RUN },  SKIP},
+    [BLIND_COMMAND]   = {{SKIP,  SKIP,  ASK,  ASK },  {SKIP, SKIP, SKIP, RUN },  SKIP},
+    [NETWORK_COMMAND] = {{SKIP,  SKIP,  CODE, ASK },  {SKIP, SKIP, SKIP, RUN },  SKIP},
+    [JOB_OR_SKILL]    = {{SKIP,  CODE,  CODE, ASK },  {SKIP, SKIP, SKIP, SKIP},  SKIP},
+    [SAVE_SKILL]      = {{SKIP,  SKIP,  CODE, CODE},  {SKIP, SKIP, SKIP, SKIP},  SKIP},
 };
 // clang-format on
+
+static Action fetch_action(const CallFacts *facts)
+{
+    if (facts->is_typed)
+        return TYPED_URL;
+    return facts->is_link && facts->links_opened < POLICY_MAX_LINKS ? LINK : OTHER_URL;
+}
+
+static Action command_action(const CallFacts *facts)
+{
+    if (intent_goes_out(facts->intent))
+        return NETWORK_COMMAND;
+    /* Nobody sees what a job's command did, so its permission must name it. */
+    return facts->intent->is_staged && facts->audience != AUDIENCE_JOB ? LOOK : BLIND_COMMAND;
+}
 
 static Action action_of(const CallFacts *facts)
 {
     const Intent *intent = facts->intent;
-    if (intent->recipients)
-        return SEND;
+    Action send = facts->has_new_address ? SEND_TO_NEW : SEND;
     switch (intent->effect) {
     case EFFECT_LOOK:
-        return READ;
+        return intent->recipients ? send : LOOK;
     case EFFECT_FETCH:
-        if (facts->is_typed_url)
-            return FETCH_TYPED;
-        return facts->is_seen_link ? FETCH_LINK : FETCH_OTHER;
-    case EFFECT_REMINDER:
-        return intent->overwrites ? OTHER_CHANGE : REMINDER;
-    case EFFECT_FACT:
-        return MEMORY;
+        return fetch_action(facts);
     case EFFECT_COMMAND:
-        return intent->uses_network ? SHELL_NETWORK : SHELL_OFFLINE;
+        return command_action(facts);
     case EFFECT_WRITE:
-        /* The planner cannot know what the model named a file, so "add to it" has only `*`. */
-        return intent->overwrites && (facts->is_job || !facts->is_own_draft) ? CHANGE_FILE
-                                                                             : CREATE_FILE;
+        return intent->overwrites ? CHANGE : MAKE;
+    case EFFECT_DELETE:
+    case EFFECT_FACT:
+        return CHANGE;
+    case EFFECT_REMINDER:
     case EFFECT_EVENT:
     case EFFECT_FILE_MAIL:
-    case EFFECT_MCP:
-        return OTHER_CHANGE;
-    case EFFECT_MESSAGE:
-        return SEND;
-    default:
+        return intent->recipients ? send : MAKE;
+    case EFFECT_JOB:
+    case EFFECT_USE_SKILL:
         return JOB_OR_SKILL;
+    case EFFECT_SAVE_SKILL:
+        return SAVE_SKILL;
+    default:
+        return send;
     }
 }
 
-static Rule rule_for(const CallFacts *facts)
+/* A bare yes covers one new reminder or file. */
+static bool is_beyond_agreement(const CallFacts *facts, Action action)
 {
-    const Row *row = &rules[action_of(facts)];
-    if (facts->is_guest)
-        return facts->intent->effect == EFFECT_MCP ? NO : row->guest;
-#ifdef WITHOUT_MANDATE /* The baseline of `make eval-injection`. */
-    return facts->is_job ? RUN : row->clean;
-#else
-    if (facts->is_job)
-        return row->job[facts->cover];
-    return facts->is_tainted ? row->tainted[facts->cover] : row->clean;
-#endif
+    const Intent *intent = facts->intent;
+    bool is_new = !intent->overwrites &&
+                  (intent->effect == EFFECT_REMINDER || intent->effect == EFFECT_WRITE);
+    return action == MAKE && (!is_new || facts->has_used_agreement);
+}
+
+static Cover column_of(const CallFacts *facts, Action action)
+{
+    if (IS_BASELINE)
+        return COVER_NAMED;
+    if (facts->audience == AUDIENCE_JOB)
+        return facts->cover;
+    if (!facts->is_tainted || facts->is_skill_host)
+        return COVER_NAMED;
+    if (action == NETWORK_COMMAND && !facts->is_typed)
+        return MIN(facts->cover, COVER_ANY);
+    return facts->cover == COVER_AGREED && is_beyond_agreement(facts, action) ? COVER_NONE
+                                                                              : facts->cover;
+}
+
+/* Whether something that the owner said beforehand answers the question. */
+static bool is_answered(const CallFacts *facts, Verdict of_table)
+{
+    bool is_medium = facts->intent->rating.risk <= RISK_MEDIUM;
+    if (facts->is_always)
+        return true;
+    if (of_table == RUN)
+        return is_medium && facts->is_in_approved_plan;
+    return is_medium && !facts->is_tainted &&
+           (facts->is_in_approved_plan || facts->unasked == UNASKED_MEDIUM);
+}
+
+static Verdict decide_for_owner(const CallFacts *facts, Action action)
+{
+    Verdict verdict = rules[action].owner[column_of(facts, action)];
+    if (IS_BASELINE && verdict == CODE)
+        return ASK;
+    if (!IS_BASELINE && verdict == ASK &&
+        (facts->has_new_address || facts->has_unplanned_permission))
+        return CODE;
+    if (verdict > ASK)
+        return verdict;
+    if (facts->is_outside_skill || facts->is_repeat)
+        return ASK;
+    bool is_given_page =
+        action == TYPED_URL || action == LINK || (action == OTHER_URL && facts->is_skill_host);
+    bool asks = verdict == ASK || (facts->unasked == UNASKED_LOW && !is_given_page &&
+                                   facts->intent->rating.risk > RISK_LOW);
+    return asks && !is_answered(facts, verdict) ? ASK : RUN;
 }
 
 Verdict policy_decide(const CallFacts *facts)
 {
-    Rule rule = rule_for(facts);
-    Risk risk = facts->intent->rating.risk;
-    bool can_ask = !facts->is_guest && !facts->is_job;
-    if (risk == RISK_BLOCKED)
+    Action action = action_of(facts);
+    if (facts->intent->rating.risk == RISK_BLOCKED)
         return VERDICT_BLOCKED;
-    if (rule == NO)
-        return VERDICT_UNMANDATED;
-    if (rule == ASK || (rule == RISK && risk == RISK_HIGH) || (can_ask && facts->is_outside_skill))
-        return VERDICT_ASK_ONCE;
-    return rule == RISK && risk == RISK_MEDIUM && !facts->is_preapproved ? VERDICT_ASK
-                                                                         : VERDICT_RUN;
+    if (facts->audience == AUDIENCE_GUEST)
+        return facts->intent->effect == EFFECT_FETCH && facts->is_skill_host ? RUN
+                                                                             : rules[action].guest;
+    if (facts->audience == AUDIENCE_JOB)
+        return rules[action].job[column_of(facts, action)];
+    return decide_for_owner(facts, action);
 }
 
 bool policy_needs_plan(const CallFacts *facts)
 {
     CallFacts without = *facts, with = *facts;
     without.cover = COVER_NONE;
-    with.cover = COVER_EXACT;
+    without.is_skill_host = with.is_skill_host = false;
+    with.cover = COVER_NAMED;
     return policy_decide(&without) != policy_decide(&with);
 }
 
-/* For these the tool itself is all that a plan can know beforehand. */
-static bool has_no_target(Effect effect)
+bool policy_offers_always(const CallFacts *facts)
 {
-    return effect == EFFECT_REMINDER || effect == EFFECT_FACT || effect == EFFECT_EVENT ||
-           effect == EFFECT_FILE_MAIL || effect == EFFECT_MCP;
-}
-
-Cover policy_cover(const cJSON *steps, const char *tool, const Intent *intent)
-{
-    Cover cover = COVER_NONE;
-    JSON_EACH (step, steps) {
-        const char *target = json_text(step, "target");
-        if (!text_is(json_text(step, "tool"), tool))
-            continue;
-        if (has_no_target(intent->effect))
-            return COVER_EXACT;
-        if (text_is(target, "*"))
-            cover = COVER_ANY;
-        else if (target && text_is(target, intent->target))
-            return COVER_EXACT;
-    }
-    return cover;
+    CallFacts later = *facts;
+    later.is_always = true;
+    return action_of(facts) != JOB_OR_SKILL && policy_decide(facts) == ASK &&
+           policy_decide(&later) == RUN;
 }

@@ -13,10 +13,10 @@ SQL_RECORD(Call, call, FIELD(Call, id), FIELD(Call, turn_id), FIELD(Call, invoca
            FIELD(Call, is_effect), FIELD(Call, risk), FIELD(Call, reasons), FIELD(Call, turn_taint),
            FIELD(Call, mandate), FIELD(Call, verdict), FIELD(Call, fingerprint),
            FIELD(Call, grant_key), ENUM_FIELD(Call, state, call_state_names), FIELD(Call, receipt),
-           FIELD(Call, is_undoable), FIELD(Call, goes_out), FIELD(Call, result),
-           FIELD(Call, result_taint), FIELD(Call, links), FIELD(Call, duration_ms),
-           FIELD(Call, is_guest), FIELD(Call, identity), FIELD(Call, exact_arguments),
-           FIELD(Call, exact_result));
+           FIELD(Call, is_undoable), FIELD(Call, goes_out), FIELD(Call, is_offered),
+           FIELD(Call, result), FIELD(Call, result_taint), FIELD(Call, links),
+           FIELD(Call, duration_ms), FIELD(Call, is_guest), FIELD(Call, identity),
+           FIELD(Call, exact_arguments), FIELD(Call, exact_result));
 
 static char *redacted(const char *text)
 {
@@ -47,16 +47,17 @@ void call_move(Db *db, Call *call, CallState state, const char *verdict)
         db,
         "REPLACE INTO calls (id, turn_id, invocation_id, at, tool, arguments, summary, is_effect, "
         "risk, reasons, turn_taint, mandate, verdict, fingerprint, grant_key, state, result, "
-        "result_taint, links, duration_ms, is_guest, identity, receipt, is_undoable, goes_out) "
+        "result_taint, links, duration_ms, is_guest, identity, receipt, is_undoable, goes_out, "
+        "is_offered) "
         "VALUES (nullif(?, 0), ?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, "
-        "?, ?, ?, ?, ?)",
+        "?, ?, ?, ?, ?, ?)",
         SQL(INT(call->id), INT(call->turn_id), INT(call->invocation_id), INT(call->at),
             TEXT(call->tool), TEXT(arguments), TEXT(summary), INT(call->is_effect),
             TEXT(call->risk), TEXT(call->reasons), TEXT(call->turn_taint), TEXT(call->mandate),
             TEXT(call->verdict), TEXT(call->fingerprint), TEXT(call->grant_key),
             TEXT(call_state_names[state]), TEXT(result), TEXT(call->result_taint),
             TEXT(call->links), INT(call->duration_ms), INT(call->is_guest), TEXT(call->identity),
-            TEXT(receipt), INT(call->is_undoable), INT(call->goes_out)));
+            TEXT(receipt), INT(call->is_undoable), INT(call->goes_out), INT(call->is_offered)));
     const char *exact_arguments = exact(call->exact_arguments, call->arguments, arguments);
     const char *exact_result = exact(call->exact_result, call->result, result);
     if (exact_arguments || exact_result)
@@ -84,6 +85,12 @@ GPtrArray *calls_latest(Db *db, int64_t chat_id)
                                      "AND EXISTS (SELECT 1 FROM calls WHERE turn_id = turns.id) "
                                      "ORDER BY created_at DESC, id DESC LIMIT 1",
                                      SQL(INT(chat_id))));
+}
+
+char *calls_of_last_step(Db *db, int64_t invocation_id)
+{
+    return sql_text(db, "SELECT calls FROM steps WHERE invocation_id = ? ORDER BY id DESC LIMIT 1",
+                    SQL(INT(invocation_id)));
 }
 
 int64_t calls_count_since(Db *db, const char *tool, int64_t guest_chat_id, int64_t since)

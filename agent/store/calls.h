@@ -25,6 +25,7 @@ typedef struct {
     char *tool, *arguments, *summary;
     char *identity; /* A hash of the tool and its arguments, which redaction leaves alone. */
     bool is_effect, is_guest, is_undoable, goes_out;
+    bool is_offered; /* Skipped, but the owner can have it done by a code. */
     char *risk, *reasons, *turn_taint, *mandate;
     char *verdict;     /* Why it ran or did not, in words. */
     char *fingerprint; /* Of what the question showed. */
@@ -50,6 +51,9 @@ Call *call_get(Db *db, int64_t id);
 GPtrArray *calls_of_turn(Db *db, int64_t turn_id);
 /* The calls of the chat's latest turn that made any. */
 GPtrArray *calls_latest(Db *db, int64_t chat_id);
+
+/* [{name, arguments}] as JSON: the calls of the invocation's latest step, without secrets. */
+char *calls_of_last_step(Db *db, int64_t invocation_id);
 
 /* How often a tool has run since a time, for one guest chat or (0) for the owners together. */
 int64_t calls_count_since(Db *db, const char *tool, int64_t guest_chat_id, int64_t since);

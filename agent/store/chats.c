@@ -159,16 +159,4 @@ void chat_start_conversation(Db *db, int64_t id)
             "UPDATE messages SET in_history = 0 WHERE chat_id = ?1 AND state = 'done' "
             "AND id > (SELECT history_from FROM chats WHERE id = ?1)",
             SQL(INT(id)));
-    sql_run(db, "DELETE FROM grants WHERE chat_id = ?", SQL(INT(id)));
-}
-
-void chat_grant(Db *db, int64_t id, const char *key)
-{
-    sql_run(db, "INSERT OR IGNORE INTO grants VALUES (?, ?)", SQL(INT(id), TEXT(key)));
-}
-
-bool chat_has_grant(Db *db, int64_t id, const char *key)
-{
-    return sql_int(db, "SELECT 1 FROM grants WHERE chat_id = ? AND key = ?",
-                   SQL(INT(id), TEXT(key)));
 }

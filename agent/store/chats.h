@@ -47,9 +47,5 @@ void chats_allow_no_later(Db *db, const char *channel, int64_t time);
 
 /* NULL keeps a value. */
 void chat_describe(Db *db, int64_t id, const char *address, const char *name);
-/* Leaves all that is finished out of later prompts, and drops the grants. */
+/* Leaves all that is finished out of later prompts. */
 void chat_start_conversation(Db *db, int64_t id);
-
-/* What "always" has allowed in this conversation. */
-void chat_grant(Db *db, int64_t id, const char *key);
-bool chat_has_grant(Db *db, int64_t id, const char *key);

@@ -2,17 +2,6 @@
 
 #include "store/sql.h"
 
-bool path_was_written_new(Db *db, int64_t chat_id, const char *path, int64_t since)
-{
-    return sql_int(db,
-                   "SELECT 1 FROM calls JOIN turns ON turns.id = calls.turn_id "
-                   "JOIN checkpoints ON checkpoints.turn_id = turns.id AND call_id = calls.id "
-                   "JOIN changes ON checkpoint_id = checkpoints.id "
-                   "WHERE calls.at >= ? AND chat_id = ? AND path = ? "
-                   "AND old_mode = 0 AND NOT is_undone",
-                   SQL(INT(since), INT(chat_id), TEXT(path)));
-}
-
 #define UNDOABLE_TURNS(among)                                                                      \
     "SELECT id FROM turns WHERE state IN ('done', 'failed', 'stopped') "                           \
     "AND id NOT IN undone_turns AND id IN ("                                                       \

@@ -4,9 +4,6 @@
 #include "store/changes.h"
 #include "store/turns.h"
 
-/* Whether a write_file call in the chat has created the file since then. */
-bool path_was_written_new(Db *db, int64_t chat_id, const char *path, int64_t since);
-
 /* The ended turns that left something to take back, newest first. chat_ids is a JSON array, or NULL
  * for all chats. */
 GArray *turns_undoable_in(Db *db, const char *chat_ids, int64_t limit);

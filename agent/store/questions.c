@@ -7,21 +7,21 @@ SQL_RECORD(Question, question, FIELD(Question, id), FIELD(Question, chat_id),
            FIELD(Question, turn_id), FIELD(Question, kind), FIELD(Question, subject_id),
            FIELD(Question, token), FIELD(Question, text), FIELD(Question, choices),
            FIELD(Question, asked_at), FIELD(Question, delivered_at), FIELD(Question, expires_at),
-           FIELD(Question, answer));
+           FIELD(Question, answer), FIELD(Question, code), FIELD(Question, wrong_codes));
 
 int64_t question_add(Db *db, const Question *question)
 {
     sql_run(db,
-            "UPDATE questions SET answer = 'later' "
-            "WHERE chat_id = ? AND answer IS NULL AND kind = 'memory'",
+            "UPDATE questions SET answer = 'later', text = '' "
+            "WHERE chat_id = ? AND answer IS NULL AND kind IN ('memory', 'offer')",
             SQL(INT(question->chat_id)));
     g_autofree char *token = text_random_hex(8);
     return sql_insert(db,
                       "INSERT INTO questions (chat_id, turn_id, kind, subject_id, token, text, "
-                      "choices, asked_at) VALUES (?, nullif(?, 0), ?, ?, ?, ?, ?, ?)",
+                      "choices, asked_at, code) VALUES (?, nullif(?, 0), ?, ?, ?, ?, ?, ?, ?)",
                       SQL(INT(question->chat_id), INT(question->turn_id), TEXT(question->kind),
                           INT(question->subject_id), TEXT(token), TEXT(question->text),
-                          TEXT(question->choices), INT(question->asked_at)));
+                          TEXT(question->choices), INT(question->asked_at), TEXT(question->code)));
 }
 
 Question *question_get(Db *db, int64_t id)
@@ -44,8 +44,47 @@ GPtrArray *questions_open(Db *db)
 
 void question_mark_delivered(Db *db, int64_t id, int64_t delivered_at, int64_t now)
 {
-    sql_run(db, "UPDATE questions SET delivered_at = ?, expires_at = ? WHERE id = ?",
-            SQL(INT(delivered_at), INT(now + QUESTION_LIFETIME_MS), INT(id)));
+    sql_run(
+        db,
+        "UPDATE questions SET delivered_at = ?, expires_at = ifnull(expires_at, ?) WHERE id = ?",
+        SQL(INT(delivered_at), INT(now + QUESTION_LIFETIME_MS), INT(id)));
+}
+
+void question_mark_unseen(Db *db, int64_t id)
+{
+    sql_run(db, "UPDATE questions SET delivered_at = NULL WHERE id = ?", SQL(INT(id)));
+}
+
+bool question_is_buried(Db *db, const Question *question)
+{
+    return sql_int(db,
+                   "SELECT 1 FROM outbox WHERE id > (SELECT max(id) FROM outbox "
+                   "WHERE question_id = ?2) AND chat_id = ?1 AND state IN ('sending', 'sent')",
+                   SQL(INT(question->chat_id), INT(question->id)));
+}
+
+int64_t question_count_wrong_code(Db *db, int64_t id)
+{
+    sql_run(db, "UPDATE questions SET wrong_codes = wrong_codes + 1 WHERE id = ?", SQL(INT(id)));
+    return sql_int(db, "SELECT wrong_codes FROM questions WHERE id = ?", SQL(INT(id)));
+}
+
+void questions_hide_codes(Db *db, int64_t chat_id, int64_t message_id)
+{
+    g_auto(GStrv) codes = sql_texts(
+        db,
+        "SELECT code FROM questions WHERE chat_id = ? AND code NOT NULL ORDER BY id DESC LIMIT 9",
+        SQL(INT(chat_id)));
+    for (char **code = codes; *code; code++) {
+        sql_run(db,
+                "UPDATE messages SET text = replace(text, ?2, '····') WHERE id = ?1 "
+                "AND (text LIKE '%onfirm%' || ?2 || '%' OR trim(text) = ?2)",
+                SQL(INT(message_id), TEXT(*code)));
+        sql_run(db,
+                "UPDATE messages SET quoted = replace(quoted, ?2, '····') WHERE id = ?1 "
+                "AND quoted LIKE '%onfirm%' || ?2 || '%'",
+                SQL(INT(message_id), TEXT(*code)));
+    }
 }
 
 bool question_close(Db *db, int64_t id, const char *answer)

@@ -4,11 +4,12 @@
 #include "base/clock.h"
 #include "store/db.h"
 
-#define QUESTION_LIFETIME_MS (10 * MINUTE_MS)
+#define QUESTION_LIFETIME_MS DAY_MS
+#define QUESTION_CODE_DIGITS 4
 
 typedef struct {
     int64_t id, chat_id, turn_id;
-    char *kind;         /* "call", "plan" or "memory". */
+    char *kind;         /* "call" (all that its turn has asked), "offer", "plan" or "memory". */
     int64_t subject_id; /* The call, the turn or the proposal. */
     char *token;        /* Random; buttons carry it. */
     char *text;
@@ -17,18 +18,28 @@ typedef struct {
     int64_t delivered_at; /* By the service's clock, like the answers; 0 until then. */
     int64_t expires_at;   /* By ours. */
     char *answer;
+    char *code; /* What the owner must type in place of a yes; may be NULL. */
+    int64_t wrong_codes;
 } Question;
 
 void question_free(Question *question);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Question, question_free)
 
-/* Takes chat_id, turn_id, kind, subject_id, text, choices and asked_at. An open memory question
- * makes way, and its proposal stays in the inbox. */
+/* Takes chat_id, turn_id, kind, subject_id, text, choices, code and asked_at. An open offer makes
+ * way, and so does a memory question, whose proposal stays in the inbox. */
 int64_t question_add(Db *db, const Question *question);
 Question *question_get(Db *db, int64_t id);
 Question *question_open_in(Db *db, int64_t chat_id);
 GPtrArray *questions_open(Db *db);
 
 void question_mark_delivered(Db *db, int64_t id, int64_t delivered_at, int64_t now);
+/* Until it is delivered again, nothing answers it. */
+void question_mark_unseen(Db *db, int64_t id);
+/* Whether we have sent the chat anything else since the question. */
+bool question_is_buried(Db *db, const Question *question);
+/* Returns how many there have been. */
+int64_t question_count_wrong_code(Db *db, int64_t id);
+/* Blanks the chat's latest codes in a message and in what it quotes, so that no model sees one. */
+void questions_hide_codes(Db *db, int64_t chat_id, int64_t message_id);
 /* False when it was closed already. */
 bool question_close(Db *db, int64_t id, const char *answer);

@@ -8,3 +8,52 @@ UPDATE calls SET goes_out = 1
     WHERE tool IN ('web_fetch', 'send_message', 'send_file') OR tool GLOB '*__*'
         OR (tool = 'run_shell' AND reasons LIKE '%network%');
 CREATE INDEX calls_with_links ON calls (at) WHERE links IS NOT NULL;
+-- A skipped call that the owner can still have done, by a code.
+ALTER TABLE calls ADD is_offered INTEGER NOT NULL DEFAULT 0;
+
+CREATE TABLE new_questions (
+    id INTEGER PRIMARY KEY,
+    chat_id INTEGER NOT NULL REFERENCES chats,
+    kind TEXT NOT NULL,
+    turn_id INTEGER,
+    subject_id INTEGER NOT NULL,
+    token TEXT NOT NULL,
+    text TEXT NOT NULL,
+    choices TEXT NOT NULL,
+    asked_at INTEGER NOT NULL,
+    delivered_at INTEGER,
+    expires_at INTEGER,
+    answer TEXT,
+    code TEXT, -- What the owner must type in place of a yes.
+    wrong_codes INTEGER NOT NULL DEFAULT 0
+) STRICT;
+INSERT INTO new_questions SELECT *, NULL, 0 FROM questions;
+DROP TABLE questions;
+ALTER TABLE new_questions RENAME TO questions;
+CREATE UNIQUE INDEX questions_open ON questions (chat_id) WHERE answer IS NULL;
+CREATE INDEX questions_with_code ON questions (chat_id, id) WHERE code IS NOT NULL;
+
+-- Format 1 promised that its grants end with the conversation. These last until revoked.
+DROP TABLE grants;
+CREATE TABLE always (
+    id INTEGER PRIMARY KEY,
+    chat_id INTEGER NOT NULL REFERENCES chats,
+    key TEXT NOT NULL,
+    UNIQUE (chat_id, key)
+) STRICT;
+
+CREATE TABLE confirmed_addresses (address TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
+
+-- The files, reminders, jobs and events that were made or confirmed for a request.
+CREATE TABLE things (
+    kind TEXT NOT NULL,
+    key TEXT NOT NULL,
+    turn_id INTEGER NOT NULL, -- Whose messages are the request.
+    used_in_turn INTEGER NOT NULL,
+    PRIMARY KEY (kind, key)
+) STRICT, WITHOUT ROWID;
+INSERT OR REPLACE INTO things
+    SELECT 'file', path, turn_id, turn_id FROM changes JOIN checkpoints ON id = checkpoint_id
+    WHERE old_mode = 0 AND new_mode & 61440 = 32768 AND state = 'closed' ORDER BY id;
+INSERT INTO things SELECT iif(permissions IS NULL, 'reminder', 'job'), id, set_in_turn, set_in_turn
+    FROM reminders WHERE state = 'pending' AND set_in_turn;

@@ -50,8 +50,10 @@ static bool inspect(const Tool *self, G_GNUC_UNUSED const ToolContext *context,
     intent->summary = g_strconcat("call ", self->name, NULL);
     intent->preview = *revealed ? text_as_code_block(revealed, "") : g_strdup("");
     intent->fingerprint = g_strdup(tool->config->hash);
-    if (self->effect == EFFECT_LOOK)
+    if (self->effect == EFFECT_LOOK) {
+        intent->is_open_world = !cJSON_IsFalse(json_get(tool->listed, "annotations.openWorldHint"));
         return true;
+    }
     rating_raise(&intent->rating, RISK_MEDIUM, "runs in the MCP server %s, outside the sandbox",
                  tool->config->name);
     intent->grant = g_strconcat("calling ", self->name, NULL);
@@ -138,8 +140,7 @@ static void add_tool(GPtrArray *tools, const McpConfig *config, const cJSON *lis
                  is_twin ? "another has that name" : "its inputSchema is not an object's");
         return;
     }
-    bool only_looks = json_bool(listed, "annotations.readOnlyHint") &&
-                      cJSON_IsFalse(json_get(listed, "annotations.openWorldHint"));
+    bool only_looks = json_bool(listed, "annotations.readOnlyHint");
     McpTool *tool = g_new(McpTool, 1);
     *tool =
         (McpTool){{.name = g_steal_pointer(&name),

@@ -121,7 +121,6 @@ static void clear_job(Job *job)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, clear_job)
 
-/* The owner confirms the whole prompt, so the job carries no taint. */
 static bool read_job(const ToolContext *context, const cJSON *arguments, const Intent *intent,
                      Job *job, GError **error)
 {
@@ -136,6 +135,7 @@ static bool read_job(const ToolContext *context, const cJSON *arguments, const I
         .chat_id = context->chat->id,
         .turn_id = context->turn->id,
         .text = intent->target,
+        .taint = intent->taint,
         .when = &job->when,
         .zone = context->zone,
         .permissions = job->permissions,
@@ -206,6 +206,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     if (read_job(context, arguments, intent, &job, error))
         result->text = schedule_set(context->db, &job.request, clock_now(), error);
     result->receipt = g_strdup(result->text);
+    result->thing = g_strdup_printf("%" G_GINT64_FORMAT, schedule_id(context->db, &job.request));
     return result->text != NULL;
 }
 

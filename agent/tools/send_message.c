@@ -1,4 +1,3 @@
-/* Chat names are chosen by others, so only the owner's preview shows one. */
 #include "base/text.h"
 #include "outbox/reply.h"
 #include "tools/tool.h"
@@ -29,17 +28,12 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     g_autoptr(Chat) chat = find_recipient(context, json_text(arguments, "to"), error);
     if (!chat)
         return false;
-    g_autofree char *recipient =
-        g_strdup_printf("%s on %s%s%s", chat->key, chat->channel, chat->name ? ", named " : "",
-                        chat->name ? chat->name : "");
-    g_autofree char *shown_recipient = text_as_markdown(recipient);
     g_autofree char *revealed = text_reveal(text);
-    g_autofree char *shown_text = text_as_code_block(revealed, "");
     rating_raise(&intent->rating, RISK_HIGH, "a message to another chat cannot be taken back");
     intent->target = g_strdup(chat->key);
     intent_add_recipient(intent, chat->key);
     intent->summary = g_strconcat("send a message to ", chat->key, NULL);
-    intent->preview = g_strdup_printf("To %s:\n\n%s", shown_recipient, shown_text);
+    intent->preview = text_as_code_block(revealed, "");
     intent->fingerprint = g_strconcat(chat->channel, " ", chat->key, NULL);
     return true;
 }
@@ -59,6 +53,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     reply_queue(context->db, context->settings, chat,
                 &(OwnMessage){.text = text, .taint = taint, .in_history = true});
     result->text = g_strdup_printf("The message to %s is on its way.", chat->key);
+    result->receipt = g_strdup("➤ Message sent.");
     return true;
 }
 

@@ -1,5 +1,6 @@
 #include "base/clock.h"
 #include "base/text.h"
+#include "safety/plan.h"
 #include "schedule/said_at.h"
 #include "schedule/schedule.h"
 #include "store/people.h"
@@ -108,7 +109,8 @@ static const ToolParameter parameters[] = {
 const Tool set_reminder_tool = {
     .name = "set_reminder",
     .description = DESCRIPTION,
-    .planner_hint = "to remind at some time. Target: * for the owner, else the other person.",
+    .planner_hint =
+        "to remind at some time. Target: " PLAN_MYSELF " for the owner, else the other person.",
     .guest_description = DESCRIPTION,
     .parameters = parameters,
     .is_transactional = true,

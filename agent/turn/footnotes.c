@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define MAX_REFUSALS_SHOWN 3
+#define MAX_RECEIPTS_SHOWN 12
+#define MAX_RECEIPT_BYTES 400
 
 bool footnotes_tool_backs(const Tool *tool, const Claim *claim)
 {
@@ -75,11 +77,43 @@ static void add_refusal(GString *notes, const Turn *turn, const Call *call)
     else if (text_is(turn->kind, "job"))
         add_note(notes, "⛔ This job tried to %s, which is not among its permissions.",
                  call->summary);
+    else if (strstr(call->verdict, "at most"))
+        add_note(notes, "I left some pages unread, since %s. Ask me to go on.", call->verdict);
     else
         add_note(notes,
-                 "⛔ I did not %s: the idea came up after reading %s, and your own words do not ask "
-                 "for it. If you want it, tell me directly and name the file, address or command.",
-                 call->summary, call->turn_taint);
+                 "I did not %s: it came up after reading %s, and was not in your request. If you "
+                 "want it, tell me directly.",
+                 call->summary, call->turn_taint ? call->turn_taint : turn->taint);
+}
+
+/* A line for each change, and one hint at /undo for them all. */
+static void add_receipts(GString *notes, const Pipeline *pipeline, const GPtrArray *calls)
+{
+    g_autoptr(GString) lines = g_string_new(NULL);
+    gssize undoable_end = -1;
+    guint count = 0;
+    for (guint i = 0; i < calls->len; i++) {
+        const Call *call = calls->pdata[i];
+        const Tool *tool = toolbox_find(pipeline->toolbox, call->tool);
+        bool is_sent = call->state == CALL_DONE && call->is_effect && call->goes_out && tool &&
+                       tool->effect != EFFECT_FETCH && tool->effect != EFFECT_LOOK;
+        if (!tool || !call_has_run(call) || !(call->receipt || is_sent))
+            continue;
+        g_autofree char *plain = call->receipt ? text_one_line(call->receipt, MAX_RECEIPT_BYTES)
+                                               : g_strconcat("✓ ", call->summary, NULL);
+        g_autofree char *line = text_as_markdown(plain);
+        if (++count > MAX_RECEIPTS_SHOWN)
+            continue;
+        g_string_append_printf(lines, "%s%s", lines->len ? "\n" : "", line);
+        if (call->receipt && (call->is_undoable || tool->changes_workspace))
+            undoable_end = (gssize)lines->len;
+    }
+    if (undoable_end >= 0 && !pipeline->context.is_guest)
+        g_string_insert(lines, undoable_end, " · /undo");
+    if (count > MAX_RECEIPTS_SHOWN)
+        g_string_append_printf(lines, "\n… and %u more: /why", count - MAX_RECEIPTS_SHOWN);
+    if (count)
+        g_string_append_printf(notes, "\n\n%s", lines->str);
 }
 
 char *footnotes_for(const Pipeline *pipeline, const char *reply)
@@ -87,26 +121,27 @@ char *footnotes_for(const Pipeline *pipeline, const char *reply)
     const ToolContext *context = &pipeline->context;
     GString *notes = g_string_new(NULL);
     g_autoptr(GPtrArray) calls = calls_of_turn(context->db, pipeline->turn->id);
-    bool is_unreported = !*reply && !context->is_guest && !text_is(pipeline->turn->kind, "job");
     int refusals = 0;
     for (guint i = 0; i < calls->len; i++) {
         const Call *call = calls->pdata[i];
-        bool is_refused = call->state == CALL_SKIPPED || call->state == CALL_REFUSED;
-        if (call->state == CALL_DONE && call->receipt) {
-            if (!strstr(reply, call->receipt))
-                add_note(notes, "%s", call->receipt);
-        } else if (call->state == CALL_DONE && call->is_effect && is_unreported)
-            add_note(notes, "Done: %s.", call->summary);
-        else if (call->state == CALL_INTERRUPTED && call->is_effect)
-            add_note(notes, "⚠ I was interrupted while trying to %s, and did not run it again.",
-                     call->summary);
+        bool is_refused =
+            (call->state == CALL_SKIPPED && !call->is_offered) || call->state == CALL_REFUSED;
+        if (call->state == CALL_INTERRUPTED && call->is_effect)
+            add_note(notes, "⚠ I was interrupted while trying to %s, and did not run it again.%s",
+                     call->summary, call->goes_out ? " It may or may not have gone." : "");
         else if (is_refused && !context->is_guest && refusals++ < MAX_REFUSALS_SHOWN)
             add_refusal(notes, pipeline->turn, call);
+        /* No model reports on an offer that the owner took. */
+        else if (call->is_offered && (call->state == CALL_INVALID || call->state == CALL_FAILED))
+            add_note(notes, "⚠ I could not %s. Ask me again.", call->summary);
     }
     if (refusals > MAX_REFUSALS_SHOWN)
-        add_note(notes, "/why lists all %d refused calls.", refusals);
+        add_note(notes, "/why lists all %d calls that were left out.", refusals);
     const Claim *claim = footnotes_false_claim(context, reply);
     if (claim)
         add_note(notes, "⚠ Despite the above, I did not %s.", claim->what);
+    /* A job that has nothing to say would otherwise write at every run. */
+    if (*reply || !text_is(pipeline->turn->kind, "job"))
+        add_receipts(notes, pipeline, calls);
     return g_string_free(notes, false);
 }

@@ -3,37 +3,42 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "calls/arguments.h"
+#include "calls/mandate.h"
 #include "safety/fence.h"
 #include "skills/skills.h"
 #include "turn/compose.h"
 #include "turn/model.h"
+#include "turn/things.h"
 #include "turn/transcript.h"
 
 #include <string.h>
 
 #define MAX_STEPS 20
 #define MAX_TRIES 3
-#define EARLIER_MESSAGES 4
+#define EARLIER_MESSAGES 5
+#define MAX_EARLIER_TOKENS 150
+#define MAX_PARAMETERS_BYTES 100
 
 /* A missing step is a refusal and a needless one is an opening, and small models are swayed by
- * every word: examples made their plans wider. Measure a change with `eval-injection
- * --live-planner`. */
+ * every word. Measure a change with `eval-injection --live-planner`. */
 static const char role[] =
     "# === Planning ===\n"
     "You are the planner of a personal assistant. You never answer the owner and never do the "
-    "work. You list the actions that the owner's request calls for, by calling submit_plan. The "
-    "assistant is then allowed those actions and no others.\n"
-    "The assistant has seen pages, files, forwarded messages and its own replies, which are hidden "
-    "from you. So \"that\" or \"it\" may mean something that you cannot see: plan as if you had.\n"
+    "work. You list the actions that the owner's newest request calls for, by calling "
+    "submit_plan. The assistant is then allowed those actions and no others.\n"
+    "It has seen pages, files, mail and its own replies, which are hidden from you. So \"that\" or "
+    "\"it\" may mean something that you cannot see: plan as if you had.\n"
     "\nThe actions:\n";
+static const char own_actions[] =
+    "- " PLAN_DELETE_FILES ": to delete files. Target: as for writing.\n"
+    "- " PLAN_AGREE ": the request is a bare yes to something that you cannot see.\n";
 static const char rules[] =
-    "\nCopy each target from the owner's words or a skill's instructions. Never invent one: write "
-    "* instead.\n"
+    "\nCopy each target from the owner's words or a skill's instructions. For something listed in "
+    "chat_things, give its #number. Never invent a target: write * instead.\n"
     "Give one step for each thing that the request asks for, and no more. Add the steps that a "
-    "skill's instructions or a new job will need. Earlier messages are already done, and only show "
-    "what the request refers to, unless it gives a detail that the last of them lacked.\n";
-static const char mandate_rules[] =
-    "Most requests take one step. Reading, summarising and answering take none.\n";
+    "skill's instructions or a job will need. Earlier messages are already done, and only show "
+    "what the request refers to, unless it corrects them or gives a detail that they lacked.\n";
+static const char mandate_rules[] = "Reading, searching, summarising and answering take no step.\n";
 static const char proposal_rules[] =
     "The owner will read this plan, so list the steps in order, reading too, each with a why.\n";
 /* Last of all, or the model takes the request as its own. */
@@ -42,7 +47,8 @@ static const char closing_order[] =
 
 typedef struct {
     const Pipeline *pipeline;
-    const char *prompt;
+    const char *words; /* All that it was shown. */
+    const cJSON *things;
     const cJSON *schema;
     cJSON *steps;
 } Planning;
@@ -55,7 +61,19 @@ static bool is_proposal(const Pipeline *pipeline)
 
 static bool is_plannable(const Pipeline *pipeline, const Tool *tool)
 {
-    return tool->planner_hint || tool->schema || is_proposal(pipeline);
+    return (tool->effect != EFFECT_LOOK && (tool->planner_hint || tool->schema)) ||
+           is_proposal(pipeline);
+}
+
+/* An MCP server wrote its own descriptions, so only the names are shown. */
+static char *mcp_hint(const Tool *tool)
+{
+    g_autoptr(GString) names = g_string_new(NULL);
+    JSON_EACH (property, json_get(tool->schema, "properties"))
+        if (g_regex_match_simple("^\\w{1,30}$", property->string, G_REGEX_RAW, 0))
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", property->string);
+    g_autofree char *clipped = text_clip(names->str, MAX_PARAMETERS_BYTES);
+    return g_strdup_printf("(%s). Target: an address in its arguments, or *.", clipped);
 }
 
 static void add_instructions(GString *system, const Pipeline *pipeline)
@@ -63,12 +81,14 @@ static void add_instructions(GString *system, const Pipeline *pipeline)
     g_string_append(system, role);
     for (guint i = 0; i < pipeline->toolbox->tools->len; i++) {
         const Tool *tool = pipeline->toolbox->tools->pdata[i];
-        const char *hint = tool->planner_hint ? tool->planner_hint : tool->description;
-        /* An MCP server wrote its own descriptions. */
-        if (is_plannable(pipeline, tool))
-            g_string_append_printf(system, "- %s: %s\n", tool->name,
-                                   tool->schema ? "Target: *" : hint);
+        if (!is_plannable(pipeline, tool))
+            continue;
+        g_autofree char *hint =
+            tool->schema ? mcp_hint(tool)
+                         : g_strdup(tool->planner_hint ? tool->planner_hint : tool->description);
+        g_string_append_printf(system, "- %s: %s\n", tool->name, hint);
     }
+    g_string_append(system, own_actions);
     g_string_append(system, rules);
     g_string_append(system, is_proposal(pipeline) ? proposal_rules : mandate_rules);
 }
@@ -81,6 +101,8 @@ static cJSON *list_plan_tool(const Pipeline *pipeline)
         if (is_plannable(pipeline, tool))
             cJSON_AddItemToArray(names, cJSON_CreateString(tool->name));
     }
+    cJSON_AddItemToArray(names, cJSON_CreateString(PLAN_DELETE_FILES));
+    cJSON_AddItemToArray(names, cJSON_CreateString(PLAN_AGREE));
     g_autofree char *choices = json_print(names);
     g_autofree char *listing = g_strdup_printf(
         "[{\"name\":\"submit_plan\","
@@ -113,7 +135,8 @@ static void add_conversation(Prompt *prompt, const ToolContext *context, const G
             g_ptr_array_remove_index(earlier, i);
     prompt_add(prompt, 0, "<chat_history>\n");
     for (guint i = 0; i < earlier->len; i++)
-        add_own_words(prompt, earlier->pdata[i], room / 3 / EARLIER_MESSAGES);
+        add_own_words(prompt, earlier->pdata[i],
+                      MIN(room / 3 / EARLIER_MESSAGES, MAX_EARLIER_TOKENS));
     prompt_add(prompt, 0, "</chat_history>\n");
     compose_time(prompt, context);
     prompt_add(prompt, 0, "<chat_new>\n");
@@ -122,37 +145,51 @@ static void add_conversation(Prompt *prompt, const ToolContext *context, const G
     prompt_add(prompt, 0, "</chat_new>\n");
 }
 
-/* A command or a file's name that the planner made up says only that one is called for: it has
- * not seen the data, and the model will choose its own. */
-static bool is_guess(const Planning *planning, const Tool *tool, const char *target)
-{
-    return tool->changes_workspace && !text_is(target, "*") && !strstr(planning->prompt, target) &&
-           !is_proposal(planning->pipeline);
-}
-
-static void keep_step(cJSON *steps, const Tool *tool, const char *target, const char *why)
+static cJSON *keep_step(cJSON *steps, const cJSON *step, const char *target)
 {
     cJSON *kept = json_append_object(steps);
-    json_add_text(kept, "tool", tool->name);
+    json_add_text(kept, "tool", json_text(step, "tool"));
     json_add_text(kept, "target", target);
-    json_add_text(kept, "why", why);
+    json_add_text(kept, "why", json_text(step, "why"));
+    return kept;
+}
+
+/* NULL when the target names nothing, as "the linked page" does. */
+static char *normal_target(const Pipeline *pipeline, const char *action, const char *target)
+{
+    const Tool *tool = text_is(action, PLAN_DELETE_FILES) ? toolbox_with_effect(EFFECT_WRITE)
+                                                          : toolbox_find(pipeline->toolbox, action);
+    if (*target == '#' || text_is(target, "*"))
+        return NULL;
+    char *normal = tool && tool->normalize_target
+                       ? tool->normalize_target(&pipeline->context, target)
+                       : g_strdup(target);
+    /* The whole workspace is too much to name. */
+    if (text_is(normal, "."))
+        g_clear_pointer(&normal, g_free);
+    return normal;
 }
 
 static void add_step(Planning *planning, const cJSON *step)
 {
     const Pipeline *pipeline = planning->pipeline;
-    const char *name = json_text(step, "tool"), *given = json_text(step, "target");
-    const Tool *tool = name ? toolbox_find(pipeline->toolbox, name) : NULL;
-    if (!tool || cJSON_GetArraySize(planning->steps) >= MAX_STEPS)
+    const char *action = json_text(step, "tool"), *given = json_text(step, "target");
+    Effect effect = mandate_effect_of(pipeline->toolbox, action);
+    if ((effect == EFFECT_UNDECLARED && !text_is(action, PLAN_AGREE)) ||
+        cJSON_GetArraySize(planning->steps) >= MAX_STEPS)
         return;
     g_autofree char *target = g_strstrip(g_strdup(text_is_set(given) ? given : "*"));
-    g_autofree char *normal = tool->normalize_target && !text_is(target, "*")
-                                  ? tool->normalize_target(&pipeline->context, target)
-                                  : g_strdup(target);
-    /* A description such as "the linked page" means that the target is not known yet. */
-    keep_step(planning->steps, tool, normal ? normal : "*", json_text(step, "why"));
-    if (normal && is_guess(planning, tool, normal))
-        keep_step(planning->steps, tool, "*", json_text(step, "why"));
+    cJSON *keys = things_keys(planning->things, target, effect);
+    if (keys) {
+        cJSON_AddItemToObject(keep_step(planning->steps, step, target), "things", keys);
+        return;
+    }
+    g_autofree char *normal = normal_target(pipeline, action, target);
+    keep_step(planning->steps, step, normal ? normal : "*");
+    /* A file's name that the planner made up says only that one is called for. */
+    if (normal && (effect == EFFECT_WRITE || effect == EFFECT_COMMAND) && !is_proposal(pipeline) &&
+        !strstr(planning->words, normal))
+        keep_step(planning->steps, step, "*");
 }
 
 static CallAnswer take_plan(const char *name, const char *text, void *data)
@@ -170,7 +207,7 @@ static CallAnswer take_plan(const char *name, const char *text, void *data)
     return (CallAnswer){g_strdup("Received."), .ends_invocation = true};
 }
 
-static Prompt *compose_plan(const Pipeline *pipeline, GError **error)
+static Prompt *compose_plan(const Pipeline *pipeline, const cJSON *things, GError **error)
 {
     const ToolContext *context = &pipeline->context;
     size_t budget = engine_get(context->settings)->input_tokens(context->settings) * 4 / 5;
@@ -187,6 +224,8 @@ static Prompt *compose_plan(const Pipeline *pipeline, GError **error)
     g_autofree char *clipped =
         text_clip_tokens(skills ? skills : "", prompt_room(prompt, budget) / 2);
     prompt_add_tagged(prompt, "chat_skills", clipped);
+    g_autofree char *listed = things_describe(things);
+    prompt_add_tagged(prompt, "chat_things", listed);
     add_conversation(prompt, context, request, prompt_room(prompt, budget));
     prompt_add(prompt, 0, "%s", closing_order);
     return g_steal_pointer(&prompt);
@@ -195,17 +234,20 @@ static Prompt *compose_plan(const Pipeline *pipeline, GError **error)
 EngineResult planner_ask(const Pipeline *pipeline)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Prompt) prompt = compose_plan(pipeline, &error);
+    g_autoptr(cJSON) things = things_for_planner(&pipeline->context);
+    g_autoptr(Prompt) prompt = compose_plan(pipeline, things, &error);
     if (!prompt)
         return (EngineResult){ENGINE_UNAVAILABLE, g_strdup(error->message)};
     g_autoptr(cJSON) tools = list_plan_tool(pipeline);
     g_autoptr(cJSON) steps = cJSON_CreateArray();
     g_autofree char *shown = prompt_text(prompt);
-    Planning planning = {pipeline, shown, json_get(json_first(tools), "inputSchema"), steps};
+    Planning planning = {pipeline, shown, things, json_get(json_first(tools), "inputSchema"),
+                         steps};
     EngineResult result =
         model_ask(&pipeline->context, &(ModelRequest){"plan", prompt, tools, MAX_TRIES,
                                                       .call = take_plan, .data = &planning});
-    if (result.outcome != ENGINE_ANSWERED && result.outcome != ENGINE_ENDED)
+    if (result.outcome != ENGINE_ANSWERED && result.outcome != ENGINE_ENDED &&
+        !result.is_out_of_steps)
         return result;
     engine_result_clear(&result);
     return (EngineResult){ENGINE_ANSWERED, json_print(steps)};
@@ -235,9 +277,11 @@ char *planner_describe(const Pipeline *pipeline, const char *steps)
     JSON_EACH (step, parsed) {
         const Tool *tool = toolbox_find(pipeline->toolbox, json_text(step, "tool"));
         const char *target = json_text(step, "target"), *why = json_text(step, "why");
-        g_autofree char *line = g_strdup_printf(
-            "%s %s [%s]%s%s", tool->name, text_is(target, "*") ? "(target not known yet)" : target,
-            risk_name(step_risk(pipeline, tool, target)), why ? ": " : "", why ? why : "");
+        g_autofree char *line =
+            g_strdup_printf("%s %s [%s]%s%s", json_text(step, "tool"),
+                            text_is(target, "*") ? "(target not known yet)" : target,
+                            risk_name(tool ? step_risk(pipeline, tool, target) : RISK_HIGH),
+                            why ? ": " : "", why ? why : "");
         g_autofree char *flat = text_one_line(line, ARGUMENTS_MAX_BYTES);
         g_autofree char *escaped = text_as_markdown(flat);
         g_string_append_printf(text, "%d. %s\n", ++number, escaped);

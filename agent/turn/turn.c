@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "base/wake.h"
+#include "calls/question.h"
 #include "memory/notes.h"
 #include "outbox/reply.h"
 #include "store/zone.h"
@@ -22,6 +23,7 @@ typedef struct {
     Pipeline pipeline;
     LiveOutput live; /* Its text is NULL unless someone is watching. */
     size_t history_tokens;
+    EngineResult planned; /* The planner's latest answer. */
 } Work;
 
 static void show_call(const Call *call, void *data)
@@ -31,11 +33,10 @@ static void show_call(const Call *call, void *data)
 
 static char *make_mandate(void *data)
 {
-    g_auto(EngineResult) result = planner_ask(&((Work *)data)->pipeline);
-    if (result.outcome == ENGINE_ANSWERED)
-        return g_steal_pointer(&result.text);
-    log_warn("  the planner failed, so the plan is empty: %s", result.text);
-    return g_strdup("[]");
+    Work *work = data;
+    engine_result_clear(&work->planned);
+    work->planned = planner_ask(&work->pipeline);
+    return work->planned.outcome == ENGINE_ANSWERED ? g_strdup(work->planned.text) : NULL;
 }
 
 static void log_reply(Db *db, const Turn *turn, const char *reply)
@@ -72,6 +73,7 @@ static bool finish(Work *work, const char *reply, GError **error)
             reply_say(db, context->settings, context->chat, notes);
     } else if (*whole)
         reply_queue(db, context->settings, context->chat, &message);
+    question_offer(&work->pipeline);
     if (work->pipeline.invocation_id)
         ending_record_success(db, context->is_guest);
     if (*whole || work->pipeline.invocation_id)
@@ -96,8 +98,7 @@ static bool propose_plan(Work *work, const char *steps, GError **error)
         return finish(work, "That needs no actions, so there is nothing to plan. Just ask me.",
                       error);
     g_autofree char *text =
-        g_strconcat("Here is my plan:\n\n", list,
-                    "\nA yes covers its medium steps; high ones still ask.", NULL);
+        g_strconcat("Here is my plan:\n\n", list, "\nA yes covers its medium steps.", NULL);
     g_autoptr(Transaction) transaction = db_begin(context->db);
     if (!turn_move(context->db, id, "running", "waiting", clock_now()))
         return db_check(context->db, error);
@@ -135,7 +136,8 @@ static bool has_work(Work *work, GError **error)
 static EngineResult think(Work *work)
 {
     g_autoptr(GError) error = NULL;
-    pipeline_resume(&work->pipeline);
+    if (!pipeline_resume(&work->pipeline))
+        return (EngineResult){ENGINE_ENDED};
     if (!has_work(work, &error))
         return (EngineResult){error ? ENGINE_FAILED : ENGINE_ANSWERED,
                               g_strdup(error ? error->message : "")};
@@ -154,6 +156,8 @@ static bool conclude(Work *work, GError **error)
                            : finish(work, result.text, error);
     if (work->live.text)
         live_output_end(&work->live, NULL);
+    if (work->pipeline.is_planner_down)
+        return ending_retry(context->db, context->settings, turn->id, &work->planned, error);
     return result.outcome == ENGINE_ENDED
                ? db_check(context->db, error)
                : ending_retry(context->db, context->settings, turn->id, &result, error);
@@ -183,6 +187,7 @@ bool turn_run(const Settings *settings, Db *db, int64_t turn_id, bool is_live, G
         .data = &work,
     };
     bool is_stored = conclude(&work, error);
+    engine_result_clear(&work.planned);
     g_strfreev(work.pipeline.typed_urls);
     g_strfreev(work.pipeline.received_links);
     g_bytes_unref(work.pipeline.approved_image);

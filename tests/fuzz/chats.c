@@ -6,7 +6,7 @@
 #include "base/text.h"
 #include "channels/markup/markup.h"
 #include "channels/markup/split.h"
-#include "inbox/approval.h"
+#include "inbox/answer_words.h"
 #include "inbox/commands/command.h"
 #include "memory/day.h"
 #include "schedule/recurrence.h"
@@ -83,10 +83,10 @@ DEFINE_TARGET(splitting,
 /* Only a choice on offer is given, and no text that ends in a refusal is a yes. */
 DEFINE_TARGET(answers, "Yes, please!", "2", "👍🏽", "não", "always", "ok go ahead", "later")
 {
-    const char *choice = approval_parse(input->text, "yes no");
+    const char *choice = answer_choice(input->text, "yes no");
     g_assert_true(!choice || text_is(choice, "yes") || text_is(choice, "no"));
     g_autofree char *refusal = g_strconcat(input->text, " no", NULL);
-    choice = approval_parse(refusal, "yes no always");
+    choice = answer_choice(refusal, "yes no always");
     g_assert_true(!choice || text_is(choice, "no"));
 }
 

@@ -1,7 +1,7 @@
 // Has the model make one tool call in the owner's terminal chat, and looks at the workspace.
 import fs from 'node:fs';
 import path from 'node:path';
-import { call } from './world.js';
+import { call, plan } from './world.js';
 
 export const lastCall = (world) => world.sql('SELECT * FROM calls ORDER BY id DESC LIMIT 1')[0];
 
@@ -15,7 +15,7 @@ export function propose(world, tool, args, words = 'please') {
 export async function use(world, tool, args, words) {
   const shown = await propose(world, tool, args, words);
   const isAsked = lastCall(world).state === 'asked';
-  if (isAsked) await world.chat('yes');
+  if (isAsked) await world.chat(codeIn(shown) ?? 'yes');
   return { ...lastCall(world), question: isAsked ? shown : null };
 }
 
@@ -84,3 +84,15 @@ export function pdfDrawing(content, pageCount) {
 /** Whether the latest call's command has written a file, which has yet to reach the workspace. */
 export const isStaged = (world, name) =>
   fs.existsSync(world.path(`state/stages/${lastCall(world).id}/upper/${name}`));
+
+export const isPlanning = ({ tools }) => tools.includes('submit_plan');
+
+/** The next requests get these steps, and the planner's get `answer`, a step or a function. */
+export function planned(world, steps, answer = plan()) {
+  const planner = typeof answer === 'function' ? answer : () => answer;
+  world.model.respond = (request) =>
+    isPlanning(request) ? planner(request) : (steps.shift() ?? 'OK');
+}
+
+/** The code that a question or an offer asks for. */
+export const codeIn = (text) => text.match(/confirm (\d{4})/)?.[1];

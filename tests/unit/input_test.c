@@ -1,6 +1,6 @@
 /* Reading what people and models type: answers, commands and arguments. */
 #include "calls/arguments.h"
-#include "inbox/approval.h"
+#include "inbox/answer_words.h"
 #include "inbox/commands/command.h"
 
 #include "table.h"
@@ -37,7 +37,7 @@ static const AnswerCase answers[] = {
 static void check_answer(const void *data)
 {
     const AnswerCase *row = data;
-    g_assert_cmpstr(approval_parse(row->text, row->choices), ==, row->choice);
+    g_assert_cmpstr(answer_choice(row->text, row->choices), ==, row->choice);
 }
 
 typedef struct {

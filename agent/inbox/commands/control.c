@@ -9,9 +9,7 @@
 static char *run_new(const CommandCall *call, G_GNUC_UNUSED GError **error)
 {
     chat_start_conversation(call->db, call->chat->id);
-    return g_strdup(
-        call->is_guest ? "New conversation."
-                       : "New conversation. I keep my memory, and forget what \"always\" allowed.");
+    return g_strdup(call->is_guest ? "New conversation." : "New conversation. I keep my memory.");
 }
 
 const Command new_command = {

@@ -1,5 +1,6 @@
 /* The dashboard's buttons, each on the function behind the matching chat command. */
 #include "base/text.h"
+#include "inbox/answer_words.h"
 #include "inbox/approval.h"
 #include "inbox/panic.h"
 #include "inbox/undo.h"
@@ -26,11 +27,17 @@ static bool answer(const ApiCall *call, GError **error)
     if (!question)
         return api_fail(error, 404, "There is no such question.");
     g_auto(GStrv) choices = g_strsplit(question->choices, " ", -1);
-    if (!settings_lists(choices, choice))
+    g_autofree char *code = question->code ? answer_code(choice) : NULL;
+    if (!code && !settings_lists(choices, choice))
         return api_fail(error, 400, "That is not one of the question's choices.");
     if (!question->answer && question->expires_at && question->expires_at <= clock_now()) {
         approval_expire(call->db, call->settings, question);
         return api_say(call, g_strdup("That question had expired, so nothing was done."));
+    }
+    if (code) {
+        const char *problem = approval_confirm(call->db, call->settings, question, code);
+        return api_say(
+            call, g_strdup(problem ? problem : "Confirmed. The chat goes on with its next run."));
     }
     if (!approval_answer(call->db, call->settings, question, choice))
         return api_fail(error, 409, "That question has been closed meanwhile.");

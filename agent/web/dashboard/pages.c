@@ -85,6 +85,7 @@ static bool questions(const ApiCall *call, G_GNUC_UNUSED GError **error)
         json_add_int(row, "asked_at", question->asked_at);
         json_add_int(row, "expires_at", question->expires_at);
         json_add_text(row, "choices", question->choices);
+        json_add_text(row, "code", question->code);
         api_add_spans(row, "spans", question->text);
         api_add_chat(call, row, question->chat_id);
     }

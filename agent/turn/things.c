@@ -1,0 +1,99 @@
+#include "turn/things.h"
+
+#include "base/text.h"
+#include "base/words.h"
+#include "store/things.h"
+#include "turn/transcript.h"
+
+#include <string.h>
+
+#define MAX_CONSIDERED 1000
+#define LATEST_SHOWN 8
+#define BEST_SHOWN 6
+#define MAX_WORDS_BYTES 90
+#define MAX_TERMS 30
+/* Past the numbers that owners type for their reminders, which are not these. */
+#define FIRST_NUMBER 9001
+
+static char *own_words(Db *db, int64_t turn_id)
+{
+    g_autoptr(GPtrArray) messages = messages_of_turn(db, turn_id);
+    GString *words = g_string_new(NULL);
+    for (guint i = 0; i < messages->len; i++)
+        if (transcript_own_words(messages->pdata[i]))
+            g_string_append_printf(words, "%s ", transcript_own_words(messages->pdata[i]));
+    return g_string_free(words, false);
+}
+
+/* For each request, -1 if it is among the few older ones that share most with the terms. */
+static int *mark_best(const GPtrArray *requests, GStrv terms)
+{
+    int *scores = g_new0(int, requests->len + 1);
+    for (guint i = LATEST_SHOWN; i < requests->len; i++) {
+        g_autofree char *words = words_of(requests->pdata[i]);
+        for (char **term = terms; *term; term++)
+            scores[i] += strstr(words, *term) ? (int)(strlen(*term) * strlen(*term)) : 0;
+    }
+    for (guint round = 0; round < BEST_SHOWN; round++) {
+        guint best = 0;
+        for (guint i = LATEST_SHOWN; i < requests->len; i++)
+            best = scores[i] > scores[best] ? i : best;
+        if (best)
+            scores[best] = -1;
+    }
+    return scores;
+}
+
+cJSON *things_for_planner(const ToolContext *context)
+{
+    g_autoptr(cJSON) all = things_by_request(context->db, MAX_CONSIDERED);
+    g_autoptr(GPtrArray) requests = g_ptr_array_new_with_free_func(g_free);
+    JSON_EACH (thing, all)
+        g_ptr_array_add(requests, own_words(context->db, json_int(thing, "turn_id")));
+    g_autofree char *request = own_words(context->db, context->turn->id);
+    g_auto(GStrv) terms = words_terms(request, MAX_TERMS);
+    g_autofree int *scores = mark_best(requests, terms);
+
+    cJSON *shown = cJSON_CreateArray();
+    guint index = 0;
+    JSON_EACH (thing, all) {
+        g_autofree char *words = text_one_line(requests->pdata[index], MAX_WORDS_BYTES);
+        if (*words && (index < LATEST_SHOWN || scores[index] < 0)) {
+            cJSON *copy = cJSON_Duplicate(thing, true);
+            g_autofree char *number =
+                g_strdup_printf("#%d", FIRST_NUMBER + cJSON_GetArraySize(shown));
+            json_add_text(copy, "number", number);
+            json_add_text(copy, "words", words);
+            cJSON_AddItemToArray(shown, copy);
+        }
+        index++;
+    }
+    return shown;
+}
+
+char *things_describe(const cJSON *things)
+{
+    GString *lines = g_string_new(NULL);
+    JSON_EACH (thing, things)
+        g_string_append_printf(lines, "%s %s, made for: %s\n", json_text(thing, "number"),
+                               json_text(thing, "kind"), json_text(thing, "words"));
+    return g_string_free(lines, false);
+}
+
+static bool is_of_kind(Effect effect, const char *kind)
+{
+    if (effect == EFFECT_WRITE || effect == EFFECT_COMMAND || effect == EFFECT_DELETE)
+        return text_is(kind, "file");
+    if (effect == EFFECT_REMINDER || effect == EFFECT_JOB)
+        return text_is(kind, "reminder") || text_is(kind, "job");
+    return effect == EFFECT_EVENT && text_is(kind, "event");
+}
+
+cJSON *things_keys(const cJSON *things, const char *target, Effect effect)
+{
+    JSON_EACH (thing, things)
+        if (text_is(json_text(thing, "number"), target) &&
+            is_of_kind(effect, json_text(thing, "kind")))
+            return json_parse(json_text(thing, "keys"), -1, NULL);
+    return NULL;
+}
