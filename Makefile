@@ -24,7 +24,7 @@ SOURCES := $(filter-out agent/cli/main.c,$(wildcard agent/*/*.c agent/*/*/*.c))
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded_files.o
 UNIT_TESTS := $(patsubst %.c,$(BUILD)/%,$(wildcard tests/unit/*_test.c))
 # Named one by one, since a checkout can be a home, with its owner's own skills in soul/.
-SHIPPED_SKILLS := daily-journal github-summary weather web-search wikipedia
+SHIPPED_SKILLS := daily-journal github-summary weather wikipedia
 DEFAULT_SOUL := $(wildcard $(addprefix soul/,AGENTS.md SOUL.md IDENTITY.md \
 	$(SHIPPED_SKILLS:%=skills/%/SKILL.md)))
 EMBEDDED := $(sort $(wildcard agent/channels/*/bridge/*.js agent/*/*.sql agent/*/*.py \

@@ -5,6 +5,7 @@
 #include "base/words.h"
 #include "memory/notes.h"
 #include "memory/ranking.h"
+#include "store/copies.h"
 #include "store/inbox.h"
 #include "store/notices.h"
 #include "store/people.h"
@@ -253,12 +254,19 @@ static void tell_failure(Db *db, const GError *error)
     notice_add(db, notice, NULL);
 }
 
+static void scrub_copy(Db *copy, const void *traces)
+{
+    traces_scrub(copy, scrub, traces);
+}
+
 bool forgetting_sweep(Db *db, const Settings *settings)
 {
     bool has_worked = false;
     for (char *next; (next = forgetting_next(db)); has_worked = true) {
         g_autofree char *text = next;
         g_autoptr(cJSON) traces = json_parse(text, -1, NULL);
+        if (!copies_erase(db, scrub_copy, traces))
+            break;
         traces_scrub(db, scrub, traces);
         g_autoptr(GError) error = NULL;
         if (!blank_log(settings, "cronclaw.log", traces, &error) ||

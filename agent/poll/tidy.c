@@ -6,6 +6,7 @@
 #include "channels/delivery.h"
 #include "channels/media.h"
 #include "memory/tidy.h"
+#include "store/copies.h"
 #include "store/inbox.h"
 #include "store/retention.h"
 #include "store/variables.h"
@@ -73,6 +74,10 @@ static void prune(Tidier *tidier, const Settings *settings, int64_t now)
 {
     Db *db = tidier->db;
     int64_t oldest_kept = now - settings->retention_days * DAY_MS;
+    if (!copies_keep_daily(db, now)) {
+        variable_set_int(db, VARIABLE_TIDIED, now / DAY_MS);
+        return;
+    }
     media_remove_old(db, settings, oldest_kept);
     for (int64_t began = g_get_monotonic_time(); retention_prune_some(db, oldest_kept, now);
          began = g_get_monotonic_time()) {

@@ -4,10 +4,8 @@
 #include "base/lock.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "store/inbox.h"
 #include "store/notices.h"
 #include "store/restore.h"
-#include "store/search_index.h"
 #include "store/snapshot.h"
 #include "store/sql.h"
 #include "store/variables.h"
@@ -130,31 +128,19 @@ bool copies_keep_daily(Db *db, int64_t now)
     return !damage;
 }
 
-static bool erase_in_copy(const char *folder, const char *message_ids)
-{
-    g_autoptr(Db) copy = open_copy(folder);
-    if (!copy)
-        return false;
-    inbox_erase(copy, message_ids);
-    search_index_tidy(copy);
-    return db_check(copy, NULL);
-}
-
-bool copies_erase(Db *db, const cJSON *erasures)
+bool copies_erase(Db *db, void (*erase)(Db *copy, const void *data), const void *data)
 {
     g_autofree char *state = g_path_get_dirname(db->path);
     g_auto(Fd) lock = take_lock(state, 0, NULL);
-    if (lock < 0)
-        return false;
-    g_autofree char *rows = json_print(erasures);
-    g_autofree char *ids = sql_text(
-        db, "SELECT json_group_array(json_extract(value, '$.message_id')) FROM json_each(?)",
-        SQL(TEXT(rows)));
     g_autoptr(GPtrArray) copies = list_copies(state);
-    for (guint i = 0; ids && i < copies->len; i++)
-        if (!erase_in_copy(copies->pdata[i], ids) && !file_remove_tree(copies->pdata[i], NULL))
+    for (guint i = 0; lock >= 0 && i < copies->len; i++) {
+        g_autoptr(Db) copy = open_copy(copies->pdata[i]);
+        if (copy)
+            erase(copy, data);
+        if (!(copy && db_check(copy, NULL)) && !file_remove_tree(copies->pdata[i], NULL))
             return false;
-    return ids != NULL;
+    }
+    return lock >= 0;
 }
 
 char *copies_newest(const char *state_folder)

@@ -9,8 +9,9 @@
  * the database is damaged: the owner is then told, and nothing may be deleted on its word. */
 bool copies_keep_daily(Db *db, int64_t now);
 
-/* Erases those messages (see erasures_pending()) in every copy. False if it must be tried again. */
-bool copies_erase(Db *db, const cJSON *erasures);
+/* Makes an erasure in every copy too, and removes a copy in which that fails. False when it must
+ * be tried again, as while a copy is being made. */
+bool copies_erase(Db *db, void (*erase)(Db *copy, const void *data), const void *data);
 
 /* The folder of the newest copy that is sound, or NULL. */
 char *copies_newest(const char *state_folder);

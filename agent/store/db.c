@@ -136,7 +136,7 @@ static bool check_not_lost(const char *state_folder, const char *path, GError **
     struct stat status;
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
         g_autofree char *sign = g_build_filename(state_folder, signs[i], NULL);
-        if (stat(sign, &status) == 0)
+        if (g_file_test(sign, G_FILE_TEST_IS_DIR))
             return (stat(path, &status) == 0 && status.st_size > 0) ||
                    fail_damaged(error, path, "it is missing or empty");
     }

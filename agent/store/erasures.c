@@ -1,6 +1,8 @@
 #include "store/erasures.h"
 
 #include "store/copies.h"
+#include "store/inbox.h"
+#include "store/search_index.h"
 #include "store/sql.h"
 #include "store/wal.h"
 
@@ -33,13 +35,20 @@ cJSON *erasures_pending(Db *db)
                     NULL);
 }
 
+static void erase_in_copy(Db *copy, const void *message_ids)
+{
+    inbox_erase(copy, message_ids);
+    search_index_tidy(copy);
+}
+
 void erasures_finish(Db *db, const cJSON *erasures)
 {
-    if (!wal_empty(db) || !copies_erase(db, erasures))
-        return;
     g_autofree char *rows = json_print(erasures);
-    sql_run(db,
-            "DELETE FROM erasures WHERE message_id IN "
-            "(SELECT json_extract(value, '$.message_id') FROM json_each(?))",
-            SQL(TEXT(rows)));
+    g_autofree char *ids = sql_text(
+        db, "SELECT json_group_array(json_extract(value, '$.message_id')) FROM json_each(?)",
+        SQL(TEXT(rows)));
+    if (!ids || !copies_erase(db, erase_in_copy, ids) || !wal_empty(db))
+        return;
+    sql_run(db, "DELETE FROM erasures WHERE message_id IN (SELECT value FROM json_each(?))",
+            SQL(TEXT(ids)));
 }

@@ -1,6 +1,6 @@
 -- See store/restore.h. A restore that lies in the future was stamped by a wrong clock.
 CREATE TRIGGER hold_back_after_restore AFTER INSERT ON messages
-WHEN new.state = 'new' AND (SELECT new.sent_at < value AND value <= new.stored_at
+WHEN new.state = 'new' AND (SELECT CAST(value AS INTEGER) BETWEEN new.sent_at + 1 AND new.stored_at
     FROM variables WHERE name = 'restored_at')
 BEGIN
     UPDATE messages SET state = 'done', fate = 'sent before a restore' WHERE id = new.id;

@@ -95,6 +95,7 @@ test("a checkout that is a home builds in nothing of its owner's, and git sees l
   }
   inHome('git', 'init', '-q');
   inHome('git', 'add', '.');
+  inHome('git', 'add', '--force', 'soul');
   inHome('git', '-c', 'user.name=a', '-c', 'user.email=a@example.org', 'commit', '-qm', 'a');
   const shipped = inHome('git', 'ls-files', 'soul/skills').trim().split('\n');
   const own = ['soul/skills/bank/SKILL.md', 'soul/MEMORY.md', 'agent.backup', '.env.old'];
@@ -106,6 +107,7 @@ test("a checkout that is a home builds in nothing of its owner's, and git sees l
   for (const name of ['soul/SOUL.md', ...shipped]) {
     assert.ok(built.includes(inHome('git', 'show', `HEAD:${name}`)), `${name} is not built in`);
   }
+  assert.equal(inHome('git', 'ls-files', '--others', '--exclude-standard'), '');
 });
 
 test('private files become private at the next run', async (t) => {
