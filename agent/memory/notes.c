@@ -104,7 +104,7 @@ static bool add_turn(Db *db, const Settings *settings, const Turn *turn, GTimeZo
     g_autofree char *line = line_of(db, turn, zone);
     g_autofree char *after =
         g_strconcat(before, g_str_has_suffix(before, "\n") ? "" : "\n", line, mark, "\n", NULL);
-    return file_write(path, after, strlen(after), error);
+    return file_write_text(path, after, error);
 }
 
 void notes_log_turn(Db *db, const Settings *settings, const Chat *chat, GTimeZone *zone,
@@ -124,7 +124,7 @@ bool notes_add_text(const Settings *settings, const char *day, const char *text,
     if (!before || strstr(before, text))
         return before != NULL;
     g_autofree char *after = g_strconcat(before, *before ? "\n" : "", text, NULL);
-    return file_write(path, after, strlen(after), error);
+    return file_write_text(path, after, error);
 }
 
 static bool erase_lines(const char *path, bool (*matches)(const char *, const void *),

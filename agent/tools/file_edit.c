@@ -97,6 +97,9 @@ bool file_edit_inspect(const FileEdit *edit, const ToolContext *context, const c
     const char *typed = json_text(arguments, "path");
     if (!*typed || g_str_has_suffix(typed, "/"))
         return fail(error, "path must end in a file's name; folders are made as needed");
+    /* read_file shows these as text, which written back would destroy them. */
+    if (g_regex_match_simple("\\.(docx?|xlsx?|pptx?|od[tsp]|pdf)$", typed, G_REGEX_CASELESS, 0))
+        return fail(error, "that format is not text; write a .md or .csv file, or use a command");
     const char *path = intent->target = tool_path(context, typed, error);
     g_auto(Fd) root = path ? workspace_open_root(context->settings, error) : -1;
     g_auto(Versions) versions = {0};

@@ -1,3 +1,4 @@
+#include "base/encoding.h"
 #include "base/clock.h"
 #include "base/secret.h"
 #include "base/text.h"
@@ -117,9 +118,10 @@ static char *both_ends(const char *text, size_t max_tokens)
 
 static char *shown_output(const ToolContext *context, const GString *output)
 {
-    if (memchr(output->str, '\0', output->len))
+    g_autoptr(GBytes) bytes = g_bytes_new_static(output->str, output->len);
+    g_autofree char *raw = encoding_decode(bytes, NULL, NULL);
+    if (!raw)
         return g_strdup_printf("(%zu bytes of binary output)", output->len);
-    g_autofree char *raw = text_from_bytes(output->str, output->len);
     g_autofree char *text = secret_hide(raw); /* Before a cut can split a key. */
     if (!*g_strchomp(text))
         return g_strdup("(no output)");

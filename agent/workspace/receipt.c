@@ -1,5 +1,6 @@
 #include "workspace/receipt.h"
 
+#include "base/encoding.h"
 #include "base/text.h"
 #include "workspace/diff.h"
 #include "workspace/workspace.h"
@@ -24,12 +25,8 @@ static GStrv lines_at(Fd root, const char *path, int64_t mode)
 {
     g_autoptr(GBytes) bytes =
         mode ? workspace_read(root, path, MAX_COMPARED_BYTES, NULL, NULL) : g_bytes_new("", 0);
-    if (!bytes || !diff_can_show(bytes))
-        return NULL;
-    size_t size = 0;
-    const char *data = g_bytes_get_data(bytes, &size);
-    g_autofree char *text = text_from_bytes(size ? data : "", size);
-    return g_strsplit_set(text, "\n", -1);
+    g_autofree char *text = bytes ? encoding_decode(bytes, NULL, NULL) : NULL;
+    return text ? g_strsplit_set(text, "\n", -1) : NULL;
 }
 
 /* The lines, borrowed, that occur more often than among the others. Blank ones do not count. */

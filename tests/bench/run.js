@@ -2,6 +2,7 @@
 import os from 'node:os';
 import { backlog, bigHome, checkpoint, request } from './size.js';
 import { conversation } from './conversation.js';
+import { documents } from './documents.js';
 import { growth } from './growth.js';
 import { coldPoll, restingMinute, telegramPoll } from './idle.js';
 import { claudeReply, parallelChats, reply, stop } from './latency.js';
@@ -21,6 +22,7 @@ const SECTIONS = {
   checkpoint,
   request,
   conversation,
+  documents,
   growth,
   mail: mailbox,
 };

@@ -150,7 +150,7 @@ static bool save_file(const SoulFile *file, Save *save, GError **error)
     g_autoptr(GString) text = g_string_new(present);
     replace_if_unchanged(text, save);
     g_autofree char *path = settings_home_path(settings, file->path);
-    return !save->is_saved || file_write(path, text->str, text->len, error);
+    return !save->is_saved || file_write_text(path, text->str, error);
 }
 
 /* The request's transaction keeps two saves apart. */

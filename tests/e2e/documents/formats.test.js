@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { test } from 'node:test';
-import { inWorkspace, put } from '../../support/tools.js';
+import { inWorkspace, put, use } from '../../support/tools.js';
 import { MARTA_ID, ROOT, call, startWorld } from '../../support/world.js';
 
 const FIXTURES = `${ROOT}/tests/fixtures/documents`;
@@ -129,6 +129,13 @@ test('a locked, damaged or explosive document is refused with the cause', async 
   });
   const results = await read(...causes.map(([name]) => name));
   causes.forEach(([name, cause], index) => assert.match(results[index], cause, name));
+});
+
+test('a document is not overwritten with its own text', async (t) => {
+  const { world } = await start(t);
+  const { result } = await use(world, 'write_file', { path: 'budget.xlsx', content: 'a | b' });
+  assert.match(result, /not text/);
+  assert.deepEqual(fs.readFileSync(inWorkspace(world, 'budget.xlsx')), fixture('budget.xlsx'));
 });
 
 test('paging through a document converts it once', async (t) => {

@@ -73,12 +73,13 @@ test('a failure names its fix, in the chat and in doctor, and never the key', as
 
 test('a guest searches within the budget', async (t) => {
   const { world, search } = await start(t, { telegram: true });
-  world.set({ ...search.settings.brave, DAILY_BUDGETS: 'web_search=1' });
-  world.model.script(call('web_search', { query: 'one' }), call('web_search', { query: 'two' }));
+  world.set(search.settings.brave);
+  const queries = Array.from({ length: 51 }, (_, index) => `kettle ${index}`);
+  world.model.script({ calls: queries.flatMap((query) => call('web_search', { query }).calls) });
   world.telegram.receive({ from: RUI_ID, text: 'find kettles' });
   await world.poll();
-  assert.deepEqual(search.queries, ['one']);
-  assert.match(world.model.requests[1].results[0].text, /Kettles & pots/);
+  assert.deepEqual(search.queries, queries.slice(0, 50));
+  assert.match(lastCall(world).result ?? lastCall(world).verdict, /budget of 50/);
 });
 
 test('the claude CLI searches in a call that sees only the query', async (t) => {
