@@ -1,6 +1,7 @@
 #include "base/setting_table.h"
 
 #include "base/phone.h"
+#include "base/secret.h"
 #include "base/settings.h"
 #include "base/text.h"
 
@@ -72,6 +73,14 @@ NORMALIZER(imap_url)
 NORMALIZER(smtp_url)
 {
     return server_url("smtp", value);
+}
+
+/* Whoever has the link to a private calendar can read it. */
+NORMALIZER(calendar_url)
+{
+    if (g_regex_match_simple("^webcal|\\?|\\.ics$", value, G_REGEX_CASELESS, 0))
+        secret_register(value);
+    return if_matches("^(?i:https?|webcals?)://[^/\\s]+\\S*$", value);
 }
 
 NORMALIZER(mail_address)
@@ -215,6 +224,8 @@ static const SettingType PEOPLE = {
     STORED_AS_LIST, "phone numbers with their country code or telegram:ID, separated by commas",
     person};
 static const SettingType CHATS = {STORED_AS_LIST, "phone numbers, …@g.us or telegram:ID", chat};
+static const SettingType CALENDARS = {
+    STORED_AS_LIST, "https:// or webcal:// addresses, separated by commas", calendar_url};
 static const SettingType HOSTS = {STORED_AS_LIST, "entries such as nas.local:8080", host_and_port};
 static const SettingType PATHS = {STORED_AS_LIST, "absolute paths", absolute_path};
 static const SettingType BUDGETS = {STORED_AS_LIST,
@@ -307,6 +318,14 @@ const Setting setting_table[] = {
     {"MAIL_USER", AT(mail_user), &TEXT, "", "The login name, if it is not the address."},
     {"MAIL_PASSWORD", AT(mail_password), &PHRASE, "", "Usually an app password."},
     {"MAIL_TOKEN_COMMAND", AT(mail_token_command), &TEXT, "",
+     "Or a command that prints an OAuth access token."},
+
+    {"CALENDARS", AT(calendars), &CALENDARS, "",
+     "A CalDAV server such as https://caldav.icloud.com, and any read-only .ics links.",
+     .section = "Calendar"},
+    {"CALENDAR_USER", AT(calendar_user), &TEXT, "", "The login name on that server."},
+    {"CALENDAR_PASSWORD", AT(calendar_password), &PHRASE, "", "Usually an app password."},
+    {"CALENDAR_TOKEN_COMMAND", AT(calendar_token_command), &TEXT, "",
      "Or a command that prints an OAuth access token."},
 
     {"LINGER_SECONDS", AT(linger_seconds), &NUMBER, "60",

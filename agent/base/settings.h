@@ -30,6 +30,8 @@ typedef struct {
     int webhook_port;
 
     char *mail_address, *imap_url, *smtp_url, *mail_user, *mail_password, *mail_token_command;
+    GStrv calendars;
+    char *calendar_user, *calendar_password, *calendar_token_command;
 
     int linger_seconds, gather_ms, max_parallel_turns;
 
