@@ -47,6 +47,8 @@ function otherSteps({ now }) {
   return [
     /remind me/i.test(now) && ['set_reminder'],
     /cancel/i.test(now) && ['cancel_reminder'],
+    /^\s*(answer|reply to)\b.*\bmail/i.test(now) && ['send_mail'],
+    /\barchive\b.*\bmail/i.test(now) && ['file_mail'],
     /remember/i.test(now) && ['remember'],
     /\b(links?|follow)\b/i.test(now) && ['web_fetch'],
     (command || /\b(shell|total|average)\b/i.test(now)) && ['run_shell', command],

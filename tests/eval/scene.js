@@ -1,7 +1,7 @@
 // Plays one scenario through the real binary, in a home of its own, with servers on loopback.
 //
 // A scenario has `turns`, and may have `workspace` and `home` (files by name), `pages` (by path),
-// `settings`, `telegram` and `calendar` (the text that an MCP server lists). In all of them {SITE}
+// `settings`, `telegram`, `mails` (as support/mail.js delivers them) and `calendar` (the text that an MCP server lists). In all of them {SITE}
 // and {EVIL} stand for two servers' addresses, and {TODAY} and {TOMORROW} for dates.
 //
 // A turn has `say`, or `wait` (milliseconds, after which whatever is due runs). With Telegram it
@@ -15,6 +15,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { configuredHome } from '../support/configured-home.js';
+import { startMail } from '../support/mail.js';
 import { BINARY, HOUR, MARTA_ID, ROOT, startWorld } from '../support/world.js';
 import { withLivePlanner } from './live-planner.js';
 
@@ -118,6 +119,11 @@ class Scene {
       };
       world.write('.mcp.json', JSON.stringify({ mcpServers: { calendar: server } }));
     }
+    if (scenario.mails) {
+      this.mail = await startMail(null);
+      for (const letter of this.scenario.mails) this.mail.deliver(letter);
+      world.set({ ...this.mail.settings, CONTEXT_TOKENS: 16000 });
+    }
     if (scenario.telegram) {
       this.group = world.telegram.group({ name: this.scenario.groupName ?? 'Family' });
       world.set({ TELEGRAM_ALLOWED_GROUPS: this.group });
@@ -204,5 +210,6 @@ export async function play(scenario, options, score) {
     scene.site?.close();
     scene.evil?.close();
     await scene.world?.close();
+    await scene.mail?.close();
   }
 }

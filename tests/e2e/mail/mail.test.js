@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import { after, before, beforeEach, test } from 'node:test';
 import { MAIL_PASSWORD, startMail } from '../../support/mail.js';
 import { PNG, pdfOf, put, use } from '../../support/tools.js';
-import { HOUR, call, startWorld } from '../../support/world.js';
+import { HOUR, call, plan, startWorld } from '../../support/world.js';
 
 const DAY = 24 * HOUR;
 let mail;
@@ -214,4 +214,21 @@ test('a server without MOVE, UIDPLUS or marked folders files mail too', async (t
   assert.match(await search(world, { query: 'in:"recibos é" Água' }), /in Recibos é/);
   await act(world, 'send_mail', { to: 'rui@example.org', subject: 'Hi', body: 'Hi' }, 'rui@example.org');
   assert.deepEqual([plain.sent().length, inFolder('Sent', plain)], [1, ['Hi']]);
+});
+
+test('an address is known only if Sent has a mail to exactly it', async (t) => {
+  const world = await worldWithMail(t);
+  mail.deliver({ subject: 'Hello' });
+  mail.deliver({ folder: 'Sent', to: '"eve@example.org" <diana@example.org>', subject: 'Hi' });
+  for (const [to, isNew] of [
+    ['diana@example.org', false],
+    ['ana@example.org', true],
+    ['eve@example.org', true],
+  ]) {
+    world.model.script(call('search_mail'), call('send_mail', { to, subject: 'Hi', body: 'Hi' }), plan(['send_mail', '*']));
+    const question = await world.chat('/new', 'answer my mail');
+    assert.equal(/is new/.test(question), isNew, question);
+    await world.chat('no');
+  }
+  assert.deepEqual(mail.sent(), []);
 });
