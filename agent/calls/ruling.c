@@ -8,6 +8,7 @@
 #include "net/fetch.h"
 #include "safety/addresses.h"
 #include "store/changes.h"
+#include "store/guest_folders.h"
 #include "store/messages.h"
 #include "store/trust.h"
 #include "store/variables.h"
@@ -346,10 +347,13 @@ bool ruling_decide_changes(Pipeline *pipeline, Attempt *attempt, const GPtrArray
     g_autoptr(GHashTable) elsewhere = paths_judged_elsewhere(changes);
     for (guint i = 0; i < changes->len; i++) {
         const Change *change = changes->pdata[i];
-        if (is_judged_elsewhere(elsewhere, change))
+        /* Others read a guest chat's folder, so even a new file there must be asked for by name. */
+        bool is_shared =
+            S_ISREG(change->new_mode) && guest_folder_holds(pipeline->context.db, change->path);
+        if (!is_shared && is_judged_elsewhere(elsewhere, change))
             continue;
         file.effect = change->new_mode ? EFFECT_WRITE : EFFECT_DELETE;
-        file.overwrites = change->old_mode != 0;
+        file.overwrites = change->old_mode || is_shared;
         facts.cover = is_typed ? COVER_NAMED : cover_of_change(mandate, made, change);
         /* The owner has allowed it to fetch things, and must not be made to run it twice. */
         if (call->goes_out)

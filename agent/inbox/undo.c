@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "store/calls.h"
+#include "store/changes.h"
 #include "store/checkpoints.h"
 #include "store/zone.h"
 #include "tools/toolbox.h"
@@ -20,18 +21,44 @@ static bool reached_outside(const Call *call)
     return call->goes_out && (call->is_effect ? call_has_run(call) : call->state == CALL_DONE);
 }
 
-static void undo_calls(Db *db, const Settings *settings, int64_t turn_id, bool are_transactional,
-                       GString *report)
+/* One try at taking a turn back, or at putting it back. */
+typedef struct {
+    Db *db;
+    const Settings *settings;
+    int64_t turn_id;
+    Direction direction;
+    GString *report;
+    bool has_moved; /* Something was taken or put back. */
+    bool is_complete;
+} Attempt;
+
+static bool restore_files(Attempt *attempt, GError **error)
 {
-    g_autoptr(GPtrArray) calls = calls_of_turn(db, turn_id);
+    bool are_undone = attempt->direction == RESTORE_REDO;
+    int64_t wanted = changes_count_of_turn(attempt->db, attempt->turn_id, are_undone);
+    if (wanted && !restore_turn(attempt->db, attempt->settings, attempt->turn_id,
+                                attempt->direction, attempt->report, error))
+        return false;
+    int64_t left = changes_count_of_turn(attempt->db, attempt->turn_id, are_undone);
+    attempt->has_moved = left < wanted;
+    attempt->is_complete = left == 0;
+    return true;
+}
+
+static void restore_calls(Attempt *attempt, bool are_transactional)
+{
+    g_autoptr(GPtrArray) calls = calls_of_turn(attempt->db, attempt->turn_id);
     g_autoptr(GHashTable) called = g_hash_table_new(NULL, NULL);
+    int64_t rows_before = undo_progress(attempt->db);
     for (guint i = calls->len; i-- > 0;) {
         const Call *call = calls->pdata[i];
         const Tool *tool = toolbox_built_in(call->tool);
         if (tool && tool->undo && call_has_run(call) &&
             tool->is_transactional == are_transactional && g_hash_table_add(called, tool->undo))
-            tool->undo(db, settings, turn_id, report);
+            attempt->is_complete &= tool->undo(attempt->db, attempt->settings, attempt->turn_id,
+                                               attempt->direction, attempt->report);
     }
+    attempt->has_moved |= undo_progress(attempt->db) > rows_before;
 }
 
 static char *list_calls(Db *db, int64_t turn_id, bool (*is_listed)(const Call *))
@@ -60,27 +87,49 @@ char *undo_describe_turn(Db *db, const Settings *settings, int64_t turn_id)
     return g_strdup_printf("%s, %s", when, calls);
 }
 
-char *undo_turn(Db *db, const Settings *settings, int64_t turn_id, GError **error)
+static char *tell(const Attempt *attempt)
 {
-    if (!turn_is_undoable(db, turn_id)) {
-        fail(error, "That turn has nothing to undo.");
-        return NULL;
-    }
-    g_autofree char *description = undo_describe_turn(db, settings, turn_id);
-    g_autoptr(GString) report = g_string_new(NULL);
-    if (!restore_turn(db, settings, turn_id, RESTORE_UNDO, report, error))
-        return NULL;
-    undo_calls(db, settings, turn_id, false, report);
-    g_autoptr(Transaction) transaction = db_begin(db);
-    undo_calls(db, settings, turn_id, true, report);
-    turn_note_undo(db, turn_id, true, true);
+    /* By whether anything has moved, and whether that was all. */
+    static const char *const headings[][2][2] = {
+        [RESTORE_UNDO] = {{"Could not undo", "Nothing to undo from"}, {"Partly undid", "Undid"}},
+        [RESTORE_REDO] = {{"Could not redo", "Nothing to redo from"}, {"Partly redid", "Redid"}}};
+    bool undoes = attempt->direction == RESTORE_UNDO;
+    GString *report = attempt->report;
+    bool has_moved = attempt->has_moved && report->len > 0;
     if (report->len == 0)
-        g_string_append(report, "- Nothing was left to take back.\n");
-    g_autofree char *lasting = list_calls(db, turn_id, reached_outside);
-    if (*lasting)
+        g_string_append_printf(report, "- Nothing was left to %s back.\n", undoes ? "take" : "put");
+    g_autofree char *lasting = list_calls(attempt->db, attempt->turn_id, reached_outside);
+    if (undoes && *lasting)
         g_string_append_printf(report, "- Cannot be undone, because it left this machine: %s\n",
                                lasting);
-    return db_commit(transaction, error)
-               ? g_strdup_printf("Undid %s:\n%s", description, g_strchomp(report->str))
-               : NULL;
+    if (!attempt->is_complete)
+        g_string_append_printf(report, "\nTo try again: /%s #%" G_GINT64_FORMAT,
+                               undoes ? "undo" : "redo", attempt->turn_id);
+    g_autofree char *turn = undo_describe_turn(attempt->db, attempt->settings, attempt->turn_id);
+    return g_strdup_printf("%s %s:\n%s",
+                           headings[attempt->direction][has_moved][attempt->is_complete], turn,
+                           g_strchomp(report->str));
+}
+
+char *undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
+                bool *is_stuck, GError **error)
+{
+    bool undoes = direction == RESTORE_UNDO;
+    if (!(undoes ? turn_is_undoable : turn_is_redoable)(db, turn_id)) {
+        fail(error, "That turn has nothing to %s.", undoes ? "undo" : "redo");
+        return NULL;
+    }
+    g_autoptr(GString) report = g_string_new(NULL);
+    Attempt attempt = {db, settings, turn_id, direction, report};
+    if (!restore_files(&attempt, error))
+        return NULL;
+    restore_calls(&attempt, false);
+    g_autoptr(Transaction) transaction = db_begin(db);
+    restore_calls(&attempt, true);
+    if (undoes)
+        turn_note_undo(db, turn_id, attempt.has_moved, attempt.is_complete);
+    else
+        turn_note_redo(db, turn_id, attempt.has_moved, attempt.is_complete);
+    *is_stuck = !attempt.has_moved && !attempt.is_complete;
+    return db_commit(transaction, error) ? tell(&attempt) : NULL;
 }

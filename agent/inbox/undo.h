@@ -2,11 +2,13 @@
 #pragma once
 
 #include "base/settings.h"
-#include "store/db.h"
+#include "store/checkpoints.h"
 
-/* Takes back its files, memories and reminders, and says in Markdown what was taken back, what was
- * left alone and what cannot be undone. Safe to repeat after a kill. Call outside a transaction. */
-char *undo_turn(Db *db, const Settings *settings, int64_t turn_id, GError **error);
+/* Takes back its files, memories, reminders and so on, or puts back what that took. Says in
+ * Markdown what went back, what was left alone and what cannot be undone. *is_stuck tells that all
+ * was left for another try. Safe to repeat after a kill. Call outside a transaction. */
+char *undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
+                bool *is_stuck, GError **error);
 
 /* When it was and what it did, in one line of Markdown. */
 char *undo_describe_turn(Db *db, const Settings *settings, int64_t turn_id);

@@ -279,6 +279,9 @@ bool facts_reverse(Db *db, const Settings *settings, FactEdit *edit, bool *has_c
     if (!facts_edit(settings, reverse, &reversal, error))
         return false;
     *has_changed = reversal.has_changed;
+    /* A fact that was edited since is still there, and can be tried again. */
+    if (!reversal.has_changed && edit->is_added != edit->is_undone)
+        return true;
     edit->is_undone = !edit->is_undone;
     fact_edit_update(db, edit);
     return true;

@@ -18,7 +18,7 @@ static bool reverse(Db *db, const Settings *settings, FactEdit *edit, GString *r
                                             description);
     g_autofree char *markdown = text_as_markdown(line);
     g_string_append_printf(report, "- %s\n", markdown);
-    return is_reversed;
+    return is_reversed && (has_changed || !takes_out);
 }
 
 static bool reverse_turn(Db *db, const Settings *settings, int64_t turn_id, bool is_redo,
@@ -34,7 +34,7 @@ static bool reverse_turn(Db *db, const Settings *settings, int64_t turn_id, bool
     return is_whole;
 }
 
-void memory_undo_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report)
+static void drop_proposals(Db *db, int64_t turn_id, GString *report)
 {
     g_autoptr(GPtrArray) proposals = proposals_of_turn(db, turn_id);
     for (guint i = 0; i < proposals->len; i++) {
@@ -44,10 +44,12 @@ void memory_undo_turn(Db *db, const Settings *settings, int64_t turn_id, GString
         proposal_close_question(db, proposal->id, "no");
         proposal_drop(db, proposal->id);
     }
-    reverse_turn(db, settings, turn_id, false, report);
 }
 
-bool memory_redo_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report)
+bool memory_undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
+                      GString *report)
 {
-    return reverse_turn(db, settings, turn_id, true, report);
+    if (direction == RESTORE_UNDO)
+        drop_proposals(db, turn_id, report);
+    return reverse_turn(db, settings, turn_id, direction == RESTORE_REDO, report);
 }

@@ -36,17 +36,21 @@ void turn_note_undo(Db *db, int64_t turn_id, bool took_back_any, bool is_complet
 {
     sql_run(db,
             "INSERT INTO undo_tries SELECT ?1, ?2 * (ifnull(max(position), 0) + 1) FROM undo_tries "
-            "WHERE true ON CONFLICT DO UPDATE SET position = max(position, excluded.position)",
+            "WHERE position > 0 ON CONFLICT DO UPDATE SET position = excluded.position WHERE ?2",
             SQL(INT(turn_id), INT(took_back_any)));
     if (is_complete)
         sql_run(db, "REPLACE INTO undone_turns VALUES (?)", SQL(INT(turn_id)));
 }
 
-void turn_note_redo(Db *db, int64_t turn_id, bool is_complete)
+void turn_note_redo(Db *db, int64_t turn_id, bool put_back_any, bool is_complete)
 {
-    sql_run(db, "DELETE FROM undone_turns WHERE turn_id = ?", SQL(INT(turn_id)));
-    if (is_complete)
-        sql_run(db, "DELETE FROM undo_tries WHERE turn_id = ?", SQL(INT(turn_id)));
+    if (put_back_any)
+        sql_run(db, "DELETE FROM undone_turns WHERE turn_id = ?", SQL(INT(turn_id)));
+    /* What is left can be tried again by its number, and does not stand in the way of others. */
+    sql_run(db,
+            is_complete ? "DELETE FROM undo_tries WHERE turn_id = ?"
+                        : "UPDATE undo_tries SET position = -1 WHERE turn_id = ?",
+            SQL(INT(turn_id)));
 }
 
 GArray *turns_redoable_in(Db *db, const char *chat_ids, int64_t limit)
@@ -59,5 +63,10 @@ GArray *turns_redoable_in(Db *db, const char *chat_ids, int64_t limit)
 
 bool turn_is_redoable(Db *db, int64_t turn_id)
 {
-    return sql_int(db, "SELECT position > 0 FROM undo_tries WHERE turn_id = ?", SQL(INT(turn_id)));
+    return sql_int(db, "SELECT position <> 0 FROM undo_tries WHERE turn_id = ?", SQL(INT(turn_id)));
+}
+
+int64_t undo_progress(Db *db)
+{
+    return sql_int(db, "SELECT total_changes()", NULL);
 }

@@ -1,8 +1,12 @@
 /* Which turns can be undone, and which were. */
 #pragma once
 
-#include "store/changes.h"
 #include "store/turns.h"
+
+typedef enum {
+    RESTORE_UNDO,
+    RESTORE_REDO,
+} Direction;
 
 /* The ended turns that left something to take back, newest first. chat_ids is a JSON array, or NULL
  * for all chats. */
@@ -15,4 +19,7 @@ void turn_note_undo(Db *db, int64_t turn_id, bool took_back_any, bool is_complet
 /* Those of which something was taken back, last undone first. */
 GArray *turns_redoable_in(Db *db, const char *chat_ids, int64_t limit);
 bool turn_is_redoable(Db *db, int64_t turn_id);
-void turn_note_redo(Db *db, int64_t turn_id, bool is_complete);
+void turn_note_redo(Db *db, int64_t turn_id, bool put_back_any, bool is_complete);
+
+/* The rows that this connection has written. It grows whenever a tool takes something back. */
+int64_t undo_progress(Db *db);

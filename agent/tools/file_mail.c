@@ -79,9 +79,11 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     return true;
 }
 
-static void undo(Db *db, const Settings *settings, int64_t turn_id, GString *report)
+static bool undo(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
+                 GString *report)
 {
-    mail_undo_turn(db, settings, turn_id, report);
+    return (direction == RESTORE_UNDO ? mail_undo_turn : mail_redo_turn)(db, settings, turn_id,
+                                                                         report);
 }
 
 static const ToolParameter parameters[] = {

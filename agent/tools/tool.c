@@ -52,10 +52,11 @@ char *tool_path(const ToolContext *context, const char *typed, GError **error)
                : workspace_path(typed, error);
 }
 
-void tool_undo_schedule(Db *db, G_GNUC_UNUSED const Settings *settings, int64_t turn_id,
-                        GString *report)
+bool tool_undo_schedule(Db *db, G_GNUC_UNUSED const Settings *settings, int64_t turn_id,
+                        Direction direction, GString *report)
 {
-    schedule_undo_turn(db, turn_id, report);
+    (direction == RESTORE_UNDO ? schedule_undo_turn : schedule_redo_turn)(db, turn_id, report);
+    return true;
 }
 
 bool tool_show_document(const ToolContext *context, const cJSON *arguments,

@@ -4,6 +4,7 @@
 #include "documents/document.h"
 #include "safety/intent.h"
 #include "store/chats.h"
+#include "store/checkpoints.h"
 #include "store/turns.h"
 
 typedef struct {
@@ -90,9 +91,11 @@ struct Tool {
                 const Intent *intent, ToolResult *result, GError **error);
     /* Optional: a plan's target in the form of Intent.target, or NULL when it names nothing. */
     char *(*normalize_target)(const ToolContext *context, const char *target);
-    /* Optional: takes back what a turn's calls did, and adds a Markdown list line for each. Tools
-     * may share one, which is then called once. Must be safe to repeat after a kill. */
-    void (*undo)(Db *db, const Settings *settings, int64_t turn_id, GString *report);
+    /* Optional: takes back what a turn's calls did, or puts that back again, and adds a Markdown
+     * list line for each. False when something is left for another try. Tools may share one, which
+     * is then called once. Must be safe to repeat. */
+    bool (*undo)(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
+                 GString *report);
     /* Optional: whether the owner has written to this address, which is then not new. */
     bool (*knows_address)(const ToolContext *context, const char *address);
     void *data;
@@ -112,7 +115,8 @@ char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const cha
 char *tool_path(const ToolContext *context, const char *typed, GError **error);
 
 /* Tool.undo for reminders and jobs. */
-void tool_undo_schedule(Db *db, const Settings *settings, int64_t turn_id, GString *report);
+bool tool_undo_schedule(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
+                        GString *report);
 
 /* The same for a document, with its picture. Its scans ask for a "page", which is tool_page(). */
 bool tool_show_document(const ToolContext *context, const cJSON *arguments,

@@ -18,7 +18,7 @@ void content_clear(Content *content)
 struct stat content_status(Fd folder, const char *name)
 {
     struct stat status;
-    return folder >= 0 && fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0
+    return folder != -1 && fstatat(folder, name, &status, AT_SYMLINK_NOFOLLOW) == 0
                ? status
                : (struct stat){0};
 }

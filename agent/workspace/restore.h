@@ -2,12 +2,7 @@
 #pragma once
 
 #include "base/settings.h"
-#include "store/db.h"
-
-typedef enum {
-    RESTORE_UNDO,
-    RESTORE_REDO,
-} Direction;
+#include "store/checkpoints.h"
 
 /* Adds Markdown list items to report: what went back, and what was left alone and why. A path that
  * was left can be tried again. Safe to repeat after a kill. Call outside a transaction. */

@@ -10,8 +10,10 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
+#define OVERLAY_NOTE "overlay"
 #define TOOL_TIMEOUT_MS (4 * MINUTE_MS)
 #define MAX_SAID_BYTES (1 << 20)
 
@@ -95,26 +97,44 @@ static bool try_out(const Settings *settings, Overlay overlay, GError **error)
                 *said ? said : "the workspace is not writable");
 }
 
-static Overlay best_overlay(const Settings *settings)
+/* What a trial's outcome depends on: the running kernel, bubblewrap and the disk. */
+static char *circumstances(const Settings *settings)
 {
-    static bool is_known;
-    static Overlay best;
-    if (!is_known)
-        best = try_out(settings, OVERLAY_NESTED, NULL)   ? OVERLAY_NESTED
-               : try_out(settings, OVERLAY_NATIVE, NULL) ? OVERLAY_NATIVE
-                                                         : OVERLAY_NONE;
-    is_known = true;
+    g_autofree char *boot = NULL;
+    g_file_get_contents("/proc/sys/kernel/random/boot_id", &boot, NULL, NULL);
+    g_autofree char *bwrap = g_find_program_in_path("bwrap");
+    struct stat program = content_status(AT_FDCWD, bwrap ? bwrap : "");
+    struct stat state = content_status(AT_FDCWD, settings->state);
+    g_autofree char *stamp = content_stamp(&program);
+    return g_strdup_printf("%s%s %jx\n", boot ? boot : "", stamp, (uintmax_t)state.st_dev);
+}
+
+/* A trial costs as much as a command, so one that succeeds is noted. */
+static Overlay best_overlay(const Settings *settings, bool tries_again)
+{
+    g_autofree char *path = settings_state_path(settings, OVERLAY_NOTE);
+    g_autofree char *noted = tries_again ? NULL : file_read_text(path, "", NULL);
+    g_autofree char *present = circumstances(settings);
+    if (noted && (*noted == '0' + OVERLAY_NESTED || *noted == '0' + OVERLAY_NATIVE) &&
+        text_is(noted + 1, present))
+        return (Overlay)(*noted - '0');
+    Overlay best = try_out(settings, OVERLAY_NESTED, NULL)   ? OVERLAY_NESTED
+                   : try_out(settings, OVERLAY_NATIVE, NULL) ? OVERLAY_NATIVE
+                                                             : OVERLAY_NONE;
+    g_autofree char *note = g_strdup_printf("%d%s", best, present);
+    file_write(path, note, strlen(note), NULL);
     return best;
 }
 
 bool stage_has_overlay(const Settings *settings)
 {
-    return best_overlay(settings) != OVERLAY_NONE;
+    return best_overlay(settings, false) != OVERLAY_NONE;
 }
 
-char *sandbox_check(const Settings *settings, GError **error)
+char *stage_check_sandbox(const Settings *settings, bool *has_overlay, GError **error)
 {
-    if (stage_has_overlay(settings))
+    *has_overlay = best_overlay(settings, true) != OVERLAY_NONE;
+    if (*has_overlay)
         return g_strdup("bubblewrap starts, with the workspace behind an overlay");
     if (!try_out(settings, OVERLAY_NONE, error))
         return NULL;
@@ -138,9 +158,9 @@ static GStrv make_mount_points(const Settings *settings, Fd upper, GStrv receive
         g_autofree char *folder = g_path_get_dirname(pair[1]);
         mode_t mode = content_status(root, folder).st_mode;
         if ((mode && !S_ISDIR(mode)) || content_status(root, pair[1]).st_mode ||
-            !workspace_put(upper, pair[1], nothing, S_IFREG | S_IRUSR, false, NULL))
+            !workspace_put(upper, pair[1], nothing, S_IFREG | S_IRUSR, false, NULL) ||
+            fchmodat(upper, folder, mode ? mode & ALLPERMS : S_IRWXU, 0) != 0)
             continue;
-        fchmodat(upper, folder, mode ? mode & ALLPERMS : S_IRWXU, 0);
         g_ptr_array_add(made, pair[1]);
         g_autofree char *seen_at = g_build_filename(WORKSPACE_MOUNT, pair[1], NULL);
         g_strv_builder_add_many(pairs, pair[0], seen_at, NULL);
@@ -165,7 +185,7 @@ static void remove_mount_points(const Settings *settings, Fd upper, Overlay over
 bool stage_run(const Settings *settings, int64_t call_id, const SandboxJob *job, GStrv received,
                SandboxResult *result, GError **error)
 {
-    Overlay overlay = best_overlay(settings);
+    Overlay overlay = best_overlay(settings, false);
     bool has_run = (overlay != OVERLAY_NONE || try_out(settings, overlay, error)) &&
                    make_stage(settings, call_id, error) &&
                    (overlay != OVERLAY_NONE || copy_workspace(settings, call_id, error));
@@ -180,6 +200,8 @@ bool stage_run(const Settings *settings, int64_t call_id, const SandboxJob *job,
         fchmod(upper, S_IRWXU);
         remove_mount_points(settings, upper, overlay, made);
     }
+    if (!has_run && overlay != OVERLAY_NONE)
+        best_overlay(settings, true);
     if (!has_run || result->stopped)
         stage_discard(settings, call_id);
     return has_run;
@@ -241,4 +263,9 @@ void stages_tend(Db *db, const Settings *settings)
         if (is_left && db_check(db, NULL))
             stage_discard(settings, id);
     }
+}
+
+char *sandbox_check(const Settings *settings, GError **error)
+{
+    return stage_check_sandbox(settings, &(bool){false}, error);
 }

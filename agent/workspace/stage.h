@@ -5,9 +5,12 @@
 #include "store/changes.h"
 #include "workspace/sandbox/sandbox.h"
 
-/* Whether an overlay can be mounted here; tried once. Without one, each command gets a whole copy
+/* Whether an overlay can be mounted here. Without one, each command gets a whole copy
  * of the workspace. */
 bool stage_has_overlay(const Settings *settings);
+
+/* Launches a sandbox and describes it. That, or the error, says how to get what is missing. */
+char *stage_check_sandbox(const Settings *settings, bool *has_overlay, GError **error);
 
 /* Runs a job on a new stage. received has pairs of a file and the path in the workspace at which to
  * show it read-only, and may be NULL. A job that was stopped leaves no changes. */

@@ -59,11 +59,11 @@ static bool is_untouched(const Scan *scan, const struct stat *upper, const struc
 }
 
 /* What a command leaves must be readable for undo, and lends nobody our rights. */
-static void tame_mode(Fd folder, const char *name, mode_t mode, mode_t old_mode)
+static bool tame_mode(Fd folder, const char *name, mode_t mode, mode_t old_mode)
 {
     mode_t tame = S_ISDIR(mode) ? mode | S_IRUSR | S_IXUSR : (mode & ~(mode_t)07000) | S_IRUSR;
-    if ((S_ISDIR(mode) || S_ISREG(mode)) && tame != mode && mode != old_mode)
-        fchmodat(folder, name, tame & ALLPERMS, 0);
+    return !(S_ISDIR(mode) || S_ISREG(mode)) || tame == mode || mode == old_mode ||
+           fchmodat(folder, name, tame & ALLPERMS, 0) == 0;
 }
 
 static bool check_size(Scan *scan, const Content *old, const struct stat *upper, GError **error)
@@ -124,7 +124,8 @@ static bool scan_entry(Scan *scan, const Place *place, const char *name, GError 
     if (place->depth > MAX_DEPTH || strlen(path) > MAX_PATH_BYTES)
         return fail(error, "/undo reaches only %d folders deep, and paths of %d bytes", MAX_DEPTH,
                     MAX_PATH_BYTES);
-    tame_mode(place->upper, name, upper.st_mode, lower.st_mode);
+    if (!tame_mode(place->upper, name, upper.st_mode, lower.st_mode))
+        return fail_errno(error, "cannot change the mode of %s", path);
     g_auto(Fd) upper_folder = -1, lower_folder = -1;
     if (!compare(scan, place, name, path, &upper, &lower, error) ||
         !open_folder(place->upper, name, upper.st_mode, &upper_folder, error) ||

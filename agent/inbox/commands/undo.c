@@ -1,49 +1,109 @@
-/* /undo and /history. */
+/* /undo, /redo and /history. Each keeps to the sender's own turns, unless a number names another.
+ */
 #include "inbox/undo.h"
 #include "base/text.h"
 #include "inbox/commands/command.h"
 #include "store/checkpoints.h"
+#include "store/people.h"
 
 #define MAX_TURNS 20
-#define NOTHING "There is nothing to undo."
+#define MAX_PASSED 50 /* Turns that are stuck, on the way to one that is not. */
 
-static char *undo(const CommandCall *call, GError **error)
+typedef struct {
+    GArray *turns; /* To try, in order. */
+    guint64 count; /* How many of them are wanted. */
+} Choice;
+
+static bool choose(const CommandCall *call, Direction direction, Choice *choice)
 {
-    guint64 count = 1;
+    choice->count = 1;
+    if (*call->argument == '#') {
+        gint64 id = 0;
+        if (!g_ascii_string_to_signed(call->argument + 1, 10, 1, G_MAXINT64, &id, NULL))
+            return false;
+        choice->turns = g_array_new(false, false, sizeof id);
+        g_array_append_val(choice->turns, id);
+        return true;
+    }
     if (*call->argument &&
-        !g_ascii_string_to_unsigned(call->argument, 10, 1, MAX_TURNS, &count, NULL)) {
-        fail(error, "Say /undo, or /undo with a number of turns from 1 to %d.", MAX_TURNS);
+        !g_ascii_string_to_unsigned(call->argument, 10, 1, MAX_TURNS, &choice->count, NULL))
+        return false;
+    g_autofree char *chats = person_chat_ids(call->db, call->settings, call->chat);
+    choice->turns = (direction == RESTORE_UNDO ? turns_undoable_in : turns_redoable_in)(
+        call->db, chats, MAX_TURNS + MAX_PASSED);
+    return true;
+}
+
+static char *restore(const CommandCall *call, Direction direction, GError **error)
+{
+    const char *verb = direction == RESTORE_UNDO ? "undo" : "redo";
+    Choice choice = {0};
+    if (!choose(call, direction, &choice)) {
+        fail(error, "Say /%s, /%s with a number of turns from 1 to %d, or /%s #12 for that turn.",
+             verb, verb, MAX_TURNS, verb);
         return NULL;
     }
-    g_autoptr(GArray) turns = turns_undoable(call->db, (int64_t)count);
-    g_autoptr(GString) reply = g_string_new(turns->len ? NULL : NOTHING);
-    for (guint i = 0; i < turns->len; i++) {
+    g_autoptr(GArray) turns = choice.turns;
+    g_autoptr(GString) reply = g_string_new(NULL);
+    guint done = 0, passed = 0;
+    for (guint i = 0; i < turns->len && done < choice.count; i++) {
+        int64_t id = g_array_index(turns, int64_t, i);
+        bool was_told = direction == RESTORE_UNDO && turn_undo_was_tried(call->db, id);
+        bool is_stuck = false;
         g_autoptr(GError) problem = NULL;
         g_autofree char *report =
-            undo_turn(call->db, call->settings, g_array_index(turns, int64_t, i), &problem);
-        /* What was undone before a failure must still be told. */
+            undo_turn(call->db, call->settings, id, direction, &is_stuck, &problem);
+        /* What was done before a failure must still be told. */
         if (!report) {
             g_autofree char *cause = text_as_markdown(problem->message);
-            g_string_append_printf(reply, "Could not undo: %s", cause);
+            g_string_append_printf(reply, "Could not %s: %s", verb, cause);
             return text_take(&reply);
         }
-        g_string_append_printf(reply, "%s\n\n", report);
+        /* A turn that is still stuck must not bar the way to earlier ones. */
+        bool passes = was_told && is_stuck;
+        if (!passes || passed++ == 0)
+            g_string_append_printf(reply, "%s\n\n", report);
+        done += !passes;
     }
-    if (turns->len > 0 && turns->len < count)
-        g_string_append(reply, "There was nothing earlier to undo.");
+    if (turns->len == 0)
+        g_string_append_printf(reply, "There is nothing to %s.", verb);
+    else if (done > 0 && done < choice.count)
+        g_string_append_printf(reply, "There was nothing earlier to %s.", verb);
     return g_strchomp(text_take(&reply));
 }
 
-static char *history(const CommandCall *call, G_GNUC_UNUSED GError **error)
+static char *undo(const CommandCall *call, GError **error)
 {
-    g_autoptr(GArray) turns = turns_undoable(call->db, MAX_TURNS);
+    return restore(call, RESTORE_UNDO, error);
+}
+
+static char *redo(const CommandCall *call, GError **error)
+{
+    return restore(call, RESTORE_REDO, error);
+}
+
+static char *history(const CommandCall *call, GError **error)
+{
+    bool shows_all = g_ascii_strcasecmp(call->argument, "all") == 0;
+    if (*call->argument && !shows_all) {
+        fail(error, "Say /history for your own turns, or /history all.");
+        return NULL;
+    }
+    g_autofree char *chats =
+        shows_all ? NULL : person_chat_ids(call->db, call->settings, call->chat);
+    g_autoptr(GArray) turns = turns_undoable_in(call->db, chats, MAX_TURNS);
     if (turns->len == 0)
-        return g_strdup(NOTHING);
-    g_autoptr(GString) reply = g_string_new("Newest first; /undo 2 takes back the first two.\n");
+        return g_strdup("There is nothing to undo.");
+    g_autoptr(GString) reply = g_string_new(NULL);
+    g_string_printf(reply,
+                    "Newest first; %s/undo #%" G_GINT64_FORMAT " takes back just that one.\n",
+                    shows_all ? "" : "/undo 2 takes back the first two, and ",
+                    g_array_index(turns, int64_t, turns->len - 1));
     for (guint i = 0; i < turns->len; i++) {
-        g_autofree char *line =
-            undo_describe_turn(call->db, call->settings, g_array_index(turns, int64_t, i));
-        g_string_append_printf(reply, "\n%u. %s", i + 1, line);
+        int64_t id = g_array_index(turns, int64_t, i);
+        g_autofree char *line = undo_describe_turn(call->db, call->settings, id);
+        g_string_append_printf(reply, "\n%u. \\#%" G_GINT64_FORMAT " %s%s", i + 1, id, line,
+                               turn_undo_was_tried(call->db, id) ? " (not fully undone)" : "");
     }
     return text_take(&reply);
 }
@@ -57,8 +117,18 @@ const Command undo_command = {
     .runs_unlocked = true,
 };
 
+const Command redo_command = {
+    .name = "redo",
+    .usage = "[n]",
+    .help = "Put back what /undo took",
+    .run = redo,
+    .follows_turns = true,
+    .runs_unlocked = true,
+};
+
 const Command history_command = {
     .name = "history",
+    .usage = "[all]",
     .help = "List what can be undone",
     .run = history,
     .follows_turns = true,

@@ -1,5 +1,6 @@
 /* The dashboard's buttons, each on the function behind the matching chat command. */
 #include "base/text.h"
+#include "channels/markup/markup.h"
 #include "inbox/answer_words.h"
 #include "inbox/approval.h"
 #include "inbox/panic.h"
@@ -45,9 +46,25 @@ static bool answer(const ApiCall *call, GError **error)
                    g_strdup_printf("Answered **%s**. The chat goes on with its next run.", choice));
 }
 
+static bool restore(const ApiCall *call, Direction direction, GError **error)
+{
+    bool is_stuck = false;
+    g_autofree char *report =
+        undo_turn(call->db, call->settings, call->id, direction, &is_stuck, error);
+    if (!is_stuck || !report)
+        return api_say(call, g_steal_pointer(&report));
+    g_auto(GStrv) plain = markup_render(report, MARKUP_PLAIN, G_MAXINT);
+    return api_fail(error, 409, *plain);
+}
+
 static bool undo(const ApiCall *call, GError **error)
 {
-    return api_say(call, undo_turn(call->db, call->settings, call->id, error));
+    return restore(call, RESTORE_UNDO, error);
+}
+
+static bool redo(const ApiCall *call, GError **error)
+{
+    return restore(call, RESTORE_REDO, error);
 }
 
 static bool revoke_skill(const ApiCall *call, GError **error)
@@ -72,6 +89,7 @@ const Endpoint dashboard_actions[] = {
     {"POST resume", resume},
     {"POST questions/#", answer},
     {"POST turns/#/undo", undo, .changes_files = true},
+    {"POST turns/#/redo", redo, .changes_files = true},
     {"POST revoke-skill", revoke_skill},
     {"POST reminders/#/cancel", cancel_reminder},
     {0},

@@ -6,7 +6,7 @@ import { icon } from './icons.js';
 import {
   badge, card, code, diff, folded, heading, link, meta, named, styled, taintNote,
 } from './parts.js';
-import { turnBadges, undoButton } from './recorder.js';
+import { redoButton, turnBadges, undoButton } from './recorder.js';
 
 /** @import { Span } from './api.js' */
 /** @import { Child } from './dom.js' */
@@ -151,7 +151,8 @@ export function timeline({ turn }, query) {
   return [
     heading(`Run ${turn.id}`, meta(link(`chats/${turn.chat_id}`, named(turn.chat)),
       channelName(turn.channel), dateTime(turn.created_at)),
-    el('div.actions', {}, turnBadges(turn), turn.is_undoable && undoButton(turn))),
+    el('div.actions', {}, turnBadges(turn), turn.is_undoable && undoButton(turn),
+      Boolean(turn.is_undone) && redoButton(turn))),
     turn.problem && el('p.notice.warn', {}, turn.problem),
     turn.kind !== 'chat' && el('p.notice.info.text', {}, turn.request),
     turn.diff_problem && el('p.notice.warn', {}, `No diff: ${turn.diff_problem}`),

@@ -34,5 +34,4 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SandboxResult, sandbox_result_clear)
 bool sandbox_run(const Settings *settings, const SandboxJob *job, SandboxResult *result,
                  GError **error);
 
-/* Launches a sandbox and describes it; the error says how to get one. */
 char *sandbox_check(const Settings *settings, GError **error);

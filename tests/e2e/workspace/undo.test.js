@@ -3,6 +3,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
+import { startDashboard } from '../../support/dashboard.js';
+import { MARTA, RUI, startPhones } from '../../support/phones.js';
 import { contentOf, inWorkspace, put, shell, snapshot, use } from '../../support/tools.js';
 import { HOUR, call, startWorld } from '../../support/world.js';
 
@@ -94,7 +96,7 @@ test('edits by hand survive, and the answer names them', async (t) => {
     await world.chat('/undo'),
     /other files are in it: made\n.*changed since: deleted, edited$/m,
   );
-  assert.match(await world.chat('/undo'), /Left alone, because changed since: earlier$/);
+  assert.match(await world.chat('/undo'), /Left alone, because changed since: earlier$/m);
   assert.deepEqual(
     snapshot(world).map(([name, , content]) => `${name}=${content ?? ''}`),
     [
@@ -112,7 +114,7 @@ test('a repository that the owner has since committed to stays whole', async (t)
   const world = await start(t);
   await shell(world, `git init -q app; cd app; echo 1 > a; git add a; ${GIT} commit -qm one`);
   byHand(world, `cd app; echo 2 > b; git add b; ${GIT} commit -qm two`);
-  assert.match(await world.chat('/undo'), /changed since: app, app\/\.git$/);
+  assert.match(await world.chat('/undo'), /changed since: app, app\/\.git$/m);
   assert.equal(String(byHand(world, 'cd app; git fsck; git log --format=%s')), 'two\none\n');
 });
 
@@ -212,4 +214,73 @@ test('/history and /undo reach 20 turns at a time', async (t) => {
   assert.match(await world.chat('/undo 21'), /from 1 to 20/);
   await world.chat('/undo 20');
   assert.deepEqual(fs.readdirSync(inWorkspace(world)), ['file0']);
+});
+
+const append = (world, content) => use(world, 'write_file', { path: 'list', content, append: true });
+
+test('the second of three appends is taken back alone, and /redo puts it back', async (t) => {
+  const world = await start(t);
+  const { data, request } = await startDashboard(world);
+  const turns = [];
+  for (const line of ['one\n', 'two\n', 'three\n']) turns.push((await append(world, line)).turn_id);
+  const [, second, third] = turns;
+  const state = async (id) => {
+    const { turn } = await data(`turns/${id}`);
+    return [Boolean(turn.is_undone), turn.is_undoable, contentOf(world, 'list')];
+  };
+
+  await data(`turns/${second}/undo`, {});
+  assert.deepEqual(await state(second), [true, false, 'one\nthree\n']);
+  await data(`turns/${third}/undo`, {});
+  assert.equal(contentOf(world, 'list'), 'one\n');
+  await data(`turns/${second}/redo`, {});
+  assert.deepEqual(await state(second), [false, true, 'one\ntwo\n']);
+  assert.match(await world.chat('/redo'), /^Redid/);
+  assert.deepEqual(contentOf(world, 'list').split('\n').sort(), ['', 'one', 'three', 'two']);
+  assert.match(await world.chat('/redo'), /nothing to redo/);
+
+  put(world, { list: 'one\nTWO\nthree\n' });
+  const refused = await request(`/api/turns/${second}/undo`, { body: {} });
+  assert.equal(refused.status, 409);
+  assert.match(refused.text, /Could not undo.*changed since: list/);
+  assert.deepEqual(await state(second), [false, true, 'one\nTWO\nthree\n']);
+  assert.match(await world.chat('/history'), new RegExp(`#${second} .*not fully undone`));
+  put(world, { list: 'one\ntwo\nthree\n' });
+  assert.match(await world.chat(`/undo #${second}`), /^Undid[^]*keeping later edits: list$/);
+  assert.equal(contentOf(world, 'list'), 'one\nthree\n');
+});
+
+test('what was left alone is tried again, and bars no earlier turn', async (t) => {
+  const world = await start(t);
+  await write(world, 'earlier', 'agent');
+  const { turn_id } = await shell(world, 'echo agent | tee a > b');
+  put(world, { b: 'by hand' });
+  assert.match(await world.chat('/undo'), new RegExp(`^Partly undid[^]*again: /undo #${turn_id}$`));
+  assert.match(await world.chat('/undo'), /^Could not undo[^]*\nUndid[^]*Removed: earlier$/);
+  put(world, { b: 'agent\n' });
+  assert.match(await world.chat('/undo'), /^Undid[^]*Removed: b$/);
+  assert.deepEqual(snapshot(world), []);
+  await world.chat('/redo 2');
+  assert.deepEqual(snapshot(world).map(([name]) => name), ['a', 'b', 'earlier']);
+});
+
+test("/undo keeps to its sender's turns, and /redo covers facts and reminders", async (t) => {
+  const world = await startPhones(t, {
+    settings: { OWNERS: `telegram:${MARTA},telegram:${RUI}`, MEMORY_SAVE: 'auto', AUTO_APPROVE: 'undoable' },
+  });
+  world.model.script(
+    call('remember', { fact: 'Marta likes figs.' }),
+    call('set_reminder', { text: 'bins', at: '+2h' }),
+  );
+  await world.say(MARTA, 'do both');
+  world.model.script(call('write_file', { path: 'rui.md', content: 'his' }));
+  await world.say(RUI, 'note it');
+  assert.doesNotMatch(await world.say(MARTA, '/history'), /rui\.md/);
+  assert.match(await world.say(MARTA, '/history all'), /rui\.md/);
+  await world.say(MARTA, '/undo 2');
+  assert.equal(contentOf(world, 'rui.md'), 'his');
+  assert.doesNotMatch(world.read('soul/MEMORY.md') + (await world.say(MARTA, '/reminders')), /figs|bins/);
+  assert.match(await world.say(RUI, '/redo'), /nothing to redo/);
+  await world.say(MARTA, '/redo');
+  assert.match(world.read('soul/MEMORY.md') + (await world.say(MARTA, '/reminders')), /figs[^]*bins/);
 });
