@@ -6,7 +6,9 @@
 #include "base/text.h"
 #include "inbox/intake.h"
 #include "store/messages.h"
+#include "turn/batch.h"
 #include "turn/ending.h"
+#include "turn/progress.h"
 
 #include <signal.h>
 #include <string.h>
@@ -15,6 +17,7 @@
 
 #define TYPING_INTERVAL_MS 4500 /* Telegram shows it for five seconds. */
 #define EXIT_GRACE_MS 500
+#define FOLD_PATIENCE_MS (20 * SECOND_MS)
 
 typedef struct {
     Chat *chat;
@@ -48,17 +51,6 @@ static void show_typing(const Worker *worker, bool is_typing)
     if (typing.chat)
         channel_thread_start_task(worker->thread, send_typing, free_typing,
                                   g_memdup2(&typing, sizeof typing));
-}
-
-/* In a group most turns end in silence, and typing would promise a reply. */
-static bool is_reply_expected(Db *db, const Turn *turn)
-{
-    g_autoptr(Chat) chat = chat_get(db, turn->chat_id);
-    g_autoptr(GPtrArray) messages = messages_of_turn(db, turn->id);
-    for (guint i = 0; chat && i < messages->len; i++)
-        if (!chat->is_group || ((Message *)messages->pdata[i])->is_addressed)
-            return true;
-    return false;
 }
 
 static void record_crash(Run *run, int64_t turn_id, const char *how)
@@ -119,8 +111,26 @@ Worker *worker_start(Run *run, ChannelThread *thread, const Turn *turn)
     Worker worker = {
         run,      thread,
         turn->id, turn->chat_id,
-        process,  channel_thread_ops(thread)->show_typing && is_reply_expected(run->db, turn)};
+        process,  channel_thread_ops(thread)->show_typing && batch_expects_reply(run->db, turn)};
     return g_memdup2(&worker, sizeof worker);
+}
+
+static void tell_progress(Worker *worker)
+{
+    Run *run = worker->run;
+    if (!worker->progress_at)
+        worker->progress_at = run->now + PROGRESS_FIRST_MS;
+    if (run_is_due(run, worker->progress_at) &&
+        progress_tell(run->db, run->settings, worker->turn_id))
+        worker->progress_at = run->now + PROGRESS_AGAIN_MS;
+}
+
+/* After its reply a turn may be summarising, which a later one can do as well. */
+static bool holds_up_chat(const Worker *worker)
+{
+    int64_t oldest = 0, newest = 0;
+    return messages_queued_span(worker->run->db, worker->chat_id, &oldest, &newest) &&
+           run_is_due(worker->run, newest + FOLD_PATIENCE_MS);
 }
 
 bool worker_tend(Worker *worker)
@@ -136,6 +146,10 @@ bool worker_tend(Worker *worker)
     if (!turn || text_is(turn->state, "stopped"))
         return false;
     bool is_running = text_is(turn->state, "running");
+    if (is_running && !has_ended)
+        tell_progress(worker);
+    else if (!has_ended && holds_up_chat(worker))
+        return false;
     if (has_ended && is_running) {
         g_autofree char *how =
             g_strdup_printf("the turn ended with status %d", worker->process->status);

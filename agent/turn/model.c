@@ -89,7 +89,7 @@ static EngineResult over_budget(const ToolContext *context, int budget, int64_t 
 size_t model_input_tokens(Db *db, const Settings *settings)
 {
     Model model = model_in_use(db, settings);
-    return (model.engine->input_tokens)(&model);
+    return model.engine->input_tokens(&model);
 }
 
 static EngineResult invoke(Run *run, Model *model)

@@ -23,9 +23,4 @@ typedef struct {
 /* The tokens that tools, prompts and tool results may take together. */
 size_t model_input_tokens(Db *db, const Settings *settings);
 
-/* Until planner.c calls model_input_tokens() itself. */
-#define engine_get(settings)                                                                       \
-    (&(struct { size_t (*room)(Db *, const Settings *); }){model_input_tokens})
-#define input_tokens(settings) room(context->db, settings)
-
 EngineResult model_ask(const ToolContext *context, const ModelRequest *request);

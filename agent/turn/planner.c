@@ -210,7 +210,7 @@ static CallAnswer take_plan(const char *name, const char *text, void *data)
 static Prompt *compose_plan(const Pipeline *pipeline, const cJSON *things, GError **error)
 {
     const ToolContext *context = &pipeline->context;
-    size_t budget = engine_get(context->settings)->input_tokens(context->settings) * 4 / 5;
+    size_t budget = model_input_tokens(context->db, context->settings) * 4 / 5;
     g_autoptr(Prompt) prompt = prompt_new();
     add_instructions(prompt->system, pipeline);
 

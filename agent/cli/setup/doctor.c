@@ -83,7 +83,10 @@ static bool forget_this_shell(Doctor *doctor, Settings *settings, GError **error
 static bool run(int argc, char **argv, GError **error)
 {
     g_auto(Home) home = {0};
-    if (!cli_parse(&doctor_cli, NULL, 0, &argc, &argv, error) || !doctor_mend_store(error) ||
+    gboolean is_live = false;
+    const GOptionEntry options[] = {
+        {"live", 0, 0, G_OPTION_ARG_NONE, &is_live, "Also spend one small turn on the model"}, {0}};
+    if (!cli_parse(&doctor_cli, options, 0, &argc, &argv, error) || !doctor_mend_store(error) ||
         !home_open(&home, error))
         return false;
     /* Let go at once: the check that needs the browser takes its own turn. */
@@ -91,7 +94,8 @@ static bool run(int argc, char **argv, GError **error)
     Fd lock = run_lock_await(home.settings, cli_say_waiting, NULL, &problem);
     fd_close(&lock);
 
-    Doctor doctor = {home.settings, home.db, .is_served = error_is(problem, ERROR_BUSY)};
+    Doctor doctor = {home.settings, home.db, .is_served = error_is(problem, ERROR_BUSY),
+                     .is_live = is_live};
     check_cron(&doctor);
     if (!doctor.is_served && !forget_this_shell(&doctor, home.settings, error))
         return false;
@@ -107,5 +111,5 @@ static bool run(int argc, char **argv, GError **error)
     return db_check(home.db, error) && failures == 0;
 }
 
-const CliCommand doctor_cli = {"doctor", NULL, "Check the whole set-up, and say how to fix it",
-                               run};
+const CliCommand doctor_cli = {"doctor", "[--live]",
+                               "Check the whole set-up, and say how to fix it", run};

@@ -4,13 +4,15 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "channels/channel.h"
-#include "engines/engine.h"
+#include "cli/setup/doctor_mail.h"
+#include "cli/setup/model_trial.h"
 #include "engines/transcribe.h"
 #include "search/search.h"
 #include "skills/skills.h"
 #include "store/health.h"
 #include "store/variables.h"
 #include "tools/mcp_tools.h"
+#include "turn/model_choice.h"
 #include "turn/soul.h"
 #include "workspace/sandbox/sandbox.h"
 
@@ -103,12 +105,24 @@ static void check_disk(Doctor *doctor)
                    doctor->settings->state);
 }
 
-static void check_model(Doctor *doctor)
+static void check_one_model(Doctor *doctor, Model model)
 {
     g_autoptr(GError) problem = NULL;
-    Model model = model_named(doctor->settings, NULL);
     g_autofree char *found = model.engine->check(&model, &problem);
     say_outcome(doctor, found, problem);
+    if (!found || !doctor->is_live)
+        return;
+    g_autofree char *tried = model_trial(model, &problem);
+    say_outcome(doctor, tried, problem);
+}
+
+static void check_model(Doctor *doctor)
+{
+    const Settings *settings = doctor->settings;
+    check_one_model(doctor, model_preferred(doctor->db, settings));
+    doctor->subject = "fallback";
+    if (settings->fallback_model)
+        check_one_model(doctor, model_named(settings, settings->fallback_model));
 }
 
 static void check_channel(Doctor *doctor, const ChannelOps *ops)
@@ -199,17 +213,11 @@ static void check_voice(Doctor *doctor)
 }
 
 const DoctorCheck doctor_checks[] = {
-    {"settings", check_settings},
-    {"people", check_people},
-    {"soul", check_soul},
-    {"disk", check_disk},
-    {"model", check_model},
-    {"channels", check_channels},
-    {"sandbox", check_sandbox},
-    {"git", check_git},
-    {"skills", check_skills},
-    {"mcp", check_mcp},
-    {"search", check_search},
-    {"voice", check_voice},
-    {0},
+    {"settings", check_settings}, {"people", check_people},
+    {"soul", check_soul},         {"disk", check_disk},
+    {"model", check_model},       {"channels", check_channels},
+    {"sandbox", check_sandbox},   {"git", check_git},
+    {"skills", check_skills},     {"mcp", check_mcp},
+    {"search", check_search},     {"mail", doctor_check_mail},
+    {"voice", check_voice},       {0},
 };

@@ -12,7 +12,7 @@ typedef enum {
 typedef struct {
     const Settings *settings; /* With only the variables that a run from cron has. */
     Db *db;
-    bool is_served;
+    bool is_served, is_live;
     const char *subject; /* Of the check under way. */
     int counts[FINDING_FAILURE + 1];
 } Doctor;

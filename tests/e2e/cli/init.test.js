@@ -79,6 +79,7 @@ test('Telegram and the Cloud API get the owner on their lists', async (t) => {
     ENGINE: 'claude',
     CLAUDE_BIN: world.cli,
     ANTHROPIC_API_KEY: 'sk-ant-key',
+    CLAUDE_MODEL: 'sonnet',
     TIMEZONE: 'UTC',
     TELEGRAM_BOT_TOKEN: BOT_TOKEN,
     TELEGRAM_ALLOWED_USERS: '7000000001',
@@ -159,7 +160,8 @@ test('a terminal does not show a key as it is typed', async (t) => {
   const command = `'${BINARY}' init --owner ${MARTA} --whatsapp none --engine claude --model haiku`;
   const terminal = world.start(['-qec', command, '/dev/null'], { binary: 'script', input: null });
   for (const [prompt, typed] of [['Sign in with', 'key'], ['API key (not shown)', TOKEN],
-    ['time zone', 'Asia/Tokyo'], ['Telegram bot?', 'n'], ['Cloud API?', 'n']]) {
+    ['time zone', 'Asia/Tokyo'], ['Telegram bot?', 'n'], ['Cloud API?', 'n'],
+    ['e-mail address, if', ''], ['Try it now', 'n']]) {
     await until(() => terminal.stdout.includes(prompt));
     terminal.stdin.write(`${typed}\n`);
   }

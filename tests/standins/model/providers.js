@@ -27,7 +27,7 @@ const reasoningAs = (key) => (calls, { reasoning = '' }, server) =>
 export const PROVIDERS = {
   ollama: { stepKeys: ['reasoning'] },
   'llama.cpp': { stepKeys: ['reasoning_content'] },
-  openai: {},
+  openai: { attach: () => [] }, // It never shows its reasoning.
   azure: { listed: () => ({ id: 'gpt-4.1', lifecycle_status: 'generally-available' }) },
 
   // GPT-5.6 and later.
