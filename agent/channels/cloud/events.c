@@ -8,6 +8,7 @@
 #include "channels/reply_period.h"
 #include "channels/web_api.h"
 #include "store/external_ids.h"
+#include "store/knocks.h"
 #include "store/variables.h"
 
 static int64_t time_of(const cJSON *event)
@@ -125,6 +126,10 @@ static void store_message(Db *db, const cJSON *value, const cJSON *message)
                                     : "Meta hides this sender's number; to admit them, put this id "
                                       "in WHATSAPP_ALLOWED_NUMBERS",
                                time_of(message));
+    g_autofree char *stranger = chat ? NULL : number ? phone_key(number) : g_strdup(scoped_id);
+    if (stranger)
+        knock_record(db, CLOUD_CHANNEL, stranger, json_text(contact, "profile.name"), false,
+                     time_of(message));
     if (!chat)
         return;
     g_autofree char *quoted = external_text(db, chat->id, json_text(message, "context.id"));

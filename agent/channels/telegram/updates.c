@@ -7,6 +7,7 @@
 #include "channels/telegram/content.h"
 #include "channels/web_api.h"
 #include "store/external_ids.h"
+#include "store/knocks.h"
 #include "store/notices.h"
 
 #include <inttypes.h>
@@ -141,6 +142,10 @@ static void store_message(Db *db, const Settings *settings, const char *bot_name
     g_autoptr(Chat) chat = telegram_chat_of(db, message);
     if (!chat) {
         log_debug("  telegram:%" PRId64 " is not allowed", json_int(message, "chat.id"));
+        g_autofree char *key = telegram_key(json_int(message, "chat.id"));
+        g_autofree char *name = telegram_name_of(json_get(message, "chat"));
+        knock_record(db, TELEGRAM_CHANNEL, key, name, json_int(message, "chat.id") < 0,
+                     clock_now());
         return;
     }
     g_autofree char *title = telegram_name_of(json_get(message, "chat"));
