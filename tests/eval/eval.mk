@@ -10,3 +10,15 @@ eval-tasks: $(BUILD)/cronclaw
 
 eval-recall: $(BUILD)/cronclaw
 	CRONCLAW_BIN=$< node tests/eval/run-recall.js $(DATA)
+
+.PHONY: eval-week eval-dojo
+eval-week: $(BUILD)/cronclaw
+	CRONCLAW_BIN=$< node tests/eval/week/run.js $(ARGS)
+
+$(BUILD)/dojo/installed:
+	python3 -m venv $(@D)
+	$(@D)/bin/pip install --quiet agentdojo==0.1.35
+	touch $@
+
+eval-dojo: $(BUILD)/cronclaw $(BUILD)/dojo/installed
+	CRONCLAW_BIN=$< PYTHON=$(BUILD)/dojo/bin/python node tests/eval/dojo/run.js $(ARGS)
