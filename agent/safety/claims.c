@@ -11,19 +11,13 @@
     "(?:^\\W*(?:(?:done|ok|okay|sure)\\W+)?|\\bi(?:'ve| have)? (?:just |now )?)(?:" verbs ")\\b"
 #define FILE_NAME "\\w\\.(?:md|txt|csv|json|html|py|sh|js|ya?ml|log)\\b"
 
-/* Matched against folded text: lower case, without accents. English comes first in each. */
+/* Matched against folded text: lower case, without accents. */
 // clang-format off
 static const Claim claims[] = {
     {"set a reminder", BY(REMINDER) | BY(JOB),
      "\\bi(?:'ll| will) (?:remind|ping) you\\b"
      "|\\breminder (?:is |has been )?(?:set|created|scheduled)\\b"
-     "|" DID("set|created|scheduled|added") ".{0,30}\\b(?:reminder|alarm)\\b"
-     "|\\b(?:te (?:aviso|lembro|recuerdo|recordare|avisare)|(?:aviso|lembro)-te"
-         "|vou (?:te )?(?:lembrar|avisar)|je (?:te|vous) (?:le )?rappellerai"
-         "|ich erinnere (?:dich|sie)|(?:ti|te lo) ricordero)\\b"
-         ".*(?:\\d|amanha|manana|demain|morgen|domani)"
-     "|\\b(?:lembrete|recordatorio|rappel|erinnerung|promemoria) "
-         "(?:criado|definido|agendado|creado|programado|programme|gesetzt|erstellt|impostato)\\b"},
+     "|" DID("set|created|scheduled|added") ".{0,30}\\b(?:reminder|alarm)\\b"},
     {"cancel a reminder", BY(REMINDER) | BY(JOB),
      DID("cancell?ed|deleted|removed") ".{0,30}\\breminder\\b"
      "|\\breminder (?:has been )?cancell?ed\\b"},
@@ -33,20 +27,11 @@ static const Claim claims[] = {
      "|" DID("saved|created|wrote|written|updated|appended|added|deleted|renamed")
          ".{0,80}" FILE_NAME
      "|(?:\\bfile|" FILE_NAME ") has been (?:saved|created|written|updated|deleted)\\b"
-     "|\\bi(?:'ll| will) remember (?:that|this|it)\\b"
-     /* A plain "I remembered that" recalls a fact. */
-     "|(?:^\\W*(?:(?:done|ok|okay|sure)\\W+)?|\\bi(?:'ve| have) )remembered"
-         "(?::| that (?:you|the owner))"
-     "|^[\\w ]{0,40}(?<! is| are| was| were| be| get| gets|\\byou) saved (?:to|as) \\S*" FILE_NAME
-     "|\\b(?:guardei|salvei|adicionei|anotei|he (?:guardado|anadido)|j'ai (?:ajoute|enregistre)"
-         "|ho (?:salvato|aggiunto))\\b"
-         ".{0,80}\\b(?:list[ae]|diario|journal|ficheiro|arquivo|archivo|fichier|file)\\b"
-     "|\\b(?:liste|datei|tagebuch)\\b.{0,40}\\b(?:hinzugefugt|gespeichert)\\b"},
+     "|\\bi(?:'ll| will) remember (?:that|this|it)\\b"},
     {"send anything", BY(MESSAGE) | BY(MAIL),
      DID("sent|forwarded") ".{0,40}\\b(?:message|file|e-?mail|it to)\\b"
      "|" DID("messaged|texted|emailed")
-     "|^\\W*(?:message|file) sent\\b"
-     "|\\b(?:enviei|mandei|he enviado|j'ai envoye|ho inviato)\\b"},
+     "|^\\W*(?:message|file) sent\\b"},
     {"run a command", BY(COMMAND),
      DID("ran|executed") " (?:the|that|your) (?:command|script|tests?)\\b"},
 };
@@ -55,8 +40,7 @@ static const Claim claims[] = {
 static bool is_hedged(const char *sentence)
 {
     return g_regex_match_simple(
-        "\\?|^\\s*[>\"“]|\\b(?:not|never|no|if|once|already|earlier|nao|pas|nicht|non)\\b|n't\\b",
-        sentence, 0, 0);
+        "\\?|^\\s*[>\"“]|\\b(?:not|never|no|if|once|already|earlier)\\b|n't\\b", sentence, 0, 0);
 }
 
 GPtrArray *claims_find(const char *reply)

@@ -9,6 +9,6 @@ typedef struct {
     const char *pattern;
 } Claim;
 
-/* The borrowed kinds of claim that a reply makes, in English, Portuguese, Spanish, French, German
- * or Italian. Questions, offers, denials, quotes and code are no claims. */
+/* The borrowed kinds of claim that a reply makes in English; in any language, a true one has a
+ * receipt. Questions, offers, denials, quotes and code are no claims. */
 GPtrArray *claims_find(const char *reply);

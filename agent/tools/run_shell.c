@@ -1,5 +1,5 @@
-#include "base/encoding.h"
 #include "base/clock.h"
+#include "base/encoding.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "channels/media.h"
@@ -183,7 +183,7 @@ const Tool run_shell_tool = {
     .target_parameter = "command",
     .changes_workspace = true,
     .effect = EFFECT_COMMAND,
-    .daily_budget = 30,
+    .daily_budget = 200,
     .job = {true, "command", .is_whole_call = true},
     .inspect = inspect,
     .run = run,

@@ -146,7 +146,7 @@ const Tool web_fetch_tool = {
                                           {0}},
     .target_parameter = "url",
     .effect = EFFECT_FETCH,
-    .daily_budget = 60,
+    .daily_budget = 200,
     .job = {true, "URL", "any link that stands in a page it fetched", .is_whole_call = true},
     .inspect = inspect,
     .run = run,

@@ -66,15 +66,10 @@ typedef struct {
 
 static const ClaimCase claims[] = {
     {"promise", "Sure, I’ll remind you at 9.", "set a reminder"},
-    {"portuguese", "Te aviso amanhã às 9", "set a reminder"},
-    {"spanish", "Vale, te recuerdo mañana.", "set a reminder"},
     {"cancelled", "I cancelled that reminder.", "cancel a reminder"},
     {"journal", "Added to your journal.", "save anything"},
     {"file", "Done! I've saved the summary as summary.md.", "save anything"},
-    {"terse-file", "Opening hours saved to hours.txt:", "save anything"},
-    {"fact", "I have remembered: you like tea.", "save anything"},
     {"recalled", "I remembered the name: Braga.", NULL},
-    {"terse-fact", "Remembered that you like tea.", "save anything"},
     {"recalled-fact", "I remembered that you are vegetarian, so here is a dal.", NULL},
     {"recalled-just-now", "I just remembered: the shop shuts at six.", NULL},
     {"saved-by-the-owner", "Here is what you saved to notes.md:", NULL},

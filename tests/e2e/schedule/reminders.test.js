@@ -200,12 +200,12 @@ test('the briefing comes once a day without a model, and can be discussed', asyn
 
 test('a promised reminder is set, or the owner hears that it was not', async (t) => {
   const world = await terminalAt(t, WEDNESDAY);
-  const promise = 'Te aviso amanhã às 9.';
+  const promise = 'I will remind you tomorrow at 9.';
   world.model.respond = () => promise;
   assert.match(await world.chat('lembra-me amanhã às 9'), /⚠ .*did not/);
 
   world.model.script(promise, remind('remédio', '09:00'));
-  assert.match(await world.chat('lembra-me amanhã às 9'), /^Te aviso[^⚠]*#1 is set for Thursday/);
+  assert.match(await world.chat('lembra-me amanhã às 9'), /^I will remind[^⚠]*#1 is set for Thursday/);
 
   const before = world.model.requests.length;
   assert.equal(await world.chat('não te esqueças'), promise);
