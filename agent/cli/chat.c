@@ -4,9 +4,9 @@
 #include "base/wake.h"
 #include "cli/cli.h"
 #include "cli/line_editor.h"
-#include "poll/due.h"
 #include "poll/loop.h"
 #include "store/inbox.h"
+#include "store/reminders.h"
 #include "turn/ending.h"
 
 #include <signal.h>
@@ -67,7 +67,7 @@ static bool converse(Conversation *conversation, GError **error)
         if (conversation->is_over)
             return true;
         int64_t now = clock_now();
-        int64_t due_in = due_next(home->db, home->settings, TERMINAL_CHANNEL, now) - now;
+        int64_t due_in = reminders_next_due(home->db, TERMINAL_CHANNEL, false) - now;
         if (!line_editor_await(conversation->wake, clock_deadline(MIN(due_in, MINUTE_MS))))
             continue;
         g_autofree char *line = line_editor_read();

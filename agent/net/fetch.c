@@ -48,7 +48,9 @@ static bool check_address(const Hop *hop, GInetAddress *address, GError **error)
     /* The first URL must be listed too, or any public page could redirect into the home network. */
     if (!kind || (fetch_may_be_private(request) && is_listed(request->settings, hop->url)))
         return true;
-    g_autofree char *host = fetch_host_of(hop->url);
+    g_autofree char *host = fetch_host_of(hop->url), *first_host = fetch_host_of(request->url);
+    if (request->is_configured && text_is(host, first_host))
+        return true;
     return fail(error, "%s is %s%s", host, kind,
                 request->is_guest ? "" : ", which only an entry in FETCH_ALLOW_HOSTS opens");
 }
@@ -91,8 +93,10 @@ char *fetch_user_agent(const Settings *settings, const char *url)
 {
     g_autofree char *host = fetch_host_of(url);
     if (!settings->wikimedia_contact || !host ||
-        !g_regex_match_simple("(^|\\.)(wiki(pedia|media|data|voyage|source|quote|books|news|versity)|"
-                              "wiktionary|mediawiki)\\.org$", host, 0, 0))
+        !g_regex_match_simple(
+            "(^|\\.)(wiki(pedia|media|data|voyage|source|quote|books|news|versity)|"
+            "wiktionary|mediawiki)\\.org$",
+            host, 0, 0))
         return g_strdup("User-Agent: cronclaw/" VERSION);
     return g_strdup_printf("User-Agent: cronclaw/" VERSION " (%s)", settings->wikimedia_contact);
 }
@@ -112,7 +116,13 @@ HttpResponse *fetch_get(const FetchRequest *request, char **final_url, GError **
         Hop hop = {request, url};
         g_autofree char *user_agent = fetch_user_agent(request->settings, url);
         g_autoptr(HttpResponse) response = http_send(
-            &(HttpRequest){url, .headers = (const char *[]){user_agent, NULL}, .timeout_ms = MAX(clock_left_ms(deadline), 1),
+            &(HttpRequest){url, .headers = (const char *[]){user_agent, NULL},
+                           .timeout_ms = MAX(clock_left_ms(deadline), 1),
+                           .silence_ms = request->silence_ms, .cancel = request->cancel,
+                           .authorities =
+                               request->is_configured
+                                   ? settings_variable(request->settings, "SSL_CERT_FILE")
+                                   : NULL,
                            .max_bytes = MAX_BYTES, .may_connect = may_connect, .data = &hop},
             error);
         if (!response)

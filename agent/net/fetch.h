@@ -13,6 +13,10 @@ typedef struct {
     const void *data;
     /* Optional: where a 2xx answer redirects to by its body, or NULL. */
     char *(*find_redirect)(const HttpResponse *response);
+    /* The URL is from the settings, so its own host may be private, with a private authority. */
+    bool is_configured;
+    int64_t silence_ms;   /* See HttpRequest. */
+    GCancellable *cancel; /* May be NULL. */
 } FetchRequest;
 
 /* Follows redirects, and checks each address as it connects. Any final status is a response, and

@@ -227,9 +227,7 @@ static void make_pass(Loop *loop)
         channel_thread_tend(thread);
         if (!channel_thread_is_ready(thread))
             continue;
-        due_fire(run->db, run->settings, channel_thread_ops(thread)->name, run->now);
-        run_is_due(run,
-                   due_next(run->db, run->settings, channel_thread_ops(thread)->name, run->now));
+        due_tend(run, thread);
     }
     g_autoptr(GPtrArray) chats = chats_with_work(run->db);
     start_workers(loop, chats, true);

@@ -19,6 +19,7 @@ typedef struct {
     int64_t active_at; /* The last reply, or message of an owner's; 0 before any. */
     int64_t owner_at;  /* The last of those in an owner's chat, or the run's start. */
     GHashTable *active_chats;
+    bool is_gathering_news; /* For the briefing. */
     int errors;
     Fd lock; /* Borrowed. */
 } Run;

@@ -228,9 +228,8 @@ typedef struct {
     GArray *moments;
 } Wanted;
 
-static void expand_elapsed(const Rule *rule, int64_t first_at, Wanted *wanted)
+static void expand_elapsed(const Rule *rule, int64_t interval, int64_t first_at, Wanted *wanted)
 {
-    int64_t interval = elapsed_minutes(rule) * MINUTE_MS;
     int64_t step = wanted->after < first_at ? 0 : (wanted->after - first_at) / interval + 1;
     for (; wanted->limit && (!rule->count || step < rule->count); step++, wanted->limit--) {
         int64_t moment = first_at + step * interval;
@@ -281,8 +280,9 @@ bool recurrence_expand(const char *start, const char *text, GTimeZone *zone, int
     Wanted wanted = {after, MIN(before, last + 1), limit, moments};
     if (after >= last)
         return true;
-    if (elapsed_minutes(&rule))
-        expand_elapsed(&rule, moment_of(floating_time(first), zone), &wanted);
+    int64_t interval = elapsed_minutes(&rule) * MINUTE_MS;
+    if (interval)
+        expand_elapsed(&rule, interval, moment_of(floating_time(first), zone), &wanted);
     else
         expand_by_calendar(rule, first, zone, &wanted);
     return true;

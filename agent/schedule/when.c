@@ -4,6 +4,7 @@
 #include "schedule/recurrence.h"
 #include "schedule/rule_words.h"
 #include "schedule/time_words.h"
+#include "schedule/zone_names.h"
 
 #include <string.h>
 
@@ -96,14 +97,21 @@ static bool names_day(const TimeWords *words)
     return words->day || words->weekdays || words->has_days_ahead;
 }
 
-static bool find_start(const TimeWords *words, GTimeZone *zone, int64_t now, When *when,
-                       GError **error)
+static GDate date_at(int64_t time, GTimeZone *zone)
 {
-    g_autoptr(GDateTime) local = clock_in_zone(now, zone);
+    g_autoptr(GDateTime) local = clock_in_zone(time, zone);
     GDate date = {0};
     g_date_set_dmy(&date, (GDateDay)g_date_time_get_day_of_month(local),
                    (GDateMonth)g_date_time_get_month(local),
                    (GDateYear)g_date_time_get_year(local));
+    return date;
+}
+
+static bool find_start(const TimeWords *words, GTimeZone *zone, int64_t now, When *when,
+                       GError **error)
+{
+    g_autoptr(GDateTime) local = clock_in_zone(now, zone);
+    GDate date = date_at(now, zone);
     if (!find_date(words, when->repeat, &date, error))
         return false;
     bool names_clock = words->has_clock || words->usual_hour;
@@ -303,7 +311,7 @@ static bool resolve(TimeWords *words, GTimeZone *zone, int64_t now, When *when, 
            add_end(words, zone, now, when, error);
 }
 
-static bool means_once(const char *repeat)
+bool when_means_once(const char *repeat)
 {
     return !repeat || g_regex_match_simple("^(once|one[ _-]?(time|off)|none|no|never|null|false|)$",
                                            repeat, G_REGEX_CASELESS, 0);
@@ -313,7 +321,8 @@ bool when_parse(const char *at, const char *repeat, GTimeZone *zone, int64_t now
                 GError **error)
 {
     TimeWords words = {0};
-    g_autofree char *phrase = means_once(repeat) ? NULL : text_one_line(repeat, MAX_SENTENCE_BYTES);
+    g_autofree char *phrase =
+        when_means_once(repeat) ? NULL : text_one_line(repeat, MAX_SENTENCE_BYTES);
     /* "every Monday" names a day too. */
     if (phrase && (*time_words_read(phrase, &words) || !*words.repeat)) {
         words = (TimeWords){0};
@@ -324,6 +333,35 @@ bool when_parse(const char *at, const char *repeat, GTimeZone *zone, int64_t now
     if (*time_words_read(line, &words) || (!*line && !phrase))
         return fail(error, "give the time as HH:MM, YYYY-MM-DDTHH:MM or such as +20m");
     return resolve(&words, zone, now, when, error);
+}
+
+bool when_locate(const char *text, GTimeZone *zone, int64_t now, int64_t usual_day, Moment *moment,
+                 GError **error)
+{
+    g_autofree char *line = text_one_line(text, MAX_SENTENCE_BYTES);
+    TimeWords words = {0};
+    const char *rest = time_words_read(text_is(line, "now") ? "+0m" : line, &words);
+    g_autofree char *name = *rest && words.has_clock ? zone_names_find(rest, NULL) : NULL;
+    g_autoptr(GTimeZone) other = name ? g_time_zone_new_identifier(name) : NULL;
+    if (!*line || (*rest && !other) || *words.repeat || *words.until)
+        return fail(error, "give a time as YYYY-MM-DDTHH:MM, YYYY-MM-DD, HH:MM or such as +1h");
+    zone = other ? other : zone;
+    bool is_length =
+        words.is_relative && !words.has_clock && (words.ms_ahead || !words.has_days_ahead);
+    *moment = (Moment){.has_clock = words.has_clock || words.usual_hour || is_length,
+                       .has_day = names_day(&words) || is_length};
+    GDate date = date_at(moment->has_day ? now : usual_day, zone);
+    if (!find_date(&words, NULL, &date, error))
+        return false;
+    g_autofree char *wall =
+        wall_time(&date, moment->has_clock ? likely_hour(&words, false) : 0, words.minute);
+    int64_t length = words.days_ahead * DAY_MS + words.ms_ahead;
+    moment->at = is_length ? now - now % MINUTE_MS + length : recurrence_moment(wall, zone);
+    if (moment->at == NEVER)
+        return fail(error, "there is no such time of day");
+    if (moment->at < 0 || g_date_get_year(&date) > LAST_YEAR)
+        return fail(error, "give a date from 1970 to %d", LAST_YEAR);
+    return check_offset(words.offset, moment->at, zone, error);
 }
 
 /* The rule with a count of only those times that are still to come. */

@@ -23,6 +23,19 @@ bool when_parse(const char *at, const char *repeat, GTimeZone *zone, int64_t now
 bool when_change(const When *old, const char *at, const char *repeat, GTimeZone *zone, int64_t now,
                  When *when, GError **error);
 
+typedef struct {
+    int64_t at; /* Midnight when no time of day was given. */
+    bool has_clock;
+    bool has_day; /* Also true for a length of time. */
+} Moment;
+
+/* One time, which may be past, and may end in the name of another zone. A time of day alone is on
+ * the day of `usual_day`, and a length counts from `now`. */
+bool when_locate(const char *text, GTimeZone *zone, int64_t now, int64_t usual_day, Moment *moment,
+                 GError **error);
+/* Whether a repeat as a model gives it, which may be NULL, means that there is none. */
+bool when_means_once(const char *repeat);
+
 /* Finds the time at either end of a sentence such as "me to call Rui at 6pm", and returns the
  * rest: "call Rui". */
 char *when_split(const char *sentence, GTimeZone *zone, int64_t now, When *when, GError **error);

@@ -1,7 +1,6 @@
 #include "channels/media.h"
 #include "documents/document.h"
-#include "store/guest_folders.h"
-#include "tools/tool.h"
+#include "tools/file_bytes.h"
 #include "workspace/workspace.h"
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
@@ -17,38 +16,11 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     return intent->target != NULL;
 }
 
-static GBytes *read_media(const ToolContext *context, const Message *message, GError **error)
-{
-    g_autofree char *path = media_fetch(context->db, context->settings, message, error);
-    GBytes *bytes = path ? file_read(path, NULL) : NULL;
-    if (path && !bytes)
-        fail(error, "it is no longer kept");
-    return bytes;
-}
-
-static GBytes *read_bytes(const ToolContext *context, const char *path, const Message *media,
-                          ToolResult *result, GError **error)
-{
-    GBytes *bytes = NULL;
-    if (media) {
-        bytes = read_media(context, media, error);
-    } else if (context->is_guest && !guest_folder_holds(context->db, path)) {
-        fail(error, "it was deleted");
-    } else {
-        g_auto(Fd) root = workspace_open_root(context->settings, error);
-        bytes = root >= 0 ? workspace_read(root, path, DOCUMENT_MAX_BYTES, NULL, error) : NULL;
-    }
-    /* A channel's reason for having no file is outside text too. */
-    if (bytes || media)
-        result->taint = g_strconcat("the file ", path, NULL);
-    return bytes;
-}
-
 static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
                 const Intent *intent, ToolResult *result, GError **error)
 {
     g_autoptr(Message) media = media_find(context->db, context->chat->id, intent->target);
-    g_autoptr(GBytes) bytes = read_bytes(context, intent->target, media, result, error);
+    g_autoptr(GBytes) bytes = file_bytes_read(context, intent->target, media, result, error);
     if (!bytes)
         return false;
     DocumentSource source = {bytes, media ? media->media_type : NULL, .page = tool_page(arguments)};

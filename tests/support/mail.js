@@ -17,10 +17,10 @@ import assert from 'node:assert/strict';
 import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
-import net from 'node:net';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { freePorts, makeCertificate } from './loopback.js';
 import { until } from './world.js';
 
 export const MAIL_ADDRESS = 'marta@example.org';
@@ -34,21 +34,6 @@ function account() {
   const name = process.getuid() === 0 ? ['nobody'] : [];
   const id = (flag) => execFileSync('id', [flag, ...name], { encoding: 'utf8' }).trim();
   return { uid: Number(id('-u')), gid: Number(id('-g')), user: id('-un'), group: id('-gn') };
-}
-
-async function freePorts(count) {
-  const servers = Array.from({ length: count }, () => net.createServer().listen(0, '127.0.0.1'));
-  await Promise.all(servers.map((server) => once(server, 'listening')));
-  const ports = servers.map((server) => server.address().port);
-  await Promise.all(servers.map((server) => once(server.close(), 'close')));
-  return ports;
-}
-
-function makeCertificate(root) {
-  const options =
-    'req -x509 -newkey ec -pkeyopt ec_paramgen_curve:prime256v1 -nodes -days 3650 -subj /CN=mail ' +
-    '-addext subjectAltName=IP:127.0.0.1 -keyout key.pem -out certificate.pem';
-  execFileSync('openssl', options.split(' '), { cwd: root, stdio: 'pipe' });
 }
 
 function dovecotConfiguration(root, owner, [plainPort, tlsPort], folders, more) {

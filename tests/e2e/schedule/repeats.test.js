@@ -83,7 +83,7 @@ test('a reminder for someone else asks first, and says who it is from', async (t
   assert.doesNotMatch(world.textsTo(MARTA).join(), /⏰/);
 });
 
-test("each owner has their own list and briefing", async (t) => {
+test('each owner has their own list and briefing', async (t) => {
   const settings = { OWNERS: `telegram:${MARTA},telegram:${RUI}` };
   const world = await startPhones(t, { at: WEDNESDAY, settings });
   await world.say(MARTA, '/remind tomorrow at 10 buy a present');
@@ -107,7 +107,7 @@ test('words about time count from when they were sent', async (t) => {
   assert.match(heard, /late: it was due Thursday 11 February at 00:19\): oven/);
 });
 
-test('what is set in the terminal reaches the phone, and a removed chat is told of once', async (t) => {
+test('one from the terminal reaches the phone, and one of a removed chat ends aloud', async (t) => {
   const world = await startPhones(t, { at: WEDNESDAY });
   await world.chat('/remind at 19:00 bins');
   world.model.script(call('set_reminder', { text: 'football', at: '20:00', repeat: 'daily' }));
@@ -117,7 +117,7 @@ test('what is set in the terminal reaches the phone, and a removed chat is told 
   world.travel('2027-02-10T19:00:00Z');
   assert.equal(await world.heard(MARTA), '⏰ Reminder: bins');
   world.travel('2027-02-10T20:00:00Z');
-  assert.match(await world.heard(MARTA), /no longer write to Rui, so I cancelled .*daily: football/);
+  assert.match(await world.heard(MARTA), /no longer write to Rui, so I cancelled .*football/);
   world.travel(24 * HOUR);
   assert.equal(await world.say(MARTA, '/reminders'), 'No reminders are set.');
 });

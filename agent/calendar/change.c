@@ -1,0 +1,273 @@
+#include "calendar/change.h"
+
+#include "base/clock.h"
+#include "base/text.h"
+#include "calendar/move.h"
+#include "calendar/people.h"
+#include "calendar/show.h"
+#include "schedule/when.h"
+#include "store/events.h"
+
+#include <string.h>
+
+#define MAX_LINE_BYTES 150
+#define MAX_NOTES_BYTES 1500
+#define MAX_GUESTS 50
+#define MAX_EVENTS_IN_FILE 25
+
+static void free_change(void *data)
+{
+    EventChange *change = data;
+    g_free(change->url);
+    resource_clear(&change->old);
+    g_free(change->text);
+    g_clear_pointer(&change->was, event_free);
+    g_clear_pointer(&change->will_be, event_free);
+    g_ptr_array_unref(change->told);
+    g_free(change);
+}
+
+static EventChange *add_change(GPtrArray *changes)
+{
+    EventChange *change = g_new0(EventChange, 1);
+    change->told = g_ptr_array_new_with_free_func(g_free);
+    g_ptr_array_add(changes, change);
+    return change;
+}
+
+/* The limits are what a question shows in full. */
+static bool set_text(Draft *draft, icalproperty_kind kind, const char *name, const char *text,
+                     GError **error)
+{
+    bool is_line = kind != ICAL_DESCRIPTION_PROPERTY;
+    size_t max_bytes = is_line ? MAX_LINE_BYTES : MAX_NOTES_BYTES;
+    if (text && strlen(text) > max_bytes)
+        return fail(error, "%s can have %zu bytes at most", name, max_bytes);
+    g_autofree char *line = text && is_line ? text_one_line(text, max_bytes) : NULL;
+    draft_set_text(draft, kind, line ? line : text);
+    return true;
+}
+
+static bool is_rescheduled(const EventWish *wish)
+{
+    return wish->start || wish->end || !when_means_once(wish->repeat);
+}
+
+static bool edit(Draft *draft, const EventWish *wish, GError **error)
+{
+    bool changes = is_rescheduled(wish) || wish->title || wish->place || wish->notes ||
+                   json_first(wish->guests);
+    if (wish->answer && (wish->id || wish->file_text))
+        return (!changes || fail(error, "give answer with nothing else to change")) &&
+               people_answer(draft, wish->answer, error);
+    if (wish->id && !changes)
+        return fail(error, "give what is to change");
+    if (people_is_invitation(draft))
+        return fail(error, "someone else organizes that event; the owner can only answer it");
+    if (cJSON_GetArraySize(wish->guests) > MAX_GUESTS)
+        return fail(error, "give %d guests at most", MAX_GUESTS);
+    JSON_EACH (guest, wish->guests)
+        if (!people_change_guest(draft, cJSON_GetStringValue(guest), error))
+            return false;
+    return set_text(draft, ICAL_SUMMARY_PROPERTY, "title", wish->title, error) &&
+           set_text(draft, ICAL_LOCATION_PROPERTY, "place", wish->place, error) &&
+           set_text(draft, ICAL_DESCRIPTION_PROPERTY, "notes", wish->notes, error) &&
+           move_event(draft, wish->start, wish->end, wish->repeat, error);
+}
+
+static void finish(Draft *draft, EventChange *change, bool is_rescheduled)
+{
+    people_add_told(draft, change->told);
+    change->will_be = draft_describe(draft);
+    change->text = draft_finish(draft, is_rescheduled);
+}
+
+/* What cannot be read would be lost in writing it back. */
+static bool is_readable(const Draft *draft)
+{
+    g_autoptr(GPtrArray) events = ics_events(draft->calendar);
+    for (guint i = 0; i < events->len; i++)
+        if (ics_lost(events->pdata[i], "RRULE") ||
+            stamp_read(draft->zones, ics_first(events->pdata[i], ICAL_DTSTART_PROPERTY)).at ==
+                NEVER)
+            return false;
+    return events->len > 0;
+}
+
+static Draft *open_event(Account *account, const EventWish *wish, EventChange *change,
+                         GError **error)
+{
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^(?:id=|#)?(\\d{1,15})(?:@([\\dT:-]+))?$", wish->id, 0, 0);
+    change->id = g_strv_length(parts) > 1 ? g_ascii_strtoll(parts[1], NULL, 10) : 0;
+    if (!(change->url = event_url(account->db, change->id)) ||
+        !account_holds(account, change->url)) {
+        fail(error, "no event has that id; take it from list_events");
+        return NULL;
+    }
+    if (!resource_get(account, change->url, &change->old, error))
+        return NULL;
+    g_autofree char *seen = event_seen_tag(account->db, change->id);
+    const char *text = change->old.text;
+    if (!text || !text_is(seen, change->old.tag)) {
+        fail(error, text ? "that event has changed since it was listed; list it again"
+                         : "that event is no longer in the calendar");
+        return NULL;
+    }
+    icalcomponent *calendar = ics_parse(text, strlen(text), NULL, NULL);
+    g_autoptr(Draft) draft =
+        calendar ? draft_new(calendar, NULL, wish->zone, account->own_addresses, wish->now) : NULL;
+    if (!draft || !is_readable(draft)) {
+        fail(error, "that event cannot be read in full, so change it in a calendar app");
+        return NULL;
+    }
+    bool is_one_time = parts[2] && *parts[2];
+    return !is_one_time || draft_choose(draft, parts[2], error) ? g_steal_pointer(&draft) : NULL;
+}
+
+static bool plan_existing(Account *account, const EventWish *wish, EventChange *change,
+                          GError **error)
+{
+    g_autoptr(Draft) draft = open_event(account, wish, change, error);
+    if (!draft)
+        return false;
+    change->was = draft_describe(draft);
+    people_add_told(draft, change->told);
+    if (wish->deletes) {
+        bool is_own = !people_is_invitation(draft);
+        change->text = draft_remove_occurrence(draft) ? draft_finish(draft, is_own) : NULL;
+        return true;
+    }
+    if (!edit(draft, wish, error))
+        return false;
+    finish(draft, change, is_rescheduled(wish));
+    return true;
+}
+
+static bool plan_new(Account *account, const EventWish *wish, Draft *draft, EventChange *change,
+                     GError **error)
+{
+    const char *calendar = account_writable_calendar(account, wish->calendar, error);
+    if (!calendar || !edit(draft, wish, error))
+        return false;
+    const char *uid = icalcomponent_get_uid(draft->target);
+    g_autofree char *name = text_hash(uid, strlen(uid));
+    change->url = g_strdup_printf("%s%.32s.ics", calendar, name);
+    finish(draft, change, false);
+    return true;
+}
+
+/* A server wants each event in a calendar of its own, with the zones. */
+static icalcomponent *extract(icalcomponent *file, const char *uid)
+{
+    icalcomponent *calendar = icalcomponent_new_clone(file);
+    ics_remove_all(calendar, ICAL_ANY_PROPERTY);
+    ics_add_heading(calendar);
+    g_autoptr(GPtrArray) events = ics_events(calendar);
+    for (guint i = 0; i < events->len; i++) {
+        if (text_is(icalcomponent_get_uid(events->pdata[i]), uid))
+            continue;
+        icalcomponent_remove_component(calendar, events->pdata[i]);
+        icalcomponent_free(events->pdata[i]);
+    }
+    return calendar;
+}
+
+/* The UIDs of the events that take place, borrowed. One that lacks a UID gets one. */
+static GPtrArray *list_uids(icalcomponent *file)
+{
+    GPtrArray *uids = g_ptr_array_new();
+    g_autoptr(GPtrArray) events = ics_events(file);
+    for (guint i = 0; i < events->len && uids->len <= MAX_EVENTS_IN_FILE; i++) {
+        icalcomponent *event = events->pdata[i];
+        if (!text_is_set(icalcomponent_get_uid(event))) {
+            g_autofree char *text = icalcomponent_as_ical_string_r(event);
+            g_autofree char *uid = text_hash(text, strlen(text));
+            icalcomponent_set_uid(event, uid);
+        }
+        const char *uid = icalcomponent_get_uid(event);
+        if (icalcomponent_get_status(event) != ICAL_STATUS_CANCELLED &&
+            !g_ptr_array_find_with_equal_func(uids, uid, g_str_equal, NULL))
+            g_ptr_array_add(uids, (char *)uid);
+    }
+    return uids;
+}
+
+/* A file is a stranger's, and a server would write to the people in it. So only a copy is added. */
+static bool plan_file(Account *account, const EventWish *wish, GPtrArray *changes, GError **error)
+{
+    g_autoptr(icalcomponent) file =
+        ics_parse(wish->file_text, strlen(wish->file_text), NULL, error);
+    if (!file)
+        return false;
+    g_autoptr(GPtrArray) uids = list_uids(file);
+    icalproperty_method method = icalcomponent_get_method(file);
+    if (method == ICAL_METHOD_CANCEL || method == ICAL_METHOD_REPLY || !uids->len)
+        return fail(error, "that file has no event to add; it may cancel or answer one");
+    if (uids->len > MAX_EVENTS_IN_FILE)
+        return fail(error, "that file has more than %d events; import it in a calendar app",
+                    MAX_EVENTS_IN_FILE);
+    if (uids->len > 1 && (wish->title || is_rescheduled(wish)))
+        return fail(error, "that file has several events, so give no title or time with it");
+    for (guint i = 0; i < uids->len; i++) {
+        g_autoptr(Draft) draft = draft_new(extract(file, uids->pdata[i]), NULL, wish->zone,
+                                           account->own_addresses, wish->now);
+        if (!is_readable(draft))
+            return fail(error, "the time or repeat of an event in that file cannot be read");
+        if (!move_to_known_zone(draft, error))
+            return false;
+        people_remove_others(draft, wish->answer != NULL);
+        if (!plan_new(account, wish, draft, add_change(changes), error))
+            return false;
+    }
+    return true;
+}
+
+static bool plan(Account *account, const EventWish *wish, GPtrArray *changes, GError **error)
+{
+    if (!account_discover(account, error))
+        return false;
+    if (wish->id)
+        return plan_existing(account, wish, add_change(changes), error);
+    if (wish->file_text)
+        return plan_file(account, wish, changes, error);
+    if (wish->deletes || !wish->title || !wish->start)
+        return fail(error, "give the id of an event, or the title and start of a new one");
+    /* The same within a turn, so that a second try after a lost answer makes no second event. */
+    g_autofree char *all = g_strjoin("\n", wish->seed, wish->title, wish->start, NULL);
+    g_autofree char *uid = text_hash(all, strlen(all));
+    g_autoptr(Draft) draft = draft_new(NULL, uid, wish->zone, account->own_addresses, wish->now);
+    return plan_new(account, wish, draft, add_change(changes), error);
+}
+
+GPtrArray *change_plan(Account *account, const EventWish *wish, GError **error)
+{
+    g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(free_change);
+    return plan(account, wish, changes, error) ? g_steal_pointer(&changes) : NULL;
+}
+
+bool change_make(Account *account, EventChange *change, int64_t turn_id, GTimeZone *zone,
+                 GError **error)
+{
+    Db *db = account->db;
+    g_autofree char *label = show_event(change->was ? change->was : change->will_be, zone);
+    EventWrite write = {0,     turn_id,          clock_now(), change->url,
+                        label, change->old.text, change->text};
+    if (!change->told->len)
+        write.id = event_write_add(db, &write);
+    g_auto(Resource) stored = {0};
+    g_autoptr(GError) problem = NULL;
+    if (!db_check(db, error))
+        return false;
+    if (!resource_replace(account, change->url, &change->old, change->text, &stored, &problem)) {
+        if (!error_is(problem, ERROR_TIMEOUT))
+            event_write_remove(db, write.id);
+        g_propagate_error(error, g_steal_pointer(&problem));
+        return false;
+    }
+    write.new_text = stored.text;
+    event_write_save(db, &write);
+    change->id = event_note_seen(db, change->url, stored.tag);
+    calendar_note_health(db, NULL);
+    return true;
+}

@@ -1,0 +1,137 @@
+#include "tools/event_call.h"
+
+#include "base/text.h"
+#include "calendar/show.h"
+#include "schedule/said_at.h"
+
+#include <string.h>
+
+static GPtrArray *plan(const ToolContext *context, Account *account, EventWish wish, GError **error)
+{
+    g_autofree char *seed = g_strdup_printf("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
+                                            context->turn->id, context->turn->created_at);
+    wish.seed = seed;
+    wish.zone = context->zone;
+    wish.now = said_at_turn(context->db, context->turn);
+    return change_plan(account, &wish, error);
+}
+
+static char *thing_of(const EventChange *change)
+{
+    return g_strdup_printf("event %" G_GINT64_FORMAT, change->id);
+}
+
+static void append_block(GString *preview, const char *heading, const Event *event, GTimeZone *zone)
+{
+    if (!event)
+        return;
+    g_autofree char *text = show_event_in_full(event, zone);
+    g_autofree char *revealed = text_reveal(text);
+    g_autofree char *block = text_as_code_block(revealed, "");
+    g_string_append_printf(preview, "%s%s%s", preview->len ? "\n\n" : "", heading, block);
+}
+
+static void describe(const GPtrArray *changes, GTimeZone *zone, Intent *intent)
+{
+    g_autoptr(GString) preview = g_string_new(NULL), basis = g_string_new(NULL);
+    for (guint i = 0; i < changes->len; i++) {
+        const EventChange *change = changes->pdata[i];
+        append_block(preview, "", change->was, zone);
+        append_block(preview, change->was ? "It becomes:\n\n" : "", change->will_be, zone);
+        g_string_append_printf(basis, "%s %s\n", change->url,
+                               change->old.tag ? change->old.tag : "");
+        for (guint j = 0; j < change->told->len; j++) {
+            intent_add_recipient(intent, change->told->pdata[j]);
+            g_string_append_printf(basis, "%s\n", (const char *)change->told->pdata[j]);
+        }
+    }
+    if (intent->recipients) {
+        g_autofree char *all = g_strjoinv(", ", intent->recipients);
+        g_autofree char *shown = text_as_markdown(all);
+        g_string_append_printf(preview, "\n\nThis concerns %s.", shown);
+        intent->target = g_strdup(*intent->recipients);
+        rating_raise(&intent->rating, RISK_HIGH, "other people hear of it");
+    }
+    intent->preview = text_take(&preview);
+    intent->fingerprint = text_hash(basis->str, basis->len);
+}
+
+bool event_call_inspect(const ToolContext *context, EventWish wish, Intent *intent, GError **error)
+{
+    g_autoptr(Account) account = account_new(context->settings, context->db, NULL);
+    g_autoptr(GPtrArray) changes = plan(context, account, wish, error);
+    if (!changes)
+        return false;
+    const EventChange *first = changes->pdata[0];
+    describe(changes, context->zone, intent);
+    intent->overwrites = first->was != NULL;
+    intent->thing = first->was ? thing_of(first) : NULL;
+    /* Its title may be a stranger's, so only the preview has that. */
+    g_autofree char *time =
+        show_event_time(first->was ? first->was : first->will_be, context->zone);
+    const char *verb = wish.deletes                            ? "cancel the event"
+                       : wish.answer && first->will_be->answer ? "answer the invitation"
+                       : first->was                            ? "change the event"
+                                                               : "add an event";
+    intent->summary = changes->len > 1 ? g_strdup_printf("add %u events", changes->len)
+                                       : g_strdup_printf("%s on %s", verb, time);
+    return true;
+}
+
+static char *receipt_of(const Account *account, const EventChange *change, GTimeZone *zone)
+{
+    const Event *event = change->will_be ? change->will_be : change->was;
+    g_autofree char *words = show_event(event, zone);
+    const char *verb = !change->will_be ? "Cancelled" : change->was ? "Changed" : "Added";
+    g_autoptr(GString) line = g_string_new(NULL);
+    g_string_printf(line, "📅 %s: %s", change->will_be && event->answer ? "Answered" : verb, words);
+    if (change->will_be && event->answer)
+        g_string_append_printf(line, " (%s)", event->answer);
+    if (change->told->len && !json_bool(account->found, "sends_invitations"))
+        g_string_append(line, ". This calendar server sends no mail, so nobody has been told");
+    return text_take(&line);
+}
+
+bool event_call_run(const ToolContext *context, EventWish wish, const Intent *intent,
+                    ToolResult *result, GError **error)
+{
+    g_autoptr(Account) account = account_new(context->settings, context->db, NULL);
+    g_autoptr(GPtrArray) changes = plan(context, account, wish, error);
+    if (!changes)
+        return false;
+    g_auto(Intent) fresh = {0};
+    describe(changes, context->zone, &fresh);
+    if (!text_is(fresh.fingerprint, intent->fingerprint))
+        return fail(error, "that event has just changed; list it again");
+    result->taint = g_strdup(wish.id || wish.file_text ? CALENDAR_TAINT : NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
+    guint made = 0;
+    for (guint i = 0; i < changes->len; i++) {
+        EventChange *change = changes->pdata[i];
+        g_autoptr(GError) problem = NULL;
+        if (!change_make(account, change, context->turn->id, context->zone, &problem)) {
+            g_string_append_printf(text, "Not done: %s.\n", problem->message);
+            /* One of a file may be there already. Any other trouble would only repeat. */
+            if (error_is(problem, ERROR_BUSY))
+                continue;
+            break;
+        }
+        g_autofree char *receipt = receipt_of(account, change, context->zone);
+        g_string_append_printf(text, "%s. id=%" G_GINT64_FORMAT "%s\n", receipt, change->id,
+                               wish.id && strchr(wish.id, '@') ? strchr(wish.id, '@') : "");
+        g_free(result->receipt);
+        result->receipt =
+            ++made == 1 ? g_steal_pointer(&receipt) : g_strdup_printf("📅 Added %u events", made);
+        if (!result->thing)
+            result->thing = thing_of(change);
+    }
+    result->text = g_strchomp(text_take(&text));
+    result->is_error = !made;
+    return true;
+}
+
+bool event_call_is_offered(const Settings *settings, G_GNUC_UNUSED Db *db,
+                           G_GNUC_UNUSED bool is_guest)
+{
+    return calendar_has_server(settings);
+}

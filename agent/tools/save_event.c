@@ -1,0 +1,106 @@
+#include "base/encoding.h"
+#include "base/text.h"
+#include "channels/media.h"
+#include "tools/event_call.h"
+#include "tools/file_bytes.h"
+#include "workspace/workspace.h"
+
+#define MAX_FILE_BYTES (1 << 20)
+
+/* Models fill in what they do not mean with empty strings. */
+static const char *given(const cJSON *arguments, const char *name)
+{
+    const char *text = json_text(arguments, name);
+    return text_is_set(text) ? text : NULL;
+}
+
+static const char *given_or_removed(const cJSON *arguments, const char *name)
+{
+    return text_is(given(arguments, name), "-") ? "" : given(arguments, name);
+}
+
+static char *read_ics_file(const ToolContext *context, const char *typed, GError **error)
+{
+    g_autofree char *path = workspace_path(typed, error);
+    if (!path)
+        return NULL;
+    g_autoptr(Message) media = media_find(context->db, context->chat->id, path);
+    ToolResult unused = {0};
+    /* Why a download failed is the channel's own text, which this error may not hold. */
+    g_autoptr(GBytes) bytes = file_bytes_read(context, path, media, &unused, media ? NULL : error);
+    g_free(unused.taint);
+    if (bytes && g_bytes_get_size(bytes) <= MAX_FILE_BYTES)
+        return encoding_decode(bytes, NULL, error);
+    if (bytes)
+        fail(error, "that file is larger than 1 MiB; import it in a calendar app");
+    else if (media)
+        fail(error, "that file could not be got; read_file says why");
+    return NULL;
+}
+
+/* *file_text is what the wish borrows. */
+static bool read_wish(const ToolContext *context, const cJSON *arguments, EventWish *wish,
+                      char **file_text, GError **error)
+{
+    const char *id = text_is(given(arguments, "id"), "0") ? NULL : given(arguments, "id");
+    if (!id && given(arguments, "file") &&
+        !(*file_text = read_ics_file(context, given(arguments, "file"), error)))
+        return false;
+    *wish = (EventWish){.id = id,
+                        .title = given(arguments, "title"),
+                        .start = given(arguments, "start"),
+                        .end = given(arguments, "end"),
+                        .repeat = given(arguments, "repeat"),
+                        .place = given_or_removed(arguments, "place"),
+                        .notes = given_or_removed(arguments, "notes"),
+                        .answer = given(arguments, "answer"),
+                        .calendar = given(arguments, "calendar"),
+                        .guests = json_get(arguments, "guests"),
+                        .file_text = *file_text};
+    return true;
+}
+
+static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
+                    const cJSON *arguments, Intent *intent, GError **error)
+{
+    EventWish wish;
+    g_autofree char *file_text = NULL;
+    return read_wish(context, arguments, &wish, &file_text, error) &&
+           event_call_inspect(context, wish, intent, error);
+}
+
+static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
+                const Intent *intent, ToolResult *result, GError **error)
+{
+    EventWish wish;
+    g_autofree char *file_text = NULL;
+    return read_wish(context, arguments, &wish, &file_text, error) &&
+           event_call_run(context, wish, intent, result, error);
+}
+
+static const ToolParameter parameters[] = {
+    {"id", "string", false, "To change one; give only what changes"},
+    {"title", "string"},
+    {"start", "string", false, "Local YYYY-MM-DDTHH:MM; a date for all day"},
+    {"end", "string"},
+    {"place", "string", false, "- removes"},
+    {"notes", "string"},
+    {"guests", "array", false, "E-mail addresses to add; -address removes"},
+    {"repeat", "string", false, "weekly… or an RRULE"},
+    {"answer", "string", false, "To an invitation: yes, no, maybe"},
+    {"file", "string", false, "An .ics file to add"},
+    {"calendar", "string"},
+    {0},
+};
+
+const Tool save_event_tool = {
+    .name = "save_event",
+    .description = "Add or change a calendar event, or answer an invitation.",
+    .planner_hint = "to add, change or answer a calendar event. Target: a guest's address, or *.",
+    .parameters = parameters,
+    .is_offered = event_call_is_offered,
+    .effect = EFFECT_EVENT,
+    .undo = calendar_undo_turn,
+    .inspect = inspect,
+    .run = run,
+};
