@@ -11,6 +11,7 @@ typedef struct {
 
 LetterPart *letter_part_new(const char *name, const char *type, GBytes *bytes);
 void letter_part_free(LetterPart *part);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LetterPart, letter_part_free)
 
 typedef struct {
     char *from, *to, *cc, *subject; /* One line each, for showing; empty when missing. */

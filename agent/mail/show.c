@@ -120,6 +120,9 @@ char *mail_show(const Settings *settings, const Mail *mail, GTimeZone *zone, GSt
         g_string_append_printf(text, "Attachment id=" MAIL_ID_FORMAT "/%u: %s, %s\n",
                                mail->place->id, i + 1, part->name, size);
     }
+    if (letter->attachments->len && !is_cut)
+        g_string_append(text,
+                        "[An attachment's id also works as a file's path, for sending it.]\n");
     if (is_cut)
         g_string_append_printf(
             text,

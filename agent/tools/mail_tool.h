@@ -6,8 +6,9 @@
 
 #define MAIL_TAINT "a mail"
 
-static inline bool mail_tool_is_offered(const Settings *settings, G_GNUC_UNUSED Db *db,
-                                        bool is_guest)
-{
-    return !is_guest && mail_is_set_up(settings);
-}
+bool mail_tool_is_offered(const Settings *settings, Db *db, bool is_guest);
+
+/* Whether what stands in place of a path is an attachment's id, such as m12/1. */
+bool mail_tool_is_attachment(const ToolContext *context, const char *path);
+/* Downloads that attachment. */
+LetterPart *mail_tool_attachment(const ToolContext *context, const char *id, GError **error);

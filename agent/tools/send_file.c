@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "channels/media.h"
 #include "outbox/reply.h"
-#include "tools/tool.h"
+#include "tools/mail_tool.h"
 #include "workspace/workspace.h"
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
@@ -13,29 +13,53 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     return intent->target != NULL;
 }
 
-/* The workspace may change before the outbox gets to the file. */
+static GBytes *read_attachment(const ToolContext *context, const char *id, char **name,
+                               GError **error)
+{
+    g_autoptr(LetterPart) part = mail_tool_attachment(context, id, error);
+    if (!part)
+        return NULL;
+    if (g_bytes_get_size(part->bytes) > MEDIA_MAX_BYTES) {
+        fail(error, "chats take files of %d MiB at most", MEDIA_MAX_BYTES >> 20);
+        return NULL;
+    }
+    *name = g_path_get_basename(part->name);
+    return g_bytes_ref(part->bytes);
+}
+
+static GBytes *read_path(const ToolContext *context, const char *path, char **name, GError **error)
+{
+    *name = g_path_get_basename(path);
+    g_auto(Fd) root = workspace_open_root(context->settings, error);
+    return root >= 0 ? workspace_read(root, path, MEDIA_MAX_BYTES, NULL, error) : NULL;
+}
+
+/* The workspace may change before the outbox gets to the file. Leaves "COPY/NAME" for run(). */
 static bool copy_file(const ToolContext *context, const Intent *intent, ToolResult *result,
                       GError **error)
 {
     const char *path = intent->target;
-    g_auto(Fd) root = workspace_open_root(context->settings, error);
+    bool is_mailed = mail_tool_is_attachment(context, path);
+    g_autofree char *name = NULL;
     g_autoptr(GBytes) bytes =
-        root >= 0 ? workspace_read(root, path, MEDIA_MAX_BYTES, NULL, error) : NULL;
+        (is_mailed ? read_attachment : read_path)(context, path, &name, error);
     if (!bytes)
         return false;
     if (g_bytes_get_size(bytes) == 0)
         return fail(error, "%s is empty, and chats refuse empty files", path);
     g_autofree char *key = text_random_hex(12);
-    result->text = g_build_filename(context->settings->state, "outgoing", key, NULL);
-    return file_write(result->text, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    g_autofree char *copy = g_build_filename(context->settings->state, "outgoing", key, NULL);
+    result->text = g_strconcat(copy, "/", g_strdelimit(name, "/", '_'), NULL);
+    result->taint = is_mailed ? g_strdup(MAIL_TAINT) : NULL;
+    return file_write(copy, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                G_GNUC_UNUSED const cJSON *arguments, const Intent *intent, ToolResult *result,
-                G_GNUC_UNUSED GError **error)
+                G_GNUC_UNUSED const cJSON *arguments, G_GNUC_UNUSED const Intent *intent,
+                ToolResult *result, G_GNUC_UNUSED GError **error)
 {
-    g_autofree char *copy = result->text;
-    g_autofree char *name = g_path_get_basename(intent->target);
+    g_autofree char *prepared = result->text;
+    g_autofree char *copy = g_path_get_dirname(prepared), *name = g_path_get_basename(prepared);
     reply_send_file(context->db, context->settings, context->chat, copy, name, NULL);
     result->text = g_strdup_printf("%s is on its way to this chat.", name);
     return true;

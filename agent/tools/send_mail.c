@@ -19,22 +19,10 @@ static bool is_offered(const Settings *settings, Db *db, bool is_guest)
     return mail_tool_is_offered(settings, db, is_guest) && settings->smtp_url;
 }
 
-static LetterPart *attachment_of_mail(const ToolContext *context, int64_t id, guint number,
-                                      GError **error)
-{
-    g_autoptr(Mailbox) mailbox = mailbox_open(context->settings, context->db, error);
-    g_autoptr(Mail) mail = mailbox ? mailbox_find(mailbox, id, false, error) : NULL;
-    const LetterPart *part =
-        mail && mailbox_load(mailbox, mail, error) ? mail_attachment(mail, number, error) : NULL;
-    return part ? letter_part_new(part->name, part->type, part->bytes) : NULL;
-}
-
 static LetterPart *attachment_named(const ToolContext *context, const char *typed, GError **error)
 {
-    int64_t id = 0;
-    guint number = 0;
-    if (strchr(typed, 'm') && mail_id_parse(typed, &id, &number, NULL) && number)
-        return attachment_of_mail(context, id, number, error);
+    if (mail_tool_is_attachment(context, typed))
+        return mail_tool_attachment(context, typed, error);
     g_autofree char *path = workspace_path(typed, error);
     g_auto(Fd) root = path ? workspace_open_root(context->settings, error) : -1;
     g_autoptr(GBytes) bytes =
@@ -112,7 +100,6 @@ static void describe(const Draft *draft, Intent *intent)
     g_autofree char *to = g_strjoinv(", ", draft->to);
     g_autoptr(GString) preview = g_string_new(NULL);
     g_autoptr(GString) hashes = g_string_new(NULL);
-    append_line(preview, "To", to);
     append_line(preview, "Subject", draft->subject);
     for (guint i = 0; i < draft->attachments->len; i++) {
         const LetterPart *part = draft->attachments->pdata[i];
@@ -126,7 +113,7 @@ static void describe(const Draft *draft, Intent *intent)
     g_autofree char *revealed = text_reveal(draft->body);
     g_autofree char *block = text_as_code_block(revealed, "");
     g_string_append_printf(preview, "\n%s", block);
-    g_string_append(hashes, preview->str);
+    g_string_append_printf(hashes, "%s\n%s", to, preview->str);
     intent->fingerprint = text_hash(hashes->str, hashes->len);
     intent->preview = text_take(&preview);
     intent->summary =

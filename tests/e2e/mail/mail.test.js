@@ -98,6 +98,7 @@ test('a mail is read with its attachments, whatever its charset and however brok
   const [, id] = invoice.result.match(/Attachment id=(\S+): logo.png/);
   await use(world, 'read_mail', { id });
   assert.equal(world.model.requests.at(-1).images.length, 1);
+  assert.match(await act(world, 'send_file', { path: id }), /logo\.png/);
   assert.match(await result(world, 'read_mail', { id: `${id}0` }), /has 2 attachments/);
   assert.match((await read('latin')).result, /José €12/);
   assert.match((await read('broken')).result, /malformed[^]*Still legible/);
@@ -126,7 +127,7 @@ test('a reply keeps to the thread, has its attachments, and is copied to Sent', 
   const id = await idOf(world, '');
   const body = 'Até já.\n.\nFrom me';
   const shown = await act(world, 'send_mail', { reply_to: id, body, attach: ['recibo março.csv', `${id}/1`] });
-  assert.match(shown, /To: ana@example.org\nSubject: Re: Olá\nAttached: recibo março.csv[^]*Até já/);
+  assert.match(shown, /May I send a reply to ana@example.org\?\s+Subject: Re: Olá\nAttached: recibo março.csv[^]*Até já/);
   assert.match(shown, /✉ Sent to ana@example.org$/m);
 
   const [{ from, to, raw }, ...others] = mail.sent();
@@ -201,6 +202,8 @@ test('a server without MOVE, UIDPLUS or marked folders files mail too', async (t
   const plain = await startMail(t, { folders, dovecot: 'imap_capability = IMAP4rev1' });
   const world = await worldWithMail(t, plain);
   world.set({ IMAP_URL: plain.starttlsUrl, MAIL_PASSWORD: undefined, MAIL_TOKEN_COMMAND: `echo ${MAIL_PASSWORD}` });
+  await act(world, 'send_mail', { to: 'rui@example.org', subject: 'Hi', body: 'Hi' }, 'greet rui@example.org');
+  assert.deepEqual([plain.sent().length, inFolder('Sent', plain)], [1, ['Hi']]);
   for (const subject of ['One', 'Two']) plain.deliver({ subject });
   plain.deliver({ folder: 'Recibos &AOk-', subject: 'Água' });
   const ids = (await search(world)).match(/m\d+(?= )/g);
@@ -212,8 +215,6 @@ test('a server without MOVE, UIDPLUS or marked folders files mail too', async (t
   assert.deepEqual(inFolder('Deleted Messages', plain), ['Two']);
   assert.deepEqual(subjects(await search(world)), ['One']);
   assert.match(await search(world, { query: 'in:"recibos é" Água' }), /in Recibos é/);
-  await act(world, 'send_mail', { to: 'rui@example.org', subject: 'Hi', body: 'Hi' }, 'rui@example.org');
-  assert.deepEqual([plain.sent().length, inFolder('Sent', plain)], [1, ['Hi']]);
 });
 
 test('an address is known only if Sent has a mail to exactly it', async (t) => {
