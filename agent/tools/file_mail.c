@@ -1,4 +1,4 @@
-/* A subject is a stranger's text, so only the receipt shows one. */
+/* A subject is a stranger's text, so only the preview and the receipt show one. */
 #include "base/text.h"
 #include "mail/filing.h"
 #include "mail/show.h"
@@ -6,6 +6,7 @@
 
 #define MAX_MAILS 50
 #define MAX_TITLES 3
+#define MAX_PREVIEWED 10
 
 static GArray *ids_of(const cJSON *arguments, GError **error)
 {
@@ -25,12 +26,30 @@ static GArray *ids_of(const cJSON *arguments, GError **error)
     return NULL;
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolContext *context,
+static char *preview_of(const ToolContext *context, const GArray *ids, GError **error)
+{
+    g_autoptr(Mailbox) mailbox = mailbox_open(context->settings, context->db, error);
+    if (!mailbox)
+        return NULL;
+    GString *preview = g_string_new(NULL);
+    for (guint i = 0; i < MIN(ids->len, MAX_PREVIEWED); i++) {
+        g_autoptr(Mail) mail = mailbox_find(mailbox, g_array_index(ids, int64_t, i), false, NULL);
+        g_autofree char *title = mail ? mail_show_title(mail) : g_strdup("A mail that is gone");
+        g_autofree char *line = text_as_markdown(title);
+        g_string_append_printf(preview, "- %s\n", line);
+    }
+    if (ids->len > MAX_PREVIEWED)
+        g_string_append_printf(preview, "- and %u more\n", ids->len - MAX_PREVIEWED);
+    return g_string_free(preview, false);
+}
+
+static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
     const MailAction *action = mail_action_named(json_text(arguments, "action"), error);
     g_autoptr(GArray) ids = action ? ids_of(arguments, error) : NULL;
-    if (!ids)
+    intent->preview = ids ? preview_of(context, ids, error) : NULL;
+    if (!intent->preview)
         return false;
     rating_raise(&intent->rating, RISK_MEDIUM, "changes your mailbox");
     intent->summary =

@@ -57,6 +57,18 @@ test('init finds the servers of the common providers, without connecting', async
   }
 });
 
+test('doctor logs in to both servers, and names what is wrong', async (t) => {
+  const world = await startWorld(t);
+  const findings = async (settings) => {
+    world.set({ ...mail.settings, MAIL_TOKEN_COMMAND: undefined, ...settings });
+    return (await world.run(['doctor'])).stdout.match(/^\w+ +mail .*/gm).join('\n');
+  };
+  assert.match(await findings({}), /^ok .*imaps:.*5 folders\nok .*smtp:/);
+  assert.match(await findings({ MAIL_PASSWORD: 'not-the-password' }), /^(FAIL .*refused the login; check MAIL_USER and MAIL_PASSWORD.*\n?){2}$/);
+  assert.match(await findings({ SSL_CERT_FILE: undefined }), /^(FAIL .*certificate .* cannot be trusted.*\n?){2}$/);
+  assert.deepEqual(mail.sent(), []);
+});
+
 test('a failing server ends a call with its cause', async (t) => {
   const world = await startWorld(t);
   const cause = async (settings) => {

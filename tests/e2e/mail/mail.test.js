@@ -195,6 +195,16 @@ test('each way of filing has a receipt, and /undo takes it back', async (t) => {
     assert.deepEqual(state(), ['INBOX ']);
   }
   assert.doesNotMatch(await act(world, 'file_mail', { id, action: 'unread' }), /✉/);
+
+  world.set({ AUTO_APPROVE: 'low' });
+  assert.match(await act(world, 'file_mail', { id, action: 'trash' }), /May I trash 1 mail\?\s+. “Sale”/);
+  world.set({ MAIL_PASSWORD: 'not-the-password' });
+  assert.match(await world.chat('/undo'), /could not be put back.*refused the login/);
+  world.set({ MAIL_PASSWORD });
+  await world.chat('/undo');
+  assert.deepEqual(state(), ['INBOX ']);
+  await world.chat('/redo');
+  assert.deepEqual(state(), ['Trash ']);
 });
 
 test('a server without MOVE, UIDPLUS or marked folders files mail too', async (t) => {
