@@ -130,7 +130,7 @@ static void settle_copies(Mailbox *mailbox)
         g_autoptr(GError) error = NULL;
         if (copy_to_sent(mailbox, send, &error))
             mail_send_forget(mailbox->db, send->message_id);
-        else
+        else if (error)
             log_warn("  a sent mail is not in the Sent folder yet: %s", error->message);
     }
 }

@@ -121,7 +121,7 @@ bool copies_keep_daily(Db *db, int64_t now)
             db_verify(reader, &damage);
         log_warn("no daily copy was made: %s", (damage ? damage : problem)->message);
     }
-    bool is_damaged = error_is(damage, ERROR_DAMAGED);
+    bool is_damaged = damage && error_is(damage, ERROR_DAMAGED);
     if (variable_set_text(db, VARIABLE_DAMAGE, is_damaged ? damage->message : NULL) && is_damaged)
         notice_add(db, "My database is damaged. Run `cronclaw doctor`, which offers a sound copy.",
                    NULL);

@@ -101,7 +101,7 @@ static void describe(const Draft *draft, Intent *intent)
     g_autoptr(GString) preview = g_string_new(NULL);
     g_autoptr(GString) hashes = g_string_new(NULL);
     append_line(preview, "Subject", draft->subject);
-    for (guint i = 0; i < draft->attachments->len; i++) {
+    for (guint i = 0; draft->attachments && i < draft->attachments->len; i++) {
         const LetterPart *part = draft->attachments->pdata[i];
         size_t size = g_bytes_get_size(part->bytes);
         g_autofree char *hash = text_hash(size ? g_bytes_get_data(part->bytes, NULL) : "", size);
@@ -129,7 +129,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     if (!read_draft(context, arguments, &draft, error))
         return false;
     rating_raise(&intent->rating, RISK_HIGH, "a mail cannot be taken back");
-    for (char **address = draft.to; *address; address++)
+    for (char **address = draft.to; address && *address; address++)
         intent_add_recipient(intent, *address);
     describe(&draft, intent);
     return true;

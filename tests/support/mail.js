@@ -94,7 +94,8 @@ const encodedWord = (text) =>
 function mimePart(type, data, name) {
   const lines = Buffer.from(data).toString('base64').replace(/.{76}/g, '$&\r\n');
   const disposition = name ? `Content-Disposition: attachment; filename="${name}"\r\n` : '';
-  return `Content-Type: ${type}\r\n${disposition}Content-Transfer-Encoding: base64\r\n\r\n${lines}\r\n`;
+  const head = `Content-Type: ${type}\r\n${disposition}Content-Transfer-Encoding: base64`;
+  return `${head}\r\n\r\n${lines}\r\n`;
 }
 
 function compose(letter, number) {
@@ -214,7 +215,9 @@ class MailAccount {
       const subject = raw.match(/^Subject: (.*)/m)?.[1];
       return { subject, flags: file.split(':2,')[1] ?? '', raw, file };
     });
-    return mails.sort((one, other) => fs.statSync(one.file).mtimeMs - fs.statSync(other.file).mtimeMs);
+    return mails.sort(
+      (one, other) => fs.statSync(one.file).mtimeMs - fs.statSync(other.file).mtimeMs,
+    );
   }
 
   sent() {

@@ -10,7 +10,11 @@ const DATABASE = 'state/cronclaw.db';
 const TYPED = { input: 'a passphrase\n' };
 
 async function startUsed(t, options) {
-  const world = await startWorld(t, { telegram: true, settings: { AUTO_APPROVE: 'medium' }, ...options });
+  const world = await startWorld(t, {
+    telegram: true,
+    settings: { AUTO_APPROVE: 'medium' },
+    ...options,
+  });
   world.file = `${world.folder}/agent.backup`;
   world.say = (text) => (world.telegram.receive({ from: MARTA_ID, text }), world.poll());
   world.nextDay = () => (world.travel(24 * HOUR), world.run(['poll']));
@@ -53,7 +57,10 @@ test('damage replaces no backup and no copy, is told, and doctor goes back to a 
   fs.truncateSync(world.path(`state/copies/${copies[2]}/cronclaw.db`), 5000);
   const declined = await world.run(['doctor']);
   assert.equal(declined.code, 1);
-  assert.match(declined.stdout, new RegExp(`^FAIL +database[^]*the copy of ${copies[1].slice(-10)}`));
+  assert.match(
+    declined.stdout,
+    new RegExp(`^FAIL +database[^]*the copy of ${copies[1].slice(-10)}`),
+  );
   assert.match((await world.run(['doctor'], { input: 'yes\n' })).stdout, /What it replaced is in/);
   world.travel(MINUTE);
   await world.say('What colour is it?');
@@ -63,7 +70,11 @@ test('damage replaces no backup and no copy, is told, and doctor goes back to a 
 test('a lost database is no new home, and nothing is deleted', async (t) => {
   const world = await startUsed(t);
   world.write('state/media/1.jpg', 'a photo');
-  for (const lose of [fs.truncateSync, fs.rmSync, (file) => fs.writeFileSync(file, 'x'.repeat(9000))]) {
+  for (const lose of [
+    fs.truncateSync,
+    fs.rmSync,
+    (file) => fs.writeFileSync(file, 'x'.repeat(9000)),
+  ]) {
     lose(world.path(DATABASE));
     const { code, stderr } = await world.run(['poll']);
     assert.equal(code, 1);
@@ -93,7 +104,10 @@ test('a deleted message leaves the copies too', async (t) => {
 test('a restore obeys no older message, and says so once', async (t) => {
   const world = await startWorld(t, { whatsapp: true, settings: { AUTO_APPROVE: 'medium' } });
   const say = (text) => (world.wa.receive({ from: MARTA, text }), world.poll());
-  const write = (name) => (world.model.script(call('write_file', { path: name, content: 'x' })), say(`write ${name}`));
+  const write = (name) => (
+    world.model.script(call('write_file', { path: name, content: 'x' })),
+    say(`write ${name}`)
+  );
   await write('keep.txt');
   await world.output(['backup', `${world.folder}/b`], TYPED);
   await write('oops.txt');
@@ -135,9 +149,14 @@ test('a backup that is interrupted leaves nothing in the clear', async (t) => {
   fs.truncateSync(world.path('state/workspace/large'), 4 * 2 ** 30);
   const before = fs.readdirSync(world.path('state'));
   const backup = world.start(['backup', world.file], TYPED);
-  await until(() => fs.statSync(`${world.file}.partial`, { throwIfNoEntry: false })?.size > 2 ** 20);
+  await until(
+    () => fs.statSync(`${world.file}.partial`, { throwIfNoEntry: false })?.size > 2 ** 20,
+  );
   backup.kill('SIGINT');
   assert.equal((await backup.done).signal, 'SIGINT');
   const added = fs.readdirSync(world.path('state')).filter((name) => !before.includes(name));
-  assert.deepEqual(added.filter((name) => !/\.lock$|-wal$|-shm$/.test(name)), []);
+  assert.deepEqual(
+    added.filter((name) => !/\.lock$|-wal$|-shm$/.test(name)),
+    [],
+  );
 });

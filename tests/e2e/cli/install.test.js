@@ -84,9 +84,10 @@ test('a checkout without an .env keeps its home where an installed program does'
   assert.ok(fs.existsSync(`${world.userHome}/.local/share/cronclaw/.env`));
 });
 
-test("a checkout that is a home builds in nothing of its owner's, and git sees little", async (t) => {
+test("a checkout that is a home builds in nothing of its owner's", async (t) => {
   const world = await startWorld(t);
-  const inHome = (...command) => execFileSync('env', command, { cwd: world.home, encoding: 'utf8' });
+  const inHome = (...command) =>
+    execFileSync('env', command, { cwd: world.home, encoding: 'utf8' });
   for (const name of ['Makefile', '.gitignore', 'scripts/embed', 'soul', 'agent/base/embedded.h']) {
     fs.cpSync(`${ROOT}${name}`, world.path(name), { recursive: true });
   }

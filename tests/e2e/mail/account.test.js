@@ -29,7 +29,11 @@ async function startImpostor(t, answer) {
 test('init finds the servers of the common providers, without connecting', async (t) => {
   const world = await startWorld(t);
   const mailSettings = () =>
-    [...world.read('.env').matchAll(/^(?:IMAP_URL|SMTP_URL|MAIL_PASSWORD|MAIL_TOKEN_COMMAND)=(.+)/gm)]
+    [
+      ...world
+        .read('.env')
+        .matchAll(/^(?:IMAP_URL|SMTP_URL|MAIL_PASSWORD|MAIL_TOKEN_COMMAND)=(.+)/gm),
+    ]
       .map(([, value]) => value)
       .sort();
   /** Answers the questions about mail, and takes the offer of all others. */
@@ -46,11 +50,31 @@ test('init finds the servers of the common providers, without connecting', async
     return stdout;
   }
   for (const [answers, advice, expected] of [
-    [['Marta <Marta@GMail.com>', 'abcd'], /app password/, ['abcd', 'imaps://imap.gmail.com', 'smtps://smtp.gmail.com']],
-    [['marta@me.com', 'efgh'], /app-specific/, ['efgh', 'imaps://imap.mail.me.com', 'smtp://smtp.mail.me.com:587']],
-    [['marta@hotmail.co.uk', 'get-token'], /OAuth/, ['get-token', 'imaps://outlook.office365.com', 'smtp://smtp-mail.outlook.com:587']],
-    [['marta', 'marta@silva.example', 'f', 'abcd'], /expected an address/, ['abcd', 'imaps://imap.fastmail.com', 'smtps://smtp.fastmail.com']],
-    [['marta@own.example', '', 'own.example', '', '', 'abcd'], /expected a server/, ['abcd', 'imaps://imap.own.example', 'smtps://smtp.own.example']],
+    [
+      ['Marta <Marta@GMail.com>', 'abcd'],
+      /app password/,
+      ['abcd', 'imaps://imap.gmail.com', 'smtps://smtp.gmail.com'],
+    ],
+    [
+      ['marta@me.com', 'efgh'],
+      /app-specific/,
+      ['efgh', 'imaps://imap.mail.me.com', 'smtp://smtp.mail.me.com:587'],
+    ],
+    [
+      ['marta@hotmail.co.uk', 'get-token'],
+      /OAuth/,
+      ['get-token', 'imaps://outlook.office365.com', 'smtp://smtp-mail.outlook.com:587'],
+    ],
+    [
+      ['marta', 'marta@silva.example', 'f', 'abcd'],
+      /expected an address/,
+      ['abcd', 'imaps://imap.fastmail.com', 'smtps://smtp.fastmail.com'],
+    ],
+    [
+      ['marta@own.example', '', 'own.example', '', '', 'abcd'],
+      /expected a server/,
+      ['abcd', 'imaps://imap.own.example', 'smtps://smtp.own.example'],
+    ],
   ]) {
     assert.match(await init(answers), advice);
     assert.deepEqual(mailSettings(), expected);
@@ -64,8 +88,14 @@ test('doctor logs in to both servers, and names what is wrong', async (t) => {
     return (await world.run(['doctor'])).stdout.match(/^\w+ +mail .*/gm).join('\n');
   };
   assert.match(await findings({}), /^ok .*imaps:.*5 folders\nok .*smtp:/);
-  assert.match(await findings({ MAIL_PASSWORD: 'not-the-password' }), /^(FAIL .*refused the login; check MAIL_USER and MAIL_PASSWORD.*\n?){2}$/);
-  assert.match(await findings({ SSL_CERT_FILE: undefined }), /^(FAIL .*certificate .* cannot be trusted.*\n?){2}$/);
+  assert.match(
+    await findings({ MAIL_PASSWORD: 'not-the-password' }),
+    /^(FAIL .*refused the login; check MAIL_USER and MAIL_PASSWORD.*\n?){2}$/,
+  );
+  assert.match(
+    await findings({ SSL_CERT_FILE: undefined }),
+    /^(FAIL .*certificate .* cannot be trusted.*\n?){2}$/,
+  );
   assert.deepEqual(mail.sent(), []);
 });
 
@@ -81,7 +111,9 @@ test('a failing server ends a call with its cause', async (t) => {
   assert.match(await cause({ IMAP_URL: 'imap://127.0.0.1:9' }), /IMAP_URL.*connect/);
 
   // It lets curl, whose tags begin with a letter, log in, and then falls silent.
-  const { heard, port } = await startImpostor(t, (tag) => (/^A\d+$/.test(tag) ? `${tag} OK\r\n` : ''));
+  const { heard, port } = await startImpostor(t, (tag) =>
+    /^A\d+$/.test(tag) ? `${tag} OK\r\n` : '',
+  );
   // curl takes 127.1 for this machine, while cronclaw treats it like any other host.
   assert.match(await cause({ IMAP_URL: `imap://127.1:${port}` }), /offers no TLS/);
   assert.ok(!heard.join().includes(MAIL_PASSWORD));
@@ -98,8 +130,13 @@ test('a watch wakes the model only for new mail that matches, and an idle poll s
   mail.deliver({ ...landlord, subject: 'Old', at: Date.now() - MINUTE });
   await world.poll();
   await say('hi', RUI_ID);
-  assert.deepEqual(world.model.requests[0].tools.filter((name) => name.includes('mail')), []);
-  world.model.script(call('schedule_job', { prompt: 'Tell me what he wants.', watch: 'mail:from:lobo' }));
+  assert.deepEqual(
+    world.model.requests[0].tools.filter((name) => name.includes('mail')),
+    [],
+  );
+  world.model.script(
+    call('schedule_job', { prompt: 'Tell me what he wants.', watch: 'mail:from:lobo' }),
+  );
   await say('tell me when the landlord writes');
   await say('yes');
   const asked = world.model.requests.length;
@@ -114,7 +151,10 @@ test('a watch wakes the model only for new mail that matches, and an idle poll s
   world.set({ MAIL_PASSWORD: 'not-the-password' });
   for (let i = 0; i < 6; i++) await look();
   const texts = () => world.telegram.sent.map(({ text }) => text);
-  assert.equal(texts().filter((text) => /cannot check your mail.*refused the login/.test(text)).length, 1);
+  assert.equal(
+    texts().filter((text) => /cannot check your mail.*refused the login/.test(text)).length,
+    1,
+  );
 
   world.set({ MAIL_PASSWORD });
   world.model.script('Mr Lobo offers Friday at ten.');

@@ -16,7 +16,8 @@ const worldWithMail = (t, account = mail) =>
   startWorld(t, { settings: { ...account.settings, CONTEXT_TOKENS: 32000 } });
 const result = async (world, tool, args) => (await use(world, tool, args)).result;
 const search = (world, args = {}) => result(world, 'search_mail', args);
-const subjects = (listing) => [...listing.matchAll(/^ {2}(.*?)(?: \| .*)?$/gm)].map(([, one]) => one);
+const subjects = (listing) =>
+  [...listing.matchAll(/^ {2}(.*?)(?: \| .*)?$/gm)].map(([, one]) => one);
 const idOf = async (world, query) => (await search(world, { query })).match(/id=(m\d+)/)[1];
 const inFolder = (name, account = mail) => account.folder(name).map(({ subject }) => subject);
 
@@ -36,10 +37,18 @@ test('the inbox is listed and searched, and nothing is marked as read', async (t
   mail.deliver({ from: 'Mr Lobo <lobo@flats.example>', subject: 'Rent', body: 'It is 900 now.' });
   mail.deliver({ folder: 'Archive', subject: 'Rent in 2025', flags: 'FS', at: now - 20 * DAY });
   mail.deliver({ folder: 'Trash', subject: 'Rent a car' });
-  mail.deliver({ folder: 'Sent', from: 'marta@example.org', to: 'rui@example.org', subject: 'Keys' });
+  mail.deliver({
+    folder: 'Sent',
+    from: 'marta@example.org',
+    to: 'rui@example.org',
+    subject: 'Keys',
+  });
 
   const unread = await use(world, 'search_mail', { unread: true });
-  assert.match(unread.result, /^2 mails, newest first:\nid=m\d+ \w{3} [\d-]+ [\d:]+, unread, from /);
+  assert.match(
+    unread.result,
+    /^2 mails, newest first:\nid=m\d+ \w{3} [\d-]+ [\d:]+, unread, from /,
+  );
   assert.match(unread.result, /Mr Lobo <lobo@flats.example>\n {2}Rent \| It is 900 now\./);
   assert.equal(unread.result_taint, 'a mail');
   for (const [args, expected] of [
@@ -59,7 +68,10 @@ test('the inbox is listed and searched, and nothing is marked as read', async (t
   assert.match(await search(world, { query: 'label:work' }), /a search takes words/);
   assert.match(await search(world, { since: '30 February' }), /expected a date/);
   assert.match(await result(world, 'read_mail', { id: await idOf(world, '900') }), /900 now/);
-  assert.deepEqual(mail.folder().map(({ flags }) => flags), ['S', '', '']);
+  assert.deepEqual(
+    mail.folder().map(({ flags }) => flags),
+    ['S', '', ''],
+  );
   assert.ok(!JSON.stringify(world.model.requests).includes(MAIL_PASSWORD));
 });
 
@@ -69,7 +81,10 @@ test('a long listing says how to go on, and misses nothing', async (t) => {
   const first = await search(world);
   const [, query] = first.match(/For the 5 older, add (before:\S+) to/);
   const all = [...subjects(first), ...subjects(await search(world, { query }))];
-  assert.deepEqual(all, Array.from({ length: 25 }, (_, i) => `n${i}`));
+  assert.deepEqual(
+    all,
+    Array.from({ length: 25 }, (_, i) => `n${i}`),
+  );
 });
 
 test('a mail is read with its attachments, whatever its charset and however broken', async (t) => {
@@ -83,10 +98,18 @@ test('a mail is read with its attachments, whatever its charset and however brok
       { name: 'logo.png', type: 'image/png', data: PNG },
     ],
   });
-  const head = (subject, type) => `From: a@example.org\nSubject: ${subject}\nContent-Type: ${type}\n\n`;
-  mail.deliver({ raw: Buffer.from(`${head('Latin', 'text/plain; charset=iso-8859-1')}Jos\xe9 \x8012`, 'latin1') });
-  mail.deliver({ raw: `${head('Broken', 'multipart/mixed; boundary=gone')}Still legible.\n--other\n` });
-  const levels = Array.from({ length: 90 }, (_, i) => `--b${i}\nContent-Type: multipart/mixed; boundary=b${i + 1}\n\n`);
+  const head = (subject, type) =>
+    `From: a@example.org\nSubject: ${subject}\nContent-Type: ${type}\n\n`;
+  mail.deliver({
+    raw: Buffer.from(`${head('Latin', 'text/plain; charset=iso-8859-1')}Jos\xe9 \x8012`, 'latin1'),
+  });
+  mail.deliver({
+    raw: `${head('Broken', 'multipart/mixed; boundary=gone')}Still legible.\n--other\n`,
+  });
+  const levels = Array.from(
+    { length: 90 },
+    (_, i) => `--b${i}\nContent-Type: multipart/mixed; boundary=b${i + 1}\n\n`,
+  );
   mail.deliver({ raw: head('Nested', 'multipart/mixed; boundary=b0') + levels.join('') });
   mail.deliver({ folder: 'Junk', raw: Buffer.from('\xff\xfe\x01 no mail at all', 'latin1') });
 
@@ -112,7 +135,10 @@ test('of a 50 MB mail only the start is loaded', async (t) => {
   const attachments = [{ name: 'film.mp4', data: Buffer.alloc(37 << 20) }];
   mail.deliver({ subject: 'Holiday', body: 'Here is the film.', attachments });
   const id = await idOf(world, '');
-  assert.match(await result(world, 'read_mail', { id }), /50 MiB, over the limit[^]*Here is the film/);
+  assert.match(
+    await result(world, 'read_mail', { id }),
+    /50 MiB, over the limit[^]*Here is the film/,
+  );
   assert.match(await result(world, 'read_mail', { id: `${id}/1` }), /opened only up to 36 MiB/);
 });
 
@@ -121,13 +147,23 @@ test('a reply keeps to the thread, has its attachments, and is copied to Sent', 
   put(world, { 'recibo março.csv': 'a;b\n' });
   mail.deliver({
     subject: 'Olá',
-    headers: { 'Message-ID': '<two@example.org>', References: '<zero@example.org>\r\n\t<one@example.org>' },
+    headers: {
+      'Message-ID': '<two@example.org>',
+      References: '<zero@example.org>\r\n\t<one@example.org>',
+    },
     attachments: [{ name: 'lease.pdf', type: 'application/pdf', data: pdfOf('Lease') }],
   });
   const id = await idOf(world, '');
   const body = 'Até já.\n.\nFrom me';
-  const shown = await act(world, 'send_mail', { reply_to: id, body, attach: ['recibo março.csv', `${id}/1`] });
-  assert.match(shown, /May I send a reply to ana@example.org\?\s+Subject: Re: Olá\nAttached: recibo março.csv[^]*Até já/);
+  const shown = await act(world, 'send_mail', {
+    reply_to: id,
+    body,
+    attach: ['recibo março.csv', `${id}/1`],
+  });
+  assert.match(
+    shown,
+    /May I send a reply to ana@example.org\?\s+Subject: Re: Olá\nAttached: recibo março.csv[^]*Até já/,
+  );
   assert.match(shown, /✉ Sent to ana@example.org$/m);
 
   const [{ from, to, raw }, ...others] = mail.sent();
@@ -148,12 +184,18 @@ test('a send that fails says so, and one in doubt is told and not repeated', asy
     await act(world, 'send_mail', { to, subject: 'Hi', body: 'Hi' }, `write to ${to}`);
     return world.model.requests.at(-1).body;
   };
-  assert.match(JSON.stringify(await send('rui@example.org, nobody@example.org')), /not sent: .*no such user/);
+  assert.match(
+    JSON.stringify(await send('rui@example.org, nobody@example.org')),
+    /not sent: .*no such user/,
+  );
   assert.match(JSON.stringify(await send('full@example.org')), /not sent: .*mailbox full/);
   assert.deepEqual([mail.sent(), mail.folder('Sent')], [[], []]);
 
   const to = 'unconfirmed@example.org';
-  world.model.script(call('send_mail', { to, subject: 'Hi', body: 'Hi' }), call('send_mail', { to, subject: 'Hi', body: 'Hi again' }));
+  world.model.script(
+    call('send_mail', { to, subject: 'Hi', body: 'Hi' }),
+    call('send_mail', { to, subject: 'Hi', body: 'Hi again' }),
+  );
   const shown = await world.chat('/new', `write to ${to}`, 'yes', 'yes');
   assert.match(shown, /The mail to unconfirmed@example.org may or may not have gone/);
   assert.equal(mail.sent().length, 1);
@@ -182,14 +224,20 @@ test('each way of filing has a receipt, and /undo takes it back', async (t) => {
   const world = await worldWithMail(t);
   mail.deliver({ subject: 'Sale' });
   const id = await idOf(world, 'sale');
-  const state = () => ['INBOX', 'Archive', 'Trash'].flatMap((name) => mail.folder(name).map(({ flags }) => `${name} ${flags}`));
+  const state = () =>
+    ['INBOX', 'Archive', 'Trash'].flatMap((name) =>
+      mail.folder(name).map(({ flags }) => `${name} ${flags}`),
+    );
   for (const [action, filed] of [
     ['archive', 'Archive '],
     ['trash', 'Trash '],
     ['flag', 'INBOX F'],
     ['mark_read', 'INBOX S'],
   ]) {
-    assert.match(await act(world, 'file_mail', { id, action }), /✉ [\w ]+: “Sale” from ana@example.org/);
+    assert.match(
+      await act(world, 'file_mail', { id, action }),
+      /✉ [\w ]+: “Sale” from ana@example.org/,
+    );
     assert.deepEqual(state(), [filed]);
     assert.match(await world.chat('/undo'), /“Sale” from ana/);
     assert.deepEqual(state(), ['INBOX ']);
@@ -197,7 +245,10 @@ test('each way of filing has a receipt, and /undo takes it back', async (t) => {
   assert.doesNotMatch(await act(world, 'file_mail', { id, action: 'unread' }), /✉/);
 
   world.set({ AUTO_APPROVE: 'low' });
-  assert.match(await act(world, 'file_mail', { id, action: 'trash' }), /May I trash 1 mail\?\s+. “Sale”/);
+  assert.match(
+    await act(world, 'file_mail', { id, action: 'trash' }),
+    /May I trash 1 mail\?\s+. “Sale”/,
+  );
   world.set({ MAIL_PASSWORD: 'not-the-password' });
   assert.match(await world.chat('/undo'), /could not be put back.*refused the login/);
   world.set({ MAIL_PASSWORD });
@@ -211,13 +262,25 @@ test('a server without MOVE, UIDPLUS or marked folders files mail too', async (t
   const folders = { 'Deleted Messages': null, 'Recibos &AOk-': null };
   const plain = await startMail(t, { folders, dovecot: 'imap_capability = IMAP4rev1' });
   const world = await worldWithMail(t, plain);
-  world.set({ IMAP_URL: plain.starttlsUrl, MAIL_PASSWORD: undefined, MAIL_TOKEN_COMMAND: `echo ${MAIL_PASSWORD}` });
-  await act(world, 'send_mail', { to: 'rui@example.org', subject: 'Hi', body: 'Hi' }, 'greet rui@example.org');
+  world.set({
+    IMAP_URL: plain.starttlsUrl,
+    MAIL_PASSWORD: undefined,
+    MAIL_TOKEN_COMMAND: `echo ${MAIL_PASSWORD}`,
+  });
+  await act(
+    world,
+    'send_mail',
+    { to: 'rui@example.org', subject: 'Hi', body: 'Hi' },
+    'greet rui@example.org',
+  );
   assert.deepEqual([plain.sent().length, inFolder('Sent', plain)], [1, ['Hi']]);
   for (const subject of ['One', 'Two']) plain.deliver({ subject });
   plain.deliver({ folder: 'Recibos &AOk-', subject: 'Água' });
   const ids = (await search(world)).match(/m\d+(?= )/g);
-  assert.match(await act(world, 'file_mail', { id: ids.join(', '), action: 'archive' }), /Archived: “Two”.*; “One”/);
+  assert.match(
+    await act(world, 'file_mail', { id: ids.join(', '), action: 'archive' }),
+    /Archived: “Two”.*; “One”/,
+  );
   assert.deepEqual(inFolder('Archive', plain).sort(), ['One', 'Two']);
   assert.equal(await search(world), 'No mail matches.');
   await world.chat('/undo');
@@ -236,7 +299,11 @@ test('an address is known only if Sent has a mail to exactly it', async (t) => {
     ['ana@example.org', true],
     ['eve@example.org', true],
   ]) {
-    world.model.script(call('search_mail'), call('send_mail', { to, subject: 'Hi', body: 'Hi' }), plan(['send_mail', '*']));
+    world.model.script(
+      call('search_mail'),
+      call('send_mail', { to, subject: 'Hi', body: 'Hi' }),
+      plan(['send_mail', '*']),
+    );
     const question = await world.chat('/new', 'answer my mail');
     assert.equal(/is new/.test(question), isNew, question);
     await world.chat('no');

@@ -192,7 +192,7 @@ test('a mail is sent at most once, and the owner hears of any doubt', async (t) 
   const outcomes = new Set();
   await rounds.play(async (step) => {
     const letter = { to: 'rui@example.org', subject: `Note ${step}`, body: 'Hello.' };
-    const copiesIn = (mails) => mails.filter(({ raw }) => raw.includes(`Note ${step}\r\n`) || raw.includes(`Note ${step}\n`)).length;
+    const copiesIn = (mails) => mails.filter(({ raw }) => raw.match(`Note ${step}\\s`)).length;
     world.model.respond = ({ results }) => (results.length ? 'Over.' : call('send_mail', letter));
     rounds.say('/new');
     rounds.say(`mail note ${step} to rui@example.org`);
