@@ -36,7 +36,7 @@ const filesHolding = (folder, text) =>
     return fs.lstatSync(file).isFile() && fs.readFileSync(file, 'latin1').includes(text);
   });
 
-test('damage replaces no backup and no copy, is told, and doctor goes back to a copy', async (t) => {
+test('damage replaces no backup or copy, is told, and doctor mends it', async (t) => {
   const world = await startUsed(t);
   await world.say('My bicycle is green');
   for (let day = 0; day < 3; day++) await world.nextDay();

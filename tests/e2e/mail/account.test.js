@@ -122,7 +122,7 @@ test('a failing server ends a call with its cause', async (t) => {
   assert.match(heard.join(), /LOGIN/);
 });
 
-test('a watch wakes the model only for new mail that matches, and an idle poll stays offline', async (t) => {
+test('a watch wakes the model only for a new match, and idle polls stay offline', async (t) => {
   const world = await startWorld(t, { telegram: true, settings: mail.settings });
   const say = (text, from = MARTA_ID) => (world.telegram.receive({ from, text }), world.poll());
   const look = () => (world.travel(15 * MINUTE), world.run(['poll']));
