@@ -123,9 +123,15 @@ static Match read_tag(ThinkFilter *visible)
         if (found != MATCH_NO)
             return found;
     }
-    Match call = visible->holds_calls ? match(visible, "<tool_call>") : MATCH_NO;
-    visible->is_holding |= call == MATCH_YES;
-    return call == MATCH_MAYBE ? MATCH_MAYBE : MATCH_NO;
+    static const char *const call_starts[] = {"<tool_call", "<function", "<invoke", "<chat_call",
+                                              "<|",         "<｜",       "[TOOL_"};
+    bool may_start_call = false;
+    for (size_t i = 0; visible->holds_calls && i < G_N_ELEMENTS(call_starts); i++) {
+        Match call = match(visible, call_starts[i]);
+        visible->is_holding |= call == MATCH_YES;
+        may_start_call |= call == MATCH_MAYBE;
+    }
+    return may_start_call ? MATCH_MAYBE : MATCH_NO;
 }
 
 /* false when it has to wait for more. */

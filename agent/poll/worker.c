@@ -126,11 +126,13 @@ static void tell_progress(Worker *worker)
 }
 
 /* After its reply a turn may be summarising, which a later one can do as well. */
-static bool holds_up_chat(const Worker *worker)
+static bool holds_up_chat(Worker *worker)
 {
+    if (!worker->must_end_at)
+        worker->must_end_at = worker->run->now + FOLD_PATIENCE_MS;
     int64_t oldest = 0, newest = 0;
     return messages_queued_span(worker->run->db, worker->chat_id, &oldest, &newest) &&
-           run_is_due(worker->run, newest + FOLD_PATIENCE_MS);
+           run_is_due(worker->run, worker->must_end_at);
 }
 
 bool worker_tend(Worker *worker)

@@ -14,7 +14,7 @@ typedef struct {
     int64_t turn_id, chat_id; /* turn_id is 0 for a command. */
     Process *process;
     bool shows_typing;
-    int64_t typing_at, progress_at;
+    int64_t typing_at, progress_at, must_end_at;
     bool is_owners;
 } Worker;
 

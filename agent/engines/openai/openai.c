@@ -3,6 +3,7 @@
 #include "base/http.h"
 #include "base/log.h"
 #include "base/text.h"
+#include "engines/call_markup.h"
 #include "engines/openai/history.h"
 #include "engines/openai/problem.h"
 #include "engines/openai/quirks.h"
@@ -213,7 +214,8 @@ static char *read_text(const Run *run, OpenaiStream *reply)
     g_autoptr(cJSON) written =
         reply->calls->len ? NULL : openai_text_calls(text, offered_tools(run), &narration);
     if (!written) {
-        think_filter_show_rest(reply->visible);
+        if (!call_markup_is_in(text, offered_tools(run)))
+            think_filter_show_rest(reply->visible);
         return g_strchomp(g_strdup(text));
     }
     JSON_EACH (item, written) {
@@ -238,7 +240,7 @@ static cJSON *list_calls(const OpenaiStream *reply)
 static EngineResult cut_answer(const Run *run, const char *text)
 {
     const EngineRequest *request = run->request;
-    bool may_be_a_call = offered_tools(run) && (*text == '{' || strstr(text, "<tool_call>"));
+    bool may_be_a_call = offered_tools(run) && (*text == '{' || call_markup_find(text));
     if (!*text || may_be_a_call)
         return outcome_of(ENGINE_HOPELESS,
                           "the model used up REPLY_TOKENS (%d) before it answered; raise it",

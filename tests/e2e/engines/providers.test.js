@@ -25,13 +25,14 @@ const PROVIDERS = {
   }],
   gemini: [[]],
   deepseek: [[/max_tokens/]],
-  mistral: [[/after role 'tool'/], (world) => assert.deepEqual(steps(world)[0].content,
-    [{ type: 'thinking', thinking: [{ type: 'text', text: reasoning }] }])],
+  mistral: [[/stream_options/, /after role 'tool'/], (world) =>
+    assert.deepEqual(steps(world)[0].content,
+      [{ type: 'thinking', thinking: [{ type: 'text', text: reasoning }] }])],
   openrouter: [[], async (world) => {
     assert.equal(last(world).body.max_tokens, 4000);
     assert.match(await world.chat('/usage'), /Today: 5 model calls.*\$0\.06/);
   }],
-  groq: [[/channel/, /channel/]],
+  groq: [[/stream_options/, /channel/, /channel/]],
   vllm: [[], (world) => assert.equal(last(world).body.max_tokens, 12_288)],
   ollama: [[], (world) => assert.equal(steps(world)[0].reasoning, reasoning)],
 };
@@ -88,7 +89,7 @@ test("Groq's allowance for a minute becomes the window, and the message is answe
   await world.chat('abc '.repeat(5000), 'def '.repeat(5000));
   world.model.server.tokensPerMinute = 8000;
   assert.equal(await world.chat('so?', 'and?'), 'OK\nOK');
-  assert.equal(world.model.rejected.length, 1);
+  assert.equal(world.model.rejected.filter((message) => /TPM/.test(message)).length, 1);
 });
 
 test("doctor takes an Azure deployment's name, and reads vLLM's window", async (t) => {

@@ -21,6 +21,10 @@ const demandBack = (find, message) => (body, server) => {
     demand(isDeepStrictEqual(find(step), server.issued.get(step.tool_calls[0].id)), message);
 };
 
+// The request types of Mistral's and Groq's SDKs have no such field.
+const refuseStreamOptions = (body, status) =>
+  demand(!body.stream_options, 'stream_options: Extra inputs are not permitted', status);
+
 const reasoningAs = (key) => (calls, { reasoning = '' }, server) =>
   ['', ...pieces(issue(server, calls, reasoning))].map((piece) => ({ [key]: piece }));
 
@@ -70,6 +74,7 @@ export const PROVIDERS = {
         ({ content: [{ type: 'thinking', thinking: [{ type: 'text', text }] }] }));
     },
     check(body) {
+      refuseStreamOptions(body, 422);
       for (const { id } of stepsOf(body).flatMap((step) => step.tool_calls))
         demand(/^[a-z0-9]{9}$/i.test(id), 'Tool call id must be a-z, A-Z, 0-9, with a length of 9');
       const roles = body.messages.map(({ role }) => role).join();
@@ -104,6 +109,7 @@ export const PROVIDERS = {
     attach: (_calls, { reasoning }) =>
       pieces(reasoning).map((piece) => ({ reasoning: piece, channel: 'analysis' })),
     check(body, { tokensPerMinute = Infinity }) {
+      refuseStreamOptions(body);
       const asked = size(body) + body.max_tokens;
       demand(asked <= tokensPerMinute, `Request too large for model \`${body.model}\` on tokens ` +
         `per minute (TPM): Limit ${tokensPerMinute}, Requested ${asked}, please reduce your ` +
