@@ -28,6 +28,7 @@ SHIPPED_SKILLS := daily-journal github-summary weather wikipedia
 DEFAULT_SOUL := $(wildcard $(addprefix soul/,AGENTS.md SOUL.md IDENTITY.md \
 	$(SHIPPED_SKILLS:%=skills/%/SKILL.md)))
 EMBEDDED := $(sort $(wildcard agent/channels/*/bridge/*.js agent/*/*.sql agent/*/*.py \
+	agent/workspace/sandbox/*.js \
 	agent/web/public/*) $(DEFAULT_SOUL))
 
 .PHONY: all unit-tests sanitized test lint source-flags install uninstall deb clean

@@ -49,10 +49,12 @@ bool skills_copy_in(const Settings *settings, const char *source, const char *fo
 {
     g_autofree char *draft = settings_home_path(settings, SKILLS_FOLDER "/.importing");
     g_auto(GStrv) files = skill_files_list(source, error);
-    if (!files || !file_remove_tree(draft, error) || !copy_file(source, draft, SKILL_FILE, error))
+    g_autofree char *path = skill_file_in(source);
+    const char *first = strrchr(path, '/') + 1; /* Which may be a link, unlike those listed. */
+    if (!files || !file_remove_tree(draft, error) || !copy_file(source, draft, first, error))
         return false;
     for (char **file = files; *file; file++)
-        if (!text_is(*file, SKILL_FILE) && !copy_file(source, draft, *file, error))
+        if (!text_is(*file, first) && !copy_file(source, draft, *file, error))
             return false;
     return rename(draft, folder) == 0 || fail_errno(error, "cannot create %s", folder);
 }
@@ -93,7 +95,7 @@ static char *clone_into(const char *scratch, const char *url, GError **error)
 
 static void find_skills(const char *folder, int depth, GPtrArray *skills)
 {
-    g_autofree char *file = g_build_filename(folder, SKILL_FILE, NULL);
+    g_autofree char *file = skill_file_in(folder);
     if (g_file_test(file, G_FILE_TEST_EXISTS)) {
         g_ptr_array_add(skills, skill_read(folder));
         return;

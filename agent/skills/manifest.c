@@ -66,29 +66,28 @@ static void add_permissions(Manifest *manifest, const char *kind, const cJSON *n
         add_permission(manifest, kind, *word, true);
 }
 
-/* Names, or entries of the form {name, required}. */
-static void add_variables(Manifest *manifest, const cJSON *node)
+/* A name, a list of names or of {name, required}, or a mapping from names to such details. */
+static void add_variables(Manifest *manifest, const cJSON *node, bool is_needed)
 {
-    if (!cJSON_IsArray(node)) {
-        add_permissions(manifest, "env:", cJSON_IsString(node) ? node : NULL);
-        return;
-    }
+    g_auto(GStrv) words = words_of(cJSON_IsString(node) ? node : NULL);
+    for (char **word = words; *word; word++)
+        add_permission(manifest, "env:", *word, is_needed);
     JSON_EACH (item, node) {
+        const char *name = item->string ? item->string : cJSON_GetStringValue(item);
         bool is_optional = text_is(json_text(item, "required"), "false") ||
                            text_is(json_text(item, "optional"), "true");
-        add_permission(manifest,
-                       "env:", cJSON_IsString(item) ? item->valuestring : json_text(item, "name"),
-                       !is_optional);
+        add_permission(manifest, "env:", name ? name : json_text(item, "name"),
+                       is_needed && !is_optional);
     }
 }
 
 static void add_needs(Manifest *manifest, const cJSON *section)
 {
-    static const char *const variable_fields[] = {"env", "requires.env", "envVars",
+    static const char *const variable_fields[] = {"env", "requires.env", "config.env", "envVars",
                                                   "required_environment_variables"};
     for (size_t i = 0; i < G_N_ELEMENTS(variable_fields); i++)
-        add_variables(manifest, json_get(section, variable_fields[i]));
-    add_permission(manifest, "env:", json_text(section, "primaryEnv"), false);
+        add_variables(manifest, json_get(section, variable_fields[i]), true);
+    add_variables(manifest, json_get(section, "primaryEnv"), false);
 
     g_auto(GStrv) all = words_of(json_get(section, "requires.bins"));
     for (char **program = all; *program; program++)
@@ -98,11 +97,12 @@ static void add_needs(Manifest *manifest, const cJSON *section)
     add_once(manifest->programs, g_strstrip(choice));
 }
 
-/* Comments point to documentation, which no command visits. */
+/* Comments point to documentation, and a made-up host may come to be a stranger's. */
 static void add_hosts(GPtrArray *hosts, const char *code)
 {
     g_autoptr(GRegex) address =
-        g_regex_new("^\\s*(?:#|//|\\*).*|https?://"
+        g_regex_new("^\\s*(?:#|//|\\*).*|\\s(?:#|//) .*|https?://"
+                    "(?![\\w.-]*(?:\\byour|\\bmy-|\\bexample\\.(?:com|org|net)\\b))"
                     "([a-z0-9-]+(?:\\.[a-z0-9-]+)++|localhost)(?![\\w$<{@]|\\.[$<{])",
                     G_REGEX_MULTILINE | G_REGEX_CASELESS, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
@@ -162,6 +162,10 @@ static void infer_permissions(Manifest *manifest, const Skill *skill)
     if (!runs_commands)
         return;
     add_permission(manifest, "", "shell:*", true);
+    /* Then the owner names its host, and those in its code are examples. */
+    for (guint i = 0; i < manifest->variables->len; i++)
+        if (g_str_has_suffix(manifest->variables->pdata[i], "_URL"))
+            return;
     for (guint i = 0; i < hosts->len; i++)
         add_permission(manifest, "net:", hosts->pdata[i], true);
 }

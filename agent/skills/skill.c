@@ -83,10 +83,18 @@ Skill *skill_parse(const char *folder_name, const char *text)
     return skill_parse_in(NULL, folder_name, text);
 }
 
+char *skill_file_in(const char *folder)
+{
+    g_autofree char *usual = g_build_filename(folder, SKILL_FILE, NULL);
+    g_autofree char *lower = g_build_filename(folder, "skill.md", NULL);
+    bool is_lower = !g_file_test(usual, G_FILE_TEST_EXISTS) && g_file_test(lower, G_FILE_TEST_EXISTS);
+    return is_lower ? g_steal_pointer(&lower) : g_steal_pointer(&usual);
+}
+
 Skill *skill_read(const char *folder)
 {
     g_autofree char *folder_name = g_path_get_basename(folder);
-    g_autofree char *path = g_build_filename(folder, SKILL_FILE, NULL);
+    g_autofree char *path = skill_file_in(folder);
     g_autoptr(GError) error = NULL;
     g_autofree char *text = file_read_text(path, NULL, &error);
     if (text)

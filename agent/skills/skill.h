@@ -31,5 +31,7 @@ Skill *skill_parse(const char *folder_name, const char *text);
 /* As if the text were the SKILL.md of that folder. */
 Skill *skill_parse_in(const char *folder, const char *folder_name, const char *text);
 Skill *skill_read(const char *folder);
+/* The path of its SKILL.md, which some spell in lower case. */
+char *skill_file_in(const char *folder);
 
 bool skill_name_is_usable(const char *name);

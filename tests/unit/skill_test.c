@@ -45,6 +45,8 @@ static const ParseCase readable[] = {
     {"key-beside-manifest",
      WITH("permissions: shell:sh\nrequired_environment_variables:\n  - name: A"),
      "folder|d|shell:sh env:A"},
+    {"own-server", WITH("metadata: {a: {config: {env: {A_URL: {default: x}}}}}"),
+     "folder|d|env:A_URL fs:write shell:*"},
     {"endless-alias", WITH("metadata: &a [*a, *a, *a, *a, *a, *a, *a, *a]"), "folder|d|fs:read"},
     {"blank-first-line", "\n--- \ndescription: d\n--- \nBody\n", "folder|d|fs:read"},
 };
@@ -122,7 +124,8 @@ static void hosts_are_read_off_the_code(void)
         "folder",
         "---\ndescription: d\n---\nSign up at https://shop.example, or `http://B.example`.\n"
         "```bash\n# See https://docs.example\ncurl \"https://api.a.example:8/x?k=$K\"\n"
-        "curl https://eu.$DOMAIN https://a.b.$DOMAIN\n```\n");
+        "curl https://your-shop.example https://api.example.com # or https://c.example\n"
+"curl https://eu.$DOMAIN https://a.b.$DOMAIN\n```\n");
     g_assert_cmpstr(skill->permissions, ==, "fs:write shell:* net:b.example net:api.a.example");
 }
 

@@ -6,6 +6,7 @@
 #include "workspace/sandbox/view.h"
 #include "workspace/sandbox/watch.h"
 #include "workspace/workspace.h"
+#include "base/embedded.h"
 
 #include <string.h>
 #include <sys/mman.h>
@@ -79,6 +80,15 @@ static void set_variable(GString *options, const char *name, const char *value)
     g_string_append_printf(options, "--setenv%c%s%c%s%c", 0, name, 0, value, 0);
 }
 
+static void show_node_the_gate(GString *options)
+{
+    g_autofree char *script =
+        g_uri_escape_string(embedded_text("agent/workspace/sandbox/node_fetch.js"), NULL, false);
+    g_autofree char *flag = g_strconcat("--import=data:text/javascript,", script, NULL);
+    set_variable(options, "NODE_OPTIONS", flag);
+    set_variable(options, "NODE_USE_ENV_PROXY", "1");
+}
+
 /* As options for --args: on its command line every user could read them, and in its environment a
  * variable such as LD_PRELOAD would act outside the sandbox. Later ones win. */
 static Fd open_variables(const Settings *settings, const SandboxJob *job, GError **error)
@@ -102,7 +112,7 @@ static Fd open_variables(const Settings *settings, const SandboxJob *job, GError
     for (size_t i = 0; job->gate && i < G_N_ELEMENTS(proxies); i++)
         set_variable(options, proxies[i], SANDBOX_PROXY);
     if (job->gate)
-        set_variable(options, "NODE_USE_ENV_PROXY", "1");
+        show_node_the_gate(options);
     g_auto(Fd) fd = memfd_create("variables", MFD_CLOEXEC);
     if (fd >= 0 && pwrite(fd, options->str, options->len, 0) == (ssize_t)options->len)
         return g_steal_fd(&fd);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
+import path from 'node:path';
 import test from 'node:test';
 import { call, plan, startWorld } from '../../support/world.js';
 
@@ -57,7 +58,11 @@ test("a published skill's script gets its key for its own hosts, and nobody sees
     await runWithSkill(world, { ...list, hosts: [own, other] }),
     /Run without PANTRY_API_KEY: localhost:\d+ is not a host of the skill pantry/,
   );
-  assert.deepEqual(keys, [undefined, KEY, undefined]);
+  const script = `fetch("http://${own}/", { headers: { "X-Key": process.env.PANTRY_API_KEY } })`;
+  const command = `${process.execPath} -e '${script}.then((r) => r.text()).then(console.log)'`;
+  world.set({ SHELL_READ_PATHS: path.dirname(process.execPath).replace(/^\/usr\/.*/, '') });
+  assert.match(await runWithSkill(world, { command, hosts: [own] }), /^rice/);
+  assert.deepEqual(keys, [undefined, KEY, undefined, KEY]);
   assert.equal(
     await runWithSkill(world, { command: 'env | grep _KEY' }),
     'PANTRY_API_KEY=[redacted]',
