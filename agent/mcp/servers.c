@@ -7,30 +7,35 @@
 #include "mcp/client.h"
 #include "mcp/keeper.h"
 #include "store/mcp_servers.h"
-#include "store/notices.h"
 #include "store/variables.h"
 
+#define VARIABLE_TOLD "mcp_problems_told" /* The names, one a line. */
 #define RETRY_BROKEN_AFTER_MS (10 * MINUTE_MS)
 #define HOLD_MS (5 * MINUTE_MS)
 
-void mcp_report_problem(Db *db, const char *name, const char *problem)
+char *mcp_take_new_problems(const Settings *settings, Db *db)
 {
-    g_autofree char *variable = g_strconcat("mcp_problem.", name, NULL);
-    g_autofree char *told = variable_text(db, variable);
-    bool is_file = text_is(name, MCP_CONFIG_FILE);
-    if (problem)
+    g_autoptr(cJSON) rows = mcp_health(settings, db);
+    g_autofree char *before = variable_text(db, VARIABLE_TOLD);
+    g_auto(GStrv) told = g_strsplit(before ? before : "", "\n", -1);
+    g_autoptr(GString) broken = g_string_new(NULL), news = g_string_new(NULL);
+    JSON_EACH (row, rows) {
+        const char *name = json_text(row, "name"), *problem = json_text(row, "problem");
+        bool is_file = text_is(name, MCP_CONFIG_FILE);
+        if (!problem)
+            continue;
         log_warn("  %s%s skipped: %s", is_file ? "" : "MCP server ", name, problem);
-    /* A cause may differ from try to try, in a time or an id, without being news. */
-    if (!problem == !told)
-        return;
-    g_autoptr(Transaction) transaction = db_begin(db);
-    g_autofree char *text =
-        g_strdup_printf(is_file ? "I can use no MCP server until you mend %s: %s"
-                                : "I cannot use the MCP server %s: %s",
-                        name, problem ? problem : "");
-    if (variable_set_text(db, variable, problem ? "told" : NULL) && problem)
-        notice_add(db, text, NULL);
-    db_commit(transaction, NULL);
+        g_string_append_printf(broken, "%s\n", name);
+        /* By name, since a cause may differ in a time or an id without being news. */
+        if (!settings_lists(told, name))
+            g_string_append_printf(news,
+                                   is_file ? "I can use no MCP server until you mend %s: %s\n"
+                                           : "I cannot use the MCP server %s: %s\n",
+                                   name, problem);
+    }
+    if (!text_is(before ? before : "", broken->str))
+        variable_set_text(db, VARIABLE_TOLD, broken->len ? broken->str : NULL);
+    return news->len ? secret_redact(g_strchomp(news->str)) : NULL;
 }
 
 static void save_news(Db *db, const McpConfig *config, const cJSON *news)
@@ -56,10 +61,7 @@ static cJSON *ask(Db *db, const McpConfig *config, const char *tool, const cJSON
     g_autoptr(McpServer) known = mcp_server_get(db, config->name, config->hash);
     g_autoptr(cJSON) answer =
         mcp_keeper_ask(config, known && known->has_handshake, tool, arguments, error);
-    const cJSON *news = json_get(answer, "news");
-    save_news(db, config, news);
-    if (news)
-        mcp_report_problem(db, config->name, json_text(news, "problem"));
+    save_news(db, config, json_get(answer, "news"));
     if (json_text(answer, "error"))
         fail(error, "%s", json_text(answer, "error"));
     return cJSON_DetachItemFromObjectCaseSensitive(answer, "result");
@@ -67,18 +69,13 @@ static cJSON *ask(Db *db, const McpConfig *config, const char *tool, const cJSON
 
 cJSON *mcp_server_tools(Db *db, const McpConfig *config, bool may_start)
 {
-    if (config->problem) {
-        if (may_start)
-            mcp_report_problem(db, config->name, config->problem);
+    if (config->problem)
         return NULL;
-    }
     g_autoptr(McpServer) known = mcp_server_get(db, config->name, config->hash);
     bool is_due = !known || (known->problem && !known->tool_count &&
                              ABS(clock_now() - known->checked_at) > RETRY_BROKEN_AFTER_MS);
     if (may_start && is_due)
         cJSON_Delete(ask(db, config, NULL, NULL, NULL));
-    else if (may_start && !known->problem)
-        mcp_report_problem(db, config->name, NULL);
     g_autofree char *tools = mcp_server_stored_tools(db, config->name, config->hash);
     return tools ? json_parse(tools, -1, NULL) : NULL;
 }

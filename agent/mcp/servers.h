@@ -15,8 +15,9 @@ cJSON *mcp_server_tools(Db *db, const McpConfig *config, bool may_start);
 cJSON *mcp_server_call(Db *db, const McpConfig *config, int64_t chat_id, const char *tool,
                        const cJSON *arguments, GError **error);
 
-/* Logs a problem of a server or of the file, and tells the owner of it once. NULL: it has none. */
-void mcp_report_problem(Db *db, const char *name, const char *problem);
+/* Logs the problems of the servers and the file. Returns a line of plain text on each that the
+ * owner has not been told of, or NULL. */
+char *mcp_take_new_problems(const Settings *settings, Db *db);
 
 /* Starts the server by itself, and renews what is known of it. */
 void mcp_server_check(Db *db, const McpConfig *config);

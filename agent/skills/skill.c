@@ -87,7 +87,8 @@ char *skill_file_in(const char *folder)
 {
     g_autofree char *usual = g_build_filename(folder, SKILL_FILE, NULL);
     g_autofree char *lower = g_build_filename(folder, "skill.md", NULL);
-    bool is_lower = !g_file_test(usual, G_FILE_TEST_EXISTS) && g_file_test(lower, G_FILE_TEST_EXISTS);
+    bool is_lower =
+        !g_file_test(usual, G_FILE_TEST_EXISTS) && g_file_test(lower, G_FILE_TEST_EXISTS);
     return is_lower ? g_steal_pointer(&lower) : g_steal_pointer(&usual);
 }
 

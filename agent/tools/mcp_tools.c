@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "documents/document.h"
+#include "outbox/reply.h"
 
 #include <string.h>
 
@@ -167,12 +168,9 @@ static void free_tool(void *data)
 
 McpTools *mcp_tools_open(const Settings *settings, Db *db, bool may_start)
 {
-    g_autoptr(GError) error = NULL;
     McpTools *tools = g_new(McpTools, 1);
-    *tools = (McpTools){mcp_config_load(settings, &error),
-                        g_ptr_array_new_with_free_func(free_tool), cJSON_CreateArray()};
-    if (may_start)
-        mcp_report_problem(db, MCP_CONFIG_FILE, error ? error->message : NULL);
+    *tools = (McpTools){mcp_config_load(settings, NULL), g_ptr_array_new_with_free_func(free_tool),
+                        cJSON_CreateArray()};
     for (guint i = 0; tools->configs && i < tools->configs->len; i++) {
         cJSON *listing = mcp_server_tools(db, tools->configs->pdata[i], may_start);
         cJSON_AddItemToArray(tools->listings, listing);
@@ -180,6 +178,17 @@ McpTools *mcp_tools_open(const Settings *settings, Db *db, bool may_start)
             add_tool(tools->tools, tools->configs->pdata[i], listed);
     }
     return tools;
+}
+
+void mcp_tools_tell_problems(const Settings *settings, Db *db, const Chat *chat)
+{
+    g_autofree char *news = mcp_take_new_problems(settings, db);
+    if (!news)
+        return;
+    g_autofree char *markdown = text_as_markdown(news);
+    g_autoptr(Transaction) transaction = db_begin(db);
+    reply_say(db, settings, chat, markdown);
+    db_commit(transaction, NULL);
 }
 
 GPtrArray *mcp_tools_list(McpTools *tools)

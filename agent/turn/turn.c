@@ -7,6 +7,7 @@
 #include "memory/notes.h"
 #include "outbox/reply.h"
 #include "store/zone.h"
+#include "tools/mcp_tools.h"
 #include "turn/answer.h"
 #include "turn/compose.h"
 #include "turn/ending.h"
@@ -175,6 +176,8 @@ bool turn_run(const Settings *settings, Db *db, int64_t turn_id, bool is_live, G
     model_refresh(db, settings);
     g_autoptr(Toolbox) toolbox =
         toolbox_open(settings, db, is_guest, compose_tool_tokens(db, settings));
+    if (!is_guest)
+        mcp_tools_tell_problems(settings, db, chat);
     g_autoptr(GString) streamed = is_live ? g_string_new(NULL) : NULL;
     Work work = {.live = {streamed, 0}};
     work.pipeline = (Pipeline){

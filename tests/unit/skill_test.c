@@ -125,7 +125,7 @@ static void hosts_are_read_off_the_code(void)
         "---\ndescription: d\n---\nSign up at https://shop.example, or `http://B.example`.\n"
         "```bash\n# See https://docs.example\ncurl \"https://api.a.example:8/x?k=$K\"\n"
         "curl https://your-shop.example https://api.example.com # or https://c.example\n"
-"curl https://eu.$DOMAIN https://a.b.$DOMAIN\n```\n");
+        "curl https://eu.$DOMAIN https://a.b.$DOMAIN\n```\n");
     g_assert_cmpstr(skill->permissions, ==, "fs:write shell:* net:b.example net:api.a.example");
 }
 

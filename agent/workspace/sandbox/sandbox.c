@@ -1,12 +1,12 @@
 #include "workspace/sandbox/sandbox.h"
 
 #include "base/clock.h"
+#include "base/embedded.h"
 #include "base/text.h"
 #include "workspace/sandbox/filter.h"
 #include "workspace/sandbox/view.h"
 #include "workspace/sandbox/watch.h"
 #include "workspace/workspace.h"
-#include "base/embedded.h"
 
 #include <string.h>
 #include <sys/mman.h>

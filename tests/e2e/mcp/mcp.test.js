@@ -146,8 +146,7 @@ test("a server's keys appear in no result, error or record", async (t) => {
     dying: { command: 'sh', args: ['-c', 'echo bad $A >&2; exit 4'], env },
   });
   world.model.script(call('mine__environment'), 'Done.');
-  await world.chat('go');
-  assert.match(await world.chat('/tools'), /dying: .* bad \[redacted\]/);
+  assert.match(await world.chat('go'), /dying: .* bad \[redacted\]/);
   assert.match(lastResults(world)[0].text, /"A":"\[redacted\]".*"CITY":"Porto Alegre"/);
   const records = [world.model.requests, world.sql('SELECT * FROM calls')];
   const all = JSON.stringify([records, world.read('state/cronclaw.log')]);
