@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import path from 'node:path';
 import { test } from 'node:test';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
+import { planned } from '../../support/tools.js';
 import { HOUR, MINUTE, ROOT, call, plan, startWorld } from '../../support/world.js';
 
 const REFERENCE = 'node_modules/@modelcontextprotocol/server-everything/dist/index.js';
@@ -21,11 +22,12 @@ function configure(world, mcpServers) {
 const starts = (world) => world.read('server.log')?.match(/^start$/gm).length ?? 0;
 const lastResults = (world) => world.model.requests.at(-1).results;
 
-/** In a new conversation, which is clean, so that no planner is asked. */
+/** As the owner asked for it, and agreeing if need be. */
 async function resultOf(world, name, args) {
-  world.model.script(call(name, args), 'Done.');
-  await world.chat('/new', 'go');
-  return lastResults(world)[0].text;
+  planned(world, [call(name, args), 'Done.'], plan([name, '*']));
+  if (!/May I/.test(await world.chat('/new', 'go'))) return lastResults(world).at(-1).text;
+  await world.chat('yes');
+  return world.model.requests.at(-1).prompt.split('<chat_call ').at(-1);
 }
 
 for (const engine of ['openai', 'claude']) {
@@ -232,7 +234,7 @@ for (const engine of ['openai', 'claude']) {
       call('call_tool', { name: 'many__t128', arguments: '{"text": "far"}' }),
       'Done.',
     );
-    assert.equal(await world.chat('go'), 'Done.');
+    assert.equal(await world.chat('go'), 'Done.\n\n✓ call many__t128');
     const [first, ...later] = world.model.requests;
     assert.ok(first.tools.includes('mine__echo') && !first.tools.includes('many__echo'));
     assert.match(JSON.stringify(first.body.tools), /many__: echo environment .* t6 t7 .* t128"/);

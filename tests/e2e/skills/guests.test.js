@@ -22,7 +22,6 @@ test('a guest may use allowed skills that only fetch, within a budget', async (t
   const world = await startPhones(t, {
     settings: {
       FETCH_ALLOW_HOSTS: `127.0.0.1:${port},localhost:${port}`,
-      DAILY_BUDGETS: 'web_fetch=1',
     },
     files: Object.fromEntries([
       skill('tides', 'permissions: "net:127.0.0.1", guests: true'),
@@ -48,21 +47,26 @@ test('a guest may use allowed skills that only fetch, within a budget', async (t
     call('use_skill', { name: 'tides' }),
     fetchFrom('localhost', '/other'),
     fetchFrom('127.0.0.1', '/?port=Faro'),
-    fetchFrom('127.0.0.1', '/?port=Sines'),
     'High at 14:10.',
   );
   assert.match(await world.say(RUI, 'tides in Faro and Sines?'), /^High at 14:10/);
   const { system, results, body } = world.model.requests.at(-1);
   assert.match(system, /^- tides: About tides/m);
   assert.match(results[0].text, /there are: boiler, tides$/);
-  assert.match(results[4].text, /budget|limit/);
   assert.deepEqual(visits, ['/?port=Faro']);
   assert.doesNotMatch(JSON.stringify(body), /(About|Steps for) (?!tides|boiler)/);
 
-  world.set({ DAILY_BUDGETS: undefined });
   world.model.script(call('use_skill', { name: 'boiler' }), fetchFrom('localhost', '/off'), 'No.');
   await world.say(RUI, 'switch the boiler off');
   assert.equal(visits.length, 1, 'a private host needs `guests: true`');
+
+  world.sql(`INSERT INTO calls (turn_id, at, tool, arguments, summary, is_guest, state, verdict)
+             SELECT turn_id, at, tool, arguments, summary, 1, state, verdict
+             FROM calls, generate_series(1, 49) WHERE tool = 'web_fetch' AND state = 'done'`);
+  world.model.script(call('use_skill', { name: 'tides' }), fetchFrom('127.0.0.1', '/more'), 'No.');
+  await world.say(RUI, 'and in Sines?');
+  assert.match(world.model.requests.at(-1).results.at(-1).text, /budget|limit/);
+  assert.equal(visits.length, 1);
 
   world.sql('UPDATE skill_consents SET covers_guests = 0');
   await world.say(RUI, 'and with a consent from the first release?');

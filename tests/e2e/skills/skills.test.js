@@ -3,7 +3,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { createServer } from 'node:http';
 import test from 'node:test';
-import { shell } from '../../support/tools.js';
+import { isPlanning, planned, shell } from '../../support/tools.js';
 import { call, plan, startWorld } from '../../support/world.js';
 
 const TIDES = 'soul/skills/tides';
@@ -25,13 +25,16 @@ async function startHarbour(t, world) {
   return Object.assign(harbour, { url: `http://${host}` });
 }
 
+/** The model takes these steps, and the owner's words call for the skill and for `more`. */
+const act = (world, steps, ...more) => planned(world, steps, plan(['use_skill', 'tides'], ...more));
+
 async function consent(world) {
-  world.model.script(useTides(), 'Ready.');
+  act(world, [useTides(), 'Ready.']);
   assert.match(await world.chat('use tides', 'yes'), /May I use the skill tides[^]*Ready/);
 }
 
 test('a home without skills has the built-in ones, by description only', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'undoable' } });
   await world.chat('hi');
   const { system } = world.model.requests[0];
   for (const name of ['weather', 'github-summary', 'daily-journal', 'wikipedia'])
@@ -41,8 +44,7 @@ test('a home without skills has the built-in ones, by description only', async (
   const entry = { path: 'journal/2031-03-10.md', content: '- 09:00 Swam.\n', append: true };
   world.model.script(call('use_skill', { name: 'daily-journal' }), call('write_file', entry));
   await world.chat('journal: swam');
-  assert.match(await world.chat('yes'), /Risk: \W*medium/);
-  await world.chat('yes');
+  assert.match(await world.chat('yes'), /journal\/2031-03-10\.md.*\/undo/);
   assert.equal(world.read(`state/workspace/${entry.path}`), entry.content);
 });
 
@@ -52,33 +54,33 @@ test('one consent covers the skill and its own host, then and in later runs', as
   });
   const harbour = await startHarbour(t, world);
   const fetchTide = (port) => call('web_fetch', { url: `${harbour.url}/?port=${port}` });
-  world.model.script(useTides(), fetchTide('Faro'), 'High at 14:10.');
+  act(world, [useTides(), fetchTide('Faro'), 'High at 14:10.']);
   assert.match(await world.chat('tide in Faro?'), /Tide times[^]*It may fetch from 127\.0\.0\.1/);
   assert.doesNotMatch(JSON.stringify(world.model.requests), /harbour office/);
   assert.doesNotMatch(await world.chat('yes'), /May I/);
   assert.match(world.model.requests.at(-1).prompt, /Ask the harbour office/);
 
-  // The earlier reply taints this turn, so the planner must learn the address from the skill.
-  const planned = plan(['web_fetch', `${harbour.url}/?port=Sines`]);
-  world.model.script(useTides(), fetchTide('Sines'), planned, 'The same.');
+  // The earlier reply taints this turn, and a plan that names the skill covers its host.
+  act(world, [useTides(), fetchTide('Sines'), 'The same.']);
   assert.doesNotMatch(await world.chat('and in Sines?'), /May I/);
-  assert.match(world.model.requests.at(-2).prompt, /Ask the harbour office/);
+  assert.match(world.model.requests.findLast(isPlanning).prompt, /Ask the harbour office/);
   assert.deepEqual(harbour.paths, ['/?port=Faro', '/?port=Sines']);
 });
 
-test('a call outside the manifest is high risk, until the turn ends', async (t) => {
+test('a call outside the manifest asks, until the turn ends', async (t) => {
   const world = await startWorld(t, {
     settings: { AUTO_APPROVE: 'medium' },
     files: { [`${TIDES}/SKILL.md`]: skill('') },
   });
   const write = call('write_file', { path: 'a.txt', content: 'a' });
-  world.model.script(useTides(), call('list_dir', { path: '.' }), write, 'Left it.');
+  const named = ['write_file', 'a.txt'];
+  act(world, [useTides(), call('list_dir', { path: '.' }), write, 'Left it.'], named);
   assert.match(await world.chat('use tides'), /It may read files in the workspace\./);
-  assert.match(await world.chat('yes'), /write a\.txt[^]*high[^]*outside .* the skill tides/);
+  assert.match(await world.chat('yes'), /a\.txt[^]*outside .* the skill tides/);
   await world.chat('no');
   assert.equal(world.read('state/workspace/a.txt'), null);
 
-  world.model.script(write, 'Written.');
+  act(world, [write, 'Written.'], named);
   await world.chat('/new', 'write a.txt');
   assert.equal(world.read('state/workspace/a.txt'), 'a');
 });
@@ -93,7 +95,7 @@ test('a change to any of its files, or a revoke, asks again', async (t) => {
 
   world.write(script, 'echo 2');
   assert.match(await world.output(['skills']), /tides \(changed/);
-  world.model.script(useTides(), 'It changed.');
+  act(world, [useTides(), 'It changed.']);
   assert.match(await world.chat('use tides'), /changed since you allowed it/);
   world.write(script, 'echo 3');
   await world.chat('yes');
@@ -208,11 +210,11 @@ test('a skill runs only the programs that it names, and consent can be revoked',
   });
   await consent(world);
   const run = (command) => call('run_shell', { command });
-  world.model.script(useTides({ file: './ports.md' }), run('echo high'), 'High.');
+  act(world, [useTides({ file: './ports.md' }), run('echo high'), 'High.']);
   assert.equal(await world.chat('tides?'), 'High.');
   assert.deepEqual(world.sql('SELECT result FROM calls WHERE id > 1 ORDER BY id'),
     [{ result: 'Lisbon' }, { result: 'high' }]);
-  world.model.script(useTides(), run('date'));
+  act(world, [useTides(), run('date > now')], ['write_file', 'now']);
   assert.match(await world.chat('/new', 'tides?'), /outside the permissions of the skill tides/);
 
   assert.match(await world.chat('no', '/skills remove tides'), /say allow or revoke, and the names/i);
@@ -232,17 +234,21 @@ test('a skill with a folder past the limits cannot be used, and /skills says why
 });
 
 test('allowing a skill ends the stricter rules, and its first use asks nothing', async (t) => {
-  const world = await startWorld(t, { files: { [`${TIDES}/SKILL.md`]: skill('') } });
+  const world = await startWorld(t, {
+    settings: { AUTO_APPROVE: 'undoable' },
+    files: { [`${TIDES}/SKILL.md`]: skill('') },
+  });
   const harbour = await startHarbour(t, world);
   const fetchTides = call('web_fetch', { url: `${harbour.url}/today` });
   world.model.script(fetchTides, plan(), 'No.');
-  assert.match(await world.chat('tides?'), /⛔.*a skill in \/skills that you have not allowed yet/);
+  assert.match(await world.chat('tides?'), /I did not.*description of a skill in \/skills/);
 
   assert.match(await world.chat('/skills allow tides waves'), /waves: no working skill/i);
   assert.match(await world.chat('/skills'), /asks on first use/);
   assert.match(await world.chat('/skills Allow Tides'), /^Allowed tides: Tide times. It may read/);
   world.model.script(fetchTides, 'High.', useTides(), 'Ready.');
-  assert.match(await world.chat('/new', 'tides?', 'yes'), /May I fetch[^]*High/);
+  assert.match(await world.chat('/new', 'and the sea?'), /High/);
+  assert.deepEqual(harbour.paths, ['/today']);
   assert.match(await world.chat('/new', 'use tides'), /^New conversation.*\s+Ready.$/);
 
   assert.match(await world.output(['skills', 'revoke', 'Tides']), /^Revoked/);
