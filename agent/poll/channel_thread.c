@@ -207,7 +207,7 @@ void channel_thread_tend(ChannelThread *thread)
         }
     }
     run->has_work |= thread->state == THREAD_OPENING;
-    if (thread->state == THREAD_READY && run->now - thread->recorded_at >= HEALTH_INTERVAL_MS)
+    if (thread->state == THREAD_READY && ABS(run->now - thread->recorded_at) >= HEALTH_INTERVAL_MS)
         record_success(thread);
 }
 

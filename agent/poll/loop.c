@@ -9,6 +9,7 @@
 #include "inbox/intake.h"
 #include "mcp/servers.h"
 #include "outbox/reply.h"
+#include "poll/clock_watch.h"
 #include "poll/dispatch.h"
 #include "poll/downloads.h"
 #include "poll/due.h"
@@ -17,6 +18,7 @@
 #include "poll/sender.h"
 #include "poll/tidy.h"
 #include "poll/worker.h"
+#include "store/leaps.h"
 #include "store/messages.h"
 
 #include <poll.h>
@@ -119,7 +121,8 @@ static void expire_questions(Loop *loop)
         const Question *question = questions->pdata[i];
         g_autoptr(Chat) chat = chat_get(run->db, question->chat_id);
         if (!question->expires_at || !ready_thread(loop, chat) ||
-            !run_is_due(run, question->expires_at))
+            !run_is_due(run, question->expires_at) ||
+            question->expires_at > leaps_steady_time(run->db, run->now, LEAP_SHORT_PATIENCE_MS))
             continue;
         g_autoptr(Transaction) transaction = db_begin(run->db);
         g_autoptr(Question) still_open = question_open_in(run->db, chat->id);
@@ -210,6 +213,7 @@ static void make_pass(Loop *loop)
     run->now = clock_now();
     run->wake_at = run->now + MAX_SLEEP_MS;
     run->has_work = false;
+    clock_watch_tend(run);
     if (loop->spec->mode != LOOP_TERMINAL && clock_left_ms(loop->next_sign_of_life) == 0) {
         loop->next_sign_of_life = clock_deadline(SIGN_EVERY_MS);
         run_lock_show_life(run->settings);
@@ -274,7 +278,7 @@ static bool should_stay(Loop *loop)
     if (loop->spec->mode != LOOP_SERVE && !is_lingering)
         return false;
     run->is_staying = true;
-    if (is_healthy(loop) && run->now - loop->pinged_at >= MINUTE_MS - SECOND_MS) {
+    if (is_healthy(loop) && ABS(run->now - loop->pinged_at) >= MINUTE_MS - SECOND_MS) {
         loop->pinged_at = run->now;
         healthcheck_ping_in_background(run->settings);
     }

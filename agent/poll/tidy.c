@@ -8,6 +8,7 @@
 #include "memory/tidy.h"
 #include "store/copies.h"
 #include "store/inbox.h"
+#include "store/leaps.h"
 #include "store/retention.h"
 #include "store/variables.h"
 #include "workspace/checkpoint.h"
@@ -73,20 +74,21 @@ static void give_up_stranded(Db *db, const Settings *settings, int64_t now)
 static void prune(Tidier *tidier, const Settings *settings, int64_t now)
 {
     Db *db = tidier->db;
-    int64_t oldest_kept = now - settings->retention_days * DAY_MS;
+    int64_t steady = leaps_steady_time(db, now, LEAP_PATIENCE_MS);
+    int64_t oldest_kept = steady - settings->retention_days * DAY_MS;
     if (!copies_keep_daily(db, now)) {
         variable_set_int(db, VARIABLE_TIDIED, now / DAY_MS);
         return;
     }
     media_remove_old(db, settings, oldest_kept);
-    for (int64_t began = g_get_monotonic_time(); retention_prune_some(db, oldest_kept, now);
+    for (int64_t began = g_get_monotonic_time(); retention_prune_some(db, oldest_kept, steady);
          began = g_get_monotonic_time()) {
         if (g_atomic_int_get(&tidier->is_ending))
             return;
         /* SQLite keeps no queue for its write lock, so others get it only in such a pause. */
         g_usleep((gulong)(g_get_monotonic_time() - began));
     }
-    give_up_stranded(db, settings, now);
+    give_up_stranded(db, settings, steady);
     remove_leftovers(db, settings);
     checkpoints_prune(db, settings, oldest_kept);
     variable_set_int(db, VARIABLE_TIDIED, now / DAY_MS);
@@ -129,7 +131,7 @@ Tidier *tidier_new(Run *run)
 void tidier_tend(Tidier *tidier)
 {
     Run *run = tidier->run;
-    inbox_expire(run->db, run->now);
+    inbox_expire(run->db, leaps_steady_time(run->db, run->now, LEAP_SHORT_PATIENCE_MS));
     bool prunes =
         !run->has_work && !tidier->is_pruning && tidier->pruned_on_day != run->now / DAY_MS;
     if (prunes) {
@@ -152,7 +154,8 @@ void tidier_finish(Tidier *tidier)
     run_call_posted(tidier->run);
     const Run *run = tidier->run;
     stages_tend(run->db, run->settings);
-    media_remove_old(run->db, run->settings, run->now - run->settings->retention_days * DAY_MS);
+    int64_t steady = leaps_steady_time(run->db, run->now, LEAP_PATIENCE_MS);
+    media_remove_old(run->db, run->settings, steady - run->settings->retention_days * DAY_MS);
     memory_tidy(run->db, run->settings);
     g_clear_pointer(&tidier->db, db_close);
     g_free(tidier);

@@ -194,6 +194,34 @@ void schedule_advance(Db *db, Reminder *reminder, GTimeZone *zone, int64_t now)
     reminder_save(db, reminder);
 }
 
+char *schedule_rewind(Db *db, GTimeZone *zone, int64_t now)
+{
+    g_autoptr(GPtrArray) early = reminders_fired_after(db, now);
+    g_autoptr(GString) again = g_string_new(NULL), spent = g_string_new(NULL);
+    for (guint i = 0; i < early->len; i++) {
+        Reminder *reminder = early->pdata[i];
+        int64_t due_at = reminder->repeat
+                             ? recurrence_next(reminder->start, reminder->repeat, zone, now)
+                             : reminder->due_at;
+        bool is_to_come = due_at > now && due_at != NEVER;
+        if (is_to_come && reminder->permissions && !reminder->repeat) {
+            g_string_append_printf(spent,
+                                   " Job #%" G_GINT64_FORMAT " ran early, and will not run again.",
+                                   reminder->id);
+        } else if (is_to_come) {
+            text_replace(&reminder->state, "pending");
+            reminder->due_at = due_at;
+            g_string_append_printf(again, "%s#%" G_GINT64_FORMAT, again->len ? ", " : "",
+                                   reminder->id);
+        }
+        reminder->fired_at = now;
+        reminder_save(db, reminder);
+    }
+    if (again->len)
+        g_string_append(g_string_prepend(again, "What came early will come again on time: "), ".");
+    return g_strstrip(g_strconcat(again->str, spent->str, NULL));
+}
+
 /* The same occurrence moves, since the next one after now could be a repeat or skip one. */
 static void move_to_zone(Reminder *reminder, GTimeZone *zone)
 {

@@ -50,6 +50,9 @@ char *schedule_snooze(Db *db, Reminder *reminder, const When *when, GTimeZone *z
 
 /* Sets due_at to the next occurrence after now, or the state to "done". Stores it. */
 void schedule_advance(Db *db, Reminder *reminder, GTimeZone *zone, int64_t now);
+/* For a clock that was ahead: what it set off early is due again at its right time, except a job
+ * that runs once. Returns plain sentences on that, or an empty text. */
+char *schedule_rewind(Db *db, GTimeZone *zone, int64_t now);
 /* Makes repeating reminders keep their date and time of day in a new zone, which may make one
  * overdue; one that comes once keeps its moment. Returns how many moved, and writes nothing if none
  * did. */

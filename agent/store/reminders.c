@@ -88,6 +88,14 @@ GPtrArray *reminders_outside_zone(Db *db, const char *zone, int64_t now)
                    SQL(TEXT(zone), INT(now)));
 }
 
+GPtrArray *reminders_fired_after(Db *db, int64_t time)
+{
+    return sql_all(
+        db, &reminder_record,
+        "SELECT * FROM reminders WHERE fired_at > ? AND state <> 'cancelled' ORDER BY id",
+        SQL(INT(time)));
+}
+
 GPtrArray *reminders_of_turn(Db *db, int64_t turn_id)
 {
     return sql_all(

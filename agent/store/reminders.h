@@ -41,6 +41,8 @@ GPtrArray *reminders_due(Db *db, const char *channel, bool with_strays, int64_t 
 int64_t reminders_next_due(Db *db, const char *channel, bool with_strays);
 /* The repeating ones, due after now, that were worked out in another zone. */
 GPtrArray *reminders_outside_zone(Db *db, const char *zone, int64_t now);
+/* Those, not cancelled, that last came after that time. */
+GPtrArray *reminders_fired_after(Db *db, int64_t time);
 /* Those that a turn set or cancelled. */
 GPtrArray *reminders_of_turn(Db *db, int64_t turn_id);
 

@@ -1,0 +1,34 @@
+#include "poll/clock_watch.h"
+
+#include "base/log.h"
+#include "schedule/schedule.h"
+#include "store/leaps.h"
+#include "store/notices.h"
+#include "store/zone.h"
+
+static void mend_schedule(const Run *run, int64_t now, int64_t ahead_ms)
+{
+    g_autoptr(GTimeZone) zone = zone_get(run->db, run->settings);
+    g_autofree char *mended = schedule_rewind(run->db, zone, now);
+    g_autofree char *shown = clock_format(now + ahead_ms, zone, "%-d %B %Y, %H:%M");
+    log_warn("  the clock was set back from %s", shown);
+    g_autofree char *notice = g_strdup_printf(
+        "This machine's clock was wrong, and has been set back from %s. %s", shown, mended);
+    if (*mended)
+        notice_add(run->db, notice, NULL);
+}
+
+void clock_watch_tend(Run *run)
+{
+    run->active_at = MIN(run->active_at, run->now);
+    run->owner_at = MIN(run->owner_at, run->now);
+    if (!leaps_need_note(run->db, run->now))
+        return;
+    g_autoptr(Transaction) transaction = db_begin(run->db);
+    /* Read under the lock, or another process's newer note would look like a step back. */
+    int64_t now = clock_now();
+    int64_t ahead_ms = leaps_note(run->db, now);
+    if (ahead_ms)
+        mend_schedule(run, now, ahead_ms);
+    db_commit(transaction, NULL);
+}

@@ -1,0 +1,82 @@
+// A clock that is wrong for a while, and is then corrected.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { MARTA, startPhones } from '../../support/phones.js';
+import { contentOf } from '../../support/tools.js';
+import { HOUR, MINUTE, call } from '../../support/world.js';
+
+const WEDNESDAY = '2027-02-10T18:00:00Z';
+const DAY = 24 * HOUR;
+const jump = (world, by) => world.travel(by, { isOff: true });
+
+test('failures with the clock 30 hours ahead leave no silence behind', async (t) => {
+  const world = await startPhones(t, { at: WEDNESDAY });
+  jump(world, 30 * HOUR);
+  world.set({ TELEGRAM_API_URL: 'http://127.0.0.1:9' });
+  for (let poll = 0; poll < 5; poll++) await world.run(['poll']);
+  world.set({ TELEGRAM_API_URL: world.telegram.url });
+  jump(world, -30 * HOUR);
+  assert.match(await world.say(MARTA, 'hi'), /OK$/);
+});
+
+test('a poll 40 days ahead loses no reminder, undo or budget, and repeats no job', async (t) => {
+  const settings = { AUTO_APPROVE: 'medium' };
+  const world = await startPhones(t, { at: WEDNESDAY, settings });
+  world.model.script(call('schedule_job', { prompt: 'Order flowers', at: 'friday 09:00' }));
+  await world.say(MARTA, 'order flowers on Friday');
+  await world.say(MARTA, 'yes');
+  world.model.script(call('write_file', { path: 'list.md', content: 'milk\n' }));
+  await world.say(MARTA, 'start a list');
+  assert.equal(contentOf(world, 'list.md'), 'milk\n');
+  await world.say(MARTA, '/remind daily at 08:00 stretch');
+  await world.say(MARTA, '/remind friday at 17:00 bank');
+
+  jump(world, 40 * DAY);
+  await world.poll();
+  for (let turn = 0; turn < 3; turn++) await world.say(MARTA, 'hi');
+  jump(world, -40 * DAY + MINUTE);
+  assert.match(await world.heard(MARTA), /clock was wrong.*#2.*#3.*Job #1 ran early/);
+  const requests = world.model.requests.length;
+  assert.match(await world.say(MARTA, '/undo'), /list\.md/);
+  assert.equal(contentOf(world, 'list.md'), null);
+
+  world.travel('2027-02-11T08:00:00Z');
+  assert.equal(await world.heard(MARTA), '⏰ Reminder: stretch');
+  world.travel('2027-02-12T17:00:00Z');
+  assert.match(await world.heard(MARTA), /stretch\n⏰ Reminder: bank$/);
+  assert.equal(world.model.requests.length, requests);
+  const [{ ahead }] = world.sql(`SELECT count(*) AS ahead FROM steps WHERE at > ${world.now()}`);
+  assert.equal(ahead, 0);
+});
+
+test('a poll with the clock far behind brings no reminder back', async (t) => {
+  const world = await startPhones(t, { at: WEDNESDAY });
+  await world.say(MARTA, '/remind in 5 minutes tea');
+  world.travel(5 * MINUTE);
+  assert.equal(await world.heard(MARTA), '⏰ Reminder: tea');
+  for (const by of [-20 * DAY, 20 * DAY, -10 * DAY, 10 * DAY]) {
+    jump(world, by);
+    assert.doesNotMatch(await world.heard(MARTA), /tea/);
+  }
+});
+
+test('a question outlasts a short jump, and a leap that stays is believed', async (t) => {
+  const world = await startPhones(t, { at: WEDNESDAY });
+  world.model.script(call('schedule_job', { prompt: 'Look', at: '07:00', repeat: 'daily' }));
+  await world.say(MARTA, 'look each morning');
+  jump(world, 40 * DAY);
+  await world.poll();
+  jump(world, -40 * DAY + MINUTE);
+  // It is shown again, since a notice has come in between.
+  assert.match(await world.say(MARTA, 'yes'), /May I schedule/);
+  assert.match(await world.say(MARTA, 'yes'), /Job #1 is set/);
+  await world.say(MARTA, '/reminders cancel 1');
+
+  const kept = () => world.sql('SELECT 1 FROM invocations').length > 0;
+  jump(world, 40 * DAY);
+  await world.poll();
+  assert.ok(kept());
+  world.travel(4 * DAY);
+  await world.poll();
+  assert.ok(!kept());
+});
