@@ -264,8 +264,3 @@ void stages_tend(Db *db, const Settings *settings)
             stage_discard(settings, id);
     }
 }
-
-char *sandbox_check(const Settings *settings, GError **error)
-{
-    return stage_check_sandbox(settings, &(bool){false}, error);
-}

@@ -14,7 +14,7 @@
 #include "tools/mcp_tools.h"
 #include "turn/model_choice.h"
 #include "turn/soul.h"
-#include "workspace/sandbox/sandbox.h"
+#include "workspace/stage.h"
 
 #include <sys/stat.h>
 #include <sys/statvfs.h>
@@ -153,8 +153,12 @@ static void check_channels(Doctor *doctor)
 static void check_sandbox(Doctor *doctor)
 {
     g_autoptr(GError) problem = NULL;
-    g_autofree char *found = sandbox_check(doctor->settings, &problem);
-    say_outcome(doctor, found, problem);
+    bool has_overlay = false;
+    g_autofree char *found = stage_check_sandbox(doctor->settings, &has_overlay, &problem);
+    if (found && !has_overlay)
+        doctor_say(doctor, FINDING_WARNING, "%s", found);
+    else
+        say_outcome(doctor, found, problem);
 }
 
 static void check_search(Doctor *doctor)

@@ -33,5 +33,3 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SandboxResult, sandbox_result_clear)
 /* Returns once no process of the job is left. False means that the program never started. */
 bool sandbox_run(const Settings *settings, const SandboxJob *job, SandboxResult *result,
                  GError **error);
-
-char *sandbox_check(const Settings *settings, GError **error);
