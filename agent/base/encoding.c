@@ -101,7 +101,8 @@ char *encoding_decode(GBytes *bytes, const char *label, GError **error)
     g_auto(Decoded) decoded = decode(bytes, label);
     if (decoded.text)
         return text_from_bytes(decoded.text, strlen(decoded.text));
-    fail(error, "it is binary data (%zu bytes), not text", g_bytes_get_size(bytes));
+    fail(error, "it holds NUL, so it is binary data (%zu bytes), not text",
+         g_bytes_get_size(bytes));
     return NULL;
 }
 

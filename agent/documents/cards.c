@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#define MAX_START_BYTES 64
+
 static const char *const left_out[] = {
     "BEGIN", "CALSCALE", "CLASS", "CREATED",  "DTSTAMP", "END",    "KEY", "LAST-MODIFIED", "LOGO",
     "PHOTO", "PRODID",   "REV",   "SEQUENCE", "SOUND",   "TRANSP", "UID", "VERSION",       NULL};
@@ -25,9 +27,9 @@ static const char *const labels[][2] = {
 
 bool cards_are(const char *text)
 {
-    text += strspn(text, " \n");
-    return g_ascii_strncasecmp(text, "BEGIN:VCARD\n", strlen("BEGIN:VCARD\n")) == 0 ||
-           g_ascii_strncasecmp(text, "BEGIN:VCALENDAR\n", strlen("BEGIN:VCALENDAR\n")) == 0;
+    g_autofree char *start = g_strndup(text, MAX_START_BYTES);
+    return g_regex_match_simple("^\\s*BEGIN:V(CARD|CALENDAR)\\s", start,
+                                G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static char *replaced(const char *text, const char *pattern, const char *replacement)
@@ -140,7 +142,7 @@ static char *unfolded_text(GBytes *bytes, const char *text, const char *charset)
 {
     g_autofree char *raw = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     bool is_wide = strlen(raw) < g_bytes_get_size(bytes);
-    char *joined = replaced(is_wide ? text : raw, "\\r?\\n[ \\t]|=\\r?\\n(?==[0-9A-F]{2})", "");
+    char *joined = replaced(is_wide ? text : raw, "(\\r\\n?|\\n)[ \\t]|=(?1)(?==[0-9A-F]{2})", "");
     g_autoptr(GBytes) joined_bytes = g_bytes_new_take(joined, strlen(joined));
     char *unfolded = encoding_decode(joined_bytes, is_wide ? "UTF-8" : charset, NULL);
     return unfolded ? unfolded : g_strdup(text);
@@ -149,10 +151,11 @@ static char *unfolded_text(GBytes *bytes, const char *text, const char *charset)
 char *cards_text(GBytes *bytes, const char *decoded, const char *charset)
 {
     g_autofree char *unfolded = unfolded_text(bytes, decoded, charset);
-    g_autoptr(GString) text = g_string_new(NULL);
+    /* So that the model does not write this form back into the file. */
+    g_autoptr(GString) text = g_string_new("(A summary of vCard or iCalendar data.)\n");
     bool is_skipping = false;
     for (char *rest = unfolded, *line; (line = strsep(&rest, "\n"));) {
-        char *colon = find_colon(line);
+        char *colon = find_colon(g_strchomp(line));
         if (!colon || colon == line)
             continue;
         *colon = '\0';
@@ -160,7 +163,7 @@ char *cards_text(GBytes *bytes, const char *decoded, const char *charset)
         g_autofree char *block = g_ascii_strup(colon + 1, -1);
         if (is_among(block, " VTIMEZONE VALARM "))
             is_skipping = begins;
-        else if (begins && !is_skipping && text->len > 0)
+        else if (begins && !is_skipping && !g_str_has_suffix(text->str, "\n\n"))
             g_string_append_c(text, '\n');
         else if (!is_skipping)
             append_property(text, line, colon + 1);

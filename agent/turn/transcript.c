@@ -10,7 +10,7 @@
 #include "safety/fence.h"
 
 #define FRESH_MS (5 * MINUTE_MS)
-#define MAX_IMAGES 8
+#define MAX_IMAGES 12 /* An album, and what it replies to. */
 #define MAX_ARGUMENT_TOKENS 200
 #define MIN_CALL_TOKENS 24
 
@@ -59,7 +59,9 @@ static void append_marker(Rendering *rendering)
     GString *body = rendering->body;
     g_string_append_printf(body, "[%s",
                            text_is(message->kind, "voice") ? "voice note" : message->kind);
-    if (is_sound)
+    if (is_sound && !*message->text && text_is(message->media_state, "remote"))
+        g_string_append(body, ", not listened to");
+    else if (is_sound)
         g_string_append(body, *message->text ? ", transcribed" : " that could not be transcribed");
     else if (message->media_size > MEDIA_MAX_BYTES)
         g_string_append(body, ", too large to open");

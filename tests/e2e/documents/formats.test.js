@@ -6,6 +6,7 @@ import { inWorkspace, put, use } from '../../support/tools.js';
 import { MARTA_ID, ROOT, call, startWorld } from '../../support/world.js';
 
 const FIXTURES = `${ROOT}/tests/fixtures/documents`;
+const SUMMARY = '(A summary of vCard or iCalendar data.)\n\n';
 const fixture = (name) => fs.readFileSync(`${FIXTURES}/${name}`);
 
 async function start(t, options) {
@@ -57,15 +58,16 @@ test('a zip is listed, and cards lose their photos and bookkeeping', async (t) =
   assert.match(zip, /^ +3 .* trip\/Inês\.txt$/m);
   assert.equal(
     card,
-    'Address: Rua Nova, 5, Braga\nName: Inês Gonçalves\nSurname, given name: Gonçalves, Inês\n' +
+    `${SUMMARY}Address: Rua Nova, 5, Braga\nName: Inês Gonçalves\n` +
+      'Surname, given name: Gonçalves, Inês\n' +
       'Note: Não esquecer a chave da garagem, que está na gaveta da cozinha, ' +
       'à esquerda do fogão\n' +
       'Phone: +1 555 010 0009 (CELL)\n',
   );
-  assert.match(android, /^Name: João.*\nPhone: 555 \(CELL\)\n$/);
+  assert.match(android, /\nName: João.*\nPhone: 555 \(CELL\)\n$/);
   assert.equal(
     events,
-    'Start: 2027-01-05 09:00 (Europe/Lisbon)\nRepeats: FREQ=MONTHLY;COUNT=3\n' +
+    `${SUMMARY}Start: 2027-01-05 09:00 (Europe/Lisbon)\nRepeats: FREQ=MONTHLY;COUNT=3\n` +
       'Summary: Dentist; bring the X-ray\n\n' +
       'Start: 2027-02-01\nEnd: 2027-02-03 (not included)\nSummary: Holiday\n',
   );
@@ -92,6 +94,13 @@ test('scans, HEIC and large photos reach the model as pictures that fit', async 
   await read('long.png');
   assert.deepEqual(shown(), ['JPEG 35x7900']);
 });
+
+/** Runs a script before each launch of the sandbox. */
+function wrapBubblewrap(world, script) {
+  world.write('bin/bwrap', `#!/bin/bash\n${script}\nexec /usr/bin/bwrap "$@"\n`);
+  fs.chmodSync(world.path('bin/bwrap'), 0o755);
+  world.env = { PATH: `${world.path('bin')}:/usr/bin:/bin` };
+}
 
 /** A copy of a zip in which one member has what a Python expression gives. */
 function withMember(world, from, to, member, expression) {
@@ -131,6 +140,19 @@ test('a locked, damaged or explosive document is refused with the cause', async 
   causes.forEach(([name, cause], index) => assert.match(results[index], cause, name));
 });
 
+test('a missing converter is named with its package', async (t) => {
+  const { world, read } = await start(t);
+  const hidden = '--tmpfs /usr/lib/python3/dist-packages --tmpfs /etc/alternatives';
+  wrapBubblewrap(world, `for word; do
+    [[ $word == --remount-ro ]] && words+=(${hidden})
+    words+=("$word")
+  done; set -- "\${words[@]}"`);
+  const [xlsx, xls, heic] = await read('budget.xlsx', 'budget.xls', 'photo.heic');
+  assert.match(xlsx, /apt install python3-openpyxl$/);
+  assert.match(xls, /apt install python3-xlrd$/);
+  assert.match(heic, /apt install imagemagick$/);
+});
+
 test('a document is not overwritten with its own text', async (t) => {
   const { world } = await start(t);
   const { result } = await use(world, 'write_file', { path: 'budget.xlsx', content: 'a | b' });
@@ -140,10 +162,7 @@ test('a document is not overwritten with its own text', async (t) => {
 
 test('paging through a document converts it once', async (t) => {
   const { world, read } = await start(t);
-  const log = world.path('launches');
-  world.write('bin/bwrap', `#!/bin/sh\necho >>${log}\nexec /usr/bin/bwrap "$@"\n`);
-  fs.chmodSync(world.path('bin/bwrap'), 0o755);
-  world.env = { PATH: `${world.path('bin')}:/usr/bin:/bin` };
+  wrapBubblewrap(world, `echo >>${world.path('launches')}`);
   await read('letter.docx');
   const launches = world.read('launches');
   const pages = await read(...[0, 8, 20].map((offset) => ({ path: 'letter.docx', offset })));
