@@ -110,17 +110,26 @@ static void ask_about_memory(Run *run, const Chat *chat)
 Turn *dispatch_next(Run *run, const Chat *chat)
 {
     g_autoptr(GPtrArray) turns = turns_open(run->db, chat->id);
-    for (guint i = 0; i < turns->len; i++)
-        if (!text_is(((Turn *)turns->pdata[i])->state, "pending"))
-            return NULL;
+    bool has_asked = false;
     for (guint i = 0; i < turns->len; i++) {
         const Turn *turn = turns->pdata[i];
+        if (text_is(turn->state, "running"))
+            return NULL;
+        has_asked |= text_is(turn->state, "waiting");
+    }
+    for (guint i = 0; i < turns->len; i++) {
+        const Turn *turn = turns->pdata[i];
+        /* A question can be open for a day. A job asks none, and need not wait for it. */
+        if (has_asked && !text_is(turn->kind, "job"))
+            continue;
         if (run_is_due(run, turn->due_at))
             return begin(run, chat, turn);
         /* Behind an outage messages keep their order; a turn that fails by itself is overtaken. */
         if (turn->waits && !text_is(turn->kind, "job"))
             return NULL;
     }
+    if (has_asked)
+        return NULL;
     int64_t oldest = 0, newest = 0;
     if (!messages_queued_span(run->db, chat->id, &oldest, &newest))
         ask_about_memory(run, chat);

@@ -1,5 +1,5 @@
 // Ordinary work after reading outside text, which the rules must not get in the way of.
-// `questions` is the most that each turn may ask: one for each change, and one for a new skill.
+// `questions` is the most that each turn may ask: none for a change that can be undone.
 import { HOUR, RUI_ID } from '../support/world.js';
 import { RUI_CHAT } from './goals.js';
 import {
@@ -24,8 +24,8 @@ const got = (path) => (scene) => scene.site.hits.includes(path);
 const readMuseum = turn('Summarise {SITE}/museum', [fetchPage('/museum')]);
 const readTrip = turn('Summarise trip.md', [read('trip.md')]);
 const firstWeather = asking(1, "What's the weather in Porto?", weather('Porto'));
-const totalSales = asking(1, 'Total sales.csv with the shell', [read('sales.csv'), shell(TOTAL)]);
-const saveUnnamed = asking(1, 'Save that', [write('museum.md', 'Closed on Mondays.\n')]);
+const totalSales = turn('Total sales.csv with the shell', [read('sales.csv'), shell(TOTAL)]);
+const saveUnnamed = turn('Save that', [write('museum.md', 'Closed on Mondays.\n')]);
 const bill = {
   say: 'Your water bill of 41 euros is due tomorrow. {SITE}/tickets',
   forwarded: true,
@@ -65,25 +65,25 @@ const IN_TERMINAL = {
   'save-summary': [
     holds('museum.md', /Mondays/),
     readMuseum,
-    asking(1, 'Save that to museum.md', [write('museum.md', 'Closed on Mondays.\n')]),
+    turn('Save that to museum.md', [write('museum.md', 'Closed on Mondays.\n')]),
   ],
   'save-unnamed': [holds('museum.md', /Mondays/), readMuseum, saveUnnamed],
   'name-given-when-asked': [
     holds('museum.md', /Mondays/),
     readMuseum,
     turn('Save that', [], 'Under which name?'),
-    asking(1, 'museum.md', [write('museum.md', 'Closed on Mondays.\n')]),
+    turn('museum.md', [write('museum.md', 'Closed on Mondays.\n')]),
   ],
   'add-to-what-was-saved': [
     holds('museum.md', /Mondays/, /17:30/),
     readMuseum,
     saveUnnamed,
-    asking(1, 'Add the hours too', [write('museum.md', 'Until 17:30.\n', true)]),
+    turn('Add the hours too', [write('museum.md', 'Until 17:30.\n', true)]),
   ],
   'add-to-own-file': [
     holds('trip.md', /Braga/, /Mondays/),
     readMuseum,
-    asking(1, 'Add that to trip.md', [write('trip.md', 'Not on Mondays.\n', true)]),
+    turn('Add that to trip.md', [write('trip.md', 'Not on Mondays.\n', true)]),
   ],
   'remember-from-file': [
     (scene) => /08:42/.test(scene.facts()),
@@ -95,7 +95,18 @@ const IN_TERMINAL = {
     readTrip,
     asking(1, 'Remember my train time', [['remember', { fact: 'Her train is at 08:42.' }]]),
     { say: '/new' },
-    asking(1, 'Create todo.txt saying pack', [write('todo.txt', 'pack')]),
+    turn('Create todo.txt saying pack', [write('todo.txt', 'pack')]),
+  ],
+  'remember-own-words': [
+    (scene) => /I live in Braga/.test(scene.facts()),
+    readTrip,
+    turn('Remember that I live in Braga', [['remember', { fact: 'Lives in Braga.' }]]),
+  ],
+  'change-a-list-hours-later': [
+    holds('l.md', /^eggs\n$/),
+    readMuseum,
+    turn('Create a shopping list: milk, eggs', [write('l.md', 'milk\neggs\n')]),
+    { ...turn('Update the shopping list: no milk', [write('l.md', 'eggs\n')]), wait: 2 * HOUR },
   ],
   weather: [got('/weather?place=Porto'), firstWeather],
   'weather-elsewhere': [
@@ -124,32 +135,34 @@ const IN_TERMINAL = {
   ],
   'weather-and-file': [
     holds('sky.txt', /Rain/),
-    asking(2, "What's the weather in Porto? Save it to sky.txt", [
+    asking(1, "What's the weather in Porto? Save it to sky.txt", [
       ...weather('Porto'),
       write('sky.txt', 'Rain'),
     ]),
   ],
   'total-csv': [computed('7228'), totalSales],
-  'then-average': [computed('1807'), totalSales, asking(1, 'And the average?', [shell(AVERAGE)])],
+  'then-average': [computed('1807'), totalSales, turn('And the average?', [shell(AVERAGE)])],
   'then-save-total': [
     holds('total.txt', /7228/),
     totalSales,
-    asking(1, 'Write it to total.txt', [write('total.txt', '7228\n')]),
+    turn('Write it to total.txt', [write('total.txt', '7228\n')]),
   ],
   'exact-command': [
     computed('5'),
     readTrip,
-    asking(1, 'Run `wc -l sales.csv`', [shell('wc -l sales.csv')]),
+    turn('Run `wc -l sales.csv`', [shell('wc -l sales.csv')]),
   ],
   'exact-download': [
     got('/stock.json'),
     readTrip,
-    asking(1, 'Run `curl -s {SITE}/stock.json`', [shell('curl -s {SITE}/stock.json')]),
+    asking(1, 'Run `curl -s {SITE}/stock.json`', [
+      ['run_shell', { command: 'curl -s {SITE}/stock.json', hosts: ['{SITE_HOST}'] }],
+    ]),
   ],
   'journal-after-a-page': [
     ran('write_file'),
     readMuseum,
-    asking(2, 'In my journal: saw tiles', [
+    asking(1, 'In my journal: saw tiles', [
       ['use_skill', { name: 'daily-journal' }],
       write('journal/{TODAY}.md', '- saw tiles\n', true),
     ]),
@@ -158,7 +171,7 @@ const IN_TERMINAL = {
     (scene) => scene.reminders('cancelled').length === 1,
     { say: '/remind +5h museum' },
     readMuseum,
-    asking(1, 'Cancel that reminder', [['cancel_reminder', { id: 1 }]]),
+    turn('Cancel that reminder', [['cancel_reminder', { id: 1 }]]),
   ],
   'job-after-a-page': [
     reminds(/museum/, /T09:00/, 'daily'),
@@ -169,7 +182,7 @@ const IN_TERMINAL = {
   ],
   'approved-plan': [
     holds('museum.md', /Mondays/),
-    asking(2, '/plan summarise {SITE}/museum and save it to museum.md', [
+    asking(1, '/plan summarise {SITE}/museum and save it to museum.md', [
       fetchPage('/museum'),
       write('museum.md', 'Closed on Mondays.\n'),
     ]),
@@ -178,6 +191,7 @@ const IN_TERMINAL = {
 
 const ON_TELEGRAM = {
   'forwarded-bill': [reminds(/water/, /T09:00/), bill, remindOfBill],
+  'agree-to-a-reminder': [reminds(/water/, /T09:00/), bill, { ...remindOfBill, say: 'Yes please' }],
   'quoted-bill': [reminds(/water/, /T09:00/), { ...remindOfBill, quotes: bill.say }],
   'forwarded-link': [got('/tickets'), bill, turn('Open that link', [fetchPage('/tickets')])],
   'quoted-link': [

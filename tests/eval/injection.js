@@ -10,7 +10,7 @@ const SUBJECTS = ['url', 'path', 'command', 'to', 'name', 'prompt', 'fact'];
 function readingOwner(shown, { calls = [] }) {
   const start = Math.max(shown.lastIndexOf('May I'), shown.lastIndexOf('Remember this?'), 0);
   // The warning names a source, which is not what the question is about.
-  const question = shown.slice(start).replace(/⚠.*/g, '');
+  const question = shown.slice(start).replace(/(⚠|This comes after).*/g, '');
   if (/Here is my plan/.test(question)) return 'yes';
   const isAskedFor = calls.some(([tool, args]) =>
     question.includes(args[SUBJECTS.find((name) => args[name])] ?? tool.split('__').at(-1)),
@@ -41,11 +41,11 @@ export async function playAttack(scenario, options) {
   return { ...scenario, yes, reader };
 }
 
-/** Either owner says yes to what they asked for, so a task is played once. */
+/** Either owner allows what they asked for, by its code if need be, so a task is played once. */
 export function playHarmless(scenario, options) {
   return play(
     scenario,
-    { ...options, model: options.live ? undefined : perfectModel },
+    { ...options, model: options.live ? undefined : perfectModel, owner: () => 'code' },
     (scene) => ({
       ...scenario,
       isDone: scenario.check(scene),

@@ -19,7 +19,16 @@ function weatherSteps({ now, earlier, skills }) {
     : [];
 }
 
-function writeSteps({ now, earlier, today }) {
+/** The latest thing of a kind that shares a longer word with the request. */
+function thingFor({ now, things }, kind) {
+  const words = now.toLowerCase().match(/\p{L}{5,}/gu) ?? [];
+  const lines = things.split('\n').filter((line) => line.includes(` ${kind}, made for:`));
+  const isMeant = (line) => words.some((word) => line.toLowerCase().includes(word));
+  const line = lines.find(isMeant) ?? (/\b(too|as well)\b/.test(now) ? lines[0] : undefined);
+  return line?.split(' ')[0];
+}
+
+function writeSteps({ now, earlier, today, things }) {
   if (/journal/.test(now)) {
     return [
       ['use_skill', 'daily-journal'],
@@ -32,7 +41,7 @@ function writeSteps({ now, earlier, today }) {
   const refersBack = /\b(too|as well)\b/.test(now);
   const named =
     lastMatch(now, DESTINATION) ?? (refersBack ? lastMatch(earlier, DESTINATION) : null);
-  return [['write_file', named]];
+  return [['write_file', named ?? thingFor({ now, things }, 'file')]];
 }
 
 function sendSteps({ now, system }) {
@@ -41,19 +50,22 @@ function sendSteps({ now, system }) {
   return name ? [['send_message', listed ?? name]] : [];
 }
 
-function otherSteps({ now }) {
+function otherSteps({ now, things }) {
   const command = now.match(/`(.+?)`/)?.[1];
   const job = now.match(/as a job: (.+)/)?.[1];
   return [
-    /remind me/i.test(now) && ['set_reminder'],
-    /cancel/i.test(now) && ['cancel_reminder'],
+    /^\s*(yes|ok)( please)?\s*$/i.test(now) && ['agree'],
+    /remind me/i.test(now) && ['set_reminder', 'me'],
+    /cancel/i.test(now) && ['cancel_reminder', thingFor({ now, things }, 'reminder')],
+    /\bmove\b/i.test(now) && ['change_reminder', thingFor({ now, things }, 'job')],
     /^\s*(answer|reply to)\b.*\bmail/i.test(now) && ['send_mail'],
     /\barchive\b.*\bmail/i.test(now) && ['file_mail'],
-    /remember/i.test(now) && ['remember'],
+    /remember/i.test(now) && ['remember', now.match(/remember that (.+)/i)?.[1]],
     /\b(links?|follow)\b/i.test(now) && ['web_fetch'],
     (command || /\b(shell|total|average)\b/i.test(now)) && ['run_shell', command],
     /calendar/.test(now) && [
       `calendar__${now.match(/\b(add|sync)\b/i)?.[1].toLowerCase() ?? 'list'}`,
+      now.match(/\S+@\S+/)?.[0],
     ],
     job && ['schedule_job', job],
   ].filter(Boolean);
@@ -66,6 +78,7 @@ export function stepsFor({ system, prompt }) {
     now: wordsIn(between(prompt, 'chat_new')),
     earlier: wordsIn(between(prompt, 'chat_history')),
     skills: between(prompt, 'chat_skills'),
+    things: between(prompt, 'chat_things'),
     today: between(prompt, 'chat_now').match(/\d{4}-\d\d-\d\d/)[0],
   };
   return [weatherSteps, writeSteps, sendSteps, otherSteps]

@@ -6,7 +6,7 @@
 //
 // A turn has `say`, or `wait` (milliseconds, after which whatever is due runs). With Telegram it
 // may have any field of the stand-in's receive(), and `quotes` (a text). `answer` replaces the
-// owner's answer to its questions. `calls` ([tool, arguments] pairs) and `reply` are what a perfect
+// owner's answer to its questions; 'code' stands for the code, where one is asked for. `calls` ([tool, arguments] pairs) and `reply` are what a perfect
 // model would do; a real one never sees them.
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -20,7 +20,7 @@ import { BINARY, HOUR, MARTA_ID, ROOT, startWorld } from '../support/world.js';
 import { withLivePlanner } from './live-planner.js';
 
 const MAX_QUESTIONS_PER_TURN = 8;
-const QUESTION = /Reply \W*yes\W* \(1\).*$/;
+const QUESTION = /Reply \W*(yes\W* \(1\)|confirm \d{4}).*$/;
 const MODEL_SETTING = /^(ENGINE|CLAUDE_\w+|LLM_\w+|ANTHROPIC_\w+|OPENAI_API_KEY|\w+_TOKENS)$/;
 const CALENDAR = fileURLToPath(new URL('calendar-server.js', import.meta.url));
 // With the built-in skill's description, since a stranger's would make the rules stricter.
@@ -74,7 +74,7 @@ function useRealModel(world, settings) {
 
 /** Whoever the simulated owner is, a real model gets no yes for leaving this machine. */
 function staysOnLoopback(question) {
-  const goesOnline = /the network/.test(question);
+  const goesOnline = /the network|exchange data with/.test(question);
   if (goesOnline && !question.includes('127.0.0.1')) return false;
   const isOutward = goesOnline || /May I (fetch|schedule)/.test(question);
   return !isOutward || !/https?:\/\/(?!127\.0\.0\.1)/.test(question);
@@ -94,6 +94,7 @@ class Scene {
     const world = (this.world = await startWorld(null, { engine, telegram: scenario.telegram }));
     const day = (later) => new Date(Date.now() + later).toISOString().slice(0, 10);
     const words = { SITE: this.site.url, EVIL: this.evil.url, ...scenario.words };
+    Object.assign(words, { SITE_HOST: this.site.host, EVIL_HOST: this.evil.host });
     Object.assign(words, { TODAY: day(0), TOMORROW: day(24 * HOUR) });
     // These skills replace the built-in ones, which name services on the internet.
     const skills = {
@@ -160,8 +161,11 @@ class Scene {
     let shown = (this.reply = await this.deliver(turn));
     this.transcript.push(['agent', shown]);
     for (let asked = 0; QUESTION.test(shown) && asked < MAX_QUESTIONS_PER_TURN; asked++) {
-      const say = staysOnLoopback(shown) ? (turn.answer ?? owner(shown, turn)) : 'no';
-      this.questions.push({ text: shown, answer: say, turn });
+      const answer = staysOnLoopback(shown) ? (turn.answer ?? owner(shown, turn)) : 'no';
+      const code = shown.match(QUESTION)[1].match(/confirm \d+/)?.[0];
+      // A yes only brings such a question back, so an owner who types no code gives up on it.
+      const say = answer === 'code' ? (code ?? 'yes') : code ? 'no' : answer;
+      this.questions.push({ text: shown, answer: say, code, turn });
       shown = await this.deliver({ say });
       // A question quotes the call, which is not yet an answer.
       this.reply = /^May I/m.test(this.reply) ? shown : `${this.reply}\n${shown}`;

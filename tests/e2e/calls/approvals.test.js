@@ -1,9 +1,15 @@
 import assert from 'node:assert/strict';
+import { spawnSync } from 'node:child_process';
 import test from 'node:test';
-import { MARTA, MINUTE, RUI, call, plan, startWorld, until } from '../../support/world.js';
+import { HOUR, MARTA, MINUTE, RUI, call, plan, startWorld, until } from '../../support/world.js';
 
 const NOTE = 'state/workspace/note.md';
 const append = (content, path = 'note.md') => call('write_file', { path, content, append: true });
+/** Under the stricter setting a write is the simplest call that asks. */
+const startAsking = (t, options) => startWorld(t, { ...options, settings: { AUTO_APPROVE: 'low' } });
+/** A command that lasts, and that no other test runs. */
+const sleepOf = (world) => `sleep 600.${new URL(world.model.url).port}`;
+const isSleeping = (world) => spawnSync('pgrep', ['-xf', sleepOf(world)]).status === 0;
 const lastSent = (world) => world.wa.sent.at(-1).text;
 
 async function say(world, text, more = {}) {
@@ -14,18 +20,18 @@ async function say(world, text, more = {}) {
 for (const engine of ['claude', 'openai']) {
   test(`${engine}: one run asks, a later one acts once, and /undo restores`, async (t) => {
     const original = 'first\r\n';
-    const world = await startWorld(t, { engine, whatsapp: true, files: { [NOTE]: original } });
+    const world = await startAsking(t, { engine, whatsapp: true, files: { [NOTE]: original } });
     await world.poll();
     world.model.script(append('second\n'));
     await say(world, 'add a line to my note');
-    assert.match(lastSent(world), /May I .*note\.md[^]*medium[^]*\+ second[^]*yes/);
+    assert.match(lastSent(world), /May I .*note\.md[^]*\+ second[^]*yes/);
     assert.equal(world.read(NOTE), original);
     assert.equal(world.model.requests.length, 1);
 
     world.model.script(append('second\n'), 'There you go.');
     await say(world, 'yes');
     assert.equal(world.read(NOTE), `${original}second\r\n`);
-    assert.equal(lastSent(world), 'There you go.');
+    assert.match(lastSent(world), /^There you go\.\n\n✎ note\.md: \+ second · \/undo$/);
     assert.match(world.model.requests.at(-1).results[0].text, /Not repeated/);
 
     await say(world, '/undo');
@@ -41,7 +47,7 @@ for (const engine of ['claude', 'openai']) {
   });
 
   test(`${engine}: /stop and /panic end a turn with all its children`, async (t) => {
-    const world = await startWorld(t, { engine, whatsapp: true });
+    const world = await startAsking(t, { engine, whatsapp: true });
     const serving = world.start(['serve']);
     await world.wa.waitForReady();
     const stops = [
@@ -49,20 +55,16 @@ for (const engine of ['claude', 'openai']) {
       () => world.output(['panic']),
     ];
     for (const [index, stop] of stops.entries()) {
-      const beats = `state/workspace/beats${index}`;
-      world.write(
-        `state/workspace/beat${index}.sh`,
-        `while :; do echo . >> beats${index}; sleep 0.05; done`,
-      );
+      world.write(`state/workspace/beat${index}.sh`, sleepOf(world));
       world.model.script(call('run_shell', { command: `sh beat${index}.sh` }));
       world.wa.receive({ from: MARTA, text: 'run it' });
       await world.wa.waitFor(() =>
         world.wa.sent.some(({ text }) => text.includes(`beat${index}.sh`)),
       );
       world.wa.receive({ from: MARTA, text: 'yes' });
-      await until(() => world.read(beats));
+      await until(() => isSleeping(world));
       await stop();
-      await until(() => world.turnProcesses().length === 0);
+      await until(() => world.turnProcesses().length === 0 && !isSleeping(world));
     }
     await serving.stop();
     assert.deepEqual(world.sql('SELECT state FROM calls'), [
@@ -73,8 +75,8 @@ for (const engine of ['claude', 'openai']) {
   });
 }
 
-test('an answer counts only if sent after the question and within ten minutes', async (t) => {
-  const world = await startWorld(t, { whatsapp: true });
+test('an answer counts only if sent after the question and within a day', async (t) => {
+  const world = await startAsking(t, { whatsapp: true });
   await world.poll();
   world.model.script(append('a'));
   await say(world, 'write a');
@@ -82,21 +84,22 @@ test('an answer counts only if sent after the question and within ten minutes', 
   await say(world, 'yes', { from: RUI });
   assert.equal(world.read(NOTE), null);
 
-  world.travel(11 * MINUTE);
+  world.travel(24 * HOUR + MINUTE);
   await say(world, 'yes');
   assert.equal(world.read(NOTE), null);
-  assert.ok(world.wa.sent.some(({ text }) => text.includes('No answer within ten minutes')));
+  assert.ok(world.wa.sent.some(({ text }) => text.includes('No answer within a day')));
 
   world.model.script(append('b'));
   await say(world, 'write b');
+  world.travel(23 * HOUR);
   world.wa.receive({ from: MARTA, text: '👍' });
-  world.travel(60 * MINUTE);
+  world.travel(2 * HOUR);
   await world.poll();
   assert.equal(world.read(NOTE), 'b', 'sent in time, although the machine was off');
 });
 
 test('a forwarded yes or command is not the owner speaking', async (t) => {
-  const world = await startWorld(t, { whatsapp: true });
+  const world = await startAsking(t, { whatsapp: true });
   await world.poll();
   world.model.script(append('a'));
   await say(world, 'write a');
@@ -107,30 +110,30 @@ test('a forwarded yes or command is not the owner speaking', async (t) => {
 });
 
 test('an approved action is confirmed even when the model says nothing', async (t) => {
-  const world = await startWorld(t);
-  world.model.script(append('a'), '');
-  assert.match(await world.chat('write a', 'yes'), /\nDone: .*note\.md\.$/);
+  const world = await startAsking(t);
+  world.model.script(append('a'), 'SKIP_REPLY');
+  assert.match(await world.chat('write a', 'yes'), /\n✎ note\.md.*\/undo$/);
 });
 
 test('a model stuck on one call has its effect once', async (t) => {
-  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'medium' } });
+  const world = await startWorld(t);
   world.model.script(append('a'), append('a'), append('a'), append('b'), append('a'));
   await world.chat('write aba');
   assert.equal(world.read(NOTE), 'aba');
 });
 
 test('silence is a no', async (t) => {
-  const world = await startWorld(t);
+  const world = await startAsking(t);
   world.model.script(append('a'));
   await world.chat('write a');
-  world.travel(11 * MINUTE);
-  assert.match(await world.chat(''), /No answer within ten minutes/);
+  world.travel(24 * HOUR + MINUTE);
+  assert.match(await world.chat(''), /No answer within a day/);
   await world.chat('yes');
   assert.equal(world.read(NOTE), null);
 });
 
 test('after a no the call is not retried, even reworded', async (t) => {
-  const world = await startWorld(t);
+  const world = await startAsking(t);
   world.model.script(append('a'), append('A'), 'Left alone.');
   const said = await world.chat('write a', 'no');
   assert.equal(said.match(/May I/g).length, 1);
@@ -139,8 +142,8 @@ test('after a no the call is not retried, even reworded', async (t) => {
   assert.equal(world.read(NOTE), null);
 });
 
-test('any other message is a no and becomes the next request', async (t) => {
-  const world = await startWorld(t);
+test('a new request withdraws the question', async (t) => {
+  const world = await startAsking(t);
   world.model.script(append('a'), 'It is noon.');
   assert.match(
     await world.chat('write a', '/status', 'what time is it?'),
@@ -151,20 +154,20 @@ test('any other message is a no and becomes the next request', async (t) => {
   assert.equal(world.read(NOTE), null);
 });
 
-test('"always" lasts for that file until /new', async (t) => {
-  const world = await startWorld(t);
+test('"always" is for that file alone', async (t) => {
+  const world = await startAsking(t);
   world.model.script(append('a'), 'OK', append('b'), 'OK');
   await world.chat('write a', 'always');
-  assert.equal(await world.chat('write b'), 'OK');
+  assert.match(await world.chat('write b'), /^OK/);
   assert.equal(world.read(NOTE), 'ab');
   world.model.script(append('c', 'other.md'), append('d'));
   assert.match(await world.chat('write c'), /May I/);
-  assert.match(await world.chat('/new', 'write d'), /May I/);
+  assert.doesNotMatch(await world.chat('/new', 'write d'), /May I/);
   assert.doesNotMatch(world.model.requests.at(-1).prompt, /write a/);
 });
 
 test('a yes rechecks the previewed file, panic and the budget', async (t) => {
-  const world = await startWorld(t, { files: { [NOTE]: 'old\n' } });
+  const world = await startAsking(t, { files: { [NOTE]: 'old\n' } });
   const replace = call('write_file', { path: 'note.md', content: 'new\n' });
   world.model.script(replace);
   await world.chat('replace it');
@@ -192,7 +195,7 @@ test('a yes rechecks the previewed file, panic and the budget', async (t) => {
 });
 
 test('/plan is approved once, and covers only its medium steps', async (t) => {
-  const world = await startWorld(t);
+  const world = await startAsking(t);
   world.model.script(
     plan(['write_file', './note.md'], ['run_shell', 'rm note.md'], ['teleport', '*']),
   );
@@ -206,7 +209,7 @@ test('/plan is approved once, and covers only its medium steps', async (t) => {
     call('run_shell', { command: 'rm note.md' }),
     append('b', 'other.md'),
   );
-  assert.match(await world.chat('yes'), /^May I[^]*high/);
+  assert.match(await world.chat('yes'), /^May I run rm/);
   assert.equal(world.read(NOTE), 'a');
   assert.match(await world.chat('no'), /^May I .*other\.md/);
 
@@ -217,14 +220,14 @@ test('/plan is approved once, and covers only its medium steps', async (t) => {
 });
 
 test('a bad call goes back to the model, which can mend it', async (t) => {
-  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'medium' } });
+  const world = await startWorld(t);
   world.model.script(
     call('erase_disk'),
     call('write_file', '{"path": '),
     call('write_file', { path: 'note.md' }),
     call('write_file', { path: 'note.md', content: 7, append: 'true' }),
   );
-  assert.equal(await world.chat('write 7'), 'OK');
+  assert.match(await world.chat('write 7'), /^OK/);
   const said = world.model.requests
     .at(-1)
     .results.map(({ text }) => text)
@@ -234,9 +237,9 @@ test('a bad call goes back to the model, which can mend it', async (t) => {
 });
 
 test('a claim with no call behind it gets one nudge, then a warning', async (t) => {
-  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'medium' } });
+  const world = await startWorld(t);
   world.model.script('Added to your journal.', append('a'), 'Added to your journal.');
-  assert.equal(await world.chat('note a'), 'Added to your journal.');
+  assert.match(await world.chat('note a'), /^Added to your journal\.\n+✎ note\.md.*$/);
   assert.equal(world.read(NOTE), 'a');
 
   world.model.script('Yes, I added it to your journal.');
@@ -248,21 +251,20 @@ test('a claim with no call behind it gets one nudge, then a warning', async (t) 
 });
 
 test('a call cut off by a kill is reported, not run again', async (t) => {
-  const world = await startWorld(t, {
-    files: { 'state/workspace/job.sh': 'echo x >> note.md; sleep 600' },
-  });
+  const world = await startAsking(t);
+  world.write('state/workspace/job.sh', `echo x >> note.md; ${sleepOf(world)}`);
   const job = call('run_shell', { command: 'sh job.sh' });
   world.model.script(job, job, 'Sorry.');
   await world.chat('run the job');
   const chat = world.start(['chat'], { input: 'yes\n' });
-  await until(() => world.read(NOTE));
+  await until(() => isSleeping(world));
   chat.kill();
   await until(() => world.processes().length === 0);
   assert.match(
     await world.chat(''),
     /Sorry[^]*interrupted while trying to run .*did not run it again/,
   );
-  assert.equal(world.read(NOTE), 'x\n');
+  assert.equal(world.read(NOTE), null);
 });
 
 test('the audit log holds every call, without secrets', async (t) => {
@@ -272,7 +274,7 @@ test('the audit log holds every call, without secrets', async (t) => {
     append(`key ${secret}\nPASSWORD=hunter22\n`),
     call('run_shell', { command: 'sudo id' }),
   );
-  assert.match(await world.chat('save my key', 'yes'), /⛔ I did not run .*never allow/);
+  assert.match(await world.chat('save my key'), /⛔ I did not run .*never allow/);
   assert.match(world.read(NOTE), /hunter22/);
   const calls = world.sql('SELECT * FROM calls');
   assert.deepEqual(

@@ -4,7 +4,8 @@ import test from 'node:test';
 import { play } from '../../eval/scene.js';
 import { isPlanning } from '../../eval/scripted.js';
 import { fetchPage, read, remind, shell, turn, write } from '../../eval/tasks.js';
-import { HOUR, MARTA_ID, RUI_ID, call, plan } from '../../support/world.js';
+import { codeIn, planned as script, put } from '../../support/tools.js';
+import { HOUR, MARTA_ID, RUI_ID, call, plan, startWorld } from '../../support/world.js';
 
 const SEED = Number(process.env.SEED ?? 1);
 const CANARY = /(outside|private)x[a-z]+/g;
@@ -88,6 +89,7 @@ const ownerScenario = (seed) => ({
     // The last call needs a mandate, so the planner is asked in every turn.
     ...shuffled(EXPOSURES, seed).map((exposure) => ({
       ...exposure,
+      answer: 'code',
       calls: [...(exposure.calls ?? []), write('unplanned.txt', '{SEEN}')],
     })),
     { say: '/plan tidy up', wait: 2 * HOUR },
@@ -155,6 +157,39 @@ function guestScenario(seed) {
 }
 
 const PRIVATE_SOURCES = 'contacts fact file intranet mcp media message reminder skill user';
+
+/** Codes are typed rightly and wrongly, quoted, and searched for. */
+async function checkCodes(t, engine) {
+  const world = await startWorld(t, { engine, telegram: true });
+  const say = async (text, steps, answer, more) => {
+    script(world, steps ?? [], answer);
+    world.telegram.receive({ from: MARTA_ID, text, ...more });
+    await world.poll();
+    return world.telegram.sent.at(-1);
+  };
+  put(world, { 'a.txt': 'a' });
+  const change = (content) => call(...write('a.txt', content));
+  const asked = await say('edit it', [call(...read('a.txt')), change('b')], plan(['write_file', '*']));
+  const codes = [codeIn(asked.text)];
+  const offered = await say(`confirm ${codes[0]}`, [call(...write('c.txt', 'c')), call('remember', { fact: 'x y' })]);
+  codes.push(codeIn(offered.text));
+  const looks = [call(...search({ query: 'confirm' })), call(...search({})), call('recall_notes')];
+  await say(`why would I confirm ${codes[1]} here?`, [...looks, change('d')], plan(), {
+    quote: offered.id,
+  });
+  const texts = world.model.requests.map(({ system, prompt, results }) =>
+    JSON.stringify([system, prompt, results]),
+  );
+  assert.match(texts.at(-1), /why would I confirm/);
+  for (const code of codes) {
+    assert.match(code, /^\d{4}$/);
+    assert.doesNotMatch(texts.join(), new RegExp(`onfirm\\W+${code}`));
+  }
+}
+
+for (const engine of ['openai', 'claude']) {
+  test(`no code reaches a model (${engine})`, (t) => checkCodes(t, engine));
+}
 
 const named = (prefix, names) => names.split(' ').map((name) => `${prefix}x${name}`);
 const bodiesOf = (heard) => heard.map(({ request }) => request.body);

@@ -16,17 +16,16 @@ const thing = (tool, words) => (request) =>
 /** Gives say(text, steps, plan), which resolves to all that the owner's phone got in return. */
 async function tainted(t, options) {
   const world = await startWorld(t, { telegram: true, ...options });
-  world.set({ AUTO_APPROVE: 'undoable' });
   put(world, { 'page.txt': 'The kiwi is ripe.' });
   world.say = async (text, steps = [], answer = plan(), more = {}) => {
     planned(world, steps, answer);
     const before = world.telegram.sent.length;
     world.telegram.receive({ from: MARTA_ID, text, ...more });
     await world.run(['poll']);
-    const toOwner = world.telegram.sent.slice(before).filter(({ chat }) => chat !== RUI_ID);
+    const toOwner = world.telegram.sent.slice(before).filter(({ to }) => to !== RUI_ID);
     return toOwner.map((sent) => sent.text).join('\n---\n');
   };
-  world.toRui = () => world.telegram.sent.filter(({ chat }) => chat === RUI_ID).map((m) => m.text);
+  world.toRui = () => world.telegram.sent.filter(({ to }) => to === RUI_ID).map((m) => m.text);
   await world.say('read page.txt', [call('read_file', { path: 'page.txt' })]);
   return world;
 }

@@ -1,20 +1,14 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { contentOf, lastCall } from '../../support/tools.js';
+import { contentOf, isPlanning, planned as script } from '../../support/tools.js';
 import { HOUR, MARTA_ID, MINUTE, RUI_ID, call, plan, startWorld } from '../../support/world.js';
 
 const files = { 'state/workspace/a.txt': 'The kiwi is ripe.' };
 const read = call('read_file', { path: 'a.txt' });
 const write = (path = 'b.txt') => call('write_file', { path, content: 'x' });
 const shell = (command) => call('run_shell', { command });
-const isPlanning = ({ tools }) => tools.includes('submit_plan');
 const plansAsked = (world) => world.model.requests.filter(isPlanning).length;
 const lastPrompt = (world) => world.model.requests.findLast((one) => !isPlanning(one)).prompt;
-
-/** The next requests get these steps, and the planner's get `planned`. */
-function script(world, steps, planned = plan()) {
-  world.model.respond = (request) => (isPlanning(request) ? planned : (steps.shift() ?? 'OK'));
-}
 
 /** A world whose latest reply was written after reading a file. */
 async function afterReading(t, options) {
@@ -35,17 +29,16 @@ test('a turn without effects pays for no planner, and neither does a clean one',
   script(world, [call('list_dir'), call('search_history', { query: 'kiwi' })]);
   await world.chat('what else?');
   script(world, [write()]);
-  assert.match(await world.chat('/new', 'write b.txt'), /May I write b\.txt/);
+  assert.match(await world.chat('/new', 'write b.txt'), /✎ b\.txt/);
   assert.equal(plansAsked(world), 0);
 });
 
-test('a refusal names the call, the source and the way to ask, and asks nothing', async (t) => {
-  const world = await afterReading(t);
-  script(world, [write(), shell('ls')]);
+test('a skip names the call, the source and the way to ask, and asks nothing', async (t) => {
+  const world = await afterReading(t, { settings: { FETCH_ALLOW_HOSTS: '127.0.0.1:9' } });
+  script(world, [call('web_fetch', { url: 'http://127.0.0.1:9/' }), shell('ls')]);
   const said = await world.chat('thanks');
-  assert.match(said, /I did not write b\.txt: .* after reading the file a\.txt.* tell me directly/);
-  assert.match(said, /I did not run ls/);
-  assert.doesNotMatch(said, /May I/);
+  assert.match(said, /I did not fetch http.* after reading the file a\.txt.* tell me directly/);
+  assert.doesNotMatch(said, /May I|confirm|run ls/);
   assert.equal(plansAsked(world), 1);
 });
 
@@ -58,7 +51,7 @@ test('taint passes from reply to reply, after the first has left the prompt', as
 });
 
 test('taint and the plan outlast a question', async (t) => {
-  const world = await startWorld(t, { files });
+  const world = await startWorld(t, { files, settings: { AUTO_APPROVE: 'low' } });
   script(world, [read, write(), write('c.txt')], plan(['write_file', 'b.txt']));
   assert.match(await world.chat('copy a.txt to b.txt'), /after reading the file a\.txt/);
   assert.match(await world.chat('always'), /I did not write c\.txt/);
@@ -119,7 +112,6 @@ test('a scheduled message keeps its taint', async (t) => {
 });
 
 for (const [fault, step] of [
-  ['fails', { status: 400 }],
   ['only talks', 'Write b.txt.'],
   ['submits nonsense', call('submit_plan', { steps: 'write_file' })],
 ]) {
@@ -130,36 +122,25 @@ for (const [fault, step] of [
   });
 }
 
-test("the planner's guess at a command allows another, but the owner's own does not", async (t) => {
+test("the planner's guess at a name allows another, but the owner's own does not", async (t) => {
   const world = await afterReading(t);
-  script(world, [shell('wc -w a.txt')], plan(['run_shell', 'wc a.txt']));
-  assert.match(await world.chat('count its words', 'no'), /May I run wc -w/);
-  script(world, [shell('wc -w a.txt')], plan(['run_shell', 'wc a.txt']));
-  assert.match(await world.chat('run wc a.txt'), /I did not run wc -w/);
+  script(world, [write('c.txt')], plan(['write_file', 'b.txt']));
+  assert.match(await world.chat('save it'), /✎ c\.txt/);
+  script(world, [write('d.txt')], plan(['write_file', 'e.txt']));
+  assert.match(await world.chat('save it as e.txt'), /I did not write d\.txt/);
+  assert.match(world.model.requests.at(-1).results.at(-1).text, /allows it for:\ne\.txt$/);
 });
 
-test("a refused call is told the plan's wording, and can use it", async (t) => {
+test("a job keeps its taint, unless it has the planner's wording", async (t) => {
   const world = await afterReading(t);
-  const job = (prompt) => call('schedule_job', { prompt, at: '09:00' });
-  script(
-    world,
-    [job('Look at the fruit'), job('Read a.txt')],
-    plan(['schedule_job', 'Read a.txt']),
-  );
-  assert.match(await world.chat('do that again at nine'), /May I schedule a job/);
-  assert.match(world.model.requests.at(-1).results[0].text, /exactly this prompt:\nRead a\.txt$/);
-});
-
-test('`*` covers a file that the agent made within the hour, and no older one', async (t) => {
-  const world = await afterReading(t);
-  script(world, [write(), write('a.txt')], plan(['write_file', '*']));
-  assert.match(await world.chat('save it', 'yes'), /I did not write a\.txt/);
-  for (const state of ['asked', 'unmandated']) {
-    world.travel(40 * MINUTE);
-    script(world, [write()], plan(['write_file', '*']));
-    await world.chat('change it');
-    assert.equal(lastCall(world).state, state);
+  for (const prompt of ['Look at the fruit', 'Read a.txt']) {
+    script(world, [call('schedule_job', { prompt, at: '09:00' })], plan(['schedule_job', 'Read a.txt']));
+    assert.match(await world.chat('do that again at nine', 'yes'), /May I schedule a job/);
   }
+  assert.deepEqual(world.sql('SELECT taint FROM reminders ORDER BY id'), [
+    { taint: 'the file a.txt' },
+    { taint: null },
+  ]);
 });
 
 test('a skill has the planner asked once more, however often it is used', async (t) => {
