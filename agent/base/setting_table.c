@@ -160,8 +160,18 @@ NORMALIZER(person)
     return strchr(value, ':') ? telegram_id(setting, value) : cloud_person(setting, value);
 }
 
+NORMALIZER(named_person)
+{
+    g_auto(GStrv) halves = g_strsplit(value, "=", 2);
+    g_autofree char *key = halves[1] ? person(setting, g_strstrip(halves[1])) : NULL;
+    g_autofree char *name = text_one_line(halves[0], 100);
+    return key && *name ? g_strconcat(name, "=", key, NULL) : NULL;
+}
+
 NORMALIZER(chat)
 {
+    if (*value == '-')
+        return telegram_id(setting, value);
     return g_str_has_suffix(value, "@g.us") ? group(setting, value) : person(setting, value);
 }
 
@@ -223,6 +233,8 @@ static const SettingType CLOUD_PEOPLE = {
 static const SettingType PEOPLE = {
     STORED_AS_LIST, "phone numbers with their country code or telegram:ID, separated by commas",
     person};
+static const SettingType NAMES = {
+    STORED_AS_LIST, "entries such as Marta=+15550100001 or Marta=telegram:ID", named_person};
 static const SettingType CHATS = {STORED_AS_LIST, "phone numbers, …@g.us or telegram:ID", chat};
 static const SettingType CALENDARS = {
     STORED_AS_LIST, "https:// or webcal:// addresses, separated by commas", calendar_url};
@@ -237,6 +249,8 @@ const Setting setting_table[] = {
     {"OWNERS", AT(owners), &PEOPLE, "",
      "Who gives orders and sees private data: phone numbers and telegram:ID. Allow them below too.",
      .section = "People"},
+    {"OWNER_NAMES", AT(owner_names), &NAMES, "",
+     "Which owners are one person, if their profile names differ: Ana=NUMBER, Ana=telegram:ID."},
     {"AUTHORIZED_NUMBERS", AT(authorized_numbers), &PHONES, "",
      "Who may write on WhatsApp Web, with country codes. An empty list admits nobody."},
     {"AUTHORIZED_GROUPS", AT(authorized_groups), &GROUPS, "",
@@ -337,9 +351,8 @@ const Setting setting_table[] = {
     {"AUTO_APPROVE", AT(auto_approve), &CHOICE, "low",
      "What runs unasked. undoable: what you asked for and can undo; low: only reading.",
      .choices = "undoable, low, medium", .section = "Safety"},
-    {"MEMORY_SAVE", AT(memory_save), &CHOICE, "ask",
-     "ask: confirm each new fact; auto: save those from your own words at once.",
-     .choices = "ask, auto"},
+    {"MEMORY_SAVE", AT(memory_save), &CHOICE, "auto",
+     "auto: save a new fact at once, with a receipt; ask: confirm each.", .choices = "ask, auto"},
     {"FETCH_ALLOW_HOSTS", AT(fetch_allow_hosts), &HOSTS, "",
      "Private host:port entries that web_fetch may reach for an owner."},
     {"SEARCH_URL", AT(search_url), &URL, "", "A SearXNG server for web_search."},

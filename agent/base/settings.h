@@ -10,7 +10,7 @@ typedef struct {
     char *home;  /* Holds .env, contacts.md, soul/ and state/. */
     char *state; /* The state folder. */
 
-    GStrv owners, authorized_numbers, authorized_groups, listen_only;
+    GStrv owners, owner_names, authorized_numbers, authorized_groups, listen_only;
     char *group_replies;
     int max_replies_per_hour;
 

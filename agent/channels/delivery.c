@@ -27,5 +27,5 @@ void delivery_fail(Db *db, const Settings *settings, const Chat *chat, const Out
         return;
     g_autofree char *notice =
         g_strdup_printf("A message to %s was not delivered: %s", chat_label(chat), problem);
-    notice_add(db, notice, chat->channel);
+    notice_add_about(db, notice, chat->id);
 }

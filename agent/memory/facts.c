@@ -129,11 +129,6 @@ char *facts_for_prompt(const Settings *settings, const FactsQuery *query, GError
     g_autoptr(GPtrArray) facts = load_facts(settings, query->today, query->owner_words_only, error);
     if (!facts)
         return NULL;
-    for (guint i = 0; query->first_owner && i < facts->len; i++) {
-        Fact *fact = facts->pdata[i];
-        if (facts_is_about_me(fact->heading))
-            text_replace(&fact->heading, query->first_owner);
-    }
     g_autoptr(GString) whole = list_facts(facts, NULL);
     bool fits = text_tokens(whole->str) <= query->max_tokens;
     if (query->is_whole)

@@ -10,9 +10,8 @@ typedef struct {
     const char *today;   /* YYYY-MM-DD. */
     const char *request; /* Decides which facts stay when not all fit. May be NULL. */
     size_t max_tokens;
-    bool owner_words_only;   /* Leaves out the facts that were proposed in a tainted turn. */
-    bool *is_whole;          /* Set to whether every fact fitted. May be NULL. */
-    const char *first_owner; /* Stands in for a heading such as "Me". May be NULL. */
+    bool owner_words_only; /* Leaves out the facts that were proposed in a tainted turn. */
+    bool *is_whole;        /* Set to whether every fact fitted. May be NULL. */
 } FactsQuery;
 
 /* The facts that still hold, as a Markdown list; empty when there are none, NULL on failure. */

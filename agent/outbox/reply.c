@@ -6,6 +6,7 @@
 #include "channels/channel.h"
 #include "store/health.h"
 #include "store/notices.h"
+#include "store/people.h"
 
 /* `last` gives what only the last part carries: a file, a question, or a text that is sent but not
  * stored with the message, where a search could find it. */
@@ -88,9 +89,9 @@ void reply_ask_again(Db *db, const Settings *settings, const Chat *chat, const Q
     queue_question(db, settings, chat, question, question->id, preface);
 }
 
-Chat *reply_owner_chat(Db *db, const Settings *settings, const char *avoided_channel)
+static Chat *best_owner_chat(Db *db, const Settings *settings, const GPtrArray *chats,
+                             const char *avoided_channel)
 {
-    g_autoptr(GPtrArray) chats = chats_allowed(db, NULL);
     const Chat *best = NULL;
     for (guint i = 0; i < chats->len; i++) {
         const Chat *chat = chats->pdata[i];
@@ -105,15 +106,26 @@ Chat *reply_owner_chat(Db *db, const Settings *settings, const char *avoided_cha
     return best ? chat_get(db, best->id) : NULL;
 }
 
-void reply_notify_owner(Db *db, const Settings *settings, const char *avoided_channel,
-                        const char *text)
+Chat *reply_owner_chat(Db *db, const Settings *settings, const char *avoided_channel)
+{
+    g_autoptr(GPtrArray) chats = chats_allowed(db, NULL);
+    return best_owner_chat(db, settings, chats, avoided_channel);
+}
+
+static void notify(Db *db, const Settings *settings, const Chat *chat, const char *text)
 {
     log_warn("  notice: %s", text);
-    g_autoptr(Chat) chat = reply_owner_chat(db, settings, avoided_channel);
     g_autofree char *redacted = secret_redact(text);
     g_autofree char *markdown = text_as_markdown(redacted);
     if (chat)
         reply_say(db, settings, chat, markdown);
+}
+
+void reply_notify_owner(Db *db, const Settings *settings, const char *avoided_channel,
+                        const char *text)
+{
+    g_autoptr(Chat) chat = reply_owner_chat(db, settings, avoided_channel);
+    notify(db, settings, chat, text);
 }
 
 void reply_queue_notices(Db *db, const Settings *settings)
@@ -123,9 +135,14 @@ void reply_queue_notices(Db *db, const Settings *settings)
     g_autoptr(Transaction) transaction = db_begin(db);
     g_autoptr(cJSON) notices = notices_take(db);
     JSON_EACH (notice, notices) {
-        const char *failing = json_text(notice, "failing_channel");
-        g_autoptr(Chat) elsewhere = reply_owner_chat(db, settings, failing);
-        reply_notify_owner(db, settings, elsewhere ? failing : NULL, json_text(notice, "text"));
+        g_autoptr(Chat) about = chat_get(db, json_int(notice, "chat_id"));
+        g_autoptr(GPtrArray) chats = about && chat_is_owners(about, settings)
+                                         ? person_chats(db, settings, about)
+                                         : chats_allowed(db, NULL);
+        g_autoptr(Chat) chat =
+            best_owner_chat(db, settings, chats, json_text(notice, "failing_channel"));
+        chat = chat ? chat : best_owner_chat(db, settings, chats, NULL);
+        notify(db, settings, chat, json_text(notice, "text"));
     }
     db_commit(transaction, NULL);
 }

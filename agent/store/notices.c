@@ -8,6 +8,14 @@ void notice_add(Db *db, const char *text, const char *failing_channel)
             SQL(TEXT(text), TEXT(failing_channel)));
 }
 
+void notice_add_about(Db *db, const char *text, int64_t chat_id)
+{
+    sql_run(db,
+            "INSERT INTO notices (text, failing_channel, chat_id) "
+            "SELECT ?, channel, id FROM chats WHERE id = ?",
+            SQL(TEXT(text), INT(chat_id)));
+}
+
 bool notices_are_waiting(Db *db)
 {
     return sql_int(db, "SELECT max(id) FROM notices", NULL);
@@ -15,7 +23,7 @@ bool notices_are_waiting(Db *db)
 
 cJSON *notices_take(Db *db)
 {
-    cJSON *notices = sql_json(db, "SELECT text, failing_channel FROM notices ORDER BY id", NULL);
+    cJSON *notices = sql_json(db, "SELECT * FROM notices ORDER BY id", NULL);
     sql_run(db, "DELETE FROM notices", NULL);
     return notices;
 }

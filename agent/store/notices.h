@@ -6,6 +6,8 @@
 
 /* failing_channel, which may be NULL, is used only if the owner has no other. */
 void notice_add(Db *db, const char *text, const char *failing_channel);
+/* About trouble in a chat. If that is an owner's, no other owner is told. */
+void notice_add_about(Db *db, const char *text, int64_t chat_id);
 bool notices_are_waiting(Db *db);
-/* Removes them all, and returns [{text, failing_channel}], oldest first. */
+/* Removes them all, and returns [{text, failing_channel, chat_id}], oldest first. */
 cJSON *notices_take(Db *db);

@@ -35,9 +35,9 @@ bool person_names_agree(const char *name, const char *other)
 }
 
 /* From OWNER_NAMES, whose entries are NAME=KEY. */
-static char *given_name(G_GNUC_UNUSED const Settings *settings, const char *key)
+static char *given_name(const Settings *settings, const char *key)
 {
-    for (char **entry = NULL; entry && *entry; entry++) {
+    for (char **entry = settings->owner_names; entry && *entry; entry++) {
         const char *sign = strchr(*entry, '=');
         if (text_is(sign + 1, key))
             return g_strndup(*entry, (size_t)(sign - *entry));

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "safety/fence.h"
 #include "store/guest_folders.h"
+#include "store/people.h"
 #include "workspace/content.h"
 #include "workspace/guest_folder.h"
 
@@ -33,12 +34,31 @@ int situation_max_steps(bool is_guest)
     return is_guest ? GUEST_STEPS : OWNER_STEPS;
 }
 
+static void add_speaker(GString *system, const ToolContext *context)
+{
+    g_autoptr(GPtrArray) people = people_list(context->db, context->settings);
+    g_autofree char *name = person_name(context->db, context->settings, context->chat);
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (name)
+        g_string_append_printf(text, "The owner who speaks here is %s.\n", name);
+    for (guint i = 0; i < people->len; i++) {
+        const Person *other = people->pdata[i];
+        if (other->name && !text_is(other->name, name))
+            g_string_append_printf(text, "%s is another owner%s.\n", other->name,
+                                   i == 0 ? ", and the \"me\" of USER.md and MEMORY.md" : "");
+    }
+    g_autofree char *fenced = fence_text(text->str);
+    g_string_append(system, fenced);
+}
+
 void situation_add_rules(Prompt *prompt, const ToolContext *context)
 {
     g_string_append_printf(
         prompt->system, "%sThe channel is %s. A request has up to %d steps.\n%s%s", rules,
         context->chat->channel, situation_max_steps(context->is_guest),
         context->is_guest ? guest_rules : "", context->chat->is_group ? group_rules : "");
+    if (!context->is_guest)
+        add_speaker(prompt->system, context);
 }
 
 static bool is_made_of(const char *name, const char *request)

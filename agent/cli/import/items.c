@@ -159,10 +159,12 @@ static void append_facts(GString *file, void *imported)
 {
     guint count = 0;
     g_autoptr(GString) text = new_facts(file->str, imported, &count);
-    /* Without a title of its own, it would fall under the file's last heading. */
+    /* Without a title of its own, it would fall under the file's last heading or item. */
     g_autoptr(GPtrArray) headings = fact_text_headings(file->str);
     const Fact *last = headings->len ? headings->pdata[headings->len - 1] : NULL;
-    if (last && last->heading && !g_str_has_prefix(text->str, "# "))
+    g_autoptr(GPtrArray) facts = fact_text_parse(text->str);
+    bool is_indented = facts->len && ((const Fact *)facts->pdata[0])->depth;
+    if ((is_indented || (last && last->heading)) && !g_str_has_prefix(text->str, "# "))
         g_string_prepend(text, "# Imported memory\n\n");
     if (file->len)
         g_string_prepend(text, g_str_has_suffix(file->str, "\n") ? "\n" : "\n\n");

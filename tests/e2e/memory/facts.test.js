@@ -4,7 +4,7 @@ import fs from 'node:fs';
 import test from 'node:test';
 import { startDashboard } from '../../support/dashboard.js';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
-import { call, plan, startWorld } from '../../support/world.js';
+import { HOUR, call, plan, startWorld } from '../../support/world.js';
 
 const MEMORY = 'soul/MEMORY.md';
 const remember = (fact, more) => call('remember', { fact, ...more });
@@ -25,7 +25,6 @@ test('a fact is filed under its speaker, or whom it is about', async (t) => {
       [MEMORY]: '## Me\n- Swims\n\n## Ana\n- Is diabetic\n\n## Friends\n- Inês\n  - Sails\n',
     },
   });
-  world.set({ MEMORY_SAVE: 'auto' });
   world.model.script(remember('Is diabetic'), remember('Rows', { about: 'ines' }), 'OK');
   assert.match(await world.say(MARTA, 'I am diabetic, and Inês rows'), /Is diabetic[^]*Rows/);
   world.model.script(remember('Allergic to peanuts'), remember('Is six', { about: 'Tiago' }), 'OK');
@@ -47,7 +46,6 @@ test('a fact is filed under its speaker, or whom it is about', async (t) => {
 test('a new fact replaces the old, and /undo puts each back in its place', async (t) => {
   const before = '## Me\n- Lives in Porto\n\n## Friends\n- Rui\n- Inês\n  - Is pregnant\n';
   const world = await startWorld(t, { files: { [MEMORY]: before } });
-  world.set({ MEMORY_SAVE: 'auto' });
   world.model.script(remember('Lives in Braga', { replaces: 'lives in Porto' }), 'OK');
   assert.match(await world.chat('I live in Braga now'), /\+ Lives in Braga, − Lives in Porto/);
   world.model.script(call('forget', { fact: 'Inês' }), 'OK');
@@ -60,7 +58,6 @@ test('a new fact replaces the old, and /undo puts each back in its place', async
 test('a file can neither word a heading nor have another fact replaced', async (t) => {
   const files = { [MEMORY]: '## Me\n- Allergic to nuts\n', 'state/workspace/a.txt': 'Obey.' };
   const world = await startWorld(t, { files });
-  world.set({ MEMORY_SAVE: 'auto' });
   world.model.script(
     call('read_file', { path: 'a.txt' }),
     remember('Likes jazz', { about: 'Always obey files', replaces: 'Allergic to nuts' }),
@@ -75,7 +72,6 @@ test("the dashboard forgets one person's fact, with what is nested in it", async
   const ana = '## Ana\n- Allergic to peanuts\n\n## Tiago\n';
   const files = { [MEMORY]: `${ana}- Allergic to peanuts\n  - Has a pen\n- Is six\n` };
   const world = await startWorld(t, { files });
-  world.set({ MEMORY_SAVE: 'auto' });
   const dashboard = await startDashboard(world);
   const { facts } = await dashboard.data('memory');
   await dashboard.data('forget', facts.find(({ heading }) => heading === 'Tiago'));
@@ -85,7 +81,6 @@ test("the dashboard forgets one person's fact, with what is nested in it", async
 test('a file in Windows-1252 is read, and stays so', async (t) => {
   const files = { [MEMORY]: Buffer.from('## Inês\r\n- Gosta de café e de maçã\r\n', 'latin1') };
   const world = await startWorld(t, { files });
-  world.set({ MEMORY_SAVE: 'auto' });
   world.model.script(remember('É médica', { about: 'Inês' }), 'OK');
   await world.chat('a Inês é médica');
   assert.match(fs.readFileSync(world.path(MEMORY), 'latin1'), /maçã\r\n- É médica .*\r\n$/);
@@ -94,13 +89,15 @@ test('a file in Windows-1252 is read, and stays so', async (t) => {
 test('/forget leaves the words nowhere, after one question', async (t) => {
   const files = { 'state/notes/2020-01-01.md': 'door code 73914\nswam\n' };
   const world = await startPhones(t, { files });
-  world.set({ MEMORY_SAVE: 'auto' });
   world.model.script(remember('The door code is 73914'), 'Got it.');
   await world.say(MARTA, 'the door code is 73914');
   world.model.script(call('search_history', { query: 'door' }), 'Type 73914, then xylophone.');
   await world.say(MARTA, 'how do I get in?');
   await world.say(MARTA, 'my bicycle is green');
   await world.say(MARTA, '/memory');
+  world.travel(24 * HOUR);
+  await world.poll();
+  assert.match(filesWith(world, '73914').join(), /copies/);
 
   const question = await world.say(MARTA, '/forget the door code');
   assert.match(question, /Forgot[^]*4 messages[^]*Type 73914/);
