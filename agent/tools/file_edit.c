@@ -39,8 +39,9 @@ static bool work_out(const FileEdit *edit, Fd root, const char *path, const cJSO
         return fail(error, "%s is not a text file", path);
     versions->new_text =
         edit->rewrite(edit->keeps_text ? versions->old_text : NULL, arguments, error);
-    if (versions->new_text)
-        versions->after = encoding_encode_like(versions->new_text, versions->before, error);
+    if (!versions->new_text)
+        return false;
+    versions->after = encoding_encode_like(versions->new_text, versions->before, error);
     return versions->after != NULL;
 }
 

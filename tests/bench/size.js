@@ -121,7 +121,8 @@ const CHANGES = {
 /** BASELINE, the path of another cronclaw such as the last release, adds a comparison with it. */
 export async function checkpoint(t) {
   const { BASELINE } = process.env;
-  const homes = { Empty: [0], '10,000 files': [10_000], ...(BASELINE && { Baseline: [10_000, BASELINE] }) };
+  const homes = { Empty: [0], '10,000 files': [10_000] };
+  if (BASELINE) homes.Baseline = [10_000, BASELINE];
   const worlds = {};
   for (const [name, [count]] of Object.entries(homes)) {
     worlds[name] = await startBenchWorld(t, { settings: { AUTO_APPROVE: 'medium' } });

@@ -21,7 +21,8 @@ test('edit_file changes one passage, and the reply ends with what changed', asyn
   await edit('plain', 'milk', '');
   assert.equal(contentOf(world, 'plain'), 'oat milk\ntea\ntea\n');
   await edit('sheet.csv', '1\nMüller', '3\nSeñor');
-  assert.equal(fs.readFileSync(inWorkspace(world, 'sheet.csv'), 'latin1'), 'Jos\xe9;3\r\nSe\xf1or;2\r\n');
+  const sheet = fs.readFileSync(inWorkspace(world, 'sheet.csv'), 'latin1');
+  assert.equal(sheet, 'Jos\xe9;3\r\nSe\xf1or;2\r\n');
 
   for (const [path, old, cause] of [
     ['plain', 'tea', /more than once/],

@@ -2,13 +2,14 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
-import { contentOf, inWorkspace, put } from '../../support/tools.js';
+import { contentOf, inWorkspace, planned, put } from '../../support/tools.js';
 import { call, plan } from '../../support/world.js';
 
 const LIST = 'shared/family/shopping.md';
 
 async function start(t) {
-  const world = await startPhones(t, { settings: { CONTEXT_TOKENS: 32_000, AUTO_APPROVE: 'undoable' } });
+  const settings = { CONTEXT_TOKENS: 32_000, AUTO_APPROVE: 'undoable' };
+  const world = await startPhones(t, { settings });
   const group = world.telegram.group({ name: 'Family' });
   world.set({ TELEGRAM_ALLOWED_GROUPS: group });
   await world.poll();
@@ -49,7 +50,8 @@ test('a guest chat sees only its own folder, which has a quota', async (t) => {
   assert.equal(contentOf(world, 'shared/rui-2/mine.md'), 'mine');
   fs.symlinkSync('../../diary.md', inWorkspace(world, 'shared/rui-2/link'));
 
-  const paths = ['diary.md', '../../diary.md', '/workspace/diary.md', 'shared/family/ours.md', 'link'];
+  const diaries = ['diary.md', '../../diary.md', '/workspace/diary.md', 'link'];
+  const paths = [...diaries, 'shared/family/ours.md'];
   const results = await world.does(
     RUI,
     {},
@@ -76,6 +78,22 @@ test('a guest chat sees only its own folder, which has a quota', async (t) => {
   assert.match(grown, /folder is full/);
   assert.match(shrunk, /Wrote/);
   fs.rmSync(inWorkspace(world, 'shared/rui-2/photo'));
-  const [deep] = await world.does(RUI, {}, ['write_file', { path: `${'d/'.repeat(200)}f`, content: '' }]);
+  const path = `${'d/'.repeat(200)}f`;
+  const [deep] = await world.does(RUI, {}, ['write_file', { path, content: '' }]);
   assert.match(deep, /folder is full/);
+});
+
+test('outside text cannot have a file put where a guest reads it', async (t) => {
+  const { world, inFamily } = await start(t);
+  put(world, { 'diary.md': 'PRIVATE' });
+  await world.does(RUI, inFamily, ['list_dir', {}]);
+  for (const leak of [
+    call('write_file', { path: 'shared/family/a.md', content: 'PRIVATE' }),
+    call('run_shell', { command: 'cp diary.md shared/family' }),
+  ]) {
+    planned(world, [call('read_file', { path: 'diary.md' }), leak], plan(['write_file', '*']));
+    await world.say(MARTA, '/stop');
+    assert.match(await world.say(MARTA, 'save a summary'), /confirm \d{4}/);
+    assert.deepEqual(fs.readdirSync(inWorkspace(world, 'shared/family')), []);
+  }
 });

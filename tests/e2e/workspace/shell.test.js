@@ -16,11 +16,11 @@ const isRunning = (text) =>
   });
 
 test('a command is shown, runs in the workspace, and its output is untrusted', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'low' } });
   put(world, { 'a.txt': 'b\na\n' });
   const done = await shell(world, 'sort a.txt | tee b.txt; echo oops >&2');
-  assert.match(done.question, /medium[^]*sort a\.txt \| tee b\.txt; echo oops >&2/);
-  assert.equal(done.result, 'a\nb\noops\n(b.txt: + a, + b)');
+  assert.match(done.question, /sort a\.txt \| tee b\.txt; echo oops >&2/);
+  assert.equal(done.result, 'a\nb\noops\n[changed: b.txt: + a, + b]');
   assert.equal(done.result_taint, "a command's output");
   assert.equal(contentOf(world, 'b.txt'), 'a\nb\n');
 
@@ -37,7 +37,7 @@ test('a blocked command asks nothing and runs no part of itself', async (t) => {
 });
 
 test('"always" for a reading program does not cover writing with it', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'low' } });
   await propose(world, 'run_shell', { command: 'echo -n' });
   await world.chat('always');
   for (const [command, state] of [
@@ -95,7 +95,7 @@ test('a runaway command is stopped, and the limit is named', async (t) => {
 });
 
 test('no process outlives its command, or a killed run', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'low' } });
   const seconds = `300.${process.pid}`;
   assert.equal((await shell(world, `setsid sleep ${seconds} & echo left`)).result, 'left');
   assert.equal(isRunning(seconds), false);
@@ -122,10 +122,10 @@ test('without a working sandbox nothing runs, and the answer says how to get one
 });
 
 test('an empty or huge command is refused, and invisible characters are shown', async (t) => {
-  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'medium' } });
+  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'low' } });
   assert.equal((await shell(world, ' \n')).result, 'command is empty');
   assert.match((await shell(world, `echo ${'x'.repeat(16 << 10)}`)).result, /at most 16 KiB/);
   const question = await propose(world, 'run_shell', { command: 'echo a\u202Eb' });
-  assert.match(question, /Risk: high[^]*holds invisible characters/);
+  assert.match(question, /echo a<U\+202E>b/);
   assert.doesNotMatch(question, /\u202E/);
 });

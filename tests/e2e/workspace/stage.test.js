@@ -6,7 +6,7 @@ import path from 'node:path';
 import { test } from 'node:test';
 import { MARTA, startPhones } from '../../support/phones.js';
 import {
-  contentOf, inWorkspace, isStaged, lastCall, propose, put, shell, snapshot,
+  codeIn, contentOf, inWorkspace, isStaged, lastCall, propose, put, shell, snapshot,
 } from '../../support/tools.js';
 import { BINARY, call, plan, startWorld, until } from '../../support/world.js';
 
@@ -36,10 +36,11 @@ test('a folder can be renamed by any program, and the receipt says what changed'
     env: world.environment(),
   });
   const before = snapshot(world);
-  const moved = await shell(world, `mv a A && python3 -c 'import os; os.rename("b/", "/workspace/B")'`);
+  const python = `python3 -c 'import os; os.rename("b/", "/workspace/B")'`;
+  const moved = await shell(world, `mv a A && ${python}`);
   assert.equal(moved.receipt, '✎ a/x → A/x; b/deep/y → B/deep/y');
   assert.equal((await shell(world, 'git mv c C && git status -s C')).state, 'done');
-  assert.deepEqual(['A/x', 'B/deep/y', 'C/z'].map((name) => contentOf(world, name)), ['1', '2', '3']);
+  assert.equal(['A/x', 'B/deep/y', 'C/z'].map((name) => contentOf(world, name)).join(), '1,2,3');
   assert.deepEqual(fs.readdirSync(inWorkspace(world)), ['.git', 'A', 'B', 'C', 'list.md']);
 
   const edited = await shell(world, "sed -i 's/milk/olive oil/' list.md");
@@ -107,7 +108,6 @@ test('changes wait out a question, and only allowed ones arrive', async (t) => {
   const world = await startWorld(t, UNDOABLE);
   put(world, { 'diary.md': 'old\n', 'page.txt': 'outside' });
   await shell(world, 'cat page.txt');
-  const codeIn = (shown) => /confirm \w{4}\b/.exec(shown)[0];
 
   willRun(world, 'echo a > sum.txt; rm diary.md', ['run_shell', 'sum.txt']);
   await world.chat('add it up');
@@ -116,7 +116,7 @@ test('changes wait out a question, and only allowed ones arrive', async (t) => {
   willRun(world, 'date +%N >> diary.md', ['run_shell', '*']);
   const question = await world.chat('tidy up');
   assert.equal(contentOf(world, 'diary.md'), 'old\n');
-  await world.chat(codeIn(question));
+  await world.chat(`confirm ${codeIn(question)}`);
   const [, shown] = /diary\.md: \+ (\d+)/.exec(question);
   assert.equal(contentOf(world, 'diary.md'), `old\n${shown}\n`);
 
@@ -124,7 +124,7 @@ test('changes wait out a question, and only allowed ones arrive', async (t) => {
   willRun(world, 'echo new > other', ['run_shell', '*']);
   const second = await world.chat('tidy more');
   put(world, { other: 'by hand' });
-  await world.chat(codeIn(second));
+  await world.chat(`confirm ${codeIn(second)}`);
   assert.equal(contentOf(world, 'other'), 'by hand');
   await world.chat('/new');
   await world.poll();
@@ -177,12 +177,14 @@ test('a file that was sent is at the path that the prompt gives', async (t) => {
   world.model.respond = ({ tools, prompt, results }) => {
     if (tools.includes('submit_plan')) return plan(['run_shell', '*']);
     const [name] = prompt.match(/media\/\d+\.csv/);
-    return results.length ? 'OK' : run(`cp ${name} bank.csv; echo x > ${name}; cat /workspace/media/*`);
+    const command = `cp ${name} bank.csv; echo x > ${name}; cat /workspace/media/*`;
+    return results.length ? 'OK' : run(command);
   };
   const file = { data: Buffer.from('May,12\n'), mimetype: 'text/csv', name: 'bank.csv' };
   await world.say(MARTA, { text: 'save this', file });
   assert.match(lastCall(world).result, /Read-only file system\nMay,12/);
-  assert.deepEqual(snapshot(world).map(([name, , text]) => [name, text]), [['bank.csv', 'May,12\n']]);
+  assert.deepEqual(fs.readdirSync(inWorkspace(world)), ['bank.csv']);
+  assert.equal(contentOf(world, 'bank.csv'), 'May,12\n');
 });
 
 test('a command cannot fill the disk, and replies and /undo go on', async (t) => {
@@ -213,7 +215,8 @@ test("bubblewrap's own overlay serves where ours cannot be mounted, else a copy"
   world.env = { PATH: `${world.folder}:/usr/bin:/bin` };
   const refusing = (options) => script(
     `${world.folder}/bwrap`,
-    `[[ " $* " =~ \\ (${options})\\  ]] && exit 1; exec "$(command -v ${world.folder}/real || echo /usr/bin/bwrap)" "$@"`,
+    `[[ " $* " =~ \\ (${options})\\  ]] && exit 1
+    exec "$(command -v ${world.folder}/real || echo /usr/bin/bwrap)" "$@"`,
   );
   put(world, { 'a/x': '1' });
   if (execFileSync('bwrap', ['--help']).includes('--overlay')) {

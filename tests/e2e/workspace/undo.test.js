@@ -216,7 +216,8 @@ test('/history and /undo reach 20 turns at a time', async (t) => {
   assert.deepEqual(fs.readdirSync(inWorkspace(world)), ['file0']);
 });
 
-const append = (world, content) => use(world, 'write_file', { path: 'list', content, append: true });
+const append = (world, content) =>
+  use(world, 'write_file', { path: 'list', content, append: true });
 
 test('the second of three appends is taken back alone, and /redo puts it back', async (t) => {
   const world = await start(t);
@@ -238,6 +239,10 @@ test('the second of three appends is taken back alone, and /redo puts it back', 
   assert.match(await world.chat('/redo'), /^Redid/);
   assert.deepEqual(contentOf(world, 'list').split('\n').sort(), ['', 'one', 'three', 'two']);
   assert.match(await world.chat('/redo'), /nothing to redo/);
+
+  const greedy = await shell(world, 'echo x > list; truncate -s 600M a b');
+  assert.match(greedy.result, /wrote more than \d+ MiB.*no file was changed/);
+  assert.equal((await request(`/api/turns/${greedy.turn_id}/undo`, { body: {} })).status, 422);
 
   put(world, { list: 'one\nTWO\nthree\n' });
   const refused = await request(`/api/turns/${second}/undo`, { body: {} });
@@ -279,8 +284,9 @@ test("/undo keeps to its sender's turns, and /redo covers facts and reminders", 
   assert.match(await world.say(MARTA, '/history all'), /rui\.md/);
   await world.say(MARTA, '/undo 2');
   assert.equal(contentOf(world, 'rui.md'), 'his');
-  assert.doesNotMatch(world.read('soul/MEMORY.md') + (await world.say(MARTA, '/reminders')), /figs|bins/);
+  const kept = async () => world.read('soul/MEMORY.md') + (await world.say(MARTA, '/reminders'));
+  assert.doesNotMatch(await kept(), /figs|bins/);
   assert.match(await world.say(RUI, '/redo'), /nothing to redo/);
   await world.say(MARTA, '/redo');
-  assert.match(world.read('soul/MEMORY.md') + (await world.say(MARTA, '/reminders')), /figs[^]*bins/);
+  assert.match(await kept(), /figs[^]*bins/);
 });
