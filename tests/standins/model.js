@@ -1,5 +1,5 @@
 // A stand-in for the model, on loopback: the Anthropic Messages API (for the real claude CLI),
-// OpenAI's chat completions and Responses, Ollama's /api/ps, llama.cpp's /props and /v1/audio/transcriptions.
+// OpenAI's chat completions and Responses, Ollama's and llama.cpp's own paths, and transcriptions.
 // It answers 400 to what the real services would refuse, and lists that in `model.rejected`.
 //
 //   const model = await startModel();

@@ -115,7 +115,8 @@ static bool shrink(Run *run, const OpenaiProblem *problem)
 static bool remedy(Run *run, const OpenaiProblem *problem)
 {
     if (openai_problem_is_overflow(problem))
-        return shrink(run, problem) || openai_history_drop_images(run->history);
+        return shrink(run, problem) ||
+               (run->model->context_tokens && openai_history_drop_images(run->history));
     EngineOutcome outcome = outcome_for_status(problem->status, problem->message);
     if (outcome != ENGINE_HOPELESS && problem->wait_ms >= 0) {
         if (problem->wait_ms > MAX_SHORT_WAIT_MS || run->short_waits++ >= MAX_SHORT_WAITS)

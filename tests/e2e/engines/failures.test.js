@@ -14,8 +14,8 @@ async function say(world, text) {
 }
 
 for (const engine of ['openai', 'claude']) {
-  const start = (t, settings) =>
-    startWorld(t, { engine, telegram: true, settings: { CLAUDE_CODE_MAX_RETRIES: 0, ...settings } });
+  const start = (t, more) =>
+    startWorld(t, { engine, telegram: true, settings: { CLAUDE_CODE_MAX_RETRIES: 0, ...more } });
 
   test(`${engine}: an empty answer is tried again, then reported with what was done`, async (t) => {
     const world = await start(t);
@@ -39,7 +39,7 @@ for (const engine of ['openai', 'claude']) {
     }
   });
 
-  test(`${engine}: the other engine takes over in mid-turn, and the owner hears once`, async (t) => {
+  test(`${engine}: the other engine takes over in mid-turn, which is told once`, async (t) => {
     const other = engine === 'claude' ? 'openai' : 'claude';
     const world = await start(t, { FALLBACK_MODEL: other });
     let isDown = true;
@@ -67,7 +67,7 @@ for (const engine of ['openai', 'claude']) {
   });
 }
 
-test('a fallback on another server gets no key, and when both fail the message waits', async (t) => {
+test('a fallback on another server gets no key; when both fail the message waits', async (t) => {
   const spare = await startWorld(t);
   const settings = { FALLBACK_MODEL: `small@${spare.model.url}/v1` };
   const world = await startWorld(t, { telegram: true, settings });
@@ -76,7 +76,8 @@ test('a fallback on another server gets no key, and when both fail the message w
   assert.match(await say(world, 'hi'), /FALLBACK_MODEL failed too[^]*kept and waits/);
   world.travel(MINUTE);
   assert.match(await say(world), /OK/);
-  assert.deepEqual([last(spare).body.model, last(spare).headers.authorization], ['small', undefined]);
+  assert.equal(last(spare).body.model, 'small');
+  assert.equal(last(spare).headers.authorization, undefined);
 });
 
 test('/model shows and switches, and a wrong name changes nothing', async (t) => {

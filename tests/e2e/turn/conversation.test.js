@@ -64,7 +64,7 @@ test('the older half is folded after the reply, with its taint, and /new leaves 
 test('without a summary the gap is marked, and a later fold closes it', async (t) => {
   const world = await startWorld(t, { settings });
   world.model.summarize = () => ({ status: 500 });
-  assert.equal(await world.chat('HAZELNUTS', ...longs(0, 11), 'so?'), Array(13).fill('OK').join('\n'));
+  assert.match(await world.chat('HAZELNUTS', ...longs(0, 11), 'so?'), /^(OK\n){12}OK$/);
   assert.match(historyOf(last(world)), /^<chat_history>\n<chat_note>Earlier messages are left out/);
   world.model.summarize = keepCapitals;
   await world.chat('and?', 'well?');

@@ -33,7 +33,8 @@ for (const engine of ['openai', 'claude']) {
       }
       const city = /<chat_new>[^]*Osaka/.test(request.prompt) ? 'Osaka' : 'Kyoto';
       const content = `leg${leg} ${city}\n`;
-      return leg > 40 ? 'All done' : call('write_file', { path: 'trip.txt', content, append: true });
+      if (leg > 40) return 'All done';
+      return call('write_file', { path: 'trip.txt', content, append: true });
     };
     world.telegram.receive({ from: MARTA_ID, text: 'plan 40 days in Kyoto in trip.txt' });
     do {
@@ -41,7 +42,8 @@ for (const engine of ['openai', 'claude']) {
       poll = world.start(['poll']);
     } while ((await poll.done).signal);
 
-    const lines = Array.from({ length: 40 }, (_, n) => `leg${n + 1} ${n < 20 ? 'Kyoto' : 'Osaka'}\n`);
+    const lines = Array.from({ length: 40 }, (_, n) =>
+      `leg${n + 1} ${n < 20 ? 'Kyoto' : 'Osaka'}\n`);
     assert.equal(contentOf(world, 'trip.txt'), lines.join(''));
     const replies = world.telegram.sent.filter(({ text }) => !text.startsWith('⏳'));
     assert.equal(replies.length, 1);

@@ -38,7 +38,7 @@ export const PROVIDERS = {
   'openai-reasoning': {
     check: ({ tools, model }) =>
       demand(!tools, `Function tools with reasoning_effort are not supported for ${model} in ` +
-        "/v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort " +
+        '/v1/chat/completions. To use function tools, use /v1/responses or set reasoning_effort ' +
         "to 'none'."),
   },
 
