@@ -5,13 +5,14 @@
 #include "documents/document.h"
 #include "workspace/sandbox/sandbox.h"
 
+#include <string.h>
 #include <unistd.h>
 
 #define TRY_SECONDS 10
 #define BROWSER_MOUNT "/browser"
 
 /* The first lets timers run ahead, but waits for ever on a request that stays open. */
-static const char *const ways_to_wait[] = {"--virtual-time-budget=5000", "--timeout=1000"};
+static const char *const ways_to_wait[] = {"--virtual-time-budget=5000", "--timeout=3000"};
 
 static GStrv command_line(const char *program, const char *way_to_wait, const char *url)
 {
@@ -26,6 +27,15 @@ static GStrv command_line(const char *program, const char *way_to_wait, const ch
         g_strv_builder_add(words, "--no-sandbox"); /* It refuses to sandbox root. */
     g_strv_builder_add_many(words, "--dump-dom", url, NULL);
     return g_strv_builder_end(words);
+}
+
+/* Its first lines are always complaints about the missing desktop. */
+static void fail_with_last_words(const SandboxResult *result, GError **error)
+{
+    const char *lines = g_strchomp(result->process->errors->str);
+    const char *last = strrchr(lines, '\n');
+    g_autofree char *said = text_one_line(last ? last : lines, 200);
+    fail(error, "the browser failed: %s", result->stopped ? result->stopped : said);
 }
 
 GBytes *render_page(const Settings *settings, const char *url, GStrv private_hosts, GError **error)
@@ -54,12 +64,12 @@ GBytes *render_page(const Settings *settings, const char *url, GStrv private_hos
         if (!sandbox_run(&hurried, &job, &result, error))
             return NULL;
         const ProcessResult *process = result.process;
-        if (process->timed_out)
+        bool is_ok = !result.stopped && process->status == 0;
+        if (process->timed_out || (is_ok && process->output->len == 0))
             continue;
-        if (!result.stopped && process->status == 0 && process->output->len > 0)
+        if (is_ok)
             return g_bytes_new(process->output->str, process->output->len);
-        g_autofree char *said = text_one_line(process->errors->str, 200);
-        fail(error, "the browser failed: %s", result.stopped ? result.stopped : said);
+        fail_with_last_words(&result, error);
         return NULL;
     }
     fail_as(error, ERROR_TIMEOUT, "the page did not settle in two tries of %d s",

@@ -23,7 +23,11 @@ static Document *read_rendered(const FetchRequest *request, const char *url, GEr
     g_autoptr(GBytes) html =
         render_page(settings, url, is_private ? settings->fetch_allow_hosts : NULL, error);
     DocumentSource source = {html, "text/html; charset=utf-8", url};
-    return html ? document_read(settings, &source, error) : NULL;
+    g_autoptr(Document) page = html ? document_read(settings, &source, error) : NULL;
+    if (!page || *page->text)
+        return g_steal_pointer(&page);
+    fail(error, "the page stays empty in a browser");
+    return NULL;
 }
 
 static Document *with_note(const Document *shell, const GError *problem)

@@ -70,7 +70,8 @@ export async function documents(t) {
   };
   const rows = [];
   for (const [name, [tool, argumentsFor]] of Object.entries(kinds)) {
-    const variants = { usual: turn(tool, argumentsFor(1)), large: turn(tool, argumentsFor(FACTOR)) };
+    const at = (scale) => turn(tool, argumentsFor(scale));
+    const variants = { usual: at(1), large: at(FACTOR) };
     const { usual, large } = await compare(variants, { rounds: 3, warmUps: 0, memoryRounds: 0 });
     rows.push([`${name}, as a whole turn`, usual.wall, 1000, ' ms']);
     rows.push(['Ten times that', large.wall / usual.wall, FACTOR, 'x']);

@@ -142,7 +142,8 @@ test('a locked, damaged or explosive document is refused with the cause', async 
 
 test('a missing converter is named with its package', async (t) => {
   const { world, read } = await start(t);
-  const hidden = '--tmpfs /usr/lib/python3/dist-packages --tmpfs /etc/alternatives';
+  const folders = ['/usr/lib/python3/dist-packages', '/etc/alternatives', '/usr/local'];
+  const hidden = folders.map((folder) => `--tmpfs ${folder}`).join(' ');
   wrapBubblewrap(world, `for word; do
     [[ $word == --remount-ro ]] && words+=(${hidden})
     words+=("$word")
