@@ -30,13 +30,19 @@ static bool run_tool(const char *const *argv, GError **error)
     return said != NULL;
 }
 
+/* The kernel gives this folder no rights at all. */
+static void unlock_work(const Settings *settings, int64_t id)
+{
+    g_autofree char *locked = stage_path(settings, id, OVERLAY_WORK "/work");
+    chmod(locked, S_IRWXU);
+}
+
 void stage_discard(const Settings *settings, int64_t call_id)
 {
     g_autofree char *folder = stage_path(settings, call_id, "");
     g_autofree char *marker = stage_path(settings, call_id, STAGE_BEGUN);
-    g_autofree char *locked = stage_path(settings, call_id, OVERLAY_WORK "/work");
     unlink(marker); /* What a kill leaves of it is then no stage. */
-    chmod(locked, S_IRWXU);
+    unlock_work(settings, call_id);
     /* A command can leave locked folders, and paths longer than the system takes. */
     if (!file_remove_tree(folder, NULL))
         run_tool((const char *[]){"sh", "-c", "chmod -R u+rwX \"$0\"; rm -rf \"$0\"", folder, NULL},
@@ -198,6 +204,7 @@ bool stage_run(const Settings *settings, int64_t call_id, const SandboxJob *job,
         staged.read_only = shown;
         has_run = run_on(settings, call_id, overlay, staged, result, error);
         fchmod(upper, S_IRWXU);
+        unlock_work(settings, call_id);
         remove_mount_points(settings, upper, overlay, made);
     }
     if (!has_run && overlay != OVERLAY_NONE)

@@ -106,6 +106,8 @@ test('no process outlives its command, or a killed run', async (t) => {
   assert.equal(isRunning(seconds), true);
   run.kill();
   await until(() => !isRunning(seconds), 10_000);
+  await world.chat('/stop');
+  assert.equal(contentOf(world, 'begun'), null);
 });
 
 test('without a working sandbox nothing runs, and the answer says how to get one', async (t) => {
