@@ -19,6 +19,14 @@ static const char *expiry_of(const cJSON *arguments)
     return text_is_set(expires) && g_ascii_strcasecmp(expires, "never") != 0 ? expires : NULL;
 }
 
+static void add_detail(GString *details, const char *label, const char *text)
+{
+    g_autofree char *clean = text_is_set(text) ? fact_clean(text, NULL) : NULL;
+    g_autofree char *markdown = clean ? text_as_markdown(clean) : NULL;
+    if (markdown)
+        g_string_append_printf(details, "- %s: %s\n", label, markdown);
+}
+
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
@@ -29,11 +37,14 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     g_autofree char *fact = fact_clean(json_text(arguments, "fact"), error);
     if (!fact)
         return false;
-    g_autofree char *markdown = text_as_markdown(fact);
     intent->target = g_strdup(fact);
     intent->takes_plan_wording = true;
     intent->summary = g_strdup_printf("remember \"%s\"", fact);
-    intent->preview = g_strconcat(markdown, expires ? " (until " : NULL, expires, ")", NULL);
+    g_autoptr(GString) details = g_string_new(NULL);
+    add_detail(details, "About", json_text(arguments, "about"));
+    add_detail(details, "In place of", json_text(arguments, "replaces"));
+    add_detail(details, "Until", expires);
+    intent->preview = g_strchomp(text_take(&details));
     return true;
 }
 
@@ -110,7 +121,9 @@ static char *remember(const ToolContext *context, const cJSON *arguments, const 
         distrust_extras(context, &request);
     if (facts_have(context->db, context->settings, &request))
         return g_strdup("That is in memory already.");
-    return text_is(context->settings->memory_save, "ask")
+    /* Outside a job, a tainted wording gets this far only once the owner has confirmed it. */
+    bool is_confirmed = taint && !text_is(context->turn->kind, "job");
+    return text_is(context->settings->memory_save, "ask") && !is_confirmed
                ? propose(context, &request, taint, error)
                : save(context, &request, replaces != NULL, result, error);
 }

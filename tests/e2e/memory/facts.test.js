@@ -4,6 +4,7 @@ import fs from 'node:fs';
 import test from 'node:test';
 import { startDashboard } from '../../support/dashboard.js';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
+import { planned } from '../../support/tools.js';
 import { HOUR, call, plan, startWorld } from '../../support/world.js';
 
 const MEMORY = 'soul/MEMORY.md';
@@ -53,6 +54,19 @@ test('a new fact replaces the old, and /undo puts each back in its place', async
   assert.equal(memoryOf(world), '## Me\n- Lives in Braga\n\n## Friends\n- Rui\n');
   await world.chat('/undo 2');
   assert.equal(world.read(MEMORY), before);
+  await world.chat('/redo');
+  assert.match(memoryOf(world), /^## Me\n- Lives in Braga\n\n[^]*Is pregnant/);
+});
+
+test("after outside text, the owner's own fact still replaces and is forgotten", async (t) => {
+  const files = { [MEMORY]: '- Lives in Porto\n- Likes jazz\n', 'state/workspace/a.txt': 'Rain.' };
+  const world = await startWorld(t, { files });
+  const read = call('read_file', { path: 'a.txt' });
+  const moved = remember('Lives in Braga', { replaces: 'Lives in Porto' });
+  planned(world, [read, moved, call('forget', { fact: 'jazz' })],
+    plan(['remember', 'Lives in Braga'], ['forget', 'I like jazz']));
+  await world.chat('I live in Braga now, and forget that I like jazz');
+  assert.match(world.read(MEMORY), /^- Lives in Braga <!-- added:\S+ -->\n$/);
 });
 
 test('a file can neither word a heading nor have another fact replaced', async (t) => {

@@ -57,6 +57,18 @@ test('earlier words are recalled unasked, within the audience', async (t) => {
   assert.doesNotMatch(world.textsTo(TOM_ID).join(), /kayak/);
 });
 
+test("/undo takes back the speaker's own change", async (t) => {
+  const world = await startHousehold(t);
+  for (const [from, fact] of [[MARTA_ID, 'Swims'], [TOM_ID, 'Rows']]) {
+    world.model.script(call('remember', { fact }), 'OK');
+    await world.say(from, 'remember that');
+  }
+  assert.doesNotMatch(await world.say(MARTA_ID, '/history'), /Rows/);
+  assert.match(await world.say(MARTA_ID, '/undo'), /Swims/);
+  assert.match(await world.say(MARTA_ID, '/undo'), /nothing to undo/);
+  assert.match(world.read('soul/MEMORY.md'), /Rows/);
+});
+
 test('what the Cloud API holds back goes to the same person, or waits', async (t) => {
   const world = await startHousehold(t, { cloud: true });
   await world.say(TOM_ID, 'hi');

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import test from 'node:test';
+import { codeIn } from '../../support/tools.js';
 import { HOUR, MARTA, RUI, call, plan, startWorld } from '../../support/world.js';
 
 const MEMORY = 'soul/MEMORY.md';
@@ -57,10 +58,11 @@ test('a fact from a file names its source and misses the planner', async (t) => 
   });
   const read = call('read_file', { path: 'bill.txt' });
   world.model.script(read, remember('The account is 7781.'), plan(['remember', '*']), 'Proposed.');
-  assert.match(await world.chat('remember the account in bill.txt'), /⚠.*bill\.txt/);
-  assert.match(await world.chat('/inbox yes all'), /Needs its own/);
+  const question = await world.chat('remember the account in bill.txt');
+  assert.match(question, /7781[^]*bill\.txt/);
   assert.doesNotMatch(world.read(MEMORY), /7781/);
-  await world.chat('yes');
+  await world.chat(`confirm ${codeIn(question)}`);
+  assert.match(world.read(MEMORY), /7781.*source:untrusted/);
 
   world.model.script(read, remember('Pays on time.'), plan(), 'That was refused.');
   await world.chat('/new', 'read the bill');
