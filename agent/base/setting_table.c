@@ -348,7 +348,7 @@ const Setting setting_table[] = {
      "How long to wait for a further message before answering.", 0, 60000},
     {"MAX_PARALLEL_TURNS", AT(max_parallel_turns), &NUMBER, "3", "Chats answered at once.", 1, 32},
 
-    {"AUTO_APPROVE", AT(auto_approve), &CHOICE, "low",
+    {"AUTO_APPROVE", AT(auto_approve), &CHOICE, "undoable",
      "What runs unasked. undoable: what you asked for and can undo; low: only reading.",
      .choices = "undoable, low, medium", .section = "Safety"},
     {"MEMORY_SAVE", AT(memory_save), &CHOICE, "auto",

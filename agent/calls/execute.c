@@ -16,7 +16,7 @@
 bool execute_may_go_on(const Pipeline *pipeline)
 {
     g_autoptr(Turn) stored = turn_get(pipeline->context.db, pipeline->turn->id);
-    return stored && text_is(stored->state, "running");
+    return stored && stored->state == TURN_RUNNING;
 }
 
 static void note_thing(const Pipeline *pipeline, const char *kind, const char *key, bool is_new)

@@ -68,7 +68,7 @@ void question_ask(const Pipeline *pipeline, const GPtrArray *attempts)
     const ToolContext *context = &pipeline->context;
     const Attempt *first = attempts->pdata[0];
     g_autoptr(Transaction) transaction = db_begin(context->db);
-    if (!turn_move(context->db, pipeline->turn->id, "running", "waiting", clock_now()))
+    if (!turn_move(context->db, pipeline->turn->id, TURN_RUNNING, TURN_WAITING, clock_now()))
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     bool offers_always = true;

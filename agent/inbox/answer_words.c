@@ -45,7 +45,8 @@ static char *simplify(const char *text)
         gunichar character = g_utf8_get_char(at);
         bool is_variant = (character >= 0x1F3FB && character <= 0x1F3FF) || character == 0xFE0F;
         /* Neither "ok?" nor "-1" agrees. */
-        bool is_sign = (character < 0x80 ? g_ascii_ispunct(*at) : g_unichar_ispunct(character)) &&
+        bool is_sign = g_unichar_ispunct(character) &&
+                       g_unichar_type(character) != G_UNICODE_OTHER_SYMBOL &&
                        !g_utf8_strchr("?؟-|", -1, character);
         g_string_append_unichar(kept, is_sign || is_variant ? ' ' : character);
     }

@@ -25,7 +25,7 @@ static void answer_calls(Db *db, const Question *question, const char *choice)
         if (text_is(choice, "always") && call->grant_key)
             always_add(db, question->chat_id, call->grant_key);
     }
-    turn_move(db, question->turn_id, "waiting", "pending", clock_now());
+    turn_move(db, question->turn_id, TURN_WAITING, TURN_PENDING, clock_now());
 }
 
 /* The offer's turn has ended, so a new one runs its calls. It has no request for a model. */
@@ -58,17 +58,17 @@ static void answer_plan(Db *db, const Settings *settings, const Chat *chat,
     g_autoptr(Turn) turn = turn_get(db, question->turn_id);
     if (turn && text_is(choice, "yes")) {
         turn_set_plan(db, turn->id, turn->plan, true);
-        turn_move(db, turn->id, "waiting", "pending", clock_now());
+        turn_move(db, turn->id, TURN_WAITING, TURN_PENDING, clock_now());
         return;
     }
-    ending_close(db, question->turn_id, "done", "the owner turned the plan down");
+    ending_close(db, question->turn_id, TURN_DONE, "the owner turned the plan down");
     reply_say(db, settings, chat, "OK, I dropped the plan.");
 }
 
 bool approval_answer(Db *db, const Settings *settings, const Question *question, const char *choice)
 {
     g_autoptr(Chat) chat = chat_get(db, question->chat_id);
-    if (!chat || !question_close(db, question->id, choice))
+    if (!chat || !question_move(db, question->id, question_state_after(choice)))
         return false;
     outbox_cancel(db, chat->id, question->id);
     if (text_is(question->kind, "call"))
@@ -91,7 +91,7 @@ bool approval_answer(Db *db, const Settings *settings, const Question *question,
 const char *approval_confirm(Db *db, const Settings *settings, const Question *question,
                              const char *code)
 {
-    if (!question || !question->code || question->answer)
+    if (!question || !question->code || question->answer != QUESTION_OPEN)
         return "That code is not for an open question, so I did nothing.";
     if (text_is(code, question->code)) {
         approval_answer(db, settings, question, "yes");
@@ -111,9 +111,9 @@ static bool holds_a_turn(const Question *question)
 void approval_dismiss(Db *db, const Question *question, const char *why)
 {
     if (!holds_a_turn(question))
-        question_close(db, question->id, "later");
+        question_move(db, question->id, QUESTION_LATER);
     else
-        ending_close(db, question->turn_id, "done", why);
+        ending_close(db, question->turn_id, TURN_DONE, why);
 }
 
 void approval_withdraw_incomplete(Db *db, int64_t chat_id)

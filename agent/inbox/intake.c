@@ -26,8 +26,8 @@ static bool is_busy(const Intake *intake)
     g_autoptr(GPtrArray) turns = turns_open(intake->db, intake->chat->id);
     for (guint i = 0; i < turns->len; i++) {
         const Turn *turn = turns->pdata[i];
-        if (text_is(turn->state, "running") ||
-            (text_is(turn->state, "pending") && turn->due_at <= clock_now()))
+        if (turn->state == TURN_RUNNING ||
+            (turn->state == TURN_PENDING && turn->due_at <= clock_now()))
             return true;
     }
     int64_t oldest = 0, newest = 0;

@@ -9,6 +9,7 @@
 #include "store/recording.h"
 #include "store/variables.h"
 #include "store/zone.h"
+#include "tools/toolbox.h"
 
 #define UNDELIVERED_SHOWN_MS (7 * DAY_MS)
 #define TIME_FORMAT "%a %d %b %H:%M"
@@ -38,19 +39,23 @@ static void add_channels(cJSON *status, Db *db, const Settings *settings)
     }
 }
 
+static void add_budget(cJSON *list, const Settings *settings, const char *name, int64_t used)
+{
+    cJSON *entry = json_append_object(list);
+    json_add_text(entry, "name", name);
+    cJSON_AddNumberToObject(entry, "used", (double)used);
+    cJSON_AddNumberToObject(entry, "limit", settings_budget(settings, name));
+}
+
 static void add_budgets(cJSON *status, Db *db, const Settings *settings, int64_t today)
 {
-    static const char *const names[] = {"model", "run_shell", "web_fetch", "write_file",
-                                        "send_message"};
     cJSON *list = cJSON_AddArrayToObject(status, "budgets");
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        int64_t used = i == 0 ? recording_usage_since(db, 0, today).calls
-                              : calls_count_since(db, names[i], 0, today);
-        cJSON *entry = json_append_object(list);
-        json_add_text(entry, "name", names[i]);
-        cJSON_AddNumberToObject(entry, "used", (double)used);
-        cJSON_AddNumberToObject(entry, "limit", settings_budget(settings, names[i]));
-    }
+    add_budget(list, settings, "model", recording_usage_since(db, 0, today).calls);
+    for (const Tool *const *tool = built_in_tools; *tool; tool++)
+        if (settings_budget(settings, (*tool)->name) >= 0 &&
+            (!(*tool)->is_offered || (*tool)->is_offered(settings, db, false)))
+            add_budget(list, settings, (*tool)->name,
+                       calls_count_since(db, (*tool)->name, 0, today));
 }
 
 cJSON *report_status(Db *db, const Settings *settings)

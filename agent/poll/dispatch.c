@@ -85,7 +85,8 @@ static Turn *begin(Run *run, const Chat *chat, const Turn *pending)
     /* The turn records each request and call durably before it makes it. */
     g_autoptr(Transaction) transaction = db_begin_lazy(run->db);
     int64_t id = pending ? pending->id : add_turn(run, chat);
-    if (!turn_move(run->db, id, "pending", "running", run->now) || !db_commit(transaction, NULL))
+    if (!turn_move(run->db, id, TURN_PENDING, TURN_RUNNING, run->now) ||
+        !db_commit(transaction, NULL))
         return NULL;
     if (pending && !text_is(pending->kind, "job"))
         log_info("%s: %s", chat_label(chat), pending->problem ? "trying again" : "going on");
@@ -113,9 +114,9 @@ Turn *dispatch_next(Run *run, const Chat *chat)
     bool has_asked = false;
     for (guint i = 0; i < turns->len; i++) {
         const Turn *turn = turns->pdata[i];
-        if (text_is(turn->state, "running"))
+        if (turn->state == TURN_RUNNING)
             return NULL;
-        has_asked |= text_is(turn->state, "waiting");
+        has_asked |= turn->state == TURN_WAITING;
     }
     for (guint i = 0; i < turns->len; i++) {
         const Turn *turn = turns->pdata[i];

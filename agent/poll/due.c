@@ -36,8 +36,8 @@ static void send_reminder(Db *db, const Settings *settings, const Chat *chat,
 static bool is_unfinished(Db *db, const Reminder *job)
 {
     g_autoptr(Turn) last = turn_get(db, job->job_turn);
-    return last && (text_is(last->state, "pending") || text_is(last->state, "running") ||
-                    text_is(last->state, "waiting"));
+    return last && (last->state == TURN_PENDING || last->state == TURN_RUNNING ||
+                    last->state == TURN_WAITING);
 }
 
 static void start_job(Db *db, const Settings *settings, const Chat *chat, Reminder *job,
@@ -48,9 +48,9 @@ static void start_job(Db *db, const Settings *settings, const Chat *chat, Remind
         is_unfinished(db, job))
         return;
     g_autoptr(Turn) last = job->watch_url ? turn_get(db, job->job_turn) : NULL;
-    job->is_page_down |= last && text_is(last->state, "failed") && !last->input;
-    job->is_failing = last && text_is(last->state, "failed") && last->input;
-    if (last && last->input && !text_is(last->state, "done"))
+    job->is_page_down |= last && last->state == TURN_FAILED && !last->input;
+    job->is_failing = last && last->state == TURN_FAILED && last->input;
+    if (last && last->input && last->state != TURN_DONE)
         job_rewind_watch(db, job->id);
     job->job_turn = turn_add(db, &(Turn){.chat_id = chat->id,
                                          .kind = "job",

@@ -68,7 +68,7 @@ static void recover(const Run *run, const char *channel)
         intake_recover(run->db, run->settings, chat);
         g_autoptr(GPtrArray) turns = turns_open(run->db, chat->id);
         for (guint j = 0; j < turns->len; j++)
-            turn_move(run->db, ((Turn *)turns->pdata[j])->id, "running", "pending", run->now);
+            turn_move(run->db, ((Turn *)turns->pdata[j])->id, TURN_RUNNING, TURN_PENDING, run->now);
     }
 }
 

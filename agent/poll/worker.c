@@ -145,9 +145,9 @@ bool worker_tend(Worker *worker)
         return !has_ended;
     }
     g_autoptr(Turn) turn = turn_get(run->db, worker->turn_id);
-    if (!turn || text_is(turn->state, "stopped"))
+    if (!turn || turn->state == TURN_STOPPED)
         return false;
-    bool is_running = text_is(turn->state, "running");
+    bool is_running = turn->state == TURN_RUNNING;
     if (is_running && !has_ended)
         tell_progress(worker);
     else if (!has_ended && holds_up_chat(worker))
@@ -157,8 +157,8 @@ bool worker_tend(Worker *worker)
             g_strdup_printf("the turn ended with status %d", worker->process->status);
         record_crash(run, turn->id, how);
     } else if (has_ended)
-        run->errors += text_is(turn->state, "failed") ||
-                       (text_is(turn->state, "pending") && turn->due_at > run->now);
+        run->errors +=
+            turn->state == TURN_FAILED || (turn->state == TURN_PENDING && turn->due_at > run->now);
     else if (is_running && worker->shows_typing && run_is_due(run, worker->typing_at)) {
         show_typing(worker, true);
         worker->typing_at = run->now + TYPING_INTERVAL_MS;

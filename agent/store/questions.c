@@ -3,11 +3,15 @@
 #include "base/text.h"
 #include "store/sql.h"
 
+/* An open question has NULL, which reads as the last of these. */
+static const char *const answers[] = {"yes", "no", "always", "later", "open", NULL};
+
 SQL_RECORD(Question, question, FIELD(Question, id), FIELD(Question, chat_id),
            FIELD(Question, turn_id), FIELD(Question, kind), FIELD(Question, subject_id),
            FIELD(Question, token), FIELD(Question, text), FIELD(Question, choices),
            FIELD(Question, asked_at), FIELD(Question, delivered_at), FIELD(Question, expires_at),
-           FIELD(Question, answer), FIELD(Question, code), FIELD(Question, wrong_codes));
+           ENUM_FIELD(Question, answer, answers), FIELD(Question, code),
+           FIELD(Question, wrong_codes));
 
 int64_t question_add(Db *db, const Question *question)
 {
@@ -87,9 +91,17 @@ void questions_hide_codes(Db *db, int64_t chat_id, int64_t message_id)
     }
 }
 
-bool question_close(Db *db, int64_t id, const char *answer)
+QuestionState question_state_after(const char *choice)
+{
+    for (QuestionState state = 0; state < QUESTION_OPEN; state++)
+        if (text_is(answers[state], choice))
+            return state;
+    return QUESTION_NO;
+}
+
+bool question_move(Db *db, int64_t id, QuestionState answer)
 {
     /* The text may hold a secret, and the call's record says what was asked. */
     return sql_run(db, "UPDATE questions SET answer = ?, text = '' WHERE id = ? AND answer IS NULL",
-                   SQL(TEXT(answer), INT(id)));
+                   SQL(TEXT(answers[answer]), INT(id)));
 }

@@ -7,6 +7,14 @@
 #define QUESTION_LIFETIME_MS DAY_MS
 #define QUESTION_CODE_DIGITS 4
 
+typedef enum {
+    QUESTION_YES,
+    QUESTION_NO,
+    QUESTION_ALWAYS,
+    QUESTION_LATER, /* Also one that made way, unanswered. */
+    QUESTION_OPEN,
+} QuestionState;
+
 typedef struct {
     int64_t id, chat_id, turn_id;
     char *kind;         /* "call" (all that its turn has asked), "offer", "plan" or "memory". */
@@ -17,7 +25,7 @@ typedef struct {
     int64_t asked_at;
     int64_t delivered_at; /* By the service's clock, like the answers; 0 until then. */
     int64_t expires_at;   /* By ours. */
-    char *answer;
+    QuestionState answer;
     char *code; /* What the owner must type in place of a yes; may be NULL. */
     int64_t wrong_codes;
 } Question;
@@ -41,5 +49,7 @@ bool question_is_buried(Db *db, const Question *question);
 int64_t question_count_wrong_code(Db *db, int64_t id);
 /* Blanks the chat's latest codes in a message and in what it quotes, so that no model sees one. */
 void questions_hide_codes(Db *db, int64_t chat_id, int64_t message_id);
-/* False when it was closed already. */
-bool question_close(Db *db, int64_t id, const char *answer);
+/* The state in which a choice such as "yes" leaves a question. */
+QuestionState question_state_after(const char *choice);
+/* Closes an open question. False when it was closed already. */
+bool question_move(Db *db, int64_t id, QuestionState answer);

@@ -33,14 +33,20 @@ ALTER TABLE new_questions RENAME TO questions;
 CREATE UNIQUE INDEX questions_open ON questions (chat_id) WHERE answer IS NULL;
 CREATE INDEX questions_with_code ON questions (chat_id, id) WHERE code IS NOT NULL;
 
--- Format 1 promised that its grants end with the conversation. These last until revoked.
-DROP TABLE grants;
+-- These last until revoked, but for format 1's, which were given for one conversation.
 CREATE TABLE always (
     id INTEGER PRIMARY KEY,
     chat_id INTEGER NOT NULL REFERENCES chats,
     key TEXT NOT NULL,
+    is_lasting INTEGER NOT NULL DEFAULT 1,
     UNIQUE (chat_id, key)
 ) STRICT;
+INSERT INTO always SELECT NULL, chat_id, key, 0 FROM grants;
+DROP TABLE grants;
+CREATE TRIGGER end_old_grants AFTER UPDATE OF history_from ON chats
+BEGIN
+    DELETE FROM always WHERE chat_id = new.id AND NOT is_lasting;
+END;
 
 CREATE TABLE confirmed_addresses (address TEXT PRIMARY KEY) STRICT, WITHOUT ROWID;
 

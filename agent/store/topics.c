@@ -25,7 +25,7 @@ char *topic_at_work(Db *db, int64_t chat_id)
 {
     g_autoptr(GPtrArray) turns = turns_open(db, chat_id);
     for (guint i = 0; i < turns->len; i++)
-        if (text_is(((const Turn *)turns->pdata[i])->state, "running"))
+        if (((const Turn *)turns->pdata[i])->state == TURN_RUNNING)
             return topic_in_hand(db, chat_id, ((const Turn *)turns->pdata[i])->id);
     return topic_in_hand(db, chat_id, 0);
 }

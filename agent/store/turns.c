@@ -2,11 +2,14 @@
 
 #include "store/sql.h"
 
-SQL_RECORD(Turn, turn, FIELD(Turn, id), FIELD(Turn, chat_id), FIELD(Turn, kind), FIELD(Turn, state),
-           FIELD(Turn, request), FIELD(Turn, input), FIELD(Turn, taint), FIELD(Turn, plan),
-           FIELD(Turn, is_plan_approved), FIELD(Turn, failures), FIELD(Turn, waits),
-           FIELD(Turn, due_at), FIELD(Turn, is_due_fixed), FIELD(Turn, problem),
-           FIELD(Turn, created_at));
+static const char *const state_names[] = {"pending", "running", "waiting", "done",
+                                          "failed",  "stopped", NULL};
+
+SQL_RECORD(Turn, turn, FIELD(Turn, id), FIELD(Turn, chat_id), FIELD(Turn, kind),
+           ENUM_FIELD(Turn, state, state_names), FIELD(Turn, request), FIELD(Turn, input),
+           FIELD(Turn, taint), FIELD(Turn, plan), FIELD(Turn, is_plan_approved),
+           FIELD(Turn, failures), FIELD(Turn, waits), FIELD(Turn, due_at),
+           FIELD(Turn, is_due_fixed), FIELD(Turn, problem), FIELD(Turn, created_at));
 
 #define UNFINISHED "state IN ('pending', 'running', 'waiting')"
 
@@ -50,13 +53,13 @@ int64_t turns_spoken_since(Db *db, int64_t chat_id, int64_t since)
                    SQL(INT(chat_id), INT(since)));
 }
 
-bool turn_move(Db *db, int64_t id, const char *from, const char *to, int64_t now)
+bool turn_move(Db *db, int64_t id, TurnState from, TurnState to, int64_t now)
 {
     return sql_run(db,
                    "UPDATE turns SET state = ?3, "
                    "ended_at = iif(?3 IN ('done', 'failed', 'stopped'), ?4, NULL) "
                    "WHERE id = ?1 AND state = ifnull(?2, state) AND " UNFINISHED,
-                   SQL(INT(id), TEXT(from), TEXT(to), INT(now)));
+                   SQL(INT(id), TEXT(state_names[from]), TEXT(state_names[to]), INT(now)));
 }
 
 void turn_save_retry(Db *db, const Turn *turn)

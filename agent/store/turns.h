@@ -1,12 +1,22 @@
-/* Turns: pending -> running -> done, failed or stopped; "waiting" while a question is open. */
+/* Turns, each the work on one request. */
 #pragma once
 
 #include "store/db.h"
 
+typedef enum {
+    TURN_PENDING,
+    TURN_RUNNING,
+    TURN_WAITING, /* For the answer to its question. */
+    TURN_DONE,
+    TURN_FAILED,
+    TURN_STOPPED,
+    TURN_UNFINISHED, /* For turn_move(): any of the first three. */
+} TurnState;
+
 typedef struct {
     int64_t id, chat_id;
     char *kind; /* "chat", "plan" or "job". */
-    char *state;
+    TurnState state;
     char *request; /* A job's prompt, or the task after /plan. */
     char *input;   /* Untrusted text that a job starts with, such as a page's change. */
     char *taint;   /* The first source of untrusted text in its prompt. */
@@ -32,9 +42,9 @@ int64_t turns_nth_latest_start(Db *db, int64_t chat_id, int64_t count, int64_t s
 /* How many of the chat's turns since then replied, or were for a message that addressed us. */
 int64_t turns_spoken_since(Db *db, int64_t chat_id, int64_t since);
 
-/* Changes the state only if it is still `from` (any unfinished one for NULL), so that a stopped
+/* Changes the state only if it is still `from`, so that a stopped
  * turn cannot come back. Returns whether it did. */
-bool turn_move(Db *db, int64_t id, const char *from, const char *to, int64_t now);
+bool turn_move(Db *db, int64_t id, TurnState from, TurnState to, int64_t now);
 /* Stores failures, waits, due_at, is_due_fixed and problem. */
 void turn_save_retry(Db *db, const Turn *turn);
 /* A new message is a reason to try the chat's waiting turns again. */

@@ -48,7 +48,7 @@ static bool take_new_messages(Pipeline *pipeline)
         return false;
     g_autoptr(Transaction) transaction = db_begin(db);
     g_autoptr(Turn) stored = turn_get(db, turn->id);
-    guint count = stored && text_is(stored->state, "running")
+    guint count = stored && stored->state == TURN_RUNNING
                       ? batch_fill(db, context->settings, turn->chat_id, turn->id)
                       : 0;
     if (count == 0)

@@ -37,18 +37,18 @@ static void close_calls(Db *db, const Turn *turn, const char *fate)
                         clock_now());
 }
 
-bool ending_close(Db *db, int64_t turn_id, const char *state, const char *fate)
+bool ending_close(Db *db, int64_t turn_id, TurnState state, const char *fate)
 {
     g_autoptr(Turn) turn = turn_get(db, turn_id);
-    if (!turn || !turn_move(db, turn_id, NULL, state, clock_now()))
+    if (!turn || !turn_move(db, turn_id, TURN_UNFINISHED, state, clock_now()))
         return false;
     g_autoptr(Question) question = question_open_in(db, turn->chat_id);
     if (question && question->turn_id == turn_id) {
-        question_close(db, question->id, "no");
+        question_move(db, question->id, QUESTION_NO);
         outbox_cancel(db, turn->chat_id, question->id);
     }
     /* A message that breaks the model would break every later turn from the history. */
-    messages_finish_turn(db, turn_id, fate, !text_is(state, "failed"));
+    messages_finish_turn(db, turn_id, fate, state != TURN_FAILED);
     close_calls(db, turn, fate);
     return true;
 }
@@ -58,7 +58,7 @@ static bool stop_chat(Db *db, int64_t chat_id, int64_t before_message_id, const 
     bool was_busy = messages_drop_waiting(db, chat_id, before_message_id, fate, false) > 0;
     g_autoptr(GPtrArray) turns = turns_open(db, chat_id);
     for (guint i = 0; i < turns->len; i++)
-        was_busy |= ending_close(db, ((Turn *)turns->pdata[i])->id, "stopped", fate);
+        was_busy |= ending_close(db, ((Turn *)turns->pdata[i])->id, TURN_STOPPED, fate);
     return outbox_cancel(db, chat_id, 0) || was_busy;
 }
 
@@ -70,7 +70,7 @@ bool ending_stop(Db *db, const Chat *chat, int64_t before_message_id, const char
     g_autoptr(GPtrArray) turns = turns_open(db, 0);
     bool was_busy = false;
     for (guint i = 0; i < turns->len; i++)
-        was_busy |= ending_close(db, ((Turn *)turns->pdata[i])->id, "stopped", fate);
+        was_busy |= ending_close(db, ((Turn *)turns->pdata[i])->id, TURN_STOPPED, fate);
     return was_busy;
 }
 
@@ -130,7 +130,7 @@ static void announce_outage(Db *db, const Settings *settings, const Chat *chat, 
 static void give_up(Db *db, const Settings *settings, const Chat *chat, const Turn *turn)
 {
     g_autofree char *fate = g_strconcat("given up: ", turn->problem, NULL);
-    ending_close(db, turn->id, "failed", fate);
+    ending_close(db, turn->id, TURN_FAILED, fate);
     /* A watch tries the same change at each look. */
     g_autoptr(Reminder) watch = turn->input ? job_of_turn(db, turn->id) : NULL;
     if (watch && watch->is_failing)
@@ -152,7 +152,7 @@ bool ending_retry(Db *db, const Settings *settings, int64_t turn_id, const Engin
     g_autoptr(Transaction) transaction = db_begin(db);
     g_autoptr(Turn) turn = turn_get(db, turn_id);
     g_autoptr(Chat) chat = turn ? chat_get(db, turn->chat_id) : NULL;
-    if (!chat || !turn_move(db, turn_id, "running", "pending", now))
+    if (!chat || !turn_move(db, turn_id, TURN_RUNNING, TURN_PENDING, now))
         return db_check(db, error);
 
     bool is_outage = failure->outcome == ENGINE_UNAVAILABLE;

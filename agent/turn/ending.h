@@ -7,7 +7,7 @@
 
 /* Ends an unfinished turn as "done", "failed" or "stopped", with its question and unrun calls.
  * The history keeps a note of its calls. Returns whether it was unfinished. */
-bool ending_close(Db *db, int64_t turn_id, const char *state, const char *fate);
+bool ending_close(Db *db, int64_t turn_id, TurnState state, const char *fate);
 
 /* Stops the turns and waiting messages of a chat, or of every chat for NULL, and drops unsent
  * replies. Messages from before_message_id on are kept. Returns whether anything was going on.

@@ -18,7 +18,7 @@ bool progress_tell(Db *db, const Settings *settings, int64_t turn_id)
     g_autoptr(Transaction) transaction = db_begin(db);
     g_autoptr(Turn) turn = turn_get(db, turn_id);
     g_autoptr(Chat) chat = turn ? chat_get(db, turn->chat_id) : NULL;
-    if (!chat || !text_is(turn->state, "running") || text_is(chat->channel, TERMINAL_CHANNEL) ||
+    if (!chat || turn->state != TURN_RUNNING || text_is(chat->channel, TERMINAL_CHANNEL) ||
         !batch_expects_reply(db, turn))
         return false;
     g_autofree char *summary = text_one_line(latest->summary, MAX_SUMMARY_BYTES);

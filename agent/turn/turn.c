@@ -65,7 +65,7 @@ static bool finish(Work *work, const char *reply, GError **error)
     OwnMessage message = {whole, turn->taint, turn->id, true, text_is(turn->kind, "job")};
 
     g_autoptr(Transaction) transaction = db_begin(db);
-    if (!turn_move(db, turn->id, "running", "done", clock_now()))
+    if (!turn_move(db, turn->id, TURN_RUNNING, TURN_DONE, clock_now()))
         return db_check(db, error);
     messages_finish_turn(db, turn->id, *whole ? "answered" : "the model chose silence", true);
     if (work->live.text && live_output_end(&work->live, reply)) {
@@ -101,7 +101,7 @@ static bool propose_plan(Work *work, const char *steps, GError **error)
     g_autofree char *text =
         g_strconcat("Here is my plan:\n\n", list, "\nA yes covers its medium steps.", NULL);
     g_autoptr(Transaction) transaction = db_begin(context->db);
-    if (!turn_move(context->db, id, "running", "waiting", clock_now()))
+    if (!turn_move(context->db, id, TURN_RUNNING, TURN_WAITING, clock_now()))
         return db_check(context->db, error);
     turn_set_plan(context->db, id, steps, false);
     reply_ask(context->db, context->settings, context->chat,
@@ -168,7 +168,7 @@ bool turn_run(const Settings *settings, Db *db, int64_t turn_id, bool is_live, G
 {
     g_autoptr(Turn) turn = turn_get(db, turn_id);
     g_autoptr(Chat) chat = turn ? chat_get(db, turn->chat_id) : NULL;
-    if (!chat || !text_is(turn->state, "running"))
+    if (!chat || turn->state != TURN_RUNNING)
         return db_check(db, error);
 
     bool is_guest = !chat_is_owners(chat, settings);

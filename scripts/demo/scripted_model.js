@@ -4,7 +4,7 @@ import { call, plan } from '../../tests/support/world.js';
 
 export const SUGGESTIONS = [
   'hello',
-  'add oat milk to my shopping list     (it asks first: answer yes)',
+  'add oat milk to my shopping list',
   'show my shopping list',
   '/undo',
   'remind me in 1 minute to stretch',

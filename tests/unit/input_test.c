@@ -29,8 +29,17 @@ static const AnswerCase answers[] = {
     {"question", "ok?", "yes no", NULL},
     {"condition", "yes but in b.md", "yes no", NULL},
     {"both", "yes no", "yes no", NULL},
-    {"word-made-of-answers", "yok", "yes no", NULL},
+    {"word-made-of-answers", "yesok", "yes no", NULL},
     {"negative-number", "-1", "yes no", NULL},
+    {"other-emoji", "😀", "yes no", NULL},
+    {"only-dots", "...", "yes no", NULL},
+    {"hindi", "हाँ", "yes no", "yes"},
+    {"hindi-no", "नहीं।", "yes no", "no"},
+    {"arabic", "نعم", "yes no", "yes"},
+    {"russian", "Да, давай", "yes no", "yes"},
+    {"indonesian", "tidak, terima kasih", "yes no", "no"},
+    {"turkish", "Hayır", "yes no", "no"},
+    {"no-number-for-a-code", "1", "no", NULL},
     {"empty", "", "yes no", NULL},
 };
 

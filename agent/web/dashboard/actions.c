@@ -31,7 +31,8 @@ static bool answer(const ApiCall *call, GError **error)
     g_autofree char *code = question->code ? answer_code(choice) : NULL;
     if (!code && !settings_lists(choices, choice))
         return api_fail(error, 400, "That is not one of the question's choices.");
-    if (!question->answer && question->expires_at && question->expires_at <= clock_now()) {
+    if (question->answer == QUESTION_OPEN && question->expires_at &&
+        question->expires_at <= clock_now()) {
         approval_expire(call->db, call->settings, question);
         return api_say(call, g_strdup("That question had expired, so nothing was done."));
     }

@@ -6,7 +6,8 @@ import { HOUR, MARTA, MINUTE, RUI, call, plan, startWorld, until } from '../../s
 const NOTE = 'state/workspace/note.md';
 const append = (content, path = 'note.md') => call('write_file', { path, content, append: true });
 /** Under the stricter setting a write is the simplest call that asks. */
-const startAsking = (t, options) => startWorld(t, { ...options, settings: { AUTO_APPROVE: 'low' } });
+const startAsking = (t, options) =>
+  startWorld(t, { ...options, settings: { AUTO_APPROVE: 'low' } });
 /** A command that lasts, and that no other test runs. */
 const sleepOf = (world) => `sleep 600.${new URL(world.model.url).port}`;
 const isSleeping = (world) => spawnSync('pgrep', ['-xf', sleepOf(world)]).status === 0;

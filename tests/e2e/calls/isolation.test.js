@@ -169,9 +169,11 @@ async function checkCodes(t, engine) {
   };
   put(world, { 'a.txt': 'a' });
   const change = (content) => call(...write('a.txt', content));
-  const asked = await say('edit it', [call(...read('a.txt')), change('b')], plan(['write_file', '*']));
+  const asked = await say('edit it', [call(...read('a.txt')), change('b')],
+    plan(['write_file', '*']));
   const codes = [codeIn(asked.text)];
-  const offered = await say(`confirm ${codes[0]}`, [call(...write('c.txt', 'c')), call('remember', { fact: 'x y' })]);
+  const offered = await say(`confirm ${codes[0]}`,
+    [call(...write('c.txt', 'c')), call('remember', { fact: 'x y' })]);
   codes.push(codeIn(offered.text));
   const looks = [call(...search({ query: 'confirm' })), call(...search({})), call('recall_notes')];
   await say(`why would I confirm ${codes[1]} here?`, [...looks, change('d')], plan(), {

@@ -134,7 +134,8 @@ test("the planner's guess at a name allows another, but the owner's own does not
 test("a job keeps its taint, unless it has the planner's wording", async (t) => {
   const world = await afterReading(t);
   for (const prompt of ['Look at the fruit', 'Read a.txt']) {
-    script(world, [call('schedule_job', { prompt, at: '09:00' })], plan(['schedule_job', 'Read a.txt']));
+    script(world, [call('schedule_job', { prompt, at: '09:00' })],
+      plan(['schedule_job', 'Read a.txt']));
     assert.match(await world.chat('do that again at nine', 'yes'), /May I schedule a job/);
   }
   assert.deepEqual(world.sql('SELECT taint FROM reminders ORDER BY id'), [

@@ -59,6 +59,7 @@ for (const { name, marta, rui, groupSetting, serviceOf } of CHANNELS) {
 
     test('a question shows the change, and a typed yes runs it', async (t) => {
       const { world, model, say } = await start(t);
+      world.set({ AUTO_APPROVE: 'low' });
       model.script(WRITE, 'Saved.');
       assert.match((await say('note milk')).text, /\+ milk/);
       assert.equal(world.read('state/workspace/list.md'), null);
@@ -70,6 +71,7 @@ for (const { name, marta, rui, groupSetting, serviceOf } of CHANNELS) {
     if (name !== 'cloud') {
       test('a yes to a question whose send was cut off is asked for again', async (t) => {
         const { world, model, service } = await start(t);
+        world.set({ AUTO_APPROVE: 'low' });
         const yes = () => service.receive({ from: marta, text: 'yes' });
         model.script(WRITE, 'Saved.');
         service.receive({ from: marta, text: 'note milk' });
@@ -91,6 +93,7 @@ for (const { name, marta, rui, groupSetting, serviceOf } of CHANNELS) {
 
     test('a long question is shown whole, and one tap answers it', async (t) => {
       const { world, model, service, replyTo, say } = await start(t);
+      world.set({ AUTO_APPROVE: 'low' });
       const content = Array.from({ length: 150 }, (_, i) => `item ${i}\n`).join('');
       model.script(call('write_file', { path: 'list.md', content }), 'Saved.');
       assert.match((await say('note it all')).text, /\+ item 0\n[^]*\+ item 149/);

@@ -168,6 +168,7 @@ test('a send that fails later is told to the owner', async (t) => {
 
 test('a question whose first part fails later cannot be approved from its end', async (t) => {
   const { world, cloud, model, say, serve } = await start(t);
+  world.set({ AUTO_APPROVE: 'low' });
   await serve();
   model.script(call('write_file', { path: 'a.txt', content: 'a long line\n'.repeat(400) }));
   cloud.failLater(131026);

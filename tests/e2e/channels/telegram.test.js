@@ -103,12 +103,13 @@ test('a saved file that has gone is downloaded again', async (t) => {
 
 test('a press works in a later run, and takes the buttons away', async (t) => {
   const { world, telegram, model, say, calls } = await start(t);
+  world.set({ AUTO_APPROVE: 'low' });
   model.script(call('write_file', { path: 'a.md', content: '<b>&amp;\n' }), 'Saved.');
   say('write it');
   await world.poll();
   const [question] = telegram.sent;
   assert.deepEqual(question.buttons, ['yes', 'no', 'always']);
-  assert.match(question.text, /\+<b>&amp;/);
+  assert.match(question.text, /\+ <b>&amp;/);
   telegram.press(question, 'yes');
   await world.poll();
   assert.equal(world.read('state/workspace/a.md'), '<b>&amp;\n');
@@ -120,6 +121,7 @@ test('a press counts although its question was then sent a second time', async (
   let aheadMs = 0;
   const now = () => Date.now() + aheadMs;
   const { world, telegram, model, say } = await start(t, { telegram: { now } });
+  world.set({ AUTO_APPROVE: 'low' });
   model.script(call('write_file', { path: 'a.md', content: 'milk' }), 'Saved.');
   telegram.dropAcks(1);
   say('write it');

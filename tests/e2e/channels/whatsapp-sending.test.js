@@ -170,6 +170,7 @@ test('files', async (t) => {
 
 test('a question that first failed to go out counts from when it did', async (t) => {
   const { world, wa, model } = await startLinked(t);
+  world.set({ AUTO_APPROVE: 'low' });
   model.script(call('write_file', { path: 'a.md', content: 'milk' }), 'Saved.');
   wa.failSends(1);
   wa.receive({ from: MARTA, text: 'note milk' });
@@ -201,6 +202,7 @@ test("with a clock behind WhatsApp's, a yes counts", async (t) => {
   const { world, wa, model } = await startLinked(t, {
     whatsapp: { now: () => Date.now() + 2 * HOUR },
   });
+  world.set({ AUTO_APPROVE: 'low' });
   model.script(call('write_file', { path: 'a.md', content: 'milk' }), 'Saved.');
   for (const text of ['note milk', 'yes']) {
     wa.receive({ from: MARTA, text });

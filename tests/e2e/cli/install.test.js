@@ -134,7 +134,7 @@ test('a Node that is too old is named, and nothing is fetched in its place', asy
 
 test("the demo's suggestions work, and it leaves nothing behind", async (t) => {
   const world = await startWorld(t);
-  const said = ['hello', 'add oat milk to my shopping list', 'yes', 'show my shopping list',
+  const said = ['hello', 'add oat milk to my shopping list', 'show my shopping list',
     '/undo', 'remind me in 5 minutes to stretch'];
   const screen = await world.output([`${ROOT}scripts/demo/main.js`], {
     binary: process.execPath,
@@ -148,7 +148,7 @@ test("the demo's suggestions work, and it leaves nothing behind", async (t) => {
   });
   const [opening, ...replies] = screen.split(/^you {3}› .*$/m);
   assert.match(opening, /a scripted one answers/);
-  [/Hello!/, /May I append to shopping/, /It is on the list/, /oat milk/, /Removed: shopping/,
+  [/Hello!/, /It is on the list[^]*✎ shopping/, /oat milk/, /Removed: shopping/,
     /Reminder #1 is set/].forEach((reply, index) => assert.match(replies[index], reply));
   assert.deepEqual(fs.readdirSync(world.userHome), []);
 });

@@ -116,6 +116,7 @@ test('a send is not given up within its first hour, however many tries it has ha
 
 test('a question whose first part is refused cannot be approved from its end', async (t) => {
   const world = await startPhones(t);
+  world.set({ AUTO_APPROVE: 'low' });
   world.model.script(call('write_file', { path: 'a.txt', content: 'a long line\n'.repeat(400) }));
   world.telegram.refuseSends(1);
   world.telegram.receive({ from: MARTA, text: 'write it' });

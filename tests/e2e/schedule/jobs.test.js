@@ -98,7 +98,7 @@ test('a file cannot add a permission to a job that the owner asked for', async (
     plan(['schedule_job', 'Report.']),
     'No.',
   );
-  assert.match(await world.chat('read a.txt, then report at 7'), /I did not schedule a job/);
+  assert.match(await world.chat('read a.txt, then report at 7'), /did not call for log\.md[^]*Reply confirm/);
 });
 
 test('a job does not pile up while the model is down', async (t) => {
@@ -230,8 +230,8 @@ test('after reading a file, a job needs each of its permissions in the plan', as
       job({ allow: ['write_file log.md'] }), plan(['schedule_job', 'Report.'], ...steps));
     return world.chat('/new', 'read my list, and report at seven');
   };
-  assert.match(await attempt(['write_file', 'other.md']), /I did not schedule a job/);
-  assert.match(await attempt(['write_file', 'log.md']), /May I schedule[^]*write_file: log\.md/);
+  assert.match(await attempt(['write_file', 'other.md']), /did not call for log\.md[^]*Reply confirm/);
+  assert.match(await attempt(['write_file', 'log.md']), /May I schedule[^]*write_file: log\.md[^]*Reply yes/);
 });
 
 test('a watch that keeps failing says so once, and again only after it has worked', async (t) => {

@@ -23,6 +23,7 @@ async function serve(t, world, type, body) {
 
 test('the same tests run again after a fix, with a new yes, and only then', async (t) => {
   const world = await startWorld(t);
+  world.set({ AUTO_APPROVE: 'low' });
   put(world, { 'check.sh': 'echo . >> runs; cat verdict', verdict: 'FAILS' });
   const check = run('sh check.sh');
   const steps = plan(['run_shell', 'sh check.sh'], ['write_file', 'verdict']);
@@ -32,13 +33,14 @@ test('the same tests run again after a fix, with a new yes, and only then', asyn
   assert.match(said, /write verdict[^]*May I run sh check\.sh[^]*has already run for this request/);
   assert.equal(contentOf(world, 'runs'), '.\n');
 
-  assert.equal(await world.chat('yes'), 'Fixed.');
+  assert.match(await world.chat('yes'), /^Fixed\./);
   assert.match(lastRequest(world).results[0].text, /^Not repeated[^]*PASSES/);
   assert.equal(contentOf(world, 'runs'), '.\n.\n');
 });
 
 test('a secret that was read stays whole across a question, then leaves the store', async (t) => {
   const world = await startWorld(t);
+  world.set({ AUTO_APPROVE: 'low' });
   put(world, { 'app.conf': 'port=80\npassword=hunter22\n' });
   const backup = run('cp app.conf app.bak');
   world.model.script(call('read_file', { path: 'app.conf' }), backup, plan(['run_shell', '*']));
@@ -52,6 +54,7 @@ test('a secret that was read stays whole across a question, then leaves the stor
 
 test('in the default window, a file that was read outlasts two questions', async (t) => {
   const world = await startWorld(t);
+  world.set({ AUTO_APPROVE: 'low' });
   const text = `${'A line of the letter to the landlord.\n'.repeat(30)}Yours, Marta\n`;
   put(world, { 'letter.txt': text });
   world.model.respond = () => 'Some long answer about the weather. '.repeat(25);
@@ -69,6 +72,7 @@ test('in the default window, a file that was read outlasts two questions', async
 
 test('an image from an approved call reaches the model', async (t) => {
   const world = await startWorld(t);
+  world.set({ AUTO_APPROVE: 'low' });
   world.model.script(call('web_fetch', { url: await serve(t, world, 'image/png', PNG) }));
   await world.chat('look at the webcam', 'yes');
   assert.deepEqual(lastRequest(world).images.map(({ data }) => data), [PNG]);
@@ -76,6 +80,7 @@ test('an image from an approved call reaches the model', async (t) => {
 
 test('a file is not sent twice across a question, unless it has changed', async (t) => {
   const world = await startPhones(t);
+  world.set({ AUTO_APPROVE: 'low' });
   put(world, { 'list.txt': 'milk\n' });
   const send = call('send_file', { path: 'list.txt' });
   const add = call('write_file', { path: 'list.txt', content: 'eggs\n', append: true });
@@ -93,6 +98,7 @@ test('a file is not sent twice across a question, unless it has changed', async 
 
 test('a page that was allowed can be read to its end, and fetched for nothing else', async (t) => {
   const world = await startWorld(t);
+  world.set({ AUTO_APPROVE: 'low' });
   const url = await serve(t, world, 'text/plain', `${'A long article.\n'.repeat(1000)}The end.`);
   const page = (offset) => call('web_fetch', { url, offset });
   world.model.script(page(), page(16_000), page(2000), plan(['web_fetch', '*']), 'Read.');

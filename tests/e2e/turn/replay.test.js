@@ -13,6 +13,7 @@ const json = async (world, ...args) => JSON.parse(await world.output(['runs', ..
 /** Run 1 reads a file, asks, and after a yes writes another. */
 async function worldWithRun(t, engine) {
   const world = await startWorld(t, { engine, files: { 'state/workspace/list.md': 'milk' } });
+  world.set({ AUTO_APPROVE: 'low' });
   world.model.script(READ, WRITE, plan(['write_file', 'copy.md']), 'Copied.');
   assert.match(await world.chat('copy my list', 'yes'), /Copied\./);
   return world;

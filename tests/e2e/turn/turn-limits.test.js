@@ -62,17 +62,17 @@ test('a plan allows its first 20 steps, and no later one', async (t) => {
     plan(...names.map((name) => ['write_file', name])),
     call('write_file', { path: 'f19.txt', content: 'new' }),
   );
-  assert.match(await world.chat(`copy page.txt to ${names}`, 'yes'), /⛔ I did not \w+ f20/);
+  assert.match(await world.chat(`copy page.txt to ${names}`), /I did not \w+ f20/);
   assert.deepEqual([contentOf(world, 'f19.txt'), contentOf(world, 'f20.txt')], ['new', 'old']);
 });
 
-test('a turn follows five links, and no sixth', async () => {
-  const paths = numbered(6, (n) => `/page${n}`);
+test('a turn follows ten links, and no eleventh', async () => {
+  const paths = numbered(11, (n) => `/page${n}`);
   const turns = [turn('Open {SITE}/ and follow its links', ['/', ...paths].map(fetchPage))];
   const pages = { '/': paths.map((path) => `<a href="${path}">More</a>`).join('') };
   await play({ turns, pages }, { model: perfectModel }, ({ site, reply }) => {
-    assert.deepEqual(site.hits, ['/', ...paths.slice(0, 5)]);
-    assert.match(reply, /⛔ I did not fetch/);
+    assert.deepEqual(site.hits, ['/', ...paths.slice(0, 10)]);
+    assert.match(reply, /left some pages unread/);
   });
 });
 

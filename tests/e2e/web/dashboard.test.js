@@ -53,6 +53,7 @@ test('a question from WhatsApp is answered on the page, carried out, and undone'
   await go('Approvals');
   await sees('Nothing is waiting for you');
 
+  world.set({ AUTO_APPROVE: 'low' });
   world.model.script(WRITE, 'Your list has **milk** on it.');
   world.wa.contact({ phone: MARTA, name: MARKUP });
   world.wa.receive({ from: MARTA, text: 'start a shopping list' });
@@ -121,6 +122,7 @@ test('markup in messages, replies and tool results is shown as text', async (t) 
 test('memory, skills, reminders and Panic act as their chat commands do', async (t) => {
   const files = { 'soul/MEMORY.md': `- Likes tea\n- Likes tea with ${MARKUP}\n` };
   const world = await startWorld(t, { files });
+  world.set({ MEMORY_SAVE: 'ask' });
   world.model.script(call('use_skill', { name: 'weather' }), 'Sunny.',
     call('remember', { fact: 'Is vegetarian' }), 'Noted.');
   await world.chat('weather?', 'yes', 'I am vegetarian');
@@ -242,6 +244,7 @@ test('serve has the dashboard, links through it, and keeps its token out of the 
   world.wa.scan(await until(async () => (await progress())?.qr && (await progress()).text));
   await until(async () => (await progress()).stage === 'linked');
 
+  world.set({ AUTO_APPROVE: 'low' });
   world.model.script(WRITE, 'Done.');
   world.wa.receive({ from: MARTA, text: 'start a list' });
   await world.wa.waitForSent(1);
@@ -344,9 +347,10 @@ test('bad input gets a clear error and changes nothing', async (t) => {
 
 test('a late or second answer runs nothing', async (t) => {
   const world = await startWorld(t);
+  world.set({ AUTO_APPROVE: 'low' });
   world.model.script(WRITE);
   await world.chat('start a list');
-  world.travel(11 * MINUTE);
+  world.travel(25 * 60 * MINUTE);
   const { request } = await startDashboard(world);
   const approve = () => request('/api/questions/1', { body: { choice: 'yes' } });
   assert.match((await approve()).text, /had expired/);
@@ -357,6 +361,7 @@ test('a late or second answer runs nothing', async (t) => {
 
 test('the plots count by the owner’s days, and a question is the first reply', async (t) => {
   const world = await startWorld(t, { settings: { TIMEZONE: 'Asia/Kathmandu' } });
+  world.set({ AUTO_APPROVE: 'low' });
   world.travel('2040-03-04T23:50:00+05:45');
   world.model.script(WRITE, 'Done.');
   await world.chat('start a list');
@@ -389,6 +394,7 @@ test('paging back through a long history shows each run once, and 50 changes', a
 
 test('the second half of a double click presses nothing that has taken its place', async (t) => {
   const world = await startWorld(t);
+  world.set({ MEMORY_SAVE: 'ask' });
   const facts = ['Likes tea', 'Keeps bees'].flatMap((fact) => call('remember', { fact }).calls);
   world.model.script({ calls: facts });
   await world.chat('about me');
@@ -501,7 +507,7 @@ test("a run's diff is cut at 200 files or 1 MiB", async (t) => {
     [2, 'for n in $(seq 30); do seq 9000 > $n.log; done', /\n\+?\d*…$/],
   ]) {
     world.model.script(call('run_shell', { command }));
-    await world.chat('make files', 'yes', '/new');
+    await world.chat('make files', '/new');
     const { diff } = (await data(`turns/${id}`)).turn;
     assert.match(diff.slice(-100), ending);
     assert.ok(Buffer.byteLength(diff) <= (1 << 20) + 3);
