@@ -159,6 +159,9 @@ static GStrv command_line(const Model *model, const char *program, const char *s
     if (mcp_config)
         g_strv_builder_add_many(argv, "--mcp-config", mcp_config, "--allowedTools",
                                 "mcp__" CLAUDE_SERVER, NULL);
+    /* Leaves out a kilobyte of advice for coding, but ignores a subscription's sign-in. */
+    if (text_is(claude_setup_credential(model->machine), "ANTHROPIC_API_KEY"))
+        g_strv_builder_add(argv, "--bare");
     if (*model->name)
         g_strv_builder_add_many(argv, "--model", model->name, NULL);
     return g_strv_builder_end(argv);
