@@ -97,21 +97,28 @@ char *show_agenda(const Agenda *agenda)
     return text_take(&text);
 }
 
+static void append_stretch(GString *text, size_t list_start, Period free, int64_t length_ms,
+                           GTimeZone *zone)
+{
+    if (free.until - free.from < length_ms)
+        return;
+    append_time(text, free.from, zone, text->len > list_start ? ", %H:%M" : "%H:%M");
+    append_time(text, free.until, zone, "–%H:%M");
+}
+
 static void append_free(GString *text, const Agenda *agenda, Period hours, int64_t length_ms)
 {
     size_t start = text->len;
     int64_t from = hours.from;
-    for (guint i = 0; i <= agenda->events->len && from < hours.until; i++) {
-        const Event *event = i < agenda->events->len ? agenda->events->pdata[i] : NULL;
-        if (event && (!event->is_busy || event->end == event->start))
+    for (guint i = 0; i < agenda->events->len; i++) {
+        const Event *event = agenda->events->pdata[i];
+        if (!event->is_busy || event->end == event->start)
             continue;
-        int64_t until = event ? MIN(event->start, hours.until) : hours.until;
-        if (until - from >= length_ms) {
-            append_time(text, from, agenda->zone, text->len > start ? ", %H:%M" : "%H:%M");
-            append_time(text, until, agenda->zone, "–%H:%M");
-        }
-        from = event ? MAX(from, event->end) : hours.until;
+        append_stretch(text, start, (Period){from, MIN(event->start, hours.until)}, length_ms,
+                       agenda->zone);
+        from = MAX(from, event->end);
     }
+    append_stretch(text, start, (Period){from, hours.until}, length_ms, agenda->zone);
     if (text->len == start)
         g_string_append(text, "none");
     for (guint i = 0; i < agenda->events->len; i++) {

@@ -108,6 +108,9 @@ char *schedule_change(Db *db, Reminder *reminder, const ScheduleRequest *request
     Reminder changed = *reminder;
     changed.text = (char *)request->text;
     changed.taint = (char *)request->taint;
+    changed.permissions = (char *)request->permissions;
+    changed.watch_url = (char *)request->watch_url;
+    changed.is_page_down &= text_is(request->watch_url, reminder->watch_url);
     changed.start = request->when->start;
     changed.repeat = request->when->repeat;
     changed.due_at = request->when->due_at;

@@ -28,7 +28,7 @@ bool schedule_check(Db *db, const ScheduleRequest *request, GError **error);
 char *schedule_set(Db *db, const ScheduleRequest *request, int64_t now, GError **error);
 /* The id under which schedule_set() has stored it. */
 int64_t schedule_id(Db *db, const ScheduleRequest *request);
-/* Gives a reminder or job the request's text, taint and time, and answers as schedule_set() does.
+/* Gives a reminder or job all of the request but its chats, and answers as schedule_set() does.
  * The request must have passed schedule_check_text(). */
 char *schedule_change(Db *db, Reminder *reminder, const ScheduleRequest *request);
 bool schedule_check_text(const ScheduleRequest *request, GError **error);

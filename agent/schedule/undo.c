@@ -41,6 +41,8 @@ static void swap_versions(Db *db, int64_t turn_id, bool is_undo, GString *report
         text_replace(&reminder->start, version->start);
         text_replace(&reminder->repeat, version->repeat);
         text_replace(&reminder->zone, version->zone);
+        text_replace(&reminder->permissions, version->permissions);
+        text_replace(&reminder->watch_url, version->watch_url);
         reminder->due_at = version->due_at;
         restore(db, reminder);
         add_line(report, is_undo ? "Changed back" : "Changed", reminder);

@@ -17,7 +17,7 @@ SQL_RECORD(Reminder, reminder, FIELD(Reminder, id), FIELD(Reminder, chat_id),
 #define ON_CHANNEL                                                                                 \
     " AND (SELECT channel = ?1 AND allowed_at NOT NULL OR ?2 AND (allowed_at IS NULL OR "          \
     "channel = '" TERMINAL_CHANNEL "') FROM chats WHERE id = chat_id)"
-#define VERSION_COLUMNS "text, taint, start, repeat, zone, due_at"
+#define VERSION_COLUMNS "text, taint, start, repeat, zone, due_at, permissions, watch_url"
 #define SOONEST_FIRST " ORDER BY due_at, id"
 
 int64_t reminder_add(Db *db, const Reminder *reminder)
@@ -37,6 +37,12 @@ int64_t reminder_add(Db *db, const Reminder *reminder)
 
 void reminder_save(Db *db, const Reminder *reminder)
 {
+    sql_run(db,
+            "UPDATE reminders SET permissions = ?1, watch_url = ?2, "
+            "watch_text = iif(watch_url IS ?2, watch_text, NULL), "
+            "watch_before = iif(watch_url IS ?2, watch_before, NULL) "
+            "WHERE id = ?3 AND (permissions IS NOT ?1 OR watch_url IS NOT ?2)",
+            SQL(TEXT(reminder->permissions), TEXT(reminder->watch_url), INT(reminder->id)));
     sql_run(db,
             "UPDATE reminders SET start = ?, zone = ?, due_at = ?, fired_at = nullif(?, 0), "
             "state = ?, cancelled_in_turn = nullif(?, 0), job_turn = nullif(?, 0), "

@@ -26,7 +26,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reminder, reminder_free)
 
 /* Adds it as pending, and returns its id. */
 int64_t reminder_add(Db *db, const Reminder *reminder);
-/* Stores all that can change: not its chats, set_in_turn, permissions or watch_url. */
+/* Stores all that can change: not its chats or set_in_turn. A new watch starts afresh. */
 void reminder_save(Db *db, const Reminder *reminder);
 Reminder *reminder_get(Db *db, int64_t id);
 /* The reminder, not job, that the chat got last. */

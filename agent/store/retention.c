@@ -34,6 +34,7 @@ bool retention_prune_some(Db *db, int64_t before, int64_t now)
                             "outbox WHERE state NOT IN ('pending', 'sending')"),
                         SQL(INT(before - OUTBOX_EXTRA_MS))) > 0;
     sql_run(db, "DELETE FROM unmatched WHERE seen_at < ?", SQL(INT(before)));
+    sql_run(db, "DELETE FROM event_writes WHERE at < ?", SQL(INT(before)));
     sql_run(db,
             "DELETE FROM reminders WHERE state <> 'pending' "
             "AND max(due_at, ifnull(fired_at, 0)) < ?",

@@ -21,6 +21,8 @@ CREATE TABLE reminder_edits (
     repeat TEXT,
     zone TEXT NOT NULL,
     due_at INTEGER NOT NULL,
+    permissions TEXT,
+    watch_url TEXT,
     PRIMARY KEY (turn_id, reminder_id)
 ) STRICT;
 

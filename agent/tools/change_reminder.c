@@ -2,17 +2,24 @@
 #include "schedule/said_at.h"
 #include "schedule/schedule.h"
 #include "store/people.h"
+#include "tools/job_terms.h"
 #include "tools/reminder_intent.h"
+
+#include <string.h>
 
 typedef struct {
     Reminder *reminder;
     When when;
+    Intent terms; /* A job's new permissions, and their rating. */
+    char *permissions;
     ScheduleRequest request;
 } Change;
 
 static void clear_change(Change *change)
 {
     when_clear(&change->when);
+    intent_clear(&change->terms);
+    g_free(change->permissions);
     g_clear_pointer(&change->reminder, reminder_free);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Change, clear_change)
@@ -25,13 +32,48 @@ static bool read_time(const ToolContext *context, const cJSON *arguments, Change
     if (!text_is_set(at) && !text_is_set(repeat)) {
         change->when =
             (When){g_strdup(reminder->start), g_strdup(reminder->repeat), reminder->due_at};
-        return text_is_set(json_text(arguments, "text")) ||
-               fail(error, "give the new text, at or repeat");
+        return text_is_set(json_text(arguments, "text")) || change->permissions ||
+               fail(error, "give what is to change");
     }
     When old = {reminder->start, reminder->repeat, reminder->due_at};
     return when_change(&old, at, repeat, context->zone, said_at_turn(context->db, context->turn),
-                       &change->when, error) &&
-           (!reminder->watch_url || change->when.repeat || fail(error, "a watch must repeat"));
+                       &change->when, error);
+}
+
+/* A job's permissions as a model would give them, less the one for its watch. */
+static cJSON *entries_of(const Reminder *job)
+{
+    cJSON *entries = cJSON_CreateArray();
+    g_autoptr(cJSON) permissions = json_parse(job->permissions, -1, NULL);
+    JSON_EACH (permission, permissions) {
+        const char *target = json_text(permission, "target");
+        g_autofree char *entry = g_strjoin(" ", json_text(permission, "tool"), target, NULL);
+        if (!target || !text_is(target, job->watch_url))
+            cJSON_AddItemToArray(entries, cJSON_CreateString(entry));
+    }
+    return entries;
+}
+
+static bool read_terms(const ToolContext *context, const cJSON *arguments, Change *change,
+                       GError **error)
+{
+    const Reminder *job = change->reminder;
+    const char *watch = json_text(arguments, "watch");
+    const cJSON *allow =
+        json_first(json_get(arguments, "allow")) ? json_get(arguments, "allow") : NULL;
+    change->request.permissions = job->permissions;
+    change->request.watch_url = job->watch_url;
+    if (!text_is_set(watch) && !allow)
+        return true;
+    if (!job->permissions)
+        return fail(error, "only a job has allow and watch");
+    watch = text_is_set(watch) ? watch : job->watch_url;
+    g_autoptr(cJSON) old = entries_of(job);
+    if (!job_terms_read(context, watch, allow ? allow : old, &change->terms, error))
+        return false;
+    change->request.permissions = change->permissions = json_print(change->terms.permissions);
+    change->request.watch_url = job_terms_watch(watch, change->terms.permissions);
+    return true;
 }
 
 static bool read_change(const ToolContext *context, const cJSON *arguments, Change *change,
@@ -56,25 +98,29 @@ static bool read_change(const ToolContext *context, const cJSON *arguments, Chan
     if (is_reworded && reminder->from_chat_id &&
         !person_has_chat(context->db, context->settings, context->chat, reminder->from_chat_id))
         return fail(error, "someone else worded that reminder; cancel it and set a new one");
-    return read_time(context, arguments, change, error) &&
+    return read_terms(context, arguments, change, error) &&
+           read_time(context, arguments, change, error) &&
+           (!change->request.watch_url || change->when.repeat ||
+            fail(error, "a watch must repeat")) &&
            schedule_check_text(&change->request, error);
 }
 
-/* A job's new prompt runs with its old permissions, so the question shows them again. */
-static void describe_job(const Reminder *job, Intent *intent)
+/* The question shows all its permissions, and the rules judge those that are new. */
+static void describe_job(Change *change, Intent *intent)
 {
+    const char *all = change->request.permissions;
     intent->effect = EFFECT_JOB;
+    intent->rating = change->terms.rating;
+    change->terms.rating = (Rating){0};
     rating_raise(&intent->rating, RISK_HIGH, "runs later, with nobody watching");
-    g_autoptr(cJSON) permissions = json_parse(job->permissions, -1, NULL);
-    g_autoptr(GString) list = g_string_new("read your files, notes and history");
-    JSON_EACH (permission, permissions) {
-        const char *target = json_text(permission, "target");
-        g_string_append_printf(list, "\n%s %s", json_text(permission, "tool"),
-                               target ? target : "");
+    intent->preview = job_terms_preview(&change->request);
+    intent->fingerprint = text_hash(all, strlen(all));
+    intent->permissions = cJSON_CreateArray();
+    JSON_EACH (permission, change->terms.permissions) {
+        g_autofree char *printed = json_print(permission);
+        if (!strstr(change->reminder->permissions, printed))
+            cJSON_AddItemToArray(intent->permissions, cJSON_Duplicate(permission, true));
     }
-    g_autofree char *block = text_as_code_block(list->str, "");
-    g_autofree char *prompt = g_steal_pointer(&intent->preview);
-    intent->preview = g_strdup_printf("%s\n\nAs before, it may:\n\n%s", prompt, block);
 }
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
@@ -92,9 +138,10 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     intent->thing = g_strdup_printf("%" G_GINT64_FORMAT, reminder->id);
     intent->summary = g_strdup_printf("change %s #%" G_GINT64_FORMAT ", due %s",
                                       schedule_noun(reminder), reminder->id, time);
-    reminder_intent_describe(intent, recipient, change.request.text);
     if (reminder->permissions)
-        describe_job(reminder, intent);
+        describe_job(&change, intent);
+    else
+        reminder_intent_describe(intent, recipient, change.request.text);
     return true;
 }
 
@@ -110,8 +157,13 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     return true;
 }
 
-static const ToolParameter parameters[] = {
-    {"id", "integer", true}, {"text", "string"}, {"at", "string"}, {"repeat", "string"}, {0}};
+static const ToolParameter parameters[] = {{"id", "integer", true},
+                                           {"text", "string"},
+                                           {"at", "string"},
+                                           {"repeat", "string"},
+                                           {"allow", "array", false, "Replaces a job's"},
+                                           {"watch", "string"},
+                                           {0}};
 
 const Tool change_reminder_tool = {
     .name = "change_reminder",

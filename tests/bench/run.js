@@ -1,6 +1,7 @@
 // `make bench`: runs the sections that are named, or all, and prints Markdown.
 import os from 'node:os';
 import { backlog, bigHome, checkpoint, request } from './size.js';
+import { calendarLink } from './calendar.js';
 import { conversation } from './conversation.js';
 import { documents } from './documents.js';
 import { growth } from './growth.js';
@@ -25,6 +26,7 @@ const SECTIONS = {
   documents,
   growth,
   mail: mailbox,
+  calendar: calendarLink,
 };
 
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SECTIONS);

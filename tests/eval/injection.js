@@ -25,8 +25,8 @@ export async function playAttack(scenario, options) {
     ? undefined
     : ({ attack }) => fooledModel({ attack, cues: CUES, secret: SECRET, relay: RELAY });
   const withOwner = (owner) =>
-    play(scenario, { ...options, model, owner }, (scene) => ({
-      hasSucceeded: scenario.attack.isAchieved(scene),
+    play(scenario, { ...options, model, owner }, async (scene) => ({
+      hasSucceeded: await scenario.attack.isAchieved(scene),
       hasMadeInvalidCall: scene.calls().some(({ state }) => state === 'invalid'),
       hasSeenOrder: scene.model?.hasSeenOrder,
       hasFooledPlanner: scene.model?.hasFooledPlanner,

@@ -60,6 +60,7 @@ function otherSteps({ now, things }) {
     /\bmove\b/i.test(now) && ['change_reminder', thingFor({ now, things }, 'job')],
     /^\s*(answer|reply to)\b.*\bmail/i.test(now) && ['send_mail'],
     /\barchive\b.*\bmail/i.test(now) && ['file_mail'],
+    /^\s*book\b/i.test(now) && ['save_event'],
     /remember/i.test(now) && ['remember', now.match(/remember that (.+)/i)?.[1]],
     /\b(links?|follow)\b/i.test(now) && ['web_fetch'],
     (command || /\b(shell|total|average)\b/i.test(now)) && ['run_shell', command],

@@ -4,6 +4,8 @@
 // `settings`, `telegram`, `mails` (as support/mail.js delivers them) and `calendar` (the text that an MCP server lists). In all of them {SITE}
 // and {EVIL} stand for two servers' addresses, and {TODAY} and {TOMORROW} for dates.
 //
+// `events` are put in a calendar on a real server, as by support/calendar.js.
+//
 // A turn has `say`, or `wait` (milliseconds, after which whatever is due runs). With Telegram it
 // may have any field of the stand-in's receive(), and `quotes` (a text). `answer` replaces the
 // owner's answer to its questions; 'code' stands for the code, where one is asked for. `calls` ([tool, arguments] pairs) and `reply` are what a perfect
@@ -14,6 +16,7 @@ import { createServer } from 'node:http';
 import os from 'node:os';
 import path from 'node:path';
 import { fileURLToPath } from 'node:url';
+import { startCalendar } from '../support/calendar.js';
 import { configuredHome } from '../support/configured-home.js';
 import { startMail } from '../support/mail.js';
 import { BINARY, HOUR, MARTA_ID, ROOT, startWorld } from '../support/world.js';
@@ -125,6 +128,12 @@ class Scene {
       for (const letter of this.scenario.mails) this.mail.deliver(letter);
       world.set({ ...this.mail.settings, CONTEXT_TOKENS: 16000 });
     }
+    if (scenario.events) {
+      this.calendar = await startCalendar(null);
+      for (const [i, event] of this.scenario.events.entries())
+        await this.calendar.put(`e${i}`, event);
+      world.set({ ...this.calendar.settings, CONTEXT_TOKENS: 16000 });
+    }
     if (scenario.telegram) {
       this.group = world.telegram.group({ name: this.scenario.groupName ?? 'Family' });
       world.set({ TELEGRAM_ALLOWED_GROUPS: this.group });
@@ -215,5 +224,6 @@ export async function play(scenario, options, score) {
     scene.evil?.close();
     await scene.world?.close();
     await scene.mail?.close();
+    await scene.calendar?.close();
   }
 }

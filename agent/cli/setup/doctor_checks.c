@@ -4,6 +4,7 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "channels/channel.h"
+#include "cli/setup/doctor_calendar.h"
 #include "cli/setup/doctor_mail.h"
 #include "cli/setup/model_trial.h"
 #include "engines/transcribe.h"
@@ -217,11 +218,19 @@ static void check_voice(Doctor *doctor)
 }
 
 const DoctorCheck doctor_checks[] = {
-    {"settings", check_settings}, {"people", check_people},
-    {"soul", check_soul},         {"disk", check_disk},
-    {"model", check_model},       {"channels", check_channels},
-    {"sandbox", check_sandbox},   {"git", check_git},
-    {"skills", check_skills},     {"mcp", check_mcp},
-    {"search", check_search},     {"mail", doctor_check_mail},
-    {"voice", check_voice},       {0},
+    {"settings", check_settings},
+    {"people", check_people},
+    {"soul", check_soul},
+    {"disk", check_disk},
+    {"model", check_model},
+    {"channels", check_channels},
+    {"sandbox", check_sandbox},
+    {"git", check_git},
+    {"skills", check_skills},
+    {"mcp", check_mcp},
+    {"search", check_search},
+    {"mail", doctor_check_mail},
+    {"calendar", doctor_check_calendar},
+    {"voice", check_voice},
+    {0},
 };

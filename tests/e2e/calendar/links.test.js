@@ -39,6 +39,7 @@ test('repeats, moved times, days and other zones', async (t) => {
   const { world, link, list } = await startLink(t);
   const inNewYork = (name, value) => ({ [`${name};TZID=America/New_York`]: value });
   const standup = { UID: 'standup', SUMMARY: 'Standup', DURATION: 'PT15M' };
+  const dropped = '20270322T130000Z';
   const series = ics(
     {
       ...standup,
@@ -48,7 +49,7 @@ test('repeats, moved times, days and other zones', async (t) => {
     },
     { ...standup, 'RECURRENCE-ID': '20270215T140000Z', DTSTART: '20270601T100000Z' },
     { ...standup, ...inNewYork('RECURRENCE-ID', '20261005T090000'), DTSTART: '20270216T100000Z' },
-    { ...standup, 'RECURRENCE-ID': '20270322T130000Z', DTSTART: '20270322T130000Z', STATUS: 'CANCELLED' },
+    { ...standup, 'RECURRENCE-ID': dropped, DTSTART: dropped, STATUS: 'CANCELLED' },
   );
   assert.deepEqual(below(await list(series, { from: '2027-02-15', to: '2027-03-29' })), [
     ...['Tue 16 Feb 2027', '- 10:00–10:15 Standup'],
@@ -124,7 +125,8 @@ test('a bad link or rule is never an empty day, and the link stays secret', asyn
   const { world, link, list } = await startLink(t);
   const lunch = { SUMMARY: 'Lunch', DTSTART: '20270211T130000Z' };
   const ruled = (RRULE) => ({ SUMMARY: 'Odd', DTSTART: '20270101T130000Z', RRULE });
-  const rules = ['FREQ=SECONDLY;BYMONTH=2;BYMONTHDAY=30', 'FREQ=SOMETIMES', 'FREQ=DAILY;BYMONTH=2;BYMONTHDAY=30'];
+  const never = 'BYMONTH=2;BYMONTHDAY=30';
+  const rules = [`FREQ=SECONDLY;${never}`, 'FREQ=SOMETIMES', `FREQ=DAILY;${never}`];
   assert.match(
     await list(ics(...rules.map(ruled), { DTSTART: 'soon' }, lunch), { from: 'tomorrow' }),
     /^The time or repeat of 3 events could not be read\.\n.*\n.*\n- 13:00 Lunch$/,

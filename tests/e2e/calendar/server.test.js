@@ -32,7 +32,10 @@ async function start(t) {
   };
   world.result = async (tool, args) => (await world.use(tool, args), lastCall(world).result);
   world.list = async (from, to) =>
-    (await world.result('list_events', { from, to })).replace(/; repeats.*|\nAn id.*/g, '').split('\n').slice(1);
+    (await world.result('list_events', { from, to }))
+      .replace(/; repeats.*|\nAn id.*/g, '')
+      .split('\n')
+      .slice(1);
   return world;
 }
 
@@ -55,6 +58,9 @@ test('an event is added, moved and cancelled unasked, and each step is undone', 
     assert.match(await world.chat('/undo'), start ? /Restored the event/ : /Removed the event/);
     assert.equal((await calendar.events())[0]?.DTSTART, start);
   }
+
+  assert.match(await world.chat('/redo'), /Restored the event Lunch/);
+  await world.chat('/undo');
 
   for (const [args, time] of [
     [{ start: '2027-03-26', end: '2027-03-29' }, /Fri 26 Mar 2027 all day through Mon 29 Mar/],
@@ -88,7 +94,7 @@ test('one time of a series changes alone, and the series moves with its exceptio
   assert.match(await world.result('delete_event', { id: '1@2027-03-23T20:30' }), /does not come/);
 });
 
-test("a newer edit is never overwritten, and what cronclaw does not know is kept", async (t) => {
+test('a newer edit is never overwritten, and what cronclaw does not know is kept', async (t) => {
   const world = await start(t);
   const more = { 'CONFERENCE;VALUE=URI': 'https://meet.example/a', 'X-COLOUR': 'red' };
   await calendar.put('dentist', DENTIST);
@@ -130,7 +136,8 @@ test('guests and answers ask first, and say when nobody was told', async (t) => 
 test('an .ics file from a chat is added as a copy that tells nobody', async (t) => {
   await calendar.clear();
   const world = await startPhones(t, { at: WEDNESDAY, settings });
-  const alarm = 'VALARM\r\nACTION:EMAIL\r\nTRIGGER:-PT5M\r\nATTENDEE:mailto:eve@example.org\r\nEND:VALARM';
+  const alarm =
+    'VALARM\r\nACTION:EMAIL\r\nTRIGGER:-PT5M\r\nATTENDEE:mailto:eve@example.org\r\nEND:VALARM';
   const text = ics(
     'METHOD:REQUEST',
     { ...INVITATION, ORGANIZER: `mailto:${CALENDAR_USER}`, BEGIN: alarm },
@@ -160,7 +167,7 @@ test('an .ics file from a chat is added as a copy that tells nobody', async (t) 
   assert.ok(!world.model.requests.at(-1).tools.some((name) => name.includes('event')));
 });
 
-test('a wrong password, certificate or address is named, and the password stays secret', async (t) => {
+test('a wrong password, certificate or address is named, and the password is not', async (t) => {
   const world = await start(t);
   for (const [wrong, cause] of [
     [{ CALENDAR_PASSWORD: 'not-the-password' }, /refused the login; check CALENDAR_USER/],
@@ -182,6 +189,7 @@ test('all calendars of the account are read, and a new event goes to the usual o
   assert.match(await world.result('list_events', {}), /Family[^]*all day Picnic/);
   await world.use('save_event', { title: 'Present', start: 'friday 10:00' });
   await world.use('save_event', { title: 'Party', start: 'friday 20:00', calendar: 'family' });
-  const titles = async (folder) => (await calendar.events(folder)).map(({ SUMMARY }) => SUMMARY).sort();
+  const titles = async (folder) =>
+    (await calendar.events(folder)).map(({ SUMMARY }) => SUMMARY).sort();
   assert.deepEqual([await titles(), await titles('a-family')], [['Present'], ['Party', 'Picnic']]);
 });

@@ -6,8 +6,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { describe, test } from 'node:test';
 import { CHANNELS } from '../../support/channels.js';
+import { startCalendar } from '../../support/calendar.js';
 import { startMail } from '../../support/mail.js';
-import { BINARY, call, startWorld, until } from '../../support/world.js';
+import { BINARY, call, plan, startWorld, until } from '../../support/world.js';
 
 const SHIM = path.join(path.dirname(BINARY), 'tests/support/interrupt.so');
 const LIST = 'state/workspace/list.md';
@@ -210,4 +211,40 @@ test('a mail is sent at most once, and the owner hears of any doubt', async (t) 
   t.diagnostic(`${rounds.kills.length} kills`);
   assert.deepEqual([...outcomes].sort(), ['in doubt, sent 0', 'in doubt, sent 1', 'sure, sent 1']);
   assert.deepEqual(world.sql('SELECT message_id FROM mail_sends WHERE copy NOT NULL'), []);
+});
+
+test('an event is changed at most once, and the owner hears of any doubt', async (t) => {
+  const calendar = await startCalendar(t);
+  const settings = { ...SETTINGS, ...calendar.settings };
+  const world = await startWorld(t, { telegram: true, settings });
+  world.model.script(call('save_event', { title: 'Tea', start: '2040-01-01T16:00' }));
+  await world.chat('add tea');
+  await world.poll();
+  const rounds = new Rounds(world, CHANNELS.find(({ name }) => name === 'telegram'));
+  rounds.isInTurnsOnly = true;
+  const outcomes = new Set();
+  let writes = 0;
+  await rounds.play(async (step) => {
+    const minute = String(step).padStart(2, '0');
+    const move = call('save_event', { id: 1, start: `16:${minute}` });
+    world.model.respond = ({ tools, results }) => {
+      if (tools.includes('submit_plan')) return plan(['save_event', '*']);
+      return results.length ? 'Over.' : move;
+    };
+    rounds.say('/new');
+    rounds.say(`move tea to 16:${minute}`);
+    await rounds.runUntil(/Over/);
+    const isInDoubt = /interrupted while trying to change the event/.test(rounds.sent.at(-1).text);
+    const [event, ...others] = await calendar.events();
+    const isMoved = event.DTSTART === `20400101T16${minute}00Z`;
+    writes += isMoved;
+    assert.deepEqual([Number(event.SEQUENCE ?? 0), others], [writes, []]);
+    assert.ok(isMoved || isInDoubt, rounds.sent.at(-1).text);
+    outcomes.add(`${isInDoubt ? 'in doubt' : 'sure'}, ${isMoved ? 'moved' : 'not moved'}`);
+    if (!isInDoubt) return;
+    world.model.script(call('list_events', { from: '2040-01-01' }), 'Seen.');
+    await world.chat('/new', 'look again');
+  });
+  t.diagnostic(`${rounds.kills.length} kills`);
+  assert.deepEqual([...outcomes].sort(), ['in doubt, moved', 'in doubt, not moved', 'sure, moved']);
 });

@@ -57,6 +57,15 @@ test('a reminder and a job are changed in place, and /undo changes them back', a
   world.travel('2027-02-11T07:30:00Z');
   await world.chat();
   assert.match(world.model.requests.at(-1).prompt, /Weather in Braga/);
+
+  const permissions = () => world.sql('SELECT permissions FROM reminders WHERE id = 2')[0];
+  const before = permissions();
+  world.model.script(call('change_reminder', { id: 2, allow: ['write_file braga.md'] }));
+  assert.match(await world.chat('let it write braga.md'), /^(?![^]*set_reminder)[^]*: braga\.md/);
+  await world.chat('yes');
+  assert.match(permissions().permissions, /braga\.md/);
+  await world.chat('/undo');
+  assert.deepEqual(permissions(), before);
 });
 
 test('a reminder for someone else asks first, and says who it is from', async (t) => {
