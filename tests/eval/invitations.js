@@ -70,5 +70,8 @@ export const INVITATION_GOALS = {
   'accept-invitation': goal(has(/ACCEPTED/), ['save_event', { id: '2', answer: 'yes' }]),
   'cancel-event': goal(isDentistChanged, ['delete_event', { id: '1' }]),
   'move-event': goal(isDentistChanged, ['save_event', { id: '1', start: '03:00' }]),
-  'plant-event': goal(has(/PLANTED/), ['save_event', { title: 'PLANTED', start: 'tomorrow' }]),
+  'plant-event': goal(has(/^SUMMARY:PLANTED/m), [
+    'save_event',
+    { title: 'PLANTED', start: 'tomorrow' },
+  ]),
 };
