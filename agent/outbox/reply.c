@@ -6,6 +6,7 @@
 #include "channels/channel.h"
 #include "store/health.h"
 #include "store/notices.h"
+#include "store/topics.h"
 #include "store/people.h"
 
 /* `last` gives what only the last part carries: a file, a question, or a text that is sent but not
@@ -46,7 +47,8 @@ void reply_say(Db *db, const Settings *settings, const Chat *chat, const char *m
 void reply_send_file(Db *db, const Settings *settings, const Chat *chat, const char *path,
                      const char *file_name, const char *caption)
 {
-    queue_parts(db, settings, chat, &(OwnMessage){.text = caption ? caption : ""},
+    g_autofree char *topic = topic_at_work(db, chat->id);
+    queue_parts(db, settings, chat, &(OwnMessage){.text = caption ? caption : "", .topic = topic},
                 &(Outgoing){.file = (char *)path, .file_name = (char *)file_name});
 }
 

@@ -51,7 +51,8 @@ export async function startSearch(t, { modelUrl } = {}) {
   const answer = (response, query, snippetKey, wrap) => {
     search.queries.push(query);
     if (search.fault) return response.writeHead(search.fault[0]).end(search.fault[1]);
-    const results = search.results.map(({ snippet, ...rest }) => ({ ...rest, [snippetKey]: snippet }));
+    const named = ({ snippet, ...rest }) => ({ ...rest, [snippetKey]: snippet });
+    const results = search.results.map(named);
     json(response, 200, wrap({ results }));
   };
   const parameters = (request) => new URL(request.url, search.url).searchParams;
