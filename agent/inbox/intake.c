@@ -17,7 +17,6 @@ typedef struct {
     const Chat *chat;
     bool is_guest;
     bool is_held; /* An earlier message is waiting, and only urgent commands may overtake it. */
-    Transaction *transaction;
 } Intake;
 
 /* Whether an earlier message is being answered, or is about to be. */
@@ -34,10 +33,13 @@ static bool is_busy(const Intake *intake)
     return turns->len == 0 && messages_queued_span(intake->db, intake->chat->id, &oldest, &newest);
 }
 
-static void commit(Intake *intake)
+/* A guest gets no more of these than of the model's replies. */
+static void say(const Intake *intake, const char *markdown)
 {
-    db_commit(intake->transaction, NULL);
-    g_clear_pointer(&intake->transaction, transaction_end);
+    if (!intake->is_guest ||
+        messages_count_own_words(intake->db, intake->chat->id, clock_now() - HOUR_MS) <
+            intake->settings->max_replies_per_hour)
+        reply_say(intake->db, intake->settings, intake->chat, markdown);
 }
 
 static void run_command(Intake *intake, const Message *message, const Command *command,
@@ -47,21 +49,15 @@ static void run_command(Intake *intake, const Message *message, const Command *c
     log_info("%s: /%s", chat_label(intake->chat), command->name);
     if (command->runs_unlocked) {
         message_set_state(db, message->id, "running");
-        commit(intake);
-    } else
-        message_finish(db, message->id, "a command", false);
-    g_autoptr(GError) error = NULL;
+        intake->is_held = true;
+        return;
+    }
+    message_finish(db, message->id, "a command", false);
     CommandCall call = {intake->settings, db,       intake->chat,
                         intake->is_guest, argument, message->id};
-    g_autofree char *reply = db_check(db, &error) ? command->run(&call, &error) : NULL;
-    if (command->runs_unlocked) {
-        intake->transaction = db_begin(db);
-        message_finish(db, message->id, "a command", false);
-    }
-    if (!reply)
-        reply = text_as_markdown(error->message);
+    g_autofree char *reply = command_reply(command, &call);
     if (*reply)
-        reply_say(db, intake->settings, intake->chat, reply);
+        say(intake, reply);
 }
 
 /* Returns whether the message was a command, although it may have to wait. */
@@ -240,7 +236,7 @@ static void take(Intake *intake, const Message *message)
         message_finish(db, message->id, "a reaction", false);
     else if (message->answers) {
         message_finish(db, message->id, "a button of a closed question", false);
-        reply_say(db, intake->settings, intake->chat, "That question is no longer open.");
+        say(intake, "That question is no longer open.");
     } else {
         message_set_state(db, message->id, "queued");
         /* An owner may have lifted a usage cap, whose reset can be days away. */
@@ -250,7 +246,9 @@ static void take(Intake *intake, const Message *message)
 
 int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
 {
-    Intake intake = {db, settings, chat, !chat_is_owners(chat, settings), false, db_begin(db)};
+    g_autoptr(Transaction) transaction = db_begin(db);
+    g_autoptr(GPtrArray) running = messages_in_state(db, chat->id, "running", 1);
+    Intake intake = {db, settings, chat, !chat_is_owners(chat, settings), running->len > 0};
     g_autoptr(GPtrArray) messages = messages_in_state(db, chat->id, "new", BATCH);
     /* A service may report a lost part long after it accepted it. */
     if (messages->len)
@@ -262,7 +260,7 @@ int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
         g_autoptr(Message) after = intake.is_held ? message_get(db, message->id) : NULL;
         handled += !after || !text_is(after->state, "new");
     }
-    commit(&intake);
+    db_commit(transaction, NULL);
     return handled;
 }
 

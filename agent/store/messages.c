@@ -146,3 +146,14 @@ GPtrArray *messages_with_media_before(Db *db, int64_t stored_before)
                    "ORDER BY stored_at, id",
                    SQL(INT(stored_before)));
 }
+
+int64_t messages_count_own_words(Db *db, int64_t chat_id, int64_t since)
+{
+    /* Ids rise with time, so it walks back only as far as the first older message. */
+    return sql_int(
+        db,
+        "SELECT count(*) FROM messages WHERE chat_id = ?1 AND is_ours AND turn_id IS NULL "
+        "AND NOT is_scheduled AND id > ifnull((SELECT id FROM messages WHERE chat_id = ?1 "
+        "AND stored_at < ?2 ORDER BY id DESC LIMIT 1), 0)",
+        SQL(INT(chat_id), INT(since)));
+}

@@ -36,6 +36,8 @@ GPtrArray *messages_of_turn(Db *db, int64_t turn_id);
 GPtrArray *messages_history(Db *db, const Chat *chat, int64_t limit);
 /* Whether the text stands in a message that was received in the chat. */
 bool messages_received_text(Db *db, int64_t chat_id, const char *text);
+/* How many messages the program has worded itself in the chat since a time. */
+int64_t messages_count_own_words(Db *db, int64_t chat_id, int64_t since);
 /* The ids of allowed chats that have a message in this state. */
 GArray *messages_chats_with(Db *db, const char *state);
 /* When the chat's newest queued message was stored, and its oldest; false when there is none. */

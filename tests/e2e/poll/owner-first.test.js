@@ -47,3 +47,12 @@ for (const [chatter, settings] of [
     assert.equal(world.textsTo(String(group)).length > 0, !settings.GROUP_REPLIES);
   });
 }
+
+test("a guest's commands are answered only up to the cap, and again an hour later", async (t) => {
+  const world = await startPhones(t, { settings: { MAX_REPLIES_PER_HOUR: 3 } });
+  for (let i = 0; i < 300; i++) world.telegram.receive({ from: RUI, text: '/help' });
+  await world.poll();
+  assert.equal(world.textsTo(RUI).length, 3);
+  world.travel(HOUR + 1000);
+  assert.match(await world.say(RUI, '/help'), /use a command/);
+});
