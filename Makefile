@@ -108,6 +108,7 @@ include tests/coverage/coverage.mk
 include tests/eval/eval.mk
 include tests/llama/llama.mk
 include tests/robustness.mk
+include tests/sdk/sdk.mk
 include tests/whisper/whisper.mk
 include tests/bench/bench.mk
 

@@ -10,6 +10,7 @@
 #include "store/variables.h"
 #include "store/zone.h"
 #include "tools/toolbox.h"
+#include "turn/model_choice.h"
 
 #define UNDELIVERED_SHOWN_MS (7 * DAY_MS)
 #define TIME_FORMAT "%a %d %b %H:%M"
@@ -66,7 +67,7 @@ cJSON *report_status(Db *db, const Settings *settings)
     g_autofree char *guest_outage = variable_text(db, VARIABLE_GUESTS_OUTAGE);
     cJSON *status = cJSON_CreateObject();
     cJSON_AddBoolToObject(status, "panic", variable_int(db, VARIABLE_PANIC) != 0);
-    json_add_text(status, "engine", settings->engine);
+    json_add_text(status, "engine", model_in_use(db, settings).engine->name);
     json_add_text(status, "engine_problem", outage ? outage : guest_outage);
     json_add_text(status, "zone", g_time_zone_get_identifier(zone));
     add_channels(status, db, settings);
@@ -114,8 +115,8 @@ char *report_status_markdown(Db *db, const Settings *settings)
                     json_bool(status, "panic") ? "🛑 Actions are paused until /resume"
                                                : "Actions are allowed");
     const char *outage = json_text(status, "engine_problem");
-    report_add_item(text, "Engine: %s%s%s", settings->engine, outage ? ", waiting: " : "",
-                    outage ? outage : "");
+    report_add_item(text, "Engine: %s%s%s", json_text(status, "engine"),
+                    outage ? ", waiting: " : "", outage ? outage : "");
     if (json_int(status, "questions"))
         report_add_item(text, "Open questions: %d", (int)json_int(status, "questions"));
     JSON_EACH (channel, json_get(status, "channels")) {

@@ -5,5 +5,3 @@ LLAMA_SERVER ?= llama-server
 test-llama: $(BUILD)/cronclaw
 	CRONCLAW_BIN=$< LLAMA_SERVER='$(LLAMA_SERVER)' LLAMA_MODEL='$(LLAMA_MODEL)' \
 		LLAMA_FLAGS='$(LLAMA_FLAGS)' node --test tests/llama/turn.js
-
-include tests/sdk/sdk.mk
