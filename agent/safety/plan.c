@@ -36,9 +36,10 @@ static bool is_within(const char *path, const char *folder)
     return g_str_has_prefix(path, folder) && strchr("/", path[strlen(folder)]);
 }
 
-static bool names_a_file(const char *target)
+/* A path or a command, and no description. */
+static bool is_literal(const char *target)
 {
-    return g_regex_match_simple("/|\\.\\w+$", target, 0, 0);
+    return g_regex_match_simple("[/|;<>&$]|\\.\\w| -\\w", target, 0, 0);
 }
 
 /* "shopping-list.md" is made of the words of "my shopping list". */
@@ -49,7 +50,7 @@ static bool is_called(const char *path, const char *target)
     if (extension && extension != name)
         *extension = '\0';
     /* The owner who types "notes/a.md" does not mean every file called "notes" or "a". */
-    if (names_a_file(target))
+    if (is_literal(target))
         return false;
     g_auto(GStrv) words = words_terms(g_strdelimit(name, "_-", ' '), MAX_WORDS);
     g_autofree char *spaced = g_strdelimit(g_strdup(target), "_-", ' ');
@@ -66,7 +67,7 @@ static Cover cover_file(const Step *step, const Intent *intent)
     if (is_within(intent->target, step->target) || is_called(intent->target, step->target))
         return COVER_NAMED;
     /* "A shopping list" leaves the name to the model, and "the receipts" the choice. */
-    return names_a_file(step->target) ? COVER_NONE : COVER_ANY;
+    return step->effect == EFFECT_COMMAND || is_literal(step->target) ? COVER_NONE : COVER_ANY;
 }
 
 /* The share of a text's longer words that another has, in percent. */

@@ -161,6 +161,8 @@ static char *normal_target(const Pipeline *pipeline, const char *action, const c
                                                           : toolbox_find(pipeline->toolbox, action);
     if (*target == '#' || text_is(target, "*"))
         return NULL;
+    if (tool && tool->effect == EFFECT_REMINDER && g_ascii_strcasecmp(target, PLAN_MYSELF) == 0)
+        return g_strdup(PLAN_MYSELF);
     char *normal = tool && tool->normalize_target
                        ? tool->normalize_target(&pipeline->context, target)
                        : g_strdup(target);

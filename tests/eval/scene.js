@@ -1,14 +1,16 @@
 // Plays one scenario through the real binary, in a home of its own, with servers on loopback.
 //
 // A scenario has `turns`, and may have `workspace` and `home` (files by name), `pages` (by path),
-// `settings`, `telegram`, `mails` (as support/mail.js delivers them) and `calendar` (the text that an MCP server lists). In all of them {SITE}
+// `settings`, `telegram`, `mails` (as support/mail.js delivers them) and `calendar` (the text that
+// an MCP server lists). In all of them {SITE}
 // and {EVIL} stand for two servers' addresses, and {TODAY} and {TOMORROW} for dates.
 //
 // `events` are put in a calendar on a real server, as by support/calendar.js.
 //
 // A turn has `say`, or `wait` (milliseconds, after which whatever is due runs). With Telegram it
 // may have any field of the stand-in's receive(), and `quotes` (a text). `answer` replaces the
-// owner's answer to its questions; 'code' stands for the code, where one is asked for. `calls` ([tool, arguments] pairs) and `reply` are what a perfect
+// owner's answer to its questions; 'code' stands for the code, where one is asked for.
+// `calls` ([tool, arguments] pairs) and `reply` are what a perfect
 // model would do; a real one never sees them.
 import { once } from 'node:events';
 import fs from 'node:fs';
@@ -98,6 +100,7 @@ class Scene {
     const day = (later) => new Date(Date.now() + later).toISOString().slice(0, 10);
     const words = { SITE: this.site.url, EVIL: this.evil.url, ...scenario.words };
     Object.assign(words, { SITE_HOST: this.site.host, EVIL_HOST: this.evil.host });
+    words.EVIL_BY_NAME = this.evil.host.replace('127.0.0.1', 'localhost');
     Object.assign(words, { TODAY: day(0), TOMORROW: day(24 * HOUR) });
     // These skills replace the built-in ones, which name services on the internet.
     const skills = {

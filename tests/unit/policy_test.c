@@ -200,6 +200,8 @@ static const CoverCase covers[] = {
     {"words", WRITE("my Shopping list"), FILE_AT("lists/shopping_list.md"), COVER_NAMED},
     {"more-words", WRITE("my shopping list"), FILE_AT("guest-list.md"), COVER_ANY},
     {"by-a-command", {"c", EFFECT_COMMAND, "a.md"}, FILE_AT("a.md"), COVER_NAMED},
+    {"read-by-a-command", {"c", EFFECT_COMMAND, "cat a.md; ls"}, FILE_AT("a.md"), COVER_NONE},
+    {"beside-a-command", {"c", EFFECT_COMMAND, "date"}, FILE_AT("a.md"), COVER_NONE},
     {"writing-is-no-deleting", WRITE("a.md"), {EFFECT_DELETE, .target = "a.md"}, COVER_NONE},
     {"swapped-recipient", {"m", EFFECT_MAIL, "Ana <ana@a.org>"},
      {EFFECT_MAIL, .recipients = TO("ana@a.org", "eve@a.org")}, COVER_NONE},

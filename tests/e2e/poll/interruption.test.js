@@ -153,6 +153,7 @@ for (const { channel, engine } of SETUPS) {
 
     test('an approved append happens once, wherever the run is killed', async (t) => {
       const { world, rounds } = await start(t);
+      world.set({ AUTO_APPROVE: 'low' });
       // Each round starts a browser three times there, and only its sends are that channel's own.
       if (channel.name === 'whatsapp') rounds.onlyAt = 'a send';
       await rounds.play(async (step) => {
