@@ -199,6 +199,11 @@ static void add_component(Reading *reading, icalcomponent *component)
     bool repeats = original.at == NEVER &&
                    (ics_first(component, ICAL_RRULE_PROPERTY) ||
                     ics_first(component, ICAL_RDATE_PROPERTY) || ics_lost(component, "RRULE"));
+    /* Only rules take time, so a stranger's slow ones cannot hide what comes once. */
+    if (repeats && !clock_left_ms(search->deadline)) {
+        search->is_cut = true;
+        return;
+    }
     int64_t length = stamp_end(reading->zones, component, first.at) - first.at;
     Period period = {search->period.from - length - HOUR_MS, search->period.until};
     g_autoptr(GArray) starts = repeats ? event_starts(reading->zones, component, period) : NULL;
@@ -233,7 +238,7 @@ void events_find(EventSearch *search, icalcomponent *calendar, const char *url, 
             g_hash_table_add(replaced, key_of(&reading, components->pdata[i], original));
     }
     for (guint i = 0; i < components->len; i++) {
-        if (search->events->len >= MAX_EVENTS || !clock_left_ms(search->deadline)) {
+        if (search->events->len >= MAX_EVENTS) {
             search->is_cut = true;
             return;
         }

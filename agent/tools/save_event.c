@@ -3,6 +3,7 @@
 #include "channels/media.h"
 #include "tools/event_call.h"
 #include "tools/file_bytes.h"
+#include "tools/mail_tool.h"
 #include "workspace/workspace.h"
 
 #define MAX_FILE_BYTES (1 << 20)
@@ -19,22 +20,34 @@ static const char *given_or_removed(const cJSON *arguments, const char *name)
     return text_is(given(arguments, name), "-") ? "" : given(arguments, name);
 }
 
-static char *read_ics_file(const ToolContext *context, const char *typed, GError **error)
+/* Why a download failed is outside text, which an error here may not hold. */
+static GBytes *read_bytes(const ToolContext *context, const char *typed, GError **error)
 {
+    if (mail_tool_is_attachment(context, typed)) {
+        g_autoptr(LetterPart) part = mail_tool_attachment(context, typed, NULL);
+        if (!part)
+            fail(error, "that attachment could not be got; read_mail says why");
+        return part ? g_bytes_ref(part->bytes) : NULL;
+    }
     g_autofree char *path = workspace_path(typed, error);
     if (!path)
         return NULL;
     g_autoptr(Message) media = media_find(context->db, context->chat->id, path);
     ToolResult unused = {0};
-    /* Why a download failed is the channel's own text, which this error may not hold. */
-    g_autoptr(GBytes) bytes = file_bytes_read(context, path, media, &unused, media ? NULL : error);
+    GBytes *bytes = file_bytes_read(context, path, media, &unused, media ? NULL : error);
     g_free(unused.taint);
+    if (!bytes && media)
+        fail(error, "that file could not be got; read_file says why");
+    return bytes;
+}
+
+static char *read_ics_file(const ToolContext *context, const char *typed, GError **error)
+{
+    g_autoptr(GBytes) bytes = read_bytes(context, typed, error);
     if (bytes && g_bytes_get_size(bytes) <= MAX_FILE_BYTES)
         return encoding_decode(bytes, NULL, error);
     if (bytes)
         fail(error, "that file is larger than 1 MiB; import it in a calendar app");
-    else if (media)
-        fail(error, "that file could not be got; read_file says why");
     return NULL;
 }
 
@@ -88,7 +101,7 @@ static const ToolParameter parameters[] = {
     {"guests", "array", false, "E-mail addresses to add; -address removes"},
     {"repeat", "string", false, "weekly… or an RRULE"},
     {"answer", "string", false, "To an invitation: yes, no, maybe"},
-    {"file", "string", false, "An .ics file to add"},
+    {"file", "string", false, "An .ics file or attachment to add"},
     {"calendar", "string"},
     {0},
 };
