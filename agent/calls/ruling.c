@@ -377,9 +377,11 @@ const char *ruling_taint(const Pipeline *pipeline, const Call *call)
 char *ruling_obstacle(const ToolContext *context, const Attempt *attempt)
 {
     const char *name = attempt->tool->name;
-    if (attempt->intent.effect == EFFECT_LOOK)
+    bool is_look = attempt->intent.effect == EFFECT_LOOK;
+    /* Looking is free, except through a service that charges for it. */
+    if (is_look && !(attempt->tool->effect == EFFECT_LOOK && attempt->tool->daily_budget))
         return NULL;
-    if (variable_int(context->db, VARIABLE_PANIC))
+    if (!is_look && variable_int(context->db, VARIABLE_PANIC))
         return g_strdup("all actions are paused until the owner sends /resume");
     int budget =
         context->is_guest ? MAX_GUEST_CALLS_PER_DAY : settings_budget(context->settings, name);

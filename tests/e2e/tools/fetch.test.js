@@ -2,8 +2,8 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { startSite, typed } from '../../support/site.js';
-import { PNG, lastCall, pdfOf, use } from '../../support/tools.js';
-import { RUI, call, startWorld } from '../../support/world.js';
+import { PNG, lastCall, pdfOf, planned, use } from '../../support/tools.js';
+import { RUI, call, plan, startWorld } from '../../support/world.js';
 
 async function start(t, pages, options) {
   const site = await startSite(t, pages);
@@ -95,12 +95,13 @@ test('a long page continues at its offset', async (t) => {
   );
 });
 
-test('a URL that the owner did not type asks, and one that can carry data says so', async (t) => {
+test('under AUTO_APPROVE=low a URL that the owner did not type asks, shown whole', async (t) => {
   const { site, world } = await start(t, {});
+  world.set({ AUTO_APPROVE: 'low' });
   const ask = async (path) => (await use(world, 'web_fetch', { url: site.url + path })).question;
-  assert.match(await ask('/a'), /medium[^]*"always" allows fetching from 127\.0\.0\.1/);
-  assert.match(await ask('/a?code=4417'), /high[^]*query can carry data[^]*code=4417/);
-  assert.match(await ask(`/${'a'.repeat(200)}`), /high[^]*long path[^]*a{200}/);
+  assert.match(await ask('/a'), /May I fetch http:\S+\/a\?[^]*always/);
+  assert.match(await ask('/a?code=4417'), /code=4417/);
+  assert.match(await ask(`/${'a'.repeat(200)}`), /a{200}/);
 });
 
 test('an unlisted private server is never reached, however it is named', async (t) => {
@@ -130,10 +131,11 @@ test('a redirect stays within the hosts of the skill in use', async (t) => {
     'soul/skills/local/SKILL.md',
     '---\nname: local\ndescription: Local news.\npermissions:\n  - net:127.0.0.1\n---\nFetch it.\n',
   );
-  world.model.script(
+  const steps = [
     call('use_skill', { name: 'local' }),
     call('web_fetch', { url: `${site.url}/start` }),
-  );
+  ];
+  planned(world, steps, plan(['use_skill', 'local']));
   await world.chat(`read ${site.url}/start`, 'yes');
   assert.match(lastCall(world).result, /redirects to localhost, which the skill/);
   assert.deepEqual(site.visits, ['/start']);
