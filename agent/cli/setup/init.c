@@ -2,6 +2,7 @@
 #include "base/phone.h"
 #include "base/text.h"
 #include "cli/cli.h"
+#include "cli/setup/init_calendar.h"
 #include "cli/setup/init_mail.h"
 #include "cli/setup/init_model.h"
 
@@ -183,6 +184,7 @@ static void conduct(Interview *interview, const char *home, const Flags *flags)
     ask_telegram(interview);
     ask_cloud_api(interview, before, owner);
     init_mail(interview);
+    init_calendar(interview);
 }
 
 static bool run(int argc, char **argv, GError **error)

@@ -10,10 +10,35 @@ import { CALENDAR_PASSWORD, CALENDAR_USER, ics, startCalendar } from '../../supp
 import { startMail } from '../../support/mail.js';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
 import { use } from '../../support/tools.js';
-import { startWorld } from '../../support/world.js';
+import { MARTA as NUMBER, startWorld } from '../../support/world.js';
 
 const calendar = await startCalendar();
 after(() => calendar.close());
+
+test('init offers the server of the mail provider, without connecting', async (t) => {
+  const world = await startWorld(t);
+  async function init(address, answers) {
+    world.set({ MAIL_ADDRESS: address, MAIL_PASSWORD: 'app-password' });
+    const run = world.start(['init', '--owner', NUMBER, '--whatsapp', 'none'], { input: null });
+    let answered = 0;
+    const timer = setInterval(() => {
+      if (run.stdout.length === answered || !/[:\]] $/.test(run.stdout)) return;
+      answered = run.stdout.length;
+      run.stdin.write(`${(run.stdout.includes('see your calendar') && answers.shift()) || ''}\n`);
+    }, 5);
+    await run.done.finally(() => clearInterval(timer));
+    return [...world.read('.env').matchAll(/^CALENDAR\w+=(.+)/gm)].map(([, one]) => one).sort();
+  }
+  assert.deepEqual(await init('marta@icloud.com', ['y']), [
+    'app-password',
+    'https://caldav.icloud.com',
+    'marta@icloud.com',
+  ]);
+  const link = 'http://127.0.0.1:9/private/basic.ics';
+  assert.deepEqual(await init('marta@gmail.com', ['y', 'calendar', link]), [link]);
+  const own = ['https://127.0.0.1:9', 'marta', 'other-password'];
+  assert.deepEqual(await init('marta@icloud.com', ['y', ...own]), own);
+});
 
 test('doctor logs in, and an idle poll does not', async (t) => {
   const world = await startPhones(t, { settings: calendar.settings });
