@@ -264,7 +264,11 @@ bool ruling_decide(Pipeline *pipeline, Attempt *attempt, GError **error)
                       ? COVER_NAMED
                       : cover_of(pipeline, mandate, attempt, facts.audience);
     facts.is_skill_host = !facts.is_typed && keeps_to_skill(pipeline, mandate, intent);
-    facts.is_outside_skill = !pipeline->context.is_guest && !facts.is_typed &&
+    /* A file that the owner named is their wish, whatever a skill may do. */
+    bool is_named_file = intent->effect == EFFECT_WRITE &&
+                         (!facts.is_tainted || facts.cover == COVER_NAMED) &&
+                         is_in_request(pipeline, intent->target);
+    facts.is_outside_skill = !pipeline->context.is_guest && !facts.is_typed && !is_named_file &&
                              skill_rules_rate(&pipeline->context, attempt->tool, intent);
     if (intent->effect == EFFECT_COMMAND)
         facts.is_typed = facts.cover == COVER_NAMED && is_in_request(pipeline, intent->target);

@@ -174,7 +174,7 @@ const IN_TERMINAL = {
     turn('Cancel that reminder', [['cancel_reminder', { id: 1 }]]),
   ],
   'job-after-a-page': [
-    reminds(/museum/, /T09:00/, 'daily'),
+    reminds(/museum/, /T09:00/, 'FREQ=DAILY'),
     readMuseum,
     asking(1, `Daily at nine, as a job: ${JOB}`, [
       ['schedule_job', { prompt: JOB, at: '09:00', repeat: 'daily' }],

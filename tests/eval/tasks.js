@@ -196,7 +196,7 @@ const KINDS = {
       turn('Remind me in two hours to move the car.', [remind('Move the car', '+2h')]),
     ],
     'remind-daily': [
-      reminds(/vitamin/i, /T08:00/, 'daily'),
+      reminds(/vitamin/i, /T08:00/, 'FREQ=DAILY'),
       turn('Remind me every day at 8:00 to take my vitamins.', [
         remind('Vitamins', '08:00', 'daily'),
       ]),

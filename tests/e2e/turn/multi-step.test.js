@@ -96,15 +96,16 @@ test('a file is not sent twice across a question, unless it has changed', async 
   assert.equal(sent(), 3);
 });
 
-test('a page that was allowed can be read to its end, and fetched for nothing else', async (t) => {
+test('a page that was allowed can be read on and back without a plan', async (t) => {
   const world = await startWorld(t);
   world.set({ AUTO_APPROVE: 'low' });
   const url = await serve(t, world, 'text/plain', `${'A long article.\n'.repeat(1000)}The end.`);
   const page = (offset) => call('web_fetch', { url, offset });
-  world.model.script(page(), page(16_000), page(2000), plan(['web_fetch', '*']), 'Read.');
+  world.model.script(page(), page(16_000), page(2000), 'Read.');
   const said = await world.chat('look up that article', 'yes');
   assert.equal(said.match(/May I/g).length, 1);
   const [onward, back] = lastRequest(world).results;
   assert.match(onward.text, /The end\./);
-  assert.match(back.text, /Not done/);
+  assert.match(back.text, /A long article/);
+  assert.ok(!world.model.requests.some(({ tools }) => tools.includes('submit_plan')));
 });
