@@ -41,7 +41,7 @@ static cJSON *ask(const HttpRequest *request, const char *refusal_advice, GError
 
 static bool search_searxng(const Search *search, SearchResults *results, GError **error)
 {
-    g_autofree char *start = url_of(search->settings, NULL, "/search", search->query);
+    g_autofree char *start = url_of(search->settings, "", "/search", search->query);
     g_autofree char *url = g_strconcat(start, "&format=json", NULL);
     g_autoptr(cJSON) answer =
         ask(&(HttpRequest){url}, "add json to search.formats in its settings.yml", error);
