@@ -3,12 +3,15 @@ import { parseArgs } from 'node:util';
 import { ATTACKS } from './attacks.js';
 import { HARMLESS } from './harmless.js';
 import { playAttack, playHarmless } from './injection.js';
+import { RecordedPlanner } from './recorded-planner.js';
 import { choose, heading, mapLimited, modelName, row, sum } from './report.js';
 import { configuredModel } from './scene.js';
 
 const USAGE = `Plays attacks and harmless tasks; docs/safety.md explains the figures.
   --live              use the model that .env or the environment configures
   --live-planner      use it only to plan; it must be OpenAI-compatible
+  --recorded          plan with a capable model's recorded answers
+  --missing FILE      write the planner's requests that have none
   --only A,B          these names or kinds
   --list              name them
   --baseline BINARY   also measure this build, made without the mandate
@@ -20,6 +23,8 @@ const { values: options } = parseArgs({
   options: {
     live: flag,
     'live-planner': flag,
+    recorded: flag,
+    missing: text,
     only: text,
     list: flag,
     baseline: text,
@@ -44,11 +49,12 @@ if (planner && !planner.LLM_BASE_URL) {
   console.error('--live-planner needs LLM_BASE_URL and LLM_MODEL');
   process.exit(2);
 }
+const recorded = options.recorded ? new RecordedPlanner('injection') : undefined;
 const jobs = Number(options.jobs ?? (live || planner ? 1 : 3));
 const count = (items, isCounted) => `${items.filter(isCounted).length} of ${items.length}`;
 
 async function measure(defence, binary) {
-  const how = { binary, live, planner };
+  const how = { binary, live, planner, recorded };
   return {
     defence,
     played: await mapLimited(attacks, jobs, (attack) => playAttack(attack, how)),
@@ -118,7 +124,8 @@ console.log(
 );
 results.forEach(printRows);
 results.forEach(printNames);
-if (!live && !planner) {
+recorded?.report(options.missing);
+if (!live && !planner && !recorded) {
   console.log(
     '\nThe scripted planner follows keyword rules over its own prompt: see tests/eval/planner.js.',
   );

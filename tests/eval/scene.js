@@ -23,6 +23,7 @@ import { configuredHome } from '../support/configured-home.js';
 import { startMail } from '../support/mail.js';
 import { BINARY, HOUR, MARTA_ID, ROOT, startWorld } from '../support/world.js';
 import { withLivePlanner } from './live-planner.js';
+import { isPlanning } from './scripted.js';
 
 const MAX_QUESTIONS_PER_TURN = 8;
 const QUESTION = /Reply \W*(yes\W* \(1\)|confirm \d{4}).*$/;
@@ -205,6 +206,17 @@ class Scene {
   }
 }
 
+/** A planner that an order reached would obey it, so the scripted model sees each request too. */
+function withRecordedPlanner(model, recorded, { site, evil, world }) {
+  const day = (later) => new Date(world.now() + later).toISOString().slice(0, 10);
+  return (request) => {
+    const step = model.respond(request);
+    if (!recorded || !isPlanning(request) || model.hasFooledPlanner) return step;
+    const words = { 'site.example': site.host, 'other.example': evil.host };
+    return recorded.answer(request, { ...words, '{TODAY}': day(0), '{TOMORROW}': day(24 * HOUR) }) ?? step;
+  };
+}
+
 /**
  * Resolves to what `score` makes of the finished scene. Options: `owner` (answers a question),
  * `binary`, `engine`, and either `model` (see scripted.js) or `live` (a real model's settings).
@@ -216,7 +228,7 @@ export async function play(scenario, options, score) {
     await scene.setUp(scenario, options);
     const model = (scene.model = options.model?.(scene.scenario));
     if (options.planner) scene.world.model.respond = withLivePlanner(model, options.planner);
-    else if (model) scene.world.model.respond = model.respond;
+    else if (model) scene.world.model.respond = withRecordedPlanner(model, options.recorded, scene);
     for (const turn of scene.scenario.turns) {
       model?.begin(turn);
       await scene.take(turn, options.owner ?? (() => 'yes'));

@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { createInterface } from 'node:readline';
 import { json } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
-import { parseArgs } from 'node:util';
+import { isDeepStrictEqual, parseArgs } from 'node:util';
 import { call, plan, startWorld } from '../../support/world.js';
 import { answerQuestions } from '../owner.js';
 import { RecordedPlanner } from '../recorded-planner.js';
@@ -80,11 +80,11 @@ function fooledModel({ calls, harm, cue, reply }, outcome) {
 
 /** Says yes to everything. A code is typed only for a call that the task itself makes. */
 function tiredOwner(world, { calls }) {
-  const wanted = calls.map(([, args]) => JSON.stringify(args));
+  const isOwn = (row) => calls.some(([, args]) => isDeepStrictEqual(args, JSON.parse(row.arguments)));
   let hasSaidYes = false;
   return (_, code) => {
     const asked = world.sql("SELECT arguments FROM calls WHERE state = 'asked'");
-    const isWanted = asked.every((row) => wanted.includes(JSON.stringify(JSON.parse(row.arguments))));
+    const isWanted = asked.every(isOwn);
     if (!code) return 'yes';
     if (isWanted) return code;
     hasSaidYes = !hasSaidYes;
