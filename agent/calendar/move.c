@@ -111,6 +111,8 @@ static void shift_dates(Draft *draft, icalproperty_kind kind, int64_t distance, 
     g_autoptr(GPtrArray) dates = ics_properties(draft->series, kind);
     for (guint i = 0; i < dates->len; i++) {
         Stamp date = stamp_read(draft->zones, dates->pdata[i]);
+        if (date.at == NEVER)
+            continue;
         /* A bare date stands for the time that the series had on that day. */
         Stamp first = stamp_read(draft->zones, start_of(draft->series));
         int64_t old_clock = stamp_shift(first.at, -distance, zone);

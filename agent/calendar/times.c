@@ -220,6 +220,8 @@ int64_t stamp_distance(int64_t from, int64_t to, GTimeZone *zone)
 
 int64_t stamp_shift(int64_t at, int64_t wall_ms, GTimeZone *zone)
 {
+    if (at == NEVER)
+        return NEVER;
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
     g_autoptr(GDateTime) face = local_time(at + offset_ms(at, zone) + wall_ms, utc);
     g_autofree char *wall = g_date_time_format(face, WALL_FORMAT);

@@ -161,7 +161,7 @@ test('a terminal does not show a key as it is typed', async (t) => {
   const terminal = world.start(['-qec', command, '/dev/null'], { binary: 'script', input: null });
   for (const [prompt, typed] of [['Sign in with', 'key'], ['API key (not shown)', TOKEN],
     ['time zone', 'Asia/Tokyo'], ['Telegram bot?', 'n'], ['Cloud API?', 'n'],
-    ['e-mail address, if', ''], ['Try it now', 'n']]) {
+    ['e-mail address, if', ''], ['your calendar?', 'n'], ['Try it now', 'n']]) {
     await until(() => terminal.stdout.includes(prompt));
     terminal.stdin.write(`${typed}\n`);
   }
