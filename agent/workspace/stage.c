@@ -30,11 +30,15 @@ static bool run_tool(const char *const *argv, GError **error)
     return said != NULL;
 }
 
-/* The kernel gives this folder no rights at all. */
+/* The kernel gives these folders no rights at all. */
 static void unlock_work(const Settings *settings, int64_t id)
 {
-    g_autofree char *locked = stage_path(settings, id, OVERLAY_WORK "/work");
-    chmod(locked, S_IRWXU);
+    static const char *const folders[] = {"work", "work/incompat", "work/incompat/volatile"};
+    g_autofree char *work = stage_path(settings, id, OVERLAY_WORK);
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *locked = g_build_filename(work, folders[i], NULL);
+        chmod(locked, S_IRWXU);
+    }
 }
 
 void stage_discard(const Settings *settings, int64_t call_id)
