@@ -91,7 +91,7 @@ int64_t draft_start(const Draft *draft, int64_t after)
     int64_t next = NEVER;
     for (guint i = 0; starts && i < starts->len; i++)
         next = MIN(next, g_array_index(starts, int64_t, i));
-    return next == NEVER ? first : next;
+    return next == NEVER || first == NEVER ? first : next;
 }
 
 Event *draft_describe(const Draft *draft)
