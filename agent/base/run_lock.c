@@ -15,6 +15,7 @@
 #define TIMEOUT_MS (10 * MINUTE_MS)
 #define STEP_MS 200
 #define STUCK_MS (10 * MINUTE_MS)
+#define STOP_MS (30 * SECOND_MS)
 #define TAKEOVER_MS (10 * SECOND_MS)
 
 /* The file says who holds it and when that one last moved, by a clock that stands still while the
@@ -76,6 +77,25 @@ Fd run_lock_take_from_stuck(const Settings *settings)
         return -1;
     kill(pid, SIGKILL);
     return run_lock_take(settings, TAKEOVER_MS, NULL);
+}
+
+bool run_lock_stop_staying(const Settings *settings)
+{
+    g_autofree char *path = settings_state_path(settings, "run.lock"), *signature = NULL;
+    int pid = g_file_get_contents(path, &signature, NULL, NULL)
+                  ? (int)g_ascii_strtoll(signature, NULL, 10)
+                  : 0;
+    g_autofree char *command_path = g_strdup_printf("/proc/%d/cmdline", pid), *command = NULL;
+    size_t length = 0;
+    if (pid <= 0 || !has_open(pid, path) ||
+        !g_file_get_contents(command_path, &command, &length, NULL) ||
+        !memmem(command, length, RUN_LOCK_STAY_FLAG, sizeof RUN_LOCK_STAY_FLAG))
+        return false;
+    kill(pid, SIGTERM);
+    for (int64_t deadline = clock_deadline(STOP_MS);
+         run_lock_is_served(settings) && clock_left_ms(deadline);)
+        g_usleep(STEP_MS * 100);
+    return true;
 }
 
 bool run_lock_is_served(const Settings *settings)

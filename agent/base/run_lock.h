@@ -13,6 +13,11 @@ void run_lock_show_life(const Settings *settings);
 /* Kills a holder that has not moved for ten minutes, and returns the lock; else -1. */
 Fd run_lock_take_from_stuck(const Settings *settings);
 
+#define RUN_LOCK_STAY_FLAG "--stay"
+/* Stops a holder that was started with that flag, and returns whether there was one. Cron starts
+ * it again within a minute, while its line is there. */
+bool run_lock_stop_staying(const Settings *settings);
+
 /* Whether a `serve` holds it, or is waiting to. */
 bool run_lock_is_served(const Settings *settings);
 

@@ -299,6 +299,8 @@ const Setting setting_table[] = {
      "Empty finds chromium-headless-shell, chromium or Chrome.", .section = "WhatsApp Web"},
     {"WHATSAPP_WEB_URL", AT(whatsapp_web_url), &URL, "https://web.whatsapp.com",
      "The page to open."},
+    {"WHATSAPP_UPKEEP_SECONDS", AT(whatsapp_upkeep_seconds), &NUMBER, "30",
+     "How long the page stays open to renew its keys, after linking and once an hour.", 0, 600},
 
     {"TELEGRAM_BOT_TOKEN", AT(telegram_bot_token), &BOT_TOKEN, "", "From @BotFather.",
      .section = "Telegram"},

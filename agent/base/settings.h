@@ -20,6 +20,7 @@ typedef struct {
     char *transcribe_command, *transcribe_url, *transcribe_model;
 
     char *chromium_bin, *whatsapp_web_url;
+    int whatsapp_upkeep_seconds;
 
     char *telegram_bot_token, *telegram_api_url;
     GStrv telegram_allowed_users, telegram_allowed_groups;

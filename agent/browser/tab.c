@@ -61,9 +61,19 @@ static bool attach(Tab *tab, GCancellable *cancel, GError **error)
     return attached;
 }
 
+/* Or a full disk lets the browser evict what the site has stored. */
+static void keep_storage(Cdp *cdp, const char *url)
+{
+    cJSON *params = params_with("origin", url);
+    json_add_text(params, "setting", "granted");
+    cJSON_AddItemToObject(params, "permission", params_with("name", "persistent-storage"));
+    cdp_post(cdp, NULL, "Browser.setPermission", params);
+}
+
 static bool load(Tab *tab, const TabSpec *spec, GCancellable *cancel, GError **error)
 {
     Cdp *cdp = chromium_cdp(tab->chromium);
+    keep_storage(cdp, spec->url);
     cdp_post(cdp, tab->session, "Emulation.setUserAgentOverride", chromium_identity(tab->chromium));
     cdp_post(cdp, tab->session, "Page.enable", NULL);
     cdp_post(cdp, tab->session, "Runtime.enable", NULL); /* Or a reload drops the binding. */

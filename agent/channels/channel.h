@@ -59,6 +59,8 @@ typedef struct {
 
     /* The rest is optional. For doctor: a line that describes it, or an error that says the fix. */
     char *(*check)(const Settings *settings, Db *db, GError **error);
+    /* After a failure: the time before which the service will not have us back, or 0. */
+    int64_t (*closed_until)(Db *db);
     /* The setting that would allow a chat key; NULL when the key is not of this channel's kind. */
     const char *(*list_for)(const char *key);
     /* Adds to the service's menu of commands, before the channel opens. name has no slash. */
@@ -70,7 +72,8 @@ typedef struct {
 } ChannelOps;
 
 struct Channel {
-    const ChannelOps *ops; /* Each channel embeds this as its first member. */
+    const ChannelOps *ops;        /* Each channel embeds this as its first member. */
+    _Atomic int64_t wanted_until; /* A poll stays until then, for work of the channel's own. */
 };
 
 /* Ends with NULL. */

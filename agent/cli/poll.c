@@ -3,14 +3,13 @@
 #include "poll/loop.h"
 #include "store/notices.h"
 
-extern const CliCommand poll_cli;
+extern const CliCommand poll_cli, serve_cli;
 
-static bool run(int argc, char **argv, GError **error)
+static bool poll_once(GError **error)
 {
     g_auto(Home) home = {0};
     g_autoptr(GError) mistake = NULL;
-    if (!cli_parse(&poll_cli, NULL, 0, &argc, &argv, error) ||
-        !home_open_for_run(&home, &mistake, error))
+    if (!home_open_for_run(&home, &mistake, error))
         return false;
     g_autoptr(GError) problem = NULL;
     g_auto(Fd) lock = run_lock_take(home.settings, 0, &problem);
@@ -27,5 +26,19 @@ static bool run(int argc, char **argv, GError **error)
     return mistake ? fail_as(error, ERROR_USAGE, "%s", mistake->message) : outcome.errors == 0;
 }
 
-const CliCommand poll_cli = {"poll", NULL,
+static bool run(int argc, char **argv, GError **error)
+{
+    gboolean stays = false;
+    const GOptionEntry options[] = {
+        {"stay", 0, 0, G_OPTION_ARG_NONE, &stays, "Become `serve`, unless one is running"}, {0}};
+    if (!cli_parse(&poll_cli, options, 0, &argc, &argv, error))
+        return false;
+    g_autofree char *home = settings_find_home(), *state = g_build_filename(home, "state", NULL);
+    /* Beside a `serve`, a poll only sees that it is not stuck. */
+    return stays && !run_lock_is_served(&(Settings){.state = state})
+               ? serve_cli.run(argc, argv, error)
+               : poll_once(error);
+}
+
+const CliCommand poll_cli = {"poll", "[--stay]",
                              "Answer what is new, then exit; cron runs this each minute", run};

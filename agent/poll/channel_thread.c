@@ -116,6 +116,9 @@ static void record_failure(ChannelThread *thread)
     int64_t backoff = MIN(health->failures * health->failures * FIRST_BACKOFF_MS, MAX_BACKOFF_MS);
     bool waits_long = needs_person && !thread->ops->is_cheap_to_open;
     health->retry_at = clock_now() + (waits_long ? UNLINKED_BACKOFF_MS : backoff);
+    int64_t closed_until = thread->ops->closed_until ? thread->ops->closed_until(run->db) : 0;
+    if (closed_until > clock_now())
+        health->retry_at = closed_until;
     health->needs_person = needs_person;
     text_replace(&health->problem, problem);
     health_save(run->db, health);
@@ -207,6 +210,8 @@ void channel_thread_tend(ChannelThread *thread)
         }
     }
     run->has_work |= thread->state == THREAD_OPENING;
+    run->has_work |=
+        thread->state == THREAD_READY && !run_is_due(run, thread->channel->wanted_until);
     if (thread->state == THREAD_READY && ABS(run->now - thread->recorded_at) >= HEALTH_INTERVAL_MS)
         record_success(thread);
 }

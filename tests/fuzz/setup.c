@@ -25,7 +25,7 @@ DEFINE_TARGET(crontab,
 
     g_autofree char *home = g_canonicalize_filename(table, "/home");
     g_autoptr(GError) error = NULL;
-    g_autofree char *line = crontab_line(home, &error);
+    g_autofree char *line = crontab_line(home, input->length % 2, &error);
     assert_result_or(line, error);
     if (!line)
         return;

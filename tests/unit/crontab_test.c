@@ -9,6 +9,7 @@ typedef struct {
 
 static const LineCase cases[] = {
     {"as-installed", "* * * * * CRONCLAW_HOME='/h' '/bin/cronclaw' poll >/dev/null 2>&1", true},
+    {"staying", "* * * * * CRONCLAW_HOME='/h' '/bin/cronclaw' poll --stay >/dev/null 2>&1", true},
     {"wrapper-alone", " */5\t* * * 1-5  /h/agent/run.sh", true},
     {"wrapper-with-a-log", "@hourly /h/agent/run.sh poll >> '/tmp/my log' 2>&1 # mine", true},
     {"wrapper-elsewhere", "* * * * * CRONCLAW_HOME=/h/ /src/agent/run.sh", true},

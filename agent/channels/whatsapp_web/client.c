@@ -34,7 +34,7 @@ WhatsAppWeb *whatsapp_web_start(const Settings *settings, Db *db, bool is_visibl
                                 GCancellable *cancel, GError **error)
 {
     g_autoptr(WhatsAppWeb) web = g_new(WhatsAppWeb, 1);
-    *web = (WhatsAppWeb){{&whatsapp_web_channel}, settings, db};
+    *web = (WhatsAppWeb){{&whatsapp_web_channel}, settings, db, .is_visible = is_visible};
     web->wake = wake_listen(settings->state, error);
     if (web->wake < 0)
         return NULL;
@@ -91,12 +91,12 @@ static bool may_connect_yet(const cJSON *state, const char *problem, int64_t wai
                     json_text(state, "build"));
     return waited_ms < (text_is(phase, "syncing") ? SYNC_TIMEOUT_MS : CONNECT_TIMEOUT_MS) ||
            fail_as(error, ERROR_TIMEOUT,
-                   "WhatsApp Web did not connect in %d s (%s); check the network, and look at the "
-                   "phone for a ban",
+                   "WhatsApp Web did not connect in %d s (%s); check the network, and update "
+                   "Chromium",
                    (int)(waited_ms / SECOND_MS), problem);
 }
 
-char *whatsapp_web_connect(WhatsAppWeb *web, GCancellable *cancel, GError **error)
+static char *await_page(WhatsAppWeb *web, cJSON **ban, GCancellable *cancel, GError **error)
 {
     g_autoptr(cJSON) request = cJSON_CreateObject();
     json_add_int(request, "waitMs", LOOK_MS);
@@ -113,15 +113,32 @@ char *whatsapp_web_connect(WhatsAppWeb *web, GCancellable *cancel, GError **erro
             char *key = phone_key(number);
             return key ? key : g_strdup(number);
         }
+        if (json_get(state, "ban")) {
+            /* Only the thread that signs in may use the store. */
+            *ban = cJSON_DetachItemFromObjectCaseSensitive(state, "ban");
+            fail_as(error, ERROR_UNLINKED, "WhatsApp has banned this account for now");
+            return NULL;
+        }
         if (!may_connect_yet(state, problem ? problem->message : json_text(state, "problem"),
                              clock_deadline(0) - start, error))
             return NULL;
     }
 }
 
+char *whatsapp_web_connect(WhatsAppWeb *web, GCancellable *cancel, GError **error)
+{
+    g_autoptr(cJSON) ban = NULL;
+    return await_page(web, &ban, cancel, error);
+}
+
 bool whatsapp_web_sign_in(WhatsAppWeb *web, GCancellable *cancel, GError **error)
 {
-    g_autofree char *number = whatsapp_web_connect(web, cancel, error);
+    g_autoptr(cJSON) ban = NULL;
+    g_autofree char *number = await_page(web, &ban, cancel, error);
+    if (ban) {
+        g_clear_error(error);
+        return whatsapp_web_fail_banned(web, ban, error);
+    }
     if (!number)
         return false;
     if (web->number)

@@ -10,6 +10,10 @@
 /* Begins what we send from an owner's own number, where both sides have the same sender. */
 #define WHATSAPP_MARK "🤖"
 
+#define WHATSAPP_CHALLENGE_ADVICE                                                                  \
+    "WhatsApp asks this linked device to prove itself with a passkey or a captcha, and may drop "  \
+    "the link. On a desktop, stop `serve` and run `cronclaw auth --visible`."
+
 typedef struct {
     Channel channel;
     const Settings *settings;
@@ -18,7 +22,8 @@ typedef struct {
     int wake;           /* See wake_listen(). */
     char *number;       /* The linked account's key, once connected. */
     bool is_own_number; /* The account is an owner's own. */
-    int64_t next_full_read;
+    bool is_visible;
+    int64_t opened_at, next_full_read;
     int64_t server_time; /* When the current reading began, by WhatsApp's clock. */
 } WhatsAppWeb;
 
@@ -43,6 +48,17 @@ bool whatsapp_web_sign_in(WhatsAppWeb *web, GCancellable *cancel, GError **error
 
 /* What WhatsApp may call an allowed chat: its group id, or the forms of its number. */
 GStrv whatsapp_web_forms(const Chat *chat);
+
+/* In account.c. Records the bridge's ban, and fails with ERROR_UNLINKED. */
+bool whatsapp_web_fail_banned(const WhatsAppWeb *web, const cJSON *ban, GError **error);
+int64_t whatsapp_web_banned_until(Db *db);
+/* For a page that works: any ban is over, and the owner is told once of a challenge (or NULL). */
+void whatsapp_web_note_standing(const WhatsAppWeb *web, const char *challenge);
+/* The page starts its upkeep, such as renewing keys, only when it is ready, which is when a poll
+ * would leave. So it stays open after linking, and once an hour. */
+void whatsapp_web_stay_for_upkeep(WhatsAppWeb *web);
+void whatsapp_web_plan_upkeep(WhatsAppWeb *web);
+void whatsapp_web_record_upkeep(const WhatsAppWeb *web);
 
 /* In read.c: stores what has arrived. */
 bool whatsapp_web_read(WhatsAppWeb *web, GCancellable *cancel, GError **error);

@@ -28,7 +28,9 @@ bool whatsapp_pair(WhatsAppWeb *web, const PairingSpec *spec, GCancellable *canc
 {
     g_autoptr(cJSON) request = cJSON_CreateObject();
     json_add_text(request, "phone", spec->phone);
+    cJSON_AddBoolToObject(request, "isVisible", web->is_visible);
     g_autoptr(cJSON) shown = NULL;
+    bool has_offered = false;
     int64_t deadline = clock_deadline(LINK_TIMEOUT_MS), stall = clock_deadline(STALL_TIMEOUT_MS);
     for (; clock_left_ms(deadline) > 0; g_usleep(STEP_PAUSE_US)) {
         g_autoptr(GError) problem = NULL;
@@ -40,6 +42,11 @@ bool whatsapp_pair(WhatsAppWeb *web, const PairingSpec *spec, GCancellable *canc
             return false;
         }
         const char *stage = json_text(progress, "stage"), *text = json_text(progress, "text");
+        if (json_get(progress, "ban"))
+            return whatsapp_web_fail_banned(web, json_get(progress, "ban"), error);
+        if (text_is(stage, "linked") && has_offered)
+            whatsapp_web_stay_for_upkeep(web);
+        has_offered |= text_is(stage, "qr") || text_is(stage, "code");
         if (text_is(stage, "linked"))
             return finish_link(web, spec, progress, cancel, error);
         if (!stage || text_is(stage, "waiting")) {

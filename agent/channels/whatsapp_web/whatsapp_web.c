@@ -57,8 +57,12 @@ static Channel *open_channel(const Settings *settings, Db *db, GCancellable *can
 {
     g_autoptr(GError) problem = NULL;
     g_autoptr(WhatsAppWeb) web = whatsapp_web_start(settings, db, false, cancel, &problem);
-    if (web)
-        return sign_in_or_link(web, cancel, error) ? (Channel *)g_steal_pointer(&web) : NULL;
+    if (web && !sign_in_or_link(web, cancel, error))
+        return NULL;
+    if (web) {
+        whatsapp_web_plan_upkeep(web);
+        return (Channel *)g_steal_pointer(&web);
+    }
     if (whatsapp_pairing_is_requested(db))
         whatsapp_pairing_fail_request(db, settings, problem);
     g_propagate_error(error, g_steal_pointer(&problem));
@@ -132,6 +136,7 @@ static GBytes *download(Channel *self, G_GNUC_UNUSED const Chat *chat, const cha
 
 static void close_channel(Channel *self)
 {
+    whatsapp_web_record_upkeep((WhatsAppWeb *)self);
     whatsapp_web_stop((WhatsAppWeb *)self);
 }
 
@@ -155,6 +160,10 @@ static char *check_page(const Settings *settings, Db *db, GError **error)
     if (web->is_own_number && !settings_lists(settings->authorized_numbers, web->number)) {
         fail(error, "add +%s to AUTHORIZED_NUMBERS, or its message-yourself chat gets no answers",
              web->number);
+        return NULL;
+    }
+    if (json_text(found, "challenge")) {
+        fail(error, WHATSAPP_CHALLENGE_ADVICE);
         return NULL;
     }
     const char *lacking = json_text(found, "lacking");
@@ -192,5 +201,6 @@ const ChannelOps whatsapp_web_channel = {
     .download = download,
     .close = close_channel,
     .check = check,
+    .closed_until = whatsapp_web_banned_until,
     .list_for = list_for,
 };

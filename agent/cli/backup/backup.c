@@ -93,6 +93,8 @@ static bool run_backup(int argc, char **argv, GError **error)
         !check_destination(home.settings, path, error))
         return false;
     g_autofree char *passphrase = ask_passphrase(true, error);
+    if (passphrase)
+        run_lock_stop_staying(home.settings);
     g_auto(Fd) lock = passphrase ? run_lock_await(home.settings, cli_say_waiting, NULL, error) : -1;
     if (lock < 0)
         return false;

@@ -2,12 +2,14 @@
 #include "base/clock.h"
 #include "base/phone.h"
 #include "base/run_lock.h"
+#include "base/stream.h"
 #include "base/text.h"
 #include "base/wake.h"
 #include "channels/whatsapp_web/pairing.h"
 #include "cli/cli.h"
 #include "store/health.h"
 
+#include <poll.h>
 #include <qrencode.h>
 #include <signal.h>
 #include <stdio.h>
@@ -115,7 +117,17 @@ static bool link_here(const Home *home, const PairingSpec *spec, bool is_visible
 {
     g_autoptr(WhatsAppWeb) web =
         whatsapp_web_start(home->settings, home->db, is_visible, cancel, error);
-    return web && whatsapp_pair(web, spec, cancel, error);
+    if (!web || !whatsapp_pair(web, spec, cancel, error))
+        return false;
+    int64_t left_ms = web->channel.wanted_until - clock_now();
+    if (left_ms <= 0)
+        return true;
+    printf("\nThe page gets %d s to finish setting itself up.\n",
+           home->settings->whatsapp_upkeep_seconds);
+    fflush(stdout);
+    stream_wait(g_cancellable_get_fd(cancel), POLLIN, clock_deadline(left_ms));
+    g_cancellable_release_fd(cancel);
+    return true;
 }
 
 static bool follow_serve(const Home *home, const PairingSpec *spec, Fd wake, GCancellable *cancel,
@@ -168,6 +180,8 @@ static bool link_by_any_route(const Home *home, const char *phone, bool is_visib
     Screen screen = {home->settings, is_visible};
     PairingSpec spec = {.phone = phone, .show = show, .data = &screen};
     g_autoptr(GError) problem = NULL;
+    if (is_visible)
+        run_lock_stop_staying(home->settings);
     g_auto(Fd) lock = run_lock_await(home->settings, cli_say_waiting, cancel, &problem);
     if (lock >= 0)
         return link_here(home, &spec, is_visible, cancel, error);

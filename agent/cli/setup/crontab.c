@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/process.h"
+#include "base/run_lock.h"
 #include "base/text.h"
 
 #include <glob.h>
@@ -29,7 +30,7 @@ static char *program_for_cron(GError **error)
     return g_strdup(g_file_test(wrapper, G_FILE_TEST_IS_EXECUTABLE) ? wrapper : program);
 }
 
-char *crontab_line(const char *home, GError **error)
+char *crontab_line(const char *home, bool stays, GError **error)
 {
     g_autofree char *program = program_for_cron(error);
     if (!program)
@@ -40,8 +41,8 @@ char *crontab_line(const char *home, GError **error)
         return NULL;
     }
     g_autofree char *quoted_home = quote(home), *quoted_program = quote(program);
-    return g_strdup_printf("* * * * * " HOME_VARIABLE "%s %s poll >/dev/null 2>&1", quoted_home,
-                           quoted_program);
+    return g_strdup_printf("* * * * * " HOME_VARIABLE "%s %s poll%s >/dev/null 2>&1", quoted_home,
+                           quoted_program, stays ? " " RUN_LOCK_STAY_FLAG : "");
 }
 
 /* The words of a line's command; NULL for a comment, a variable or what the shell would refuse. */
@@ -77,7 +78,9 @@ static bool polls_home(const char *line, const char *home)
     if (!program || !(named_home ? text_is(named_home, home) : text_is(program, wrapper)))
         return false;
     bool says_poll = text_is(*word, "poll");
-    return (says_poll || g_str_has_suffix(program, WRAPPER)) && are_redirections(word + says_poll);
+    word += says_poll;
+    word += says_poll && text_is(*word, RUN_LOCK_STAY_FLAG);
+    return (says_poll || g_str_has_suffix(program, WRAPPER)) && are_redirections(word);
 }
 
 void crontab_split(const char *table, const char *home, GString *ours, GString *others)

@@ -4,7 +4,7 @@
 #include "base/error.h"
 
 /* The line that polls this home with this program; NULL when cron cannot take their paths. */
-char *crontab_line(const char *home, GError **error);
+char *crontab_line(const char *home, bool stays, GError **error);
 
 /* Appends each line of a table, with a line break, to those that poll the home or to the others. */
 void crontab_split(const char *table, const char *home, GString *ours, GString *others);

@@ -39,7 +39,8 @@ static void check_cron(Doctor *doctor)
     }
     g_autoptr(GError) problem = NULL;
     g_autofree char *found = crontab_find(doctor->settings->home, &problem);
-    g_autofree char *wanted = found ? crontab_line(doctor->settings->home, &problem) : NULL;
+    bool stays = found && strstr(found, " " RUN_LOCK_STAY_FLAG);
+    g_autofree char *wanted = found ? crontab_line(doctor->settings->home, stays, &problem) : NULL;
     if (!wanted)
         doctor_say(doctor, FINDING_FAILURE, "%s", problem->message);
     else if (!*found)
@@ -54,7 +55,8 @@ static void check_cron(Doctor *doctor)
                    "this program in its place",
                    found);
     else
-        doctor_say(doctor, FINDING_OK, "a daemon runs, and the crontab polls each minute");
+        doctor_say(doctor, FINDING_OK, "a daemon runs, and the crontab %s",
+                   stays ? "starts `serve` within a minute" : "polls each minute");
 }
 
 /* Leaves .env and cron's PATH as the only variables. */

@@ -144,9 +144,7 @@ test('a pairing code can stall at the passkey', async (t) => {
     return load('AltDeviceLinkingApi').startAltLinkingFlow(phone, true);
   }, wa.me.phone);
   wa.enterCode(code);
-  await until(
-    ({ load }) => load('ShortcakeLinkingApi').getShortcakeLinkingStage() !== 'NotStarted',
-  );
+  await until(({ load }) => load('AltDeviceLinkingApi').getPairingType() === 'SHORTCAKE_PASSKEY');
   assert.equal(wa.linked, false);
   wa.approvePasskey();
   await wa.waitForReady();

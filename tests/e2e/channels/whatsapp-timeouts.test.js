@@ -29,7 +29,7 @@ describe('a stall', { concurrency: true }, () => {
   test('while connecting is reported', async (t) => {
     const { world, wa } = await startLinked(t);
     await world.poll();
-    wa.refuseLogin(402);
+    wa.refuseLogin(405);
     wa.receive({ from: MARTA, text: 'hello' });
     const stalled = () => wa.waitFor(() => wa.connected);
     const { code, stdout } = await runAndLeap(world, 'poll', 1, stalled);

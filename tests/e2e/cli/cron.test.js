@@ -118,3 +118,23 @@ test('a crontab that cannot be read, a wrong setting or an odd path writes nothi
   await machine.asRoot('rm /etc/cron.deny');
   assert.equal(await machine.output('crontab -l'), '0 3 * * * true\n');
 });
+
+test('with --stay, cron keeps one serve alive until the line is removed', async (t) => {
+  const machine = await startMachine(t);
+  if (!machine) return;
+  const serving = async () =>
+    (await machine.asRoot("lslocks -uno PID,PATH | awk '/serve.lock$/ { print $1 }'")).output;
+  await machine.output('touch .env; agent/run.sh cron install; agent/run.sh cron install --stay');
+  assert.match(await machine.output('crontab -l'), /^[^\n]* poll --stay >\/dev\/null 2>&1\n$/);
+  await machine.asRoot('faketime -f "+0 x60" cron -f >/dev/null 2>&1 &');
+  const first = await until(serving);
+  assert.equal(await machine.output('agent/run.sh poll --stay'), '');
+  assert.equal(await serving(), first);
+
+  await machine.asRoot(`kill -9 ${first}`);
+  await until(async () => ![first, ''].includes(await serving()));
+  await machine.output('echo a long enough passphrase | agent/run.sh backup /tmp/backup');
+  await until(serving);
+  await until(async () => /Stopped/.test(await machine.output('agent/run.sh cron remove')));
+  assert.equal(await serving(), '');
+});

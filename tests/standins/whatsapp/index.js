@@ -20,6 +20,7 @@
 //   qrMs            life of the first QR and of the other five; default [60000, 20000]
 //   qrInPage        false leaves out the data-ref element
 //   backlogDelayMs  time from hasSynced to the backlog; default 25
+//   upkeepMs        how long the page's upkeep takes once it is ready; default 1500
 //   onConnect       called whenever a page connects
 //   now, version, port   the server's clock in ms, the build, and a fixed port
 //
@@ -48,7 +49,9 @@
 //              that was used, and `to` the bare phone number or the group's id.
 //   attempts   every send that reached the server: the same, with `result` and `repeat`
 //   typing { chat, to, state }, seen { chat, to }, reactions { chat, to, id, emoji },
-//   presence ('available' | 'unavailable'), downloads { id }, loads { userAgent }; pageLoads counts
+//   presence ('available' | 'unavailable'), downloads { id }, upkeep { load },
+//   loads { userAgent, hasWaitedForMutex, isPersistent }; pageLoads counts them
+//   dialog     the name of the one that the page has open, or null
 //   waitForSent(n), waitForReady(), waitForStored(), waitFor(condition)   all take a timeout in ms
 //
 // The page announces 'available' at each login if document.hasFocus() is true, as it is headless.
@@ -61,7 +64,9 @@
 //   clearSendFaults()                        n may be Infinity until then
 //   onAccept(hook)                           awaited after a send is delivered and before its ack
 //   holdBacklog(), holdHistory(), dropReceipts(), goOffline()   each gives a function that ends it
-//   refuseLogin(code | state | null)         401, 403, 406 log out; 402, 405 stall; or 'TOS_BLOCK'
+//   refuseLogin(code | state | null)         401, 403, 406 log out; 402 bans for 8 hours;
+//                                            405 stalls; or 'TOS_BLOCK'
+//   challenge('PASSKEY' | null)              the open page is asked for one, or has given it
 //   reload(), disconnect()                   act on the open page
 //   damageChat(id | null)                    from the next load, reading its stored rows fails
 //   removeModule('Name' | 'Name.export'), delayModule(name, ms), restoreModules()   from next load
@@ -79,6 +84,7 @@ const DEFAULTS = {
   qrMs: [60_000, 20_000],
   qrInPage: true,
   backlogDelayMs: 25,
+  upkeepMs: 1500,
   now: () => Date.now(),
   version: '2.3000.1048032155',
   port: 0,
@@ -200,6 +206,7 @@ function faults(service) {
       return hold('network');
     },
     refuseLogin: (refusal) => void (service.loginRefusal = refusal),
+    challenge: (type) => service.tell('challenge', { challenge: type && { challenge_type: type } }),
     reload() {
       service.tell('reload');
       if (service.page) service.page.ready = service.page.live = false;
@@ -237,6 +244,7 @@ export async function startWhatsApp(given = {}) {
     ...faults(service),
     get qr() { return service.page?.qr ?? null; },
     get pairingCode() { return service.page?.code ?? null; },
+    get dialog() { return service.dialog ?? null; },
     get linked() { return service.link !== null; },
     get historySynced() { return Boolean(service.historySynced); },
     get connected() { return service.page !== null; },

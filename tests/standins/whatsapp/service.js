@@ -5,7 +5,8 @@ import { EventEmitter } from 'node:events';
 const BATCH = 200;
 const CODE_LETTERS = '123456789ABCDEFGHJKLMNPQRSTVWXYZ';
 const CODE_LIFE_S = 180;
-const RECORDS = 'sent attempts typing seen presence downloads reactions loads'.split(' ');
+const BAN_S = 8 * 3600;
+const RECORDS = 'sent attempts typing seen presence downloads reactions loads upkeep'.split(' ');
 
 export class Service extends EventEmitter {
   records = Object.fromEntries(RECORDS.map((name) => [name, []]));
@@ -34,10 +35,11 @@ export class Service extends EventEmitter {
   }
 
   pageSettings() {
-    const { version, qrMs, qrInPage } = this.options;
+    const { version, qrMs, qrInPage, upkeepMs } = this.options;
     const offeredLink = this.linkOffered ? this.link : null;
     const { removed, delayed, damagedChat } = this;
-    return { version, qrMs, qrInPage, offeredLink, removed: [...removed], delayed, damagedChat };
+    const faults = { removed: [...removed], delayed, damagedChat };
+    return { version, qrMs, qrInPage, upkeepMs, offeredLink, ...faults };
   }
 
   tell(op, fields) {
@@ -153,7 +155,7 @@ export class Service extends EventEmitter {
       }
       const refusal = token === this.link?.token ? this.loginRefusal : 401;
       if (typeof refusal === 'string') return this.tell('state', { state: refusal });
-      if (refusal) return this.tell('refused', { code: refusal });
+      if (refusal) return this.tell('refused', { code: refusal, expire: BAN_S });
       this.linkOffered = false;
       page.loggedIn = true;
       this.tell('welcome', { waiting: this.queue.size, t: this.world.now() });
@@ -180,7 +182,13 @@ export class Service extends EventEmitter {
     stored: ({ numbers }) => {
       if (!this.holds.has('receipts')) for (const number of numbers) this.queue.delete(number);
     },
-    ready: (_, page) => void (page.ready = true),
+    ready: ({ hasWaitedForMutex }, page) => {
+      page.ready = true;
+      Object.assign(this.records.loads.at(-1), { hasWaitedForMutex });
+    },
+    storage: (fields) => void Object.assign(this.records.loads.at(-1), fields),
+    keptUp: () => this.record('upkeep', { load: this.records.loads.length }),
+    dialog: ({ name }) => void (this.dialog = name),
     logout: () => this.unlink(),
     group: ({ id }) => {
       const { world } = this;

@@ -1,5 +1,5 @@
 // The bridge runs inside WhatsApp Web, and is the only code that knows that page's modules.
-// This file has the table of them. The bridge_*.js files add the calls that the C side makes; all
+// This file has the table of them. The other files add the calls that the C side makes; all
 // are joined into one script without their import lines, so top-level names must be unique.
 
 /** @typedef {any} Foreign A value of WhatsApp's own code, for which there are no types. */
@@ -24,6 +24,13 @@ const MODULES = {
   messageCache: ['WAWebGetMessageCache.getMessageCache'],
   serverTime: ['WATimeUtils.unixTime'],
 
+  commands: ['WAWebCmd.Cmd'],
+  storedPreference: ['WAWebUserPrefsIndexedDBStorage.userPrefsIdb.get'],
+  challengeKey: ['WAWebIntegrityChallengeUtils.INTEGRITY_CHALLENGE_IDB_KEY'],
+  whatsNew: ['WAWebWhatsNewNux.createWhatsNewNux'],
+  whatsNewPauseDays: ['WAWebWhatsNewGatingUtils.getWhatsNewAutoModalCooldownDays'],
+  closeDialog: ['WAWebModalManager.ModalManager.close'],
+
   ownPhone: ['WAWebUserPrefsMeUser.getMaybeMePnUser', 'WAWebUserUtils.getMaybeMePnUser'],
   ownLid: ['WAWebUserPrefsMeUser.getMaybeMeLidUser', 'WAWebUserUtils.getMaybeMeLidUser'],
   createWid: ['WAWebWidFactory.createWid'],
@@ -36,6 +43,7 @@ const MODULES = {
   findRows: ['WAWebDBMessageFindLocal.msgFindBefore'],
   loadEarlier: ['WAWebChatLoadMessages.loadEarlierMsgs'],
   getReactions: ['WAWebDBGetReactions.getReactions'],
+  reactionUpdates: ['WAWebMsgReactionsBridge'],
   download: ['WAWebDownloadManager.downloadManager.downloadAndMaybeDecrypt'],
   mediaStore: ['WAWebMediaStore.LruMediaStore'],
 
@@ -66,7 +74,8 @@ const MODULES = {
   platform: ['WAWebCompanionRegClientUtils.DEVICE_PLATFORM'],
   prepareCode: ['WAWebAltDeviceLinkingApi.initializeAltDeviceLinking'],
   requestCode: ['WAWebAltDeviceLinkingApi.startAltLinkingFlow'],
-  passkeyStage: ['WAWebShortcakeLinkingApi.getShortcakeLinkingStage'],
+  prepareQr: ['WAWebAltDeviceLinkingApi.initializeQRLinking'],
+  pairingType: ['WAWebAltDeviceLinkingApi.getPairingType'],
 };
 
 /** @typedef {keyof typeof MODULES} Need */

@@ -1,4 +1,5 @@
 // Reading: which allowed chats have news, and what it is. Nothing here opens or marks a chat.
+import { challenge } from './standing.js';
 import { NotReady, expose, find, need, wakeHost } from './bridge.js';
 import { describeMessage, describeReactions, firstIdOf } from './message.js';
 import { isGroup, knownNumbers, listChats, nameOf, phoneBook } from './people.js';
@@ -45,8 +46,21 @@ function noteNews(message) {
   wakeOnce();
 }
 
+/** A reaction that replaces or joins another changes no message, and so makes no event. */
+function watchReactions() {
+  const updates = find('reactionUpdates');
+  const update = updates?.updateHasReactionInParent;
+  if (!update) return;
+  updates.updateHasReactionInParent = async (/** @type {Foreign[]} */ ...given) => {
+    const result = await update(...given);
+    storedMessages([String(given[0])]).then((found) => found.forEach(noteNews), wakeOnce);
+    return result;
+  };
+}
+
 function watch() {
   isWatching = true;
+  watchReactions();
   const messages = need('messages');
   messages.on('add', (/** @type {Foreign} */ message) => isFresh(message) && noteNews(message));
   messages.on('change:type change:latestEditMsgKey change:hasReaction', noteNews);
@@ -85,13 +99,15 @@ function survey({ allowed, all, unmappedSince, groupsSince }) {
     }
     if (isGroup(address) && t >= groupsSince)
       others.push({ id: address, name: chat.name || chat.formattedTitle, t, isGroup: true });
-    else if (listedAs && t >= unmappedSince) others.push({ id: listedAs, name: nameOf(address), t });
+    else if (listedAs && t >= unmappedSince)
+      others.push({ id: listedAs, name: nameOf(address), t });
     news.delete(address);
     readOnce.delete(address);
     if (listedAs || !address.endsWith('@lid')) unlisted.add(address);
     else if (t >= unmappedSince) unmapped.push({ address, t });
   }
-  return { chats: chats.sort((a, b) => a.t - b.t), unmapped, others, now: serverNow() };
+  chats.sort((a, b) => a.t - b.t);
+  return { chats, unmapped, others, now: serverNow(), challenge: challenge() };
 }
 
 /**

@@ -1,4 +1,5 @@
 // The connection: when the page can be used, and linking it to a phone.
+import { challenge, currentBan, dismissWhatsNew, listenForBans } from './standing.js';
 import { ESSENTIAL, NotReady, USEFUL, build, expose, find } from './bridge.js';
 import { lackOf, missingFrom, need, page, sleep } from './bridge.js';
 import { isGroup, listChats, ownNumber } from './people.js';
@@ -24,6 +25,13 @@ const BLOCKS = {
 // The page announces the account as online whenever it has focus, which a headless page always
 // has, and the phone then stops notifying.
 Document.prototype.hasFocus = () => false;
+
+// A closed browser leaves this behind, and the page would wait a second for that tab to answer.
+// The lock on the profile means that there is no other tab. A blank page has no storage.
+if (location.protocol.startsWith('http')) {
+  localStorage.removeItem('whatsapp-mutex');
+  navigator.storage?.persist(); // The page itself asks only on Windows.
+}
 
 /** @type {Map<string, number>} */
 const trueSince = new Map();
@@ -56,13 +64,15 @@ function connectionState() {
 /**
  * `broken` and `blocked` do not mend by waiting.
  * @returns {{ phase: 'connecting' | 'syncing' | 'ready' | 'unlinked' | 'blocked' | 'broken',
- *   problem?: string }}
+ *   problem?: string, ban?: object }}
  */
 function currentPhase() {
   // Asking for a module runs it, so the page gets to start first.
   if (!page.require || (!page.Debug?.VERSION && performance.now() < BOOT_MS)) {
     return { phase: 'connecting', problem: 'its scripts did not start' };
   }
+  listenForBans();
+  if (currentBan()) return { phase: 'blocked', ban: currentBan() };
   const connection = connectionState();
   if (!connection) return { phase: 'connecting', problem: lackOf(missingFrom([ESSENTIAL[0]])) };
   const { state, isConnected, isUp } = connection;
@@ -102,13 +112,16 @@ async function connect({ waitMs }) {
     await sleep(CHECK_EVERY_MS);
     now = currentPhase();
   }
+  if (now.phase === 'ready') dismissWhatsNew();
   return { ...now, build: build(), number: now.phase === 'ready' ? ownNumber() : undefined };
 }
 
 async function qrText() {
   const shown = document.querySelector('[data-ref]')?.getAttribute('data-ref');
   const ref = find('connection')?.ref;
-  if (shown || !ref) return shown;
+  const secret = await find('linkSecret')?.();
+  // The page redraws only for a new ref, so what it shows may hold an earlier secret.
+  if (!ref || (shown && (!secret || shown.includes(secret)))) return shown;
   const keys = [
     (await need('noiseInfo')()).staticKeyPair.pubKey,
     (await need('registration')()).identityKeyPair.pubKey,
@@ -117,7 +130,7 @@ async function qrText() {
 }
 
 let renewedAt = -Infinity;
-let pairingCode = { text: '', madeAt: -Infinity };
+let pairingCode = { text: '', phone: '', madeAt: -Infinity };
 
 /** The page gives up after six QR codes, until it is asked for more. */
 function renewOffer() {
@@ -129,34 +142,41 @@ function renewOffer() {
 
 /** @param {string} phone */
 async function codeFor(phone) {
-  if (performance.now() - pairingCode.madeAt > CODE_LIFE_MS) {
+  if (performance.now() - pairingCode.madeAt > CODE_LIFE_MS || pairingCode.phone !== phone) {
     await need('prepareCode')();
-    pairingCode = { text: await need('requestCode')(phone, true), madeAt: performance.now() };
+    const text = await need('requestCode')(phone, true);
+    pairingCode = { text, phone, madeAt: performance.now() };
   }
   return pairingCode.text.replace(/^(.{4})(.{4})$/, '$1-$2');
 }
 
 /** @param {string | undefined} phone */
 async function linkOffer(phone) {
-  if ((find('passkeyStage')?.() ?? 'NotStarted') !== 'NotStarted') return { stage: 'passkey' };
+  if (find('pairingType')?.() === 'SHORTCAKE_PASSKEY') return { stage: 'passkey' };
   const state = connectionState()?.state ?? '';
   if (state === 'UNPAIRED_IDLE') renewOffer();
   if (!['UNPAIRED', 'QR'].includes(state)) return { stage: 'waiting' };
   renewedAt = -Infinity;
+  if (!phone && find('pairingType')?.() === 'ALT_DEVICE_LINKING') {
+    await need('prepareQr')(); // Asking for a code has dropped the secret in the QR.
+    pairingCode.madeAt = -Infinity;
+  }
   const text = phone ? await codeFor(phone) : await qrText();
   return text ? { stage: phone ? 'code' : 'qr', text } : { stage: 'waiting' };
 }
 
 /**
- * One step of linking, in the form that whatsapp_web_link.h describes.
- * @param {{ phone?: string }} request
+ * One step of linking, in the form that pairing.h describes.
+ * @param {{ phone?: string, isVisible: boolean }} request
  */
-async function link({ phone }) {
-  const { phase, problem } = currentPhase();
+async function link({ phone, isVisible }) {
+  const { phase, problem, ban } = currentPhase();
+  if (ban) return { ban };
   if (phase === 'blocked' || phase === 'broken') throw new Error(problem);
   if (phase === 'unlinked') return linkOffer(phone);
   if (phase === 'connecting') return { stage: 'waiting', text: problem };
   if (phase === 'syncing' || !isHistoryComplete()) return { stage: 'syncing' };
+  if (isVisible && challenge() === 'PASSKEY') return { stage: 'passkey' };
   const groups = listChats()
     .filter(({ address }) => isGroup(address))
     .map(({ chat, address }) => ({ id: address, name: chat.name || chat.formattedTitle || '' }))
@@ -167,6 +187,10 @@ async function link({ phone }) {
 expose({
   connect,
   link,
-  check: () => ({ build: build(), lacking: missingFrom(USEFUL).join(', ') }),
+  check: () => ({
+    build: build(),
+    lacking: missingFrom(USEFUL).join(', '),
+    challenge: challenge(),
+  }),
   flush: () => isReady() && find('messageCache')?.().checkpointQueueWait?.(),
 });

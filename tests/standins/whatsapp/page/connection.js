@@ -45,6 +45,7 @@ define('WAWebUserPrefsHistorySync', 'boot', () => ({
 
 define('Session', 'never', () => {
   const LARGE_BACKLOG = 1000;
+  const BAN_EVENT = 'account_temporarily_banned_from_bridge';
   const { Socket } = need('WAWebSocketModel');
   const { BackendEventBus: bus } = need('WAWebBackendEventBus');
   const wire = need('Wire');
@@ -52,6 +53,7 @@ define('Session', 'never', () => {
   const link = need('Link');
   const prefs = { id: 'prefs' };
   let restored;
+  let hasWaitedForMutex;
   let retryMs = 0;
 
   async function savePrefs(changes) {
@@ -81,8 +83,11 @@ define('Session', 'never', () => {
 
     refs: ({ refs }) => need('Pairing').rotate(refs, settings.qrMs[0]),
 
-    passkey() {
-      need('Pairing').passkeyStage = 'WaitingForPasskey';
+    passkey: () => need('WAWebAltDeviceLinkingApi').setPairingType('SHORTCAKE_PASSKEY'),
+
+    async challenge({ challenge }) {
+      await savePrefs({ WAIntegrityChallengeState: challenge });
+      if (challenge) need('WAWebModalManager').ModalManager.open('passkey');
     },
 
     paired(credentials) {
@@ -94,6 +99,7 @@ define('Session', 'never', () => {
     async welcome({ waiting, t }) {
       need('WATimeUtils').setClockSkew(Math.floor(Date.now() / 1000) - t);
       retryMs = 0;
+      need('WAWebCmd').Cmd.trigger(BAN_EVENT, { banned: false });
       need('LidCache').learn(link.read());
       await (restored ??= need('Chats').restore());
       Socket.set({ state: 'CONNECTED', stream: Socket.hasSynced ? 'RESUMING' : 'SYNCING' });
@@ -120,11 +126,17 @@ define('Session', 'never', () => {
       Socket.set({ stream: 'CONNECTED', hasSynced: true });
       bus.isOfflineDeliveryEnd = true;
       bus.trigger('offline_delivery_end');
-      wire.tell('ready');
+      need('Account').onReady();
+      wire.tell('ready', { hasWaitedForMutex });
+      wire.tell('storage', { isPersistent: await navigator.storage.persisted() });
     },
 
-    // Other codes (a ban, an old client) change nothing visible: the page just never connects.
-    async refused({ code }) {
+    // An old client's 405 changes nothing visible: the page just never connects.
+    async refused({ code, expire }) {
+      if (code === 402) {
+        Socket.set({ state: 'CONNECTED', stream: 'SYNCING' });
+        need('WAWebCmd').Cmd.trigger(BAN_EVENT, { banned: true, code: 101, expire });
+      }
       if (![401, 403, 406].includes(code)) return;
       await storage.wipe();
       localStorage.clear();
@@ -154,6 +166,7 @@ define('Session', 'never', () => {
       const pending = (message) => message.local && message.ack === 0;
       if (restored && need('WAWebCollections').Msg.some(pending)) event.preventDefault();
     });
+    hasWaitedForMutex = await need('Mutex').take();
     connect();
   }
 

@@ -58,6 +58,9 @@ define('Inbox', 'never', () => {
     /** A reaction is no message row: its table keeps one for each message and sender. */
     reaction({ row }) {
       this.tables.reactions.put({ ...row, id: [row.parentMsgKey, row.senderUserJid] });
+      const bridge = need('WAWebMsgReactionsBridge');
+      const hasReaction = row.reactionText !== '';
+      this.shown.push(() => bridge.updateHasReactionInParent(row.parentMsgKey, hasReaction));
     }
 
     show({ id, t, unreadCount }, data) {
@@ -99,6 +102,13 @@ define('Inbox', 'never', () => {
 
   return { take: (stanzas) => (queue = queue.then(() => apply(stanzas))), drained: () => queue };
 });
+
+// The page calls this for every reaction, but a message changes only with its first and last.
+define('WAWebMsgReactionsBridge', 'main', () => ({
+  async updateHasReactionInParent(key, hasReaction) {
+    need('WAWebCollections').Msg.get(key)?.set({ hasReaction });
+  },
+}));
 
 define('WAWebGetMessageCache', 'main', () => ({
   getMessageCache: () => ({ checkpointQueueWait: () => need('Inbox').drained() }),

@@ -4,12 +4,23 @@ define('Pairing', 'never', () => {
   const { Socket } = need('WAWebSocketModel');
   const { Conn } = need('WAWebConnModel');
   const { encodeB64 } = need('WABase64');
-  const [noiseKey, identityKey, secret] = [0, 1, 2].map(
-    () => crypto.getRandomValues(new Uint8Array(32)).buffer,
-  );
-  const keys = [noiseKey, identityKey, secret].map(encodeB64);
+  const newKey = () => crypto.getRandomValues(new Uint8Array(32)).buffer;
+  const [noiseKey, identityKey] = [newKey(), newKey()];
+  let secret = encodeB64(newKey());
   const app = document.getElementById('app');
   let timer;
+
+  /** Without a secret, what the phone scans leads to no link. */
+  function qrText() {
+    const parts = [Conn.ref, encodeB64(noiseKey), encodeB64(identityKey), secret, 1];
+    return secret && `https://wa.me/settings/linked_devices#${parts.join(',')}`;
+  }
+
+  /** The QR on the page is not redrawn. */
+  function setSecret(isWanted) {
+    secret = isWanted ? encodeB64(newKey()) : null;
+    need('Wire').tell('qr', { text: qrText() });
+  }
 
   function stop() {
     clearTimeout(timer);
@@ -23,8 +34,8 @@ define('Pairing', 'never', () => {
       need('Wire').tell('qr', { text: null });
       return;
     }
-    const text = `https://wa.me/settings/linked_devices#${[ref, ...keys, 1].join(',')}`;
     Conn.ref = ref;
+    const text = qrText();
     Socket.state = 'UNPAIRED';
     if (need('Settings').qrInPage) {
       app.appendChild(document.createElement('div')).dataset.ref = text;
@@ -33,7 +44,7 @@ define('Pairing', 'never', () => {
     timer = setTimeout(rotate, lifeMs, later, need('Settings').qrMs[1]);
   }
 
-  return { noiseKey, identityKey, secret, rotate, stop, passkeyStage: 'NotStarted' };
+  return { noiseKey, identityKey, secret: () => secret, setSecret, rotate, stop };
 });
 
 define('WAWebConnModel', 'boot', () => ({ Conn: new (need('Models').model('ref'))() }));
@@ -56,7 +67,7 @@ define('WAWebSignalStoreApi', 'boot', () => ({
 
 define('WAWebUserPrefsMultiDevice', 'boot', () => ({
   isRegistered: () => need('Link').read() !== null,
-  getADVSecretKey: async () => need('WABase64').encodeB64(need('Pairing').secret),
+  getADVSecretKey: async () => need('Pairing').secret(),
 }));
 
 define('WAWebLaunchSocketUtils', 'boot', () => ({
@@ -67,11 +78,18 @@ define('WAWebLaunchSocketUtils', 'boot', () => ({
 
 define('WAWebAltDeviceLinkingApi', 'boot', () => {
   let initialized = false;
+  let type = 'QR_CODE';
+  async function initialize(newType) {
+    await Promise.resolve();
+    type = newType;
+    initialized = type === 'ALT_DEVICE_LINKING';
+    need('Pairing').setSecret(!initialized);
+  }
   return {
-    async initializeAltDeviceLinking() {
-      await Promise.resolve();
-      initialized = true;
-    },
+    getPairingType: () => type,
+    setPairingType: (newType) => void (type = newType),
+    initializeAltDeviceLinking: () => initialize('ALT_DEVICE_LINKING'),
+    initializeQRLinking: () => initialize('QR_CODE'),
     async startAltLinkingFlow(phone) {
       if (!initialized) throw new Error('alt pairing: the flow was not initialized');
       initialized = false;
@@ -82,6 +100,7 @@ define('WAWebAltDeviceLinkingApi', 'boot', () => {
   };
 });
 
+// It moves on only after WebAuthn has succeeded, which no headless browser gets to.
 define('WAWebShortcakeLinkingApi', 'boot', () => ({
-  getShortcakeLinkingStage: () => need('Pairing').passkeyStage,
+  getShortcakeLinkingStage: () => 'NotStarted',
 }));

@@ -1,0 +1,51 @@
+// What WhatsApp has to say about the account: a ban, a demand for a passkey, or news of itself.
+import { find, page, wakeHost } from './bridge.js';
+
+/** @type {{ seconds: number, reason: string } | undefined} */
+let ban;
+let isListening = false;
+
+/** The page keeps a ban only in its screen's state, so we must hear it as it comes. */
+export function listenForBans() {
+  const commands = !isListening && find('commands');
+  if (!commands) return;
+  isListening = true;
+  commands.on(
+    'account_temporarily_banned_from_bridge',
+    (/** @type {{ banned: boolean, expire: number, message?: string }} */ event) => {
+      ban = event.banned ? { seconds: event.expire, reason: event.message ?? '' } : undefined;
+      if (ban) wakeHost();
+    },
+  );
+}
+
+// The page sets this when its modules may be used, shortly before it connects.
+Object.defineProperty(page, 'Debug', {
+  configurable: true,
+  set(value) {
+    Object.defineProperty(page, 'Debug', { value, writable: true, enumerable: true });
+    queueMicrotask(listenForBans);
+  },
+});
+
+export const currentBan = () => ban;
+
+/** @returns {string | undefined} 'PASSKEY' or 'CAPTCHA', while a linked page is asked for one. */
+export const challenge = () =>
+  find('challengeKey') && find('storedPreference')?.(find('challengeKey'))?.challenge_type;
+
+let hasDismissed = false;
+
+/** Some report that a new link is dropped while its "What's new" dialog stays open. */
+export function dismissWhatsNew() {
+  if (hasDismissed) return;
+  hasDismissed = true;
+  try {
+    const dialog = find('whatsNew')?.(find('whatsNewPauseDays')?.());
+    if (!dialog?.shouldShow()) return;
+    dialog.dismiss();
+    if (!challenge()) find('closeDialog')?.();
+  } catch {
+    // Messages matter more than this.
+  }
+}
