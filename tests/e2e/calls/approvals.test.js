@@ -59,9 +59,7 @@ for (const engine of ['claude', 'openai']) {
       world.write(`state/workspace/beat${index}.sh`, sleepOf(world));
       world.model.script(call('run_shell', { command: `sh beat${index}.sh` }));
       world.wa.receive({ from: MARTA, text: 'run it' });
-      await world.wa.waitFor(() =>
-        world.wa.sent.some(({ text }) => text.includes(`beat${index}.sh`)),
-      );
+      await until(() => world.sql('SELECT 1 FROM questions WHERE delivered_at').length > index);
       world.wa.receive({ from: MARTA, text: 'yes' });
       await until(() => isSleeping(world));
       await stop();
