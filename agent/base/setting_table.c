@@ -163,7 +163,9 @@ NORMALIZER(person)
 NORMALIZER(named_person)
 {
     g_auto(GStrv) halves = g_strsplit(value, "=", 2);
-    g_autofree char *key = halves[1] ? person(setting, g_strstrip(halves[1])) : NULL;
+    if (g_strv_length(halves) < 2)
+        return NULL;
+    g_autofree char *key = person(setting, g_strstrip(halves[1]));
     g_autofree char *name = text_one_line(halves[0], 100);
     return key && *name ? g_strconcat(name, "=", key, NULL) : NULL;
 }
