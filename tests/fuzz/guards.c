@@ -237,10 +237,10 @@ DEFINE_TARGET(notes, "# 1970-01-02\n\n- 09:00 hi → read a <!-- turn:3 -->\r\nB
     g_autofree char *path = settings_state_path(settings, "notes/1970-01-02.md");
     g_autofree char *text = g_strconcat("- first\n", input->text, "\n- gone <!-- turn:7 -->", NULL);
     g_assert_true(file_write(path, text, strlen(text), NULL));
-    g_autoptr(GPtrArray) before = notes_read(target_db(), settings, NULL, "1970-01-02", NULL);
+    g_autoptr(GPtrArray) before = notes_read(target_db(), settings, &(Chat){0}, "1970-01-02", NULL);
     g_assert_cmpint(((const NoteLine *)before->pdata[before->len - 1])->turn_id, ==, 7);
     g_assert_true(notes_erase_turn(settings, 7, 0, NULL));
-    g_autoptr(GPtrArray) after = notes_read(target_db(), settings, NULL, "1970-01-02", NULL);
+    g_autoptr(GPtrArray) after = notes_read(target_db(), settings, &(Chat){0}, "1970-01-02", NULL);
     g_assert_cmpuint(after->len, ==, before->len - 1);
     for (guint i = 0; i < after->len; i++)
         g_assert_cmpstr(((const NoteLine *)after->pdata[i])->text, ==,
