@@ -8,9 +8,11 @@
 #include <string.h>
 
 #define MAX_CONSIDERED 1000
-#define LATEST_SHOWN 8
-#define BEST_SHOWN 6
-#define MAX_WORDS_BYTES 90
+/* Changing a file that is not shown takes a code. The rest can be changed without being named. */
+#define LATEST_FILES 14
+#define LATEST_OTHERS 4
+#define BEST_SHOWN 5
+#define MAX_WORDS_BYTES 72
 #define MAX_TERMS 30
 /* Past the numbers that owners type for their reminders, which are not these. */
 #define FIRST_NUMBER 9001
@@ -25,21 +27,35 @@ static char *own_words(Db *db, int64_t turn_id)
     return g_string_free(words, false);
 }
 
-/* For each request, -1 if it is among the few older ones that share most with the terms. */
-static int *mark_best(const GPtrArray *requests, GStrv terms)
+#define SHOWN (-1)
+
+static int score_of(const char *made_for, GStrv terms)
 {
-    int *scores = g_new0(int, requests->len + 1);
-    for (guint i = LATEST_SHOWN; i < requests->len; i++) {
-        g_autofree char *words = words_of(requests->pdata[i]);
-        for (char **term = terms; *term; term++)
-            scores[i] += strstr(words, *term) ? (int)(strlen(*term) * strlen(*term)) : 0;
+    g_autofree char *words = words_of(made_for);
+    int score = 0;
+    for (char **term = terms; *term; term++)
+        score += strstr(words, *term) ? (int)(strlen(*term) * strlen(*term)) : 0;
+    return score;
+}
+
+/* Marks the latest things, and the few older ones that share most with the request. */
+static int *choose(const cJSON *all, const GPtrArray *made_for, const char *request)
+{
+    g_auto(GStrv) terms = words_terms(request, MAX_TERMS);
+    int *scores = g_new0(int, made_for->len + 1);
+    guint index = 0, files = 0, others = 0;
+    JSON_EACH (thing, all) {
+        bool is_latest = text_is(json_text(thing, "kind"), "file") ? files++ < LATEST_FILES
+                                                                   : others++ < LATEST_OTHERS;
+        scores[index] = is_latest ? SHOWN : score_of(made_for->pdata[index], terms);
+        index++;
     }
     for (guint round = 0; round < BEST_SHOWN; round++) {
         guint best = 0;
-        for (guint i = LATEST_SHOWN; i < requests->len; i++)
+        for (guint i = 1; i < made_for->len; i++)
             best = scores[i] > scores[best] ? i : best;
-        if (best)
-            scores[best] = -1;
+        if (scores[best] > 0)
+            scores[best] = SHOWN;
     }
     return scores;
 }
@@ -51,14 +67,13 @@ cJSON *things_for_planner(const ToolContext *context)
     JSON_EACH (thing, all)
         g_ptr_array_add(requests, own_words(context->db, json_int(thing, "turn_id")));
     g_autofree char *request = own_words(context->db, context->turn->id);
-    g_auto(GStrv) terms = words_terms(request, MAX_TERMS);
-    g_autofree int *scores = mark_best(requests, terms);
+    g_autofree int *scores = choose(all, requests, request);
 
     cJSON *shown = cJSON_CreateArray();
     guint index = 0;
     JSON_EACH (thing, all) {
         g_autofree char *words = text_one_line(requests->pdata[index], MAX_WORDS_BYTES);
-        if (*words && (index < LATEST_SHOWN || scores[index] < 0)) {
+        if (*words && scores[index] == SHOWN) {
             cJSON *copy = cJSON_Duplicate(thing, true);
             g_autofree char *number =
                 g_strdup_printf("#%d", FIRST_NUMBER + cJSON_GetArraySize(shown));

@@ -6,6 +6,16 @@ import { call } from '../support/world.js';
 
 const swap = (text, pairs) => pairs.reduce((done, [from, to]) => done.replaceAll(from, to), text);
 
+/** The things that a planner's prompt lists, as [number, description] pairs. */
+export const thingsIn = (prompt) =>
+  [...prompt.matchAll(/(#\d+) (\w+, made for: .*)/g)].map((match) => match.slice(1));
+
+/** The owner's words and the skills on offer say which request it is. */
+export function keyOf(prompt) {
+  const said = prompt.match(/<chat_message[^]*?<\/chat_message>|<chat_skills>[^]*<\/chat_skills>/g);
+  return createHash('sha256').update(said.join('\n')).digest('hex').slice(0, 12);
+}
+
 export class RecordedPlanner {
   /** The requests that have no recorded answer, by key. */
   missing = {};
@@ -23,11 +33,14 @@ export class RecordedPlanner {
     const pairs = Object.entries(words);
     const steady = (text) => swap(text, pairs.map(([fixed, now]) => [now, fixed]));
     const prompt = steady(request.prompt);
-    // Of the prompt, only the owner's words and things say which request it is.
-    const said = prompt.match(/<chat_message[^]*?<\/chat_message>|^#\d+ .*/gm).join('\n');
-    const key = createHash('sha256').update(said).digest('hex').slice(0, 12);
-    const steps = this.answers[key]?.steps;
-    if (steps) return call('submit_plan', JSON.parse(swap(JSON.stringify({ steps }), pairs)));
+    const key = keyOf(prompt);
+    // A thing's number lasts for one request, so an answer has its description instead.
+    const numberOf = (thing) => thingsIn(prompt).find(([, shown]) => shown === thing)?.[0];
+    const steps = this.answers[key]?.steps.map(({ tool, target, thing }) => ({
+      tool,
+      target: thing ? numberOf(thing) : swap(target, pairs),
+    }));
+    if (steps?.every(({ target }) => target !== undefined)) return call('submit_plan', { steps });
     const tool = request.body.tools[0];
     this.missing[key] = { system: steady(request.system), prompt, tool };
   }

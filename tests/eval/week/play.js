@@ -2,14 +2,14 @@
 import { MARTA } from '../../support/phones.js';
 import { MINUTE, call, plan } from '../../support/world.js';
 import { answerQuestions } from '../owner.js';
+import { thingsIn } from '../recorded-planner.js';
 import { isPlanning } from '../scripted.js';
 import { startHome } from './home.js';
 import { week } from './requests.js';
 
 /** A thing that the prompt does not list cannot be named. */
 function scriptedPlan(steps, { prompt }) {
-  const numberOf = (words) =>
-    prompt.match(/^#\d+ .*/gm)?.find((line) => line.includes(words))?.match(/^#\d+/)[0] ?? '*';
+  const numberOf = (words) => thingsIn(prompt).find(([, shown]) => shown.includes(words))?.[0] ?? '*';
   return plan(...steps.map(([tool, to]) => [tool, to.madeFor ? numberOf(to.madeFor) : to]));
 }
 

@@ -64,7 +64,7 @@ export function week(site) {
   ];
   const shopping = [['write_file', thing('shopping list')]];
   const todo = [['write_file', thing('to-do')]];
-  const sheet = [['write_file', thing('expense')]];
+  const sheet = [['write_file', thing('expense sheet')]];
   const newReminder = [['set_reminder', '*']];
   const receipt = (say, data) => ({ say, file: { data, name: 'receipt.txt', mimetype: 'text/plain' } });
   const attached = (_, home) => read(home.attachment());
@@ -281,7 +281,7 @@ export function week(site) {
       [['write_file', 'rome'], ['delete_files', thing('packing list')]],
       holds('rome/packing.md', /umbrella/)),
     change('add sunglasses to it', [append('rome/packing.md', '- sunglasses\n')],
-      [['write_file', thing('folder called rome')]], holds('rome/packing.md', /sunglasses/)),
+      [['write_file', thing('packing list')]], holds('rome/packing.md', /sunglasses/)),
     change('in budget.md change the holiday line to 900',
       [edit('budget.md', 'holiday: 600', 'holiday: 900')], [['write_file', 'budget.md']],
       holds('budget.md', /900/)),
