@@ -218,10 +218,11 @@ static void blank_outside_strings(char *text, const char *pattern)
             text[i] = text[i] == '\n' ? '\n' : ' ';
 }
 
-/* Editors and other clients allow comments and a last comma in this file. */
+/* Editors and other clients allow comments and a last comma in this file, and people paste it
+ * from pages, with their fences and no-break spaces. */
 static cJSON *parse_leniently(char *text, GError **error)
 {
-    blank_outside_strings(text, "(?://|#)[^\\n]*|/\\*(?s:.*?)\\*/|\\xC2\\xA0");
+    blank_outside_strings(text, "(?://|#|```)[^\\n]*|/\\*(?s:.*?)\\*/|\\xC2\\xA0");
     blank_outside_strings(text, ",(?=\\s*[]}])");
     cJSON *root = json_parse(*g_strchomp(text) ? text : "{}", -1, NULL);
     if (root)

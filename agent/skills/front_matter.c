@@ -25,7 +25,9 @@ static char *split(const char *text, const char **body, GError **error)
         return NULL;
     }
     *body = text + end + strspn(text + end, "\n");
-    return g_strndup(text, (size_t)start);
+    GString *yaml = g_string_new_len(text, start);
+    g_string_replace(yaml, "\xC2\xA0", " ", 0); /* Text copied from a page has no-break spaces. */
+    return g_string_free(yaml, false);
 }
 
 static cJSON *convert(yaml_document_t *document, int index, int depth, int *nodes_left)

@@ -33,6 +33,7 @@ static const ParseCase readable[] = {
     {"hash-on-later-line", SKILL("description:\n  Post\n  in #general\nname: a"),
      "a|Post in #general|fs:read"},
     {"quoted-on-next-line", SKILL("description:\n  \"a: b\""), "folder|a: b|fs:read"},
+    {"no-break-spaces", WITH("metadata:\n\xC2\xA0 permissions:\xC2\xA0memory"), "folder|d|memory"},
     {"key", WITH("permissions: net:a.example env:A_KEY"), "folder|d|net:a.example env:A_KEY"},
     {"reserved-variables", WITH("permissions: env:TELEGRAM_BOT_TOKEN env:PATH env:https_proxy"),
      "folder|d|"},

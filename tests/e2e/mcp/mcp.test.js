@@ -128,7 +128,8 @@ test('.mcp.json may have comments, last commas and switches in quotes', async (t
   const world = await startWorld(t, { settings });
   const { command, args } = standIn('stateless');
   const entry = `"command": "${command}", "args": ${JSON.stringify(args)},`;
-  world.write('.mcp.json', `// Mine
+  world.write('.mcp.json', `\`\`\`json
+    // Mine
     { "mcpServers": { /* "a": {}, */
       "mine": { ${entry} "env": { "NOTE": "http://a, } /* b */", }, "disabled": "false" }, // On
       "off": { ${entry} "disabled": "true" },
