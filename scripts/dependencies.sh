@@ -4,7 +4,7 @@
 BUILD_PACKAGES=(gcc libc6-dev make pkg-config libglib2.0-dev libcurl4-openssl-dev libcjson-dev
     libxml2-dev libsqlite3-dev libsodium-dev libqrencode-dev libmd4c-dev libyaml-dev libedit-dev
     libmicrohttpd-dev libseccomp-dev libicu-dev libetpan-dev libstemmer-dev libgmime-3.0-dev libical-dev)
-RUN_PACKAGES=(bubblewrap ca-certificates cron curl git tzdata)
+RUN_PACKAGES=(bubblewrap ca-certificates cron curl git python3-pip tzdata)
 CONVERTER_PACKAGES=(antiword imagemagick poppler-utils python3-openpyxl python3-xlrd unzip)
 TEST_PACKAGES=(dpkg-dev faketime procps radicale shellcheck sqlite3 uidmap zbar-tools)
 # What Debian 12 and Ubuntu 24.04 have.

@@ -63,32 +63,47 @@ static bool is_stopped(int pid)
     return g_file_get_contents(path, &status, NULL, NULL) && strstr(status, "\nState:\tT");
 }
 
-Fd run_lock_take_from_stuck(const Settings *settings)
+typedef struct {
+    int pid; /* 0 when nobody holds the lock. */
+    int64_t moved_at;
+    bool is_loop;
+} Holder;
+
+static Holder find_holder(const Settings *settings)
 {
     g_autofree char *path = settings_state_path(settings, "run.lock"), *signature = NULL;
     if (!g_file_get_contents(path, &signature, NULL, NULL))
-        return -1;
+        return (Holder){0};
     char *rest = signature;
-    int pid = (int)g_ascii_strtoll(rest, &rest, 10);
-    int64_t moved_at = g_ascii_strtoll(rest, &rest, 10);
-    bool is_loop = g_ascii_strtoll(rest, NULL, 10);
-    if (pid <= 0 || clock_deadline(0) - moved_at < STUCK_MS || !has_open(pid, path) ||
-        !(is_loop || is_stopped(pid)))
+    Holder holder = {(int)g_ascii_strtoll(rest, &rest, 10)};
+    holder.moved_at = g_ascii_strtoll(rest, &rest, 10);
+    holder.is_loop = g_ascii_strtoll(rest, NULL, 10);
+    return holder.pid > 0 && has_open(holder.pid, path) ? holder : (Holder){0};
+}
+
+void run_lock_signal_loop(const Settings *settings, int signal_number)
+{
+    Holder holder = find_holder(settings);
+    if (holder.is_loop)
+        kill(holder.pid, signal_number);
+}
+
+Fd run_lock_take_from_stuck(const Settings *settings)
+{
+    Holder holder = find_holder(settings);
+    if (!holder.pid || clock_deadline(0) - holder.moved_at < STUCK_MS ||
+        !(holder.is_loop || is_stopped(holder.pid)))
         return -1;
-    kill(pid, SIGKILL);
+    kill(holder.pid, SIGKILL);
     return run_lock_take(settings, TAKEOVER_MS, NULL);
 }
 
 bool run_lock_stop_staying(const Settings *settings)
 {
-    g_autofree char *path = settings_state_path(settings, "run.lock"), *signature = NULL;
-    int pid = g_file_get_contents(path, &signature, NULL, NULL)
-                  ? (int)g_ascii_strtoll(signature, NULL, 10)
-                  : 0;
+    int pid = find_holder(settings).pid;
     g_autofree char *command_path = g_strdup_printf("/proc/%d/cmdline", pid), *command = NULL;
     size_t length = 0;
-    if (pid <= 0 || !has_open(pid, path) ||
-        !g_file_get_contents(command_path, &command, &length, NULL) ||
+    if (!pid || !g_file_get_contents(command_path, &command, &length, NULL) ||
         !memmem(command, length, RUN_LOCK_STAY_FLAG, sizeof RUN_LOCK_STAY_FLAG))
         return false;
     kill(pid, SIGTERM);

@@ -17,6 +17,8 @@ Fd run_lock_take_from_stuck(const Settings *settings);
 /* Stops a holder that was started with that flag, and returns whether there was one. Cron starts
  * it again within a minute, while its line is there. */
 bool run_lock_stop_staying(const Settings *settings);
+/* Does nothing unless a loop holds the lock. */
+void run_lock_signal_loop(const Settings *settings, int signal_number);
 
 /* Whether a `serve` holds it, or is waiting to. */
 bool run_lock_is_served(const Settings *settings);

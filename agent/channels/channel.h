@@ -61,6 +61,10 @@ typedef struct {
     char *(*check)(const Settings *settings, Db *db, GError **error);
     /* After a failure: the time before which the service will not have us back, or 0. */
     int64_t (*closed_until)(Db *db);
+    /* For init: waits for someone to send the code in a direct chat, and returns their chat key.
+     * It first gives tell() a line that says where to send it. */
+    char *(*await_code)(const Settings *settings, const char *code, void (*tell)(const char *how),
+                        GError **error);
     /* The setting that would allow a chat key; NULL when the key is not of this channel's kind. */
     const char *(*list_for)(const char *key);
     /* Adds to the service's menu of commands, before the channel opens. name has no slash. */

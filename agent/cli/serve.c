@@ -8,6 +8,8 @@
 #include "web/webhook.h"
 
 #include <stdio.h>
+#include <string.h>
+#include <unistd.h>
 
 #define POLL_WAIT_MS HOUR_MS
 
@@ -28,12 +30,11 @@ static bool start_webhook_if_new(const Settings *settings, void *data, GError **
     return *webhook || !webhook_is_needed(settings) || (*webhook = webhook_start(settings, error));
 }
 
-static bool run(int argc, char **argv, GError **error)
+static bool serve(LoopOutcome *outcome, GError **error)
 {
     g_auto(Home) home = {0};
     g_autoptr(GError) mistake = NULL;
-    if (!cli_parse(&serve_cli, NULL, 0, &argc, &argv, error) ||
-        !home_open_for_run(&home, &mistake, error))
+    if (!home_open_for_run(&home, &mistake, error))
         return false;
     /* This one tells auth and doctor that waiting for the run lock is of no use. */
     g_autofree char *path = settings_state_path(home.settings, "serve.lock");
@@ -51,9 +52,36 @@ static bool run(int argc, char **argv, GError **error)
     g_auto(Fd) lock = take_run_lock(home.settings, error);
     if (lock < 0)
         return false;
-    LoopOutcome outcome = {0};
     return loop_run(home.settings, home.db,
-                    &(LoopSpec){LOOP_SERVE, lock, start_webhook_if_new, &webhook}, &outcome, error);
+                    &(LoopSpec){LOOP_SERVE, lock, start_webhook_if_new, &webhook}, outcome, error);
+}
+
+/* As the same process with the same arguments, so that whatever started it still looks after it. */
+static bool restart_after_update(const char *program, GError **error)
+{
+    g_autofree char *home = settings_find_home(), *words = NULL;
+    g_autofree char *path = g_build_filename(home, "state", LOOP_UPDATE_LOCK, NULL);
+    g_auto(Fd) lock = lock_take(path, HOUR_MS, error);
+    size_t length = 0;
+    if (lock < 0 || !g_file_get_contents("/proc/self/cmdline", &words, &length, error))
+        return false;
+    g_autoptr(GPtrArray) argv = g_ptr_array_new();
+    for (char *word = words; word < words + length; word += strlen(word) + 1)
+        g_ptr_array_add(argv, word);
+    g_ptr_array_add(argv, NULL);
+    execv(program, (char **)argv->pdata);
+    return fail_errno(error, "cannot start %s", program);
+}
+
+static bool run(int argc, char **argv, GError **error)
+{
+    if (!cli_parse(&serve_cli, NULL, 0, &argc, &argv, error))
+        return false;
+    /* Read now, since the link names no file once an update has replaced it. */
+    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+    LoopOutcome outcome = {0};
+    return program && serve(&outcome, error) &&
+           (outcome.signal_number != LOOP_UPDATE_SIGNAL || restart_after_update(program, error));
 }
 
 const CliCommand serve_cli = {"serve", NULL,

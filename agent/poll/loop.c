@@ -55,6 +55,7 @@ static void handle_signals(void (*handler)(int))
     struct sigaction action = {.sa_handler = handler, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
+    sigaction(LOOP_UPDATE_SIGNAL, &action, NULL);
 }
 
 /* The lock shows that whatever was running belonged to a run that is dead. */

@@ -6,6 +6,12 @@
 #include "base/settings.h"
 #include "store/db.h"
 
+#include <signal.h>
+
+/* Ends a loop as SIGTERM does. `serve` then waits for that lock in state/, and starts again. */
+#define LOOP_UPDATE_SIGNAL SIGUSR1
+#define LOOP_UPDATE_LOCK "update.lock"
+
 typedef enum {
     LOOP_POLL,     /* Every chat channel, until all is done and LINGER_SECONDS have passed. */
     LOOP_SERVE,    /* The same, until a signal. */
@@ -22,7 +28,7 @@ typedef struct {
 
 typedef struct {
     int errors;        /* Each has been logged. */
-    int signal_number; /* SIGINT or SIGTERM, if one ended it. */
+    int signal_number; /* The one that ended it, if any. */
 } LoopOutcome;
 
 /* Follows changes to .env. Fails when the store does; nothing is lost then, and the next run goes

@@ -6,6 +6,8 @@ _cronclaw() {
         choices="--help --version $("$1" --help | awk '/^  [a-z]/ { print $1 }')"
     elif [[ $word == -* ]]; then
         choices=$("$1" "$command" --help 2>/dev/null | grep -oE -- '--[a-z][a-z-]*' | sort -u)
+    elif [ "$command ${COMP_WORDS[COMP_CWORD - 1]}" = "init --channel" ]; then
+        choices='whatsapp telegram cloud terminal'
     elif [ "$COMP_CWORD" -eq 2 ]; then
         case $command in
         cron) choices="install remove" ;;

@@ -6,6 +6,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "channels/telegram/api.h"
+#include "channels/telegram/code.h"
 #include "channels/telegram/send.h"
 #include "channels/telegram/updates.h"
 #include "channels/web_api.h"
@@ -229,6 +230,7 @@ const ChannelOps telegram_channel = {
     .download = download,
     .close = close_channel,
     .check = check,
+    .await_code = telegram_await_code,
     .list_for = list_for,
     .offer_command = offer_command,
 };

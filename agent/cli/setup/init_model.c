@@ -2,6 +2,7 @@
 
 #include "base/setting_table.h"
 #include "base/text.h"
+#include "cli/setup/foreground.h"
 #include "cli/setup/model_trial.h"
 
 #include <stdio.h>
@@ -18,13 +19,10 @@ static const char *default_of(const char *name)
     return setting->fallback;
 }
 
-/* In our own process group, unlike other children, since it talks to the terminal. */
 static void run_for_user(const char *const *argv)
 {
     g_autoptr(GError) problem = NULL;
-    fflush(stdout);
-    if (!g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN,
-                      NULL, NULL, NULL, NULL, NULL, &problem))
+    if (!foreground_run(NULL, argv, &problem))
         printf("  %s\n", problem->message);
 }
 

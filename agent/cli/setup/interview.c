@@ -2,7 +2,6 @@
 
 #include "base/dotenv.h"
 #include "base/file.h"
-#include "base/settings.h"
 #include "base/text.h"
 #include "cli/ask.h"
 
@@ -59,6 +58,17 @@ void interview_set(Interview *interview, const char *name, const char *value)
     g_autofree char *before = interview->text;
     interview->text = dotenv_set(before, name, value ? value : "");
     g_hash_table_insert(interview->values, g_strdup(name), g_strdup(value));
+}
+
+Settings *interview_settings(const Interview *interview, GError **error)
+{
+    g_autofree char *home = g_path_get_dirname(interview->path);
+    return settings_parse(home, interview->text, error);
+}
+
+bool interview_is_asking(const Interview *interview)
+{
+    return !interview->takes_defaults && !interview->failure;
 }
 
 void interview_tell(const Interview *interview, const char *text)

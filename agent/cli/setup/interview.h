@@ -3,7 +3,7 @@
  * An interview that has failed asks nothing more, so only interview_save() takes a GError. */
 #pragma once
 
-#include "base/error.h"
+#include "base/settings.h"
 
 typedef struct Interview Interview;
 
@@ -15,7 +15,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Interview, interview_free)
 /* The draft's value, or NULL when it has none. It lasts until that name is set again. */
 const char *interview_value(const Interview *interview, const char *name);
 void interview_set(Interview *interview, const char *name, const char *value);
+/* The settings as the draft has them so far. */
+Settings *interview_settings(const Interview *interview, GError **error);
 
+/* Whether anyone is there to answer. */
+bool interview_is_asking(const Interview *interview);
 /* Prints a paragraph that leads up to questions, if they will be asked. */
 void interview_explain(const Interview *interview, const char *text);
 /* Prints what follows from an answer, unless the interview has failed. */
