@@ -111,6 +111,25 @@ test("a checkout that is a home builds in nothing of its owner's", async (t) => 
   assert.equal(inHome('git', 'ls-files', '--others', '--exclude-standard'), '');
 });
 
+test("git cannot commit the owner's contacts from a checkout that is a home", async (t) => {
+  const world = await startWorld(t);
+  const git = (...args) => execFileSync('git', args, { cwd: world.home, encoding: 'utf8' });
+  const forms = ['contacts.md', 'soul/USER.md'];
+  for (const name of ['.gitignore', 'agent/run.sh', ...forms]) {
+    fs.cpSync(`${ROOT}${name}`, world.path(name));
+  }
+  git('init', '-q');
+  git('add', '--force', '.gitignore', 'agent', ...forms);
+  git('-c', 'user.name=a', '-c', 'user.email=a@example.org', 'commit', '-qm', 'a');
+  for (const name of forms) world.write(name, 'heron4417');
+  fs.cpSync(BINARY, world.path('build/cronclaw'));
+
+  await world.output([], { binary: world.path('agent/run.sh'), env: { CRONCLAW_HOME: '' } });
+  git('add', '--all');
+  assert.equal(git('status', '--porcelain'), '');
+  assert.deepEqual(forms.map((name) => world.read(name)), ['heron4417', 'heron4417']);
+});
+
 test('private files become private at the next run', async (t) => {
   const names = ['.env', '.mcp.json', 'contacts.md', 'soul/USER.md', 'soul/MEMORY.md'];
   const world = await startWorld(t, { files: { '.mcp.json': '{}' } });
