@@ -1,4 +1,4 @@
-# Opt-in, outside CI: a turn against a real llama-server. See docs/models.md.
+# Opt-in, outside CI: a turn against a real llama-server. See docs/architecture.md.
 LLAMA_SERVER ?= llama-server
 
 .PHONY: test-llama

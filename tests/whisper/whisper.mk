@@ -1,4 +1,4 @@
-# Opt-in, outside CI: a spoken note goes through a real Whisper model. See docs/voice.md.
+# Opt-in, outside CI: a spoken note goes through a real Whisper model. See docs/architecture.md.
 WHISPER_ENV := $(BUILD)/whisper
 WHISPER_PYTHON ?= $(WHISPER_ENV)/bin/python
 

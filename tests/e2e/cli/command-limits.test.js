@@ -1,4 +1,4 @@
-// The limits in docs/setup.md that no test of a single command reaches.
+// The limits in docs/limits.md that no test of a single command reaches.
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
