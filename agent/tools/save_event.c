@@ -109,7 +109,8 @@ static const ToolParameter parameters[] = {
 const Tool save_event_tool = {
     .name = "save_event",
     .description = "Add or change a calendar event, or answer an invitation.",
-    .planner_hint = "to add, change or answer a calendar event. Target: a guest's address, or *.",
+    .planner_hint =
+        "to add, change or answer a calendar event. Target: a guest's address, its #number, or *.",
     .parameters = parameters,
     .is_offered = event_call_is_offered,
     .effect = EFFECT_EVENT,
