@@ -1,5 +1,6 @@
 #include "base/words.h"
 
+#include "base/strv.h"
 #include "base/text.h"
 
 #include <libstemmer.h>
@@ -133,8 +134,7 @@ static GStrv terms_of(const char *query, guint max_terms, bool skips_filler)
     g_auto(GStrv) chunks = g_strsplit(line, " ", -1);
     for (char **chunk = chunks; *chunk && terms->len < max_terms; chunk++)
         add_terms(terms, *chunk, max_terms, skips_filler);
-    g_ptr_array_add(terms, NULL);
-    return (GStrv)g_ptr_array_free(terms, false);
+    return strv_take(terms);
 }
 
 GStrv words_terms(const char *query, guint max_terms)

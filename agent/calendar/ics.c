@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/encoding.h"
+#include "base/strv.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -198,11 +199,6 @@ static void add_lines(GPtrArray *lines, icalcomponent *component, const char *ow
     }
 }
 
-static int compare_lines(const void *one, const void *other)
-{
-    return strcmp(*(const char *const *)one, *(const char *const *)other);
-}
-
 char *ics_digest(icalcomponent *calendar)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
@@ -215,7 +211,7 @@ char *ics_digest(icalcomponent *calendar)
              alarm; alarm = icalcomponent_get_next_component(event, ICAL_ANY_COMPONENT))
             add_lines(lines, alarm, which);
     }
-    g_ptr_array_sort(lines, compare_lines);
+    g_ptr_array_sort(lines, strv_ascending);
     g_ptr_array_add(lines, NULL);
     g_autofree char *all = g_strjoinv("\n", (GStrv)lines->pdata);
     return text_hash(all, strlen(all));

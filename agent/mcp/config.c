@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/secret.h"
+#include "base/strv.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -112,8 +113,7 @@ static void read_program(Expansion *expansion, const cJSON *entry)
             secret_register_variable(before, word);
         g_ptr_array_add(argv, word);
     }
-    g_ptr_array_add(argv, NULL);
-    config->argv = (GStrv)g_ptr_array_free(argv, false);
+    config->argv = strv_take(argv);
     config->env = environment(expansion, json_get(entry, "env"));
     locate_program(config);
 }

@@ -4,6 +4,7 @@
 #include "base/lock.h"
 #include "base/log.h"
 #include "base/secret.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "memory/day.h"
 #include "store/calls.h"
@@ -178,11 +179,6 @@ bool notes_erase_turn(const Settings *settings, int64_t turn_id, int64_t created
     return true;
 }
 
-static int newest_first(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)b, *(char *const *)a);
-}
-
 GStrv notes_days(const Settings *settings)
 {
     g_autofree char *path = settings_state_path(settings, "notes");
@@ -193,9 +189,8 @@ GStrv notes_days(const Settings *settings)
         if (text_is(name + strlen(day), ".md") && day_is_valid(day))
             g_ptr_array_add(days, g_steal_pointer(&day));
     }
-    g_ptr_array_sort(days, newest_first);
-    g_ptr_array_add(days, NULL);
-    return (GStrv)g_ptr_array_free(days, false);
+    g_ptr_array_sort(days, strv_descending);
+    return strv_take(days);
 }
 
 static void note_line_free(void *data)

@@ -1,6 +1,7 @@
 #include "safety/addresses.h"
 
 #include "base/phone.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "net/url.h"
 
@@ -91,17 +92,11 @@ static void find(GPtrArray *found, const char *text, bool counts_bare_numbers)
     take_matches(found, rest, counts_bare_numbers ? "\\+?" NUMBER : "\\+" NUMBER, normal_number);
 }
 
-static GStrv as_list(GPtrArray *found)
-{
-    g_ptr_array_add(found, NULL);
-    return (GStrv)g_ptr_array_free(found, false);
-}
-
 GStrv addresses_in_text(const char *text)
 {
     GPtrArray *found = g_ptr_array_new();
     find(found, text, true);
-    return as_list(found);
+    return strv_take(found);
 }
 
 static void find_in_json(GPtrArray *found, const cJSON *value, bool is_destination)
@@ -126,7 +121,7 @@ GStrv addresses_in_json(const cJSON *arguments)
     GPtrArray *found = g_ptr_array_new();
     if (arguments)
         find_in_json(found, arguments, false);
-    return as_list(found);
+    return strv_take(found);
 }
 
 bool address_is_url(const char *address)

@@ -1,5 +1,6 @@
 #include "skills/files.h"
 
+#include "base/strv.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -37,11 +38,6 @@ static bool walk_folder(Walk *walk, const char *relative, GPtrArray *folders, GE
     return true;
 }
 
-static int by_path(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 GStrv skill_files_list(const char *folder, GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
@@ -51,9 +47,8 @@ GStrv skill_files_list(const char *folder, GError **error)
     for (guint i = 0; i < folders->len; i++)
         if (!walk_folder(&walk, folders->pdata[i], folders, error))
             return NULL;
-    g_ptr_array_sort(paths, by_path);
-    g_ptr_array_add(paths, NULL);
-    return (GStrv)g_ptr_array_free(g_steal_pointer(&paths), false);
+    g_ptr_array_sort(paths, strv_ascending);
+    return strv_take(g_steal_pointer(&paths));
 }
 
 static void add_file(GString *listing, const char *path, const char *bytes, size_t length)

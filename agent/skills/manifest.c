@@ -1,6 +1,7 @@
 #include "skills/manifest.h"
 
 #include "base/file.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "skills/files.h"
 #include "skills/permissions.h"
@@ -170,12 +171,6 @@ static void infer_permissions(Manifest *manifest, const Skill *skill)
         add_permission(manifest, "net:", hosts->pdata[i], true);
 }
 
-static GStrv take_list(GPtrArray *list)
-{
-    g_ptr_array_add(list, NULL);
-    return (GStrv)g_ptr_array_free(list, false);
-}
-
 void manifest_read(Skill *skill, const cJSON *fields)
 {
     g_autoptr(GPtrArray) permissions = g_ptr_array_new_with_free_func(g_free);
@@ -204,8 +199,8 @@ void manifest_read(Skill *skill, const cJSON *fields)
         manifest.variables->len > 0 ||
         (permissions->len > listed_count && !text_is(skill->permissions, PERMISSIONS_DEFAULT));
     skill->ignored = *ignored ? text_one_line(ignored, 200) : NULL;
-    skill->variables = take_list(manifest.variables);
-    skill->programs = take_list(manifest.programs);
+    skill->variables = strv_take(manifest.variables);
+    skill->programs = strv_take(manifest.programs);
     skill->invites_guests = text_is(json_text(metadata, "guests"), "true");
     skill->is_for_guests = permissions_only_fetch(skill->permissions) &&
                            !text_is(json_text(metadata, "guests"), "false");

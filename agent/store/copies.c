@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/lock.h"
 #include "base/log.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "store/notices.h"
 #include "store/restore.h"
@@ -24,11 +25,6 @@ static char *path_in_copies(const char *state, const char *name)
     return g_build_filename(state, DB_COPIES_FOLDER, name, NULL);
 }
 
-static int compare_descending(const void *one, const void *other)
-{
-    return strcmp(*(char *const *)other, *(char *const *)one);
-}
-
 /* Newest first. A name is a serial number and a date, so that a wrong clock cannot reorder them. */
 static GPtrArray *list_copies(const char *state)
 {
@@ -38,7 +34,7 @@ static GPtrArray *list_copies(const char *state)
     for (const char *name; folder && (name = g_dir_read_name(folder));)
         if (g_ascii_isdigit(*name) && strchr(name, '_'))
             g_ptr_array_add(copies, path_in_copies(state, name));
-    g_ptr_array_sort(copies, compare_descending);
+    g_ptr_array_sort(copies, strv_descending);
     return copies;
 }
 

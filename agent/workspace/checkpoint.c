@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "store/variables.h"
 #include "workspace/receipt.h"
-#include "workspace/stage.h"
 
 #include <string.h>
 
@@ -99,22 +98,4 @@ void checkpoints_prune(Db *db, const Settings *settings, int64_t before)
     g_autoptr(GError) error = NULL;
     if (!prune(db, settings, before, &error) && !error_is(error, ERROR_BUSY))
         log_warn("cannot prune checkpoints: %s", error->message);
-}
-
-struct Checkpoint {
-    Db *db;
-    const Settings *settings;
-    int64_t turn_id, call_id;
-};
-
-Checkpoint *checkpoint_begin(Db *db, const Settings *settings, int64_t turn_id, int64_t call_id,
-                             G_GNUC_UNUSED const char *file, G_GNUC_UNUSED GError **error)
-{
-    return g_memdup2(&(Checkpoint){db, settings, turn_id, call_id}, sizeof(Checkpoint));
-}
-
-char *checkpoint_end(Checkpoint *checkpoint, GError **error)
-{
-    g_autofree Checkpoint *call = checkpoint;
-    return stage_apply(call->db, call->settings, call->turn_id, call->call_id, error);
 }

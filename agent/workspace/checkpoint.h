@@ -20,9 +20,3 @@ char *checkpoint_write(Journal *journal, int64_t turn_id, int64_t call_id, const
 
 /* Forgets the checkpoints made before a time. Does nothing while a call has the workspace. */
 void checkpoints_prune(Db *db, const Settings *settings, int64_t before);
-
-/* Applies whatever a call has staged. */
-typedef struct Checkpoint Checkpoint;
-Checkpoint *checkpoint_begin(Db *db, const Settings *settings, int64_t turn_id, int64_t call_id,
-                             const char *file, GError **error);
-char *checkpoint_end(Checkpoint *checkpoint, GError **error);

@@ -1,6 +1,7 @@
 #include "cli/import/items.h"
 
 #include "base/file.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "memory/day.h"
 #include "memory/facts.h"
@@ -63,11 +64,6 @@ static char *find_soul_file(const Plan *plan, const char *name)
     return NULL;
 }
 
-static int by_name(const void *a, const void *b)
-{
-    return strcmp(*(char *const *)a, *(char *const *)b);
-}
-
 static GPtrArray *paths_in(const Plan *plan, const char *relative)
 {
     g_autofree char *folder = g_build_filename(plan->folder, relative, NULL);
@@ -76,7 +72,7 @@ static GPtrArray *paths_in(const Plan *plan, const char *relative)
     for (const char *name; entries && (name = g_dir_read_name(entries));)
         if (*name != '.')
             g_ptr_array_add(paths, g_build_filename(folder, name, NULL));
-    g_ptr_array_sort(paths, by_name);
+    g_ptr_array_sort(paths, strv_ascending);
     return paths;
 }
 

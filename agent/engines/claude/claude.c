@@ -124,12 +124,7 @@ static void add_history(cJSON *content, const char *const *history)
 
 static char *input_line(const EngineRequest *request)
 {
-    g_autoptr(cJSON) line = cJSON_CreateObject();
-    json_add_text(line, "type", "user");
-    cJSON_AddTrueToObject(line, "client_composed"); /* No @file or /command is expanded. */
-    cJSON *message = cJSON_AddObjectToObject(line, "message");
-    json_add_text(message, "role", "user");
-    cJSON *content = cJSON_AddArrayToObject(message, "content");
+    cJSON *content = cJSON_CreateArray();
     add_history(content, request->history);
     for (guint i = 0; request->images && i < request->images->len; i++) {
         g_autofree char *data = image_base64(request->images->pdata[i]);
@@ -141,7 +136,7 @@ static char *input_line(const EngineRequest *request)
         json_add_text(source, "data", data);
     }
     add_text_block(content, request->prompt);
-    return json_print(line);
+    return claude_input_line(content);
 }
 
 /* mcp_config is NULL for a run without tools. */

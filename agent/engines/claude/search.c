@@ -30,13 +30,7 @@ static GStrv command_line(const Model *model, const char *program)
 
 static GBytes *input_line(const char *query)
 {
-    g_autoptr(cJSON) line = cJSON_CreateObject();
-    json_add_text(line, "type", "user");
-    cJSON_AddTrueToObject(line, "client_composed"); /* No @file or /command is expanded. */
-    cJSON *message = cJSON_AddObjectToObject(line, "message");
-    json_add_text(message, "role", "user");
-    json_add_text(message, "content", query);
-    g_autofree char *text = json_print(line);
+    g_autofree char *text = claude_input_line(cJSON_CreateString(query));
     return g_string_free_to_bytes(g_string_append_c(g_string_new(text), '\n'));
 }
 

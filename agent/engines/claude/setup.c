@@ -200,3 +200,14 @@ void claude_setup_free(ClaudeSetup *setup)
     g_free(setup->program);
     g_free(setup);
 }
+
+char *claude_input_line(cJSON *content)
+{
+    g_autoptr(cJSON) line = cJSON_CreateObject();
+    json_add_text(line, "type", "user");
+    cJSON_AddTrueToObject(line, "client_composed"); /* No @file or /command is expanded. */
+    cJSON *message = cJSON_AddObjectToObject(line, "message");
+    json_add_text(message, "role", "user");
+    cJSON_AddItemToObject(message, "content", content);
+    return json_print(line);
+}

@@ -1,7 +1,8 @@
-/* Where the claude CLI is, and the environment that one run of it gets. */
+/* Where the claude CLI is, and the environment and input that it gets. */
 #pragma once
 
 #include "base/file.h"
+#include "base/json.h"
 #include "base/settings.h"
 
 typedef struct {
@@ -19,3 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ClaudeSetup, claude_setup_free)
 /* The name of the variable that authenticates the CLI, which then never sees a stored login.
  * NULL when it depends on that login. */
 const char *claude_setup_credential(const Settings *settings);
+
+/* A user message for its stdin. Takes content, which is a text or an array of blocks. */
+char *claude_input_line(cJSON *content);

@@ -1,5 +1,6 @@
 #include "workspace/sandbox/view.h"
 
+#include "base/strv.h"
 #include "base/text.h"
 #include "workspace/workspace.h"
 
@@ -44,11 +45,6 @@ static bool is_within_any(const char *path, const GPtrArray *folders)
     return false;
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-    return strcmp(*(char *const *)left, *(char *const *)right);
-}
-
 static void add_real_path(GPtrArray *paths, const char *path)
 {
     char *real = path ? realpath(path, NULL) : NULL;
@@ -76,7 +72,7 @@ static GPtrArray *hidden_paths(const Settings *settings)
     add_real_path(paths, settings->home);
     add_real_path(paths, g_get_home_dir());
     add_real_path(paths, user ? user->pw_dir : NULL);
-    g_ptr_array_sort(paths, compare_paths);
+    g_ptr_array_sort(paths, strv_ascending);
     return paths;
 }
 
@@ -116,7 +112,7 @@ void sandbox_view_add(GStrvBuilder *options, const Settings *settings, const San
         g_ptr_array_add(shown, (char *)*path);
     for (char **path = settings->shell_read_paths; sees_workspace && *path; path++)
         g_ptr_array_add(shown, *path);
-    g_ptr_array_sort(shown, compare_paths);
+    g_ptr_array_sort(shown, strv_ascending);
 
     g_autoptr(GPtrArray) private = private_paths(settings);
     g_autoptr(GPtrArray) hidden = hidden_paths(settings);

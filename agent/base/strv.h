@@ -1,0 +1,11 @@
+/* Lists of strings that are collected in a GPtrArray. */
+#pragma once
+
+#include <glib.h>
+
+/* For g_ptr_array_sort(), by bytes. */
+int strv_ascending(const void *one, const void *other);
+int strv_descending(const void *one, const void *other);
+
+/* Frees the array, and returns its strings. */
+GStrv strv_take(GPtrArray *strings);
