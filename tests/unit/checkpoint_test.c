@@ -55,7 +55,8 @@ static void check_diff(Home *home, G_GNUC_UNUSED const void *data)
 {
     put(home, "workspace/a", "one\ntwo\n");
     stage(home, "a", "one\n2\n");
-    stage(home, "b", "\xff");
+    g_autofree char *binary = settings_state_path(home->settings, "stages/1/upper/b");
+    g_assert_true(g_file_set_contents(binary, "\x89\0\0\0\x01", 5, NULL));
     int64_t turn_id = apply(home, "a: + 2, − two; b: new");
     g_autofree char *diff = turn_diff(home->db, home->settings, turn_id, NULL);
     g_assert_cmpstr(diff, ==,

@@ -41,11 +41,9 @@ static bool receive(G_GNUC_UNUSED Channel *self, bool wait, GCancellable *cancel
 static void print_with_coloured_diff(const char *text)
 {
     g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
-    bool is_in_diff = false;
     for (char **line = lines; *line; line++) {
-        is_in_diff |= g_str_has_prefix(*line, "@@");
-        int colour = **line == '+' ? 32 : **line == '-' ? 31 : **line == '@' ? 36 : 0;
-        if (is_in_diff && colour)
+        int colour = g_str_has_prefix(*line, "+ ") ? 32 : g_str_has_prefix(*line, "− ") ? 31 : 0;
+        if (colour)
             printf("\033[%dm%s\033[0m\n", colour, *line);
         else
             puts(*line);

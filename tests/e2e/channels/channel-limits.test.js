@@ -96,7 +96,7 @@ test('Telegram', async (t) => {
     world.travel(DAY - 10 * MINUTE);
     assert.equal((await world.run(['poll'])).code, 1);
     world.travel(20 * MINUTE);
-    assert.equal(await world.say(MARTA_ID, 'hi'), 'OK');
+    assert.match(await world.say(MARTA_ID, 'hi'), /^I was away .* may have expired.*\nOK$/);
   });
 
   await t.test('an answer over 8 MiB fails the request', async () => {

@@ -69,7 +69,7 @@ test('an oversized or stalled request holds up nobody, and is dropped', async (t
 });
 
 test('a batch is walked whole, without what is for another number or a group', async (t) => {
-  const { cloud, serve, stored } = await start(t);
+  const { world, cloud, serve, stored } = await start(t);
   await serve();
   const from = MARTA;
   const elsewhere = cloud.compose({ from, text: 'for another number' });
@@ -83,7 +83,8 @@ test('a batch is walked whole, without what is for another number or a group', a
     cloud.compose({ from: RUI, text: 'two' }),
   ];
   assert.equal(await cloud.post(batch), 200);
-  assert.deepEqual(stored(), ['one', 'two']);
+  assert.deepEqual(stored(), ['one', '', 'two']);
+  assert.equal(world.sql("SELECT kind FROM messages WHERE text = ''")[0].kind, 'unsupported');
 });
 
 test('1,000 webhooks with duplicates and a killed listener are each stored once', async (t) => {
@@ -239,7 +240,10 @@ test('a reminder outside the window waits until the person writes', async (t) =>
 });
 
 test("an owner's reminder outside the window comes on another channel, once", async (t) => {
-  const { world, cloud, say, serve } = await remindAfterWindow(t, { telegram: true });
+  const { world, cloud, say, serve } = await remindAfterWindow(t, {
+    telegram: true,
+    settings: { OWNER_NAMES: `Marta=${MARTA},Marta=telegram:${MARTA_ID}` },
+  });
   assert.deepEqual(world.telegram.sent.map(({ to }) => to), [MARTA_ID]);
   assert.match(world.telegram.sent[0].text, /call Inês/);
   await serve();

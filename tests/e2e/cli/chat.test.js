@@ -79,7 +79,7 @@ test('a chat taken off the list is cut off, although it keeps a poll lingering',
 });
 
 test('on a terminal it streams, edits, colours diffs, and obeys Ctrl-C and Ctrl-D', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'low' } });
   const screen = await atTerminal(world);
   world.model.script('First answer', 'Second answer', 'SKIP_REPLY');
   await screen.type('ello\x01h\r', 'First answer');
@@ -88,7 +88,7 @@ test('on a terminal it streams, edits, colours diffs, and obeys Ctrl-C and Ctrl-
   await screen.type('quiet\r', 'quiet');
 
   world.model.script(call('write_file', { path: 'a.md', content: 'new line\n' }), 'Written');
-  await screen.type('write\r', `${ESCAPE}[32m+new line`);
+  await screen.type('write\r', `${ESCAPE}[32m+ new line`);
   await screen.type('y\r', '⚙ write a.md');
 
   world.model.script({ text: 'Once upon a time there was', hang: 'midway' });
@@ -186,7 +186,7 @@ test('wrong usage exits 2 and says what was meant', async (t) => {
 });
 
 test('/why tells what became of the tool calls, and /clear is /new', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'low' } });
   world.model.script(call('write_file', { path: 'plan.md', content: 'x' }));
   await world.chat('write the secret plan', 'no');
   assert.match(await world.chat('/why'), /Latest tool calls[^]*plan\.md \[medium\] → denied/);
@@ -194,14 +194,14 @@ test('/why tells what became of the tool calls, and /clear is /new', async (t) =
   assert.doesNotMatch(world.model.requests.at(-1).prompt, /secret plan/);
 });
 
-test('a turn that has made a hundred calls makes no more', async (t) => {
-  const world = await startWorld(t, { settings: { CONTEXT_TOKENS: 32_000 } });
-  world.model.server.window = 32_000;
+test('a turn that has made 300 calls makes no more', async (t) => {
+  const world = await startWorld(t, { settings: { CONTEXT_TOKENS: 128_000 } });
+  world.model.server.window = 128_000;
   const step = (count) => ({ calls: Array(count).fill(call('list_reminders').calls[0]) });
-  world.model.script(step(25), step(26), step(27), step(26), 'None.');
+  world.model.script(...[25, 26, 27, 26, 25, 26, 27, 26, 25, 26, 27, 26].map(step), 'None.');
   assert.equal(await world.chat('any reminders?'), 'None.');
   assert.match(world.model.requests.at(-1).results.at(-1).text, /too many calls/);
-  assert.equal(world.sql('SELECT id FROM calls').length, 100);
+  assert.equal(world.sql('SELECT id FROM calls').length, 300);
 });
 
 test('a turn that crashes is reported, and the chat goes on', async (t) => {

@@ -27,7 +27,8 @@ test('a sound set-up passes each part, and costs no token', async (t) => {
   const { code, stdout } = await world.run(['doctor']);
   assert.deepEqual(complaints(stdout), []);
   for (const line of [/^ok +whatsapp +linked as \+15550100000; build 2\.3000\S+ in \S*chrom/m,
-    /^ok +model +\S+claude .* with ANTHROPIC_API_KEY/m, /^ok +sandbox +bubblewrap starts/m,
+    /^ok +model +the CLI's own choice .* through \S+claude .* with ANTHROPIC_API_KEY/m,
+    /^ok +sandbox +bubblewrap starts/m,
     /^ok +git +git version/m, /^ok +skills +\d+ ready/m, /^ok +mcp +diary offers \d+ tools/m,
     /^FAIL +cron +nothing polls this home; run `cronclaw cron install`/m])
     assert.match(stdout, line);
