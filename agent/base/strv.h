@@ -1,4 +1,4 @@
-/* Lists of strings that are collected in a GPtrArray. */
+/* Lists of strings. */
 #pragma once
 
 #include <glib.h>
@@ -9,3 +9,6 @@ int strv_descending(const void *one, const void *other);
 
 /* Frees the array, and returns its strings. */
 GStrv strv_take(GPtrArray *strings);
+
+/* The lines, borrowed, that occur more often than among the others. Blank ones do not count. */
+GPtrArray *strv_surplus(GStrv lines, GStrv others);

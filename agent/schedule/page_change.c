@@ -1,5 +1,6 @@
 #include "schedule/page_change.h"
 
+#include "base/strv.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -17,18 +18,9 @@ static GStrv lines_of(const char *text)
 /* Lines are counted, so that one more "Sold out" among many is a change. */
 static void append_surplus(GString *change, const char *sign, GStrv lines, GStrv others)
 {
-    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    for (char **line = others; *line; line++) {
-        int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, *line));
-        g_hash_table_insert(counts, *line, GINT_TO_POINTER(count + 1));
-    }
-    for (char **line = lines; *line; line++) {
-        int count = GPOINTER_TO_INT(g_hash_table_lookup(counts, *line));
-        if (count)
-            g_hash_table_insert(counts, *line, GINT_TO_POINTER(count - 1));
-        else if (**line)
-            g_string_append_printf(change, "%s %s\n", sign, *line);
-    }
+    g_autoptr(GPtrArray) surplus = strv_surplus(lines, others);
+    for (guint i = 0; i < surplus->len; i++)
+        g_string_append_printf(change, "%s %s\n", sign, (const char *)surplus->pdata[i]);
 }
 
 char *page_change(const char *before, const char *after)

@@ -1,6 +1,7 @@
 #include "workspace/receipt.h"
 
 #include "base/encoding.h"
+#include "base/strv.h"
 #include "base/text.h"
 #include "workspace/diff.h"
 #include "workspace/workspace.h"
@@ -29,25 +30,6 @@ static GStrv lines_at(Fd root, const char *path, int64_t mode)
     return text ? g_strsplit_set(text, "\n", -1) : NULL;
 }
 
-/* The lines, borrowed, that occur more often than among the others. Blank ones do not count. */
-static GPtrArray *surplus(GStrv lines, GStrv others)
-{
-    g_autoptr(GHashTable) counts = g_hash_table_new(g_str_hash, g_str_equal);
-    for (char **line = others; *line; line++) {
-        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, *line));
-        g_hash_table_insert(counts, *line, GUINT_TO_POINTER(count + 1));
-    }
-    GPtrArray *found = g_ptr_array_new();
-    for (char **line = lines; *line; line++) {
-        guint count = GPOINTER_TO_UINT(g_hash_table_lookup(counts, *line));
-        if (count > 0)
-            g_hash_table_insert(counts, *line, GUINT_TO_POINTER(count - 1));
-        else if ((*line)[strspn(*line, " \t")])
-            g_ptr_array_add(found, *line);
-    }
-    return found;
-}
-
 static void append_lines(GString *words, const char *sign, const GPtrArray *lines, bool quotes)
 {
     if (!quotes && lines->len > 0)
@@ -72,8 +54,8 @@ static char *describe(const Change *change, Fd root, Fd stages)
     g_auto(GStrv) new = change->source ? lines_at(stages, change->source, change->new_mode) : NULL;
     g_autoptr(GString) words = g_string_new(NULL);
     if (old && new) {
-        g_autoptr(GPtrArray) added = surplus(new, old);
-        g_autoptr(GPtrArray) removed = surplus(old, new);
+        g_autoptr(GPtrArray) added = strv_surplus(new, old);
+        g_autoptr(GPtrArray) removed = strv_surplus(old, new);
         bool quotes = added->len + removed->len <= MAX_QUOTED_LINES;
         if (!change->old_mode && !quotes)
             return g_strdup_printf("new, %u lines", added->len);
