@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "documents/converter.h"
 #include "documents/office_xml.h"
+#include "documents/xlsx.h"
 
 #include <string.h>
 
@@ -18,8 +19,6 @@ static const Converter unpacker = {
     "unzip -Z1 in \"$@\" 2>/dev/null | sort -V | while read -r name; do printf '%s\\0' \"$name\"; "
     "unzip -p -P '' in \"$name\" || exit; printf '\\0'; done",
     MAX_UNPACKED_BYTES};
-static const Converter xlsx_converter = {"the workbook", "python3-openpyxl", PYTHON,
-                                         CONVERTER_MAX_TEXT_BYTES};
 static const Converter xls_converter = {"the workbook", "python3-xlrd", PYTHON,
                                         CONVERTER_MAX_TEXT_BYTES};
 static const Converter doc_converter = {
@@ -32,17 +31,12 @@ static char *printed_text(const Settings *settings, const Converter *converter, 
     return output ? text_from_bytes(output->str, output->len) : NULL;
 }
 
-static char *sheets_text(const Settings *settings, const Converter *converter, const char *format,
-                         GBytes *bytes, GError **error)
-{
-    const char *arguments[] = {embedded_text("agent/documents/sheets.py"), format, NULL};
-    return printed_text(settings, converter, bytes, arguments, error);
-}
-
+/* A NULL format is a workbook. */
 static char *xml_text(const Settings *settings, const OfficeFormat *format, GBytes *bytes,
                       GError **error)
 {
-    g_autoptr(GString) output = converter_run(settings, &unpacker, bytes, format->members, error);
+    const char *const *members = format ? format->members : xlsx_members;
+    g_autoptr(GString) output = converter_run(settings, &unpacker, bytes, members, error);
     if (!output)
         return NULL;
     g_autoptr(GPtrArray) names = g_ptr_array_new();
@@ -53,7 +47,8 @@ static char *xml_text(const Settings *settings, const OfficeFormat *format, GByt
         g_hash_table_insert(contents, name, content);
         name = content + strlen(content) + 1;
     }
-    return office_xml_text(format, &(OfficeParts){names, contents}, error);
+    OfficeParts parts = {names, contents};
+    return format ? office_xml_text(format, &parts, error) : xlsx_text(&parts, error);
 }
 
 /* Each line of the listing starts with a size, and has the name after three spaces. */
@@ -83,9 +78,7 @@ bool office_read_zip(const Settings *settings, const DocumentSource *source, Doc
     if (!format->sign && !is_workbook)
         document->text = g_strconcat("A zip archive. Bytes, date and name:\n", listing, NULL);
     else if (check_unpacked_size(listing, error))
-        document->text = is_workbook
-                             ? sheets_text(settings, &xlsx_converter, "xlsx", source->bytes, error)
-                             : xml_text(settings, format, source->bytes, error);
+        document->text = xml_text(settings, is_workbook ? NULL : format, source->bytes, error);
     return document->text != NULL;
 }
 
@@ -112,7 +105,8 @@ bool office_read_compound(const Settings *settings, const DocumentSource *source
     if (words == sheets)
         return fail(error, "this old Office file is damaged, or is neither .doc nor .xls; a PDF of "
                            "it can be read");
+    const char *script[] = {embedded_text("agent/documents/sheets.py"), NULL};
     document->text = words < sheets ? printed_text(settings, &doc_converter, bytes, NULL, error)
-                                    : sheets_text(settings, &xls_converter, "xls", bytes, error);
+                                    : printed_text(settings, &xls_converter, bytes, script, error);
     return document->text != NULL;
 }

@@ -3,13 +3,10 @@
 #include "base/text.h"
 #include "documents/converter.h"
 
-#include <libxml/xmlreader.h>
 #include <string.h>
 
 #define MAX_COLUMNS 16384
 #define PATTERNS(...) ((const char *const[]){__VA_ARGS__, NULL})
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlTextReader, xmlFreeTextReader)
 
 const OfficeFormat office_formats[] = {
     {"   word/document",
@@ -114,8 +111,7 @@ static Role role_of(xmlTextReader *reader)
     return known ? known->role : OTHER;
 }
 
-/* By its name in any namespace; NULL when it is missing. */
-static char *attribute(xmlTextReader *reader, const char *name)
+char *office_xml_attribute(xmlTextReader *reader, const char *name)
 {
     for (const xmlAttr *at = xmlTextReaderCurrentNode(reader)->properties; at; at = at->next)
         if (text_is((const char *)at->name, name) && at->children)
@@ -125,7 +121,7 @@ static char *attribute(xmlTextReader *reader, const char *name)
 
 static size_t count_in(xmlTextReader *reader, const char *name)
 {
-    g_autofree char *value = attribute(reader, name);
+    g_autofree char *value = office_xml_attribute(reader, name);
     guint64 count = value ? g_ascii_strtoull(value, NULL, 10) : 1;
     return CLAMP(count, 1, G_MAXINT32);
 }
@@ -161,10 +157,10 @@ static void end_line(Walk *walk)
 /* A sheet's numbers and dates as they are stored, whatever the cell's format and language. */
 static char *cell_value(xmlTextReader *reader)
 {
-    char *date = attribute(reader, "date-value");
+    char *date = office_xml_attribute(reader, "date-value");
     if (date && g_str_has_suffix(date, "T00:00:00"))
         *strchr(date, 'T') = '\0';
-    return date ? g_strdelimit(date, "T", ' ') : attribute(reader, "value");
+    return date ? g_strdelimit(date, "T", ' ') : office_xml_attribute(reader, "value");
 }
 
 /* The bars before a cell are written only once it has words, as rows end in many empty ones. */
@@ -210,7 +206,7 @@ static void enter_table_part(Walk *walk, Role role)
     } else if (role == SPAN && walk->rows == 1) {
         walk->cell_repeats = count_in(walk->reader, "val");
     } else if (role == TABLE && walk->has_sheets) {
-        g_autofree char *name = attribute(walk->reader, "name");
+        g_autofree char *name = office_xml_attribute(walk->reader, "name");
         g_string_append_printf(walk->text, "# Sheet: %s\n", name ? name : "");
     }
     walk->rows += role == ROW;
@@ -237,14 +233,14 @@ static void enter(Walk *walk, Role role)
     } else if (role == HEADING) {
         walk->marker = heading_marker(count_in(reader, "outline-level"));
     } else if (role == STYLE) {
-        g_autofree char *style = attribute(reader, "val");
+        g_autofree char *style = office_xml_attribute(reader, "val");
         if (style && g_str_has_prefix(style, "Heading"))
             walk->marker = heading_marker(g_ascii_strtoull(style + strlen("Heading"), NULL, 10));
     } else if (role == ITEM && !walk->marker) {
         walk->marker = "- ";
     } else if (role == LINK) {
-        g_autofree char *id = attribute(reader, "id");
-        g_autofree char *address = attribute(reader, "href");
+        g_autofree char *id = office_xml_attribute(reader, "id");
+        g_autofree char *address = office_xml_attribute(reader, "href");
         text_replace(&walk->link, id ? g_hash_table_lookup(walk->targets, id) : address);
     } else if (role == NOTE) {
         write_words(walk, " [Note: ");
@@ -275,8 +271,7 @@ static void leave(Walk *walk, Role role)
     }
 }
 
-/* NULL for XML that declares entities: no office program does, and they could be a bomb. */
-static xmlTextReader *open_xml(const char *xml)
+xmlTextReader *office_xml_open(const char *xml)
 {
     return xml && !strstr(xml, "<!ENTITY")
                ? xmlReaderForMemory(xml, (int)strlen(xml), NULL, "UTF-8",
@@ -286,7 +281,7 @@ static xmlTextReader *open_xml(const char *xml)
 
 static bool walk_part(Walk *walk, const char *xml)
 {
-    g_autoptr(xmlTextReader) reader = walk->reader = open_xml(xml);
+    g_autoptr(xmlTextReader) reader = walk->reader = office_xml_open(xml);
     int status = reader ? xmlTextReaderRead(reader) : -1;
     while (status == 1 && !is_full(walk)) {
         int type = xmlTextReaderNodeType(reader);
@@ -313,13 +308,13 @@ static char *read_relationships(const OfficeParts *parts, const char *name, GHas
     g_autofree char *folder = g_path_get_dirname(name);
     g_autofree char *file = g_path_get_basename(name);
     g_autofree char *path = g_strdup_printf("%s/_rels/%s.rels", folder, file);
-    g_autoptr(xmlTextReader) reader = open_xml(g_hash_table_lookup(parts->contents, path));
+    g_autoptr(xmlTextReader) reader = office_xml_open(g_hash_table_lookup(parts->contents, path));
     char *notes = NULL;
     while (reader && xmlTextReaderRead(reader) == 1) {
         if (xmlTextReaderNodeType(reader) != XML_READER_TYPE_ELEMENT)
             continue;
-        g_autofree char *id = attribute(reader, "Id");
-        g_autofree char *target = attribute(reader, "Target");
+        g_autofree char *id = office_xml_attribute(reader, "Id");
+        g_autofree char *target = office_xml_attribute(reader, "Target");
         if (target && !notes && strstr(target, "/notesSlides/"))
             notes = g_strconcat("ppt", strstr(target, "/notesSlides/"), NULL);
         if (id && target)
@@ -356,7 +351,12 @@ char *office_xml_text(const OfficeFormat *format, const OfficeParts *parts, GErr
                 is_whole = read_part(&walk, parts, parts->names->pdata[i]);
     g_free(walk.link);
     g_free(walk.cell_value);
-    if (is_full(&walk))
+    return office_xml_finish(text, is_whole, error);
+}
+
+char *office_xml_finish(const GString *text, bool is_whole, GError **error)
+{
+    if (text->len > CONVERTER_MAX_TEXT_BYTES)
         fail_as(error, ERROR_TOO_BIG, "the document has more than %d MiB of text",
                 CONVERTER_MAX_TEXT_BYTES >> 20);
     else if (!is_whole)

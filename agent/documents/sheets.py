@@ -1,40 +1,34 @@
-"""Prints every sheet of the workbook `in`, a row a line. The argument is xlsx or xls."""
+"""Prints every sheet of the xls workbook `in`, a row a line."""
 import datetime
 import gc
+import re
 import sys
 import warnings
 
-
-def xlsx_sheets():
-    # openpyxl would load these if they are installed, which takes longer than most workbooks.
-    sys.modules.update(numpy=None, pandas=None, PIL=None)
-    import openpyxl
-
-    book = openpyxl.load_workbook(open("in", "rb"), read_only=True, data_only=True)
-    for sheet in book.worksheets:
-        sheet.reset_dimensions()  # Some programs record a wrong size, which would cut the sheet.
-        yield sheet.title, sheet.values
+ELAPSED_FORMAT = re.compile(r"\[(h+|m+|s+)\]", re.IGNORECASE)  # As [h]:mm, for a sum of hours.
 
 
-def xls_sheets():
+def sheets():
     import xlrd
 
     def value(cell):
         if cell.ctype == xlrd.XL_CELL_DATE:
+            style = book.format_map[book.xf_list[cell.xf_index].format_key]
+            if ELAPSED_FORMAT.search(style.format_str or ""):
+                minutes, seconds = divmod(round(abs(cell.value) * 86400), 60)
+                return "%s%02d:%02d:%02d" % ("-" * (cell.value < 0), *divmod(minutes, 60), seconds)
             moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
             return moment if cell.value >= 1 else moment.time()
         if cell.ctype == xlrd.XL_CELL_ERROR:
             return xlrd.error_text_from_code[cell.value]
         return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
 
-    book = xlrd.open_workbook("in", logfile=sys.stderr, ragged_rows=True)
+    book = xlrd.open_workbook("in", logfile=sys.stderr, ragged_rows=True, formatting_info=True)
     for sheet in book.sheets():
         yield sheet.name, (map(value, row) for row in sheet.get_rows())
 
 
 def shown(value):
-    if value is None:
-        return ""
     if isinstance(value, bool):
         return str(value).upper()
     if isinstance(value, float):
@@ -46,7 +40,7 @@ def shown(value):
 
 
 def main():
-    for name, rows in xlsx_sheets() if sys.argv[1] == "xlsx" else xls_sheets():
+    for name, rows in sheets():
         print("# Sheet:", name)
         for row in rows:
             cells = [shown(value) for value in row]

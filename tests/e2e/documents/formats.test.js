@@ -148,8 +148,7 @@ test('a missing converter is named with its package', async (t) => {
     [[ $word == --remount-ro ]] && words+=(${hidden})
     words+=("$word")
   done; set -- "\${words[@]}"`);
-  const [xlsx, xls, heic] = await read('budget.xlsx', 'budget.xls', 'photo.heic');
-  assert.match(xlsx, /apt install python3-openpyxl$/);
+  const [xls, heic] = await read('budget.xls', 'photo.heic');
   assert.match(xls, /apt install python3-xlrd$/);
   assert.match(heic, /apt install imagemagick$/);
 });
@@ -180,4 +179,23 @@ test('a file sent in a chat keeps its extension, and is read', async (t) => {
   await world.poll();
   assert.match(world.model.requests[0].prompt, /media\/1\.xlsx/);
   assert.match(world.model.requests[1].results[0].text, /Total \| {2}\| {2}\| 1200\.6/);
+});
+
+test('amounts, dates and hours are told apart, and a bare formula is shown', async (t) => {
+  const { world, read } = await start(t);
+  const script = `import datetime, openpyxl, sys
+for path, year in zip(sys.argv[1:], [1899, 1904]):
+    book = openpyxl.Workbook()
+    if year == 1904:
+        book.epoch = datetime.datetime(1904, 1, 1)
+    sheet = book.active
+    sheet.title = "R&D"
+    sheet.append([datetime.timedelta(hours=37.5), datetime.time(8, 30), 4, "=C1*2"])
+    for column, code in enumerate(['0 "days"', "[Red]0 \\\\m", "[$-816]d/mmm"], 2):
+        sheet.cell(9, column, datetime.date(2027, 3, 5) if column == 4 else 70).number_format = code
+    book.save(path)`;
+  const names = ['windows.xlsx', 'mac.xlsx'];
+  execFileSync('/usr/bin/python3', ['-c', script, ...names.map((one) => inWorkspace(world, one))]);
+  const text = '# Sheet: R&D\n37:30:00 | 08:30:00 | 4 | =C1*2\n | 70 | 70 | 2027-03-05\n';
+  assert.deepEqual(await read(...names), [text, text]);
 });
