@@ -80,7 +80,8 @@ static bool describe(const Pipeline *pipeline, Attempt *attempt, GError **error)
     g_free(call->summary);
     call->summary = text_one_line(intent->summary, ATTEMPT_MAX_SUMMARY_BYTES);
     call->is_effect = intent->effect != EFFECT_LOOK;
-    call->is_undoable = tool->undo != NULL;
+    /* An invitation has gone at once, unlike a reminder for someone else. */
+    call->is_undoable = tool->undo && !(intent->effect == EFFECT_EVENT && intent->recipients);
     call->goes_out = tool->delivers || intent_goes_out(intent);
     return true;
 }

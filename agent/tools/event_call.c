@@ -1,10 +1,13 @@
 #include "tools/event_call.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "calendar/show.h"
 #include "schedule/said_at.h"
 
 #include <string.h>
+
+#define MAX_CLASHES 3
 
 static GPtrArray *plan(const ToolContext *context, Account *account, EventWish wish, GError **error)
 {
@@ -31,13 +34,19 @@ static void append_block(GString *preview, const char *heading, const Event *eve
     g_string_append_printf(preview, "%s%s%s", preview->len ? "\n\n" : "", heading, block);
 }
 
+static bool is_answer(const EventChange *change)
+{
+    return change->was && change->will_be && !text_is(change->was->answer, change->will_be->answer);
+}
+
 static void describe(const GPtrArray *changes, GTimeZone *zone, Intent *intent)
 {
     g_autoptr(GString) preview = g_string_new(NULL), basis = g_string_new(NULL);
     for (guint i = 0; i < changes->len; i++) {
         const EventChange *change = changes->pdata[i];
-        append_block(preview, "", change->was, zone);
-        append_block(preview, change->was ? "It becomes:\n\n" : "", change->will_be, zone);
+        const Event *old = is_answer(change) ? NULL : change->was;
+        append_block(preview, "", old, zone);
+        append_block(preview, old ? "It becomes:\n\n" : "", change->will_be, zone);
         g_string_append_printf(basis, "%s %s\n", change->url,
                                change->old.tag ? change->old.tag : "");
         for (guint j = 0; j < change->told->len; j++) {
@@ -69,16 +78,40 @@ bool event_call_inspect(const ToolContext *context, EventWish wish, Intent *inte
     /* Its title may be a stranger's, so only the preview has that. */
     g_autofree char *time =
         show_event_time(first->was ? first->was : first->will_be, context->zone);
-    const char *verb = wish.deletes                            ? "cancel the event"
-                       : wish.answer && first->will_be->answer ? "answer the invitation"
-                       : first->was                            ? "change the event"
-                                                               : "add an event";
+    const char *answer = wish.answer && first->will_be ? first->will_be->answer : NULL;
+    const char *verb = wish.deletes                  ? "cancel the event"
+                       : text_is(answer, "accepted") ? "accept the invitation"
+                       : text_is(answer, "declined") ? "decline the invitation"
+                       : answer                      ? "say maybe to the invitation"
+                       : first->was                  ? "change the event"
+                                                     : "add an event";
     intent->summary = changes->len > 1 ? g_strdup_printf("add %u events", changes->len)
                                        : g_strdup_printf("%s on %s", verb, time);
     return true;
 }
 
-static char *receipt_of(const Account *account, const EventChange *change, GTimeZone *zone)
+/* By their times alone, since a title may be a stranger's. */
+static void append_clashes(GString *line, Account *account, const EventChange *change,
+                           GTimeZone *zone)
+{
+    const Event *event = change->will_be;
+    if (!event || event->is_all_day || !event->is_busy ||
+        (change->was && change->was->start == event->start && change->was->end == event->end))
+        return;
+    g_autoptr(Agenda) agenda = agenda_read(account, (Period){event->start, event->end}, zone);
+    for (guint i = 0, count = 0; i < agenda->events->len && count < MAX_CLASHES; i++) {
+        const Event *other = agenda->events->pdata[i];
+        if (!other->is_busy || other->is_all_day || text_is(other->url, change->url) ||
+            other->end <= event->start || other->start >= event->end)
+            continue;
+        g_autofree char *start = clock_format(other->start, zone, "%H:%M");
+        g_autofree char *end = clock_format(other->end, zone, "%H:%M");
+        g_string_append_printf(line, "%s %s–%s", count++ ? " and" : ". You are already busy", start,
+                               end);
+    }
+}
+
+static char *receipt_of(Account *account, const EventChange *change, bool is_alone, GTimeZone *zone)
 {
     const Event *event = change->will_be ? change->will_be : change->was;
     g_autofree char *words = show_event(event, zone);
@@ -87,6 +120,8 @@ static char *receipt_of(const Account *account, const EventChange *change, GTime
     g_string_printf(line, "📅 %s: %s", change->will_be && event->answer ? "Answered" : verb, words);
     if (change->will_be && event->answer)
         g_string_append_printf(line, " (%s)", event->answer);
+    if (is_alone)
+        append_clashes(line, account, change, zone);
     if (change->told->len && !json_bool(account->found, "sends_invitations"))
         g_string_append(line, ". This calendar server sends no mail, so nobody has been told");
     return text_take(&line);
@@ -116,7 +151,7 @@ bool event_call_run(const ToolContext *context, EventWish wish, const Intent *in
                 continue;
             break;
         }
-        g_autofree char *receipt = receipt_of(account, change, context->zone);
+        g_autofree char *receipt = receipt_of(account, change, changes->len == 1, context->zone);
         g_string_append_printf(text, "%s. id=%" G_GINT64_FORMAT "%s\n", receipt, change->id,
                                wish.id && strchr(wish.id, '@') ? strchr(wish.id, '@') : "");
         g_free(result->receipt);

@@ -114,6 +114,14 @@ test('a newer edit is never overwritten, and what cronclaw does not know is kept
   assert.equal((await calendar.events())[0].SUMMARY, 'Surgery');
 });
 
+test('the receipt says when the time is taken, by no title', async (t) => {
+  const world = await start(t);
+  await calendar.put('dentist', DENTIST);
+  const added = await world.use('save_event', { title: 'Gym', start: '2027-02-11T09:15' });
+  assert.match(added, /09:15–10:15\. You are already busy 09:00–09:30 · \/undo$/);
+  assert.match(await world.use('save_event', { id: 1, start: '09:30' }), /09:30–10:30 · \/undo$/);
+});
+
 test('guests and answers ask first, and say when nobody was told', async (t) => {
   const world = await start(t);
   await calendar.put('review', INVITATION);
@@ -121,6 +129,8 @@ test('guests and answers ask first, and say when nobody was told', async (t) => 
   assert.match(await world.result('save_event', { id: 1, start: '16:00' }), /can only answer/);
   const answered = await world.use('save_event', { id: 1, answer: 'yes' });
   assert.match(answered, /^ASKED[^]*ana@example.org[^]*Answered: Review.*accepted.*nobody has been told/);
+  assert.match(answered, /May I accept the invitation/);
+  assert.doesNotMatch(answered, /It becomes|\/undo/);
   const [{ raw }] = await calendar.events();
   assert.match(raw, /PARTSTAT=ACCEPTED:mailto:marta[^]*NEEDS-ACTION.*:mailto:tom|NEEDS-ACTION.*:mailto:tom[^]*PARTSTAT=ACCEPTED:mailto:marta/);
 
