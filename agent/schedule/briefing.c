@@ -46,6 +46,7 @@ static void append_today(GString *text, Db *db, const Settings *settings, const 
             !person_has_chat(db, settings, chat, reminder->chat_id))
             continue;
         g_autofree char *time = clock_format(reminder->due_at, zone, "%H:%M");
+        g_string_append(text, count ? "" : "Reminders:\n\n");
         g_string_append_printf(text, "%d. %s ", ++count, time);
         append_markdown_line(text, reminder->text);
         g_string_append_printf(text, " (#%" G_GINT64_FORMAT ")\n", reminder->id);

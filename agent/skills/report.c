@@ -48,8 +48,9 @@ static char *line_of(const cJSON *row)
         status = text_is(status, "new") ? "asks on first use" : "changed, so it asks again";
     g_autofree char *description = text_clip(json_text(row, "description"), 200);
     GString *line = g_string_new(NULL);
-    g_string_printf(line, "%s (%s): %s It may %s.", name, status, description,
-                    json_text(row, "permissions"));
+    bool is_ended = g_regex_match_simple("[.!?…。]\\W*$", description, 0, 0);
+    g_string_printf(line, "%s (%s): %s%s It may %s.", name, status, description,
+                    is_ended ? "" : ".", json_text(row, "permissions"));
     if (json_text(row, "missing"))
         g_string_append_printf(line, " %s", json_text(row, "missing"));
     if (json_text(row, "ignored"))

@@ -8,6 +8,8 @@
 #define NO_REPEAT                                                                                  \
     "a repeat is such as daily, weekdays, \"every 2 weeks\", or an RFC 5545 rule such as "         \
     "FREQ=MONTHLY;BYDAY=1FR"
+#define NO_TIME "I found no time that I understand at the start or the end of that"
+#define BARE_NUMBER "if that number is the hour, put \"at\" before it; if it is text, a colon"
 #define PARTLY "I understood only part of that time. If the rest is text, put a colon first"
 #define PASSED                                                                                     \
     "that time has passed; it is now Wednesday 10 February 2027 at 14:00 (America/Los_Angeles)"
@@ -153,8 +155,15 @@ static const Case sentences[] = {
     {"call Rui before 6pm", PARTLY},
     {"in an hour and a half stir", PARTLY},
     {"dentist on 5/3 at 10", PARTLY},
-    {"buy 2 apples", "I found no time in that"},
-    {"", "I found no time in that"},
+    {"tomorrow 7 gym", BARE_NUMBER},
+    {"every monday 1830 choir", BARE_NUMBER},
+    {"tomorrow: 2 eggs", "2027-02-11 09:00: 2 eggs"},
+    {"tomorrow at 7 2 eggs", "2027-02-11 07:00: 2 eggs"},
+    {"in 5 minutes 2 eggs", "2027-02-10 14:05: 2 eggs"},
+    {"15/1 pay rent", "write a date with its month's name, as 5 March"},
+    {"call Rui at 6 about the car", NO_TIME},
+    {"buy 2 apples", NO_TIME},
+    {"", NO_TIME},
 };
 
 static char *show(const When *when, GTimeZone *zone, const char *text, const GError *error)
