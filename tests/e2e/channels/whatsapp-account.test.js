@@ -11,6 +11,7 @@ test('a poll waits for no dead tab, and stays for upkeep once an hour', async (t
   world.travel(HOUR);
   await world.poll();
   assert.deepEqual(wa.upkeep.at(-1), { load: 2 });
+  assert.deepEqual(wa.diagnostics, []);
   assert.deepEqual([wa.loads[1].hasWaitedForMutex, wa.loads[1].isPersistent], [false, true]);
 
   world.set({ WHATSAPP_UPKEEP_SECONDS: 600 });

@@ -50,7 +50,7 @@
 //   attempts   every send that reached the server: the same, with `result` and `repeat`
 //   typing { chat, to, state }, seen { chat, to }, reactions { chat, to, id, emoji },
 //   presence ('available' | 'unavailable'), downloads { id }, upkeep { load },
-//   loads { userAgent, hasWaitedForMutex, isPersistent }; pageLoads counts them
+//   loads { userAgent, hasWaitedForMutex, isPersistent }; pageLoads counts them; diagnostics
 //   dialog     the name of the one that the page has open, or null
 //   waitForSent(n), waitForReady(), waitForStored(), waitFor(condition)   all take a timeout in ms
 //

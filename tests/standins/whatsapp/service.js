@@ -6,7 +6,8 @@ const BATCH = 200;
 const CODE_LETTERS = '123456789ABCDEFGHJKLMNPQRSTVWXYZ';
 const CODE_LIFE_S = 180;
 const BAN_S = 8 * 3600;
-const RECORDS = 'sent attempts typing seen presence downloads reactions loads upkeep'.split(' ');
+const RECORDS = 'sent attempts typing seen presence downloads reactions loads upkeep diagnostics'
+  .split(' ');
 
 export class Service extends EventEmitter {
   records = Object.fromEntries(RECORDS.map((name) => [name, []]));
@@ -187,6 +188,7 @@ export class Service extends EventEmitter {
       Object.assign(this.records.loads.at(-1), { hasWaitedForMutex });
     },
     storage: (fields) => void Object.assign(this.records.loads.at(-1), fields),
+    diagnostics: ({ line }) => this.record('diagnostics', line),
     keptUp: () => this.record('upkeep', { load: this.records.loads.length }),
     dialog: ({ name }) => void (this.dialog = name),
     logout: () => this.unlink(),

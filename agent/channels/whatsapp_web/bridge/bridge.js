@@ -29,6 +29,8 @@ const MODULES = {
   challengeKey: ['WAWebIntegrityChallengeUtils.INTEGRITY_CHALLENGE_IDB_KEY'],
   whatsNew: ['WAWebWhatsNewNux.createWhatsNewNux'],
   whatsNewPauseDays: ['WAWebWhatsNewGatingUtils.getWhatsNewAutoModalCooldownDays'],
+  logger: ['WAWebLoggerImpl.Logger'],
+  memoryStatistics: ['WAWebWamMemoryStat'],
   closeDialog: ['WAWebModalManager.ModalManager.close'],
 
   ownPhone: ['WAWebUserPrefsMeUser.getMaybeMePnUser', 'WAWebUserUtils.getMaybeMePnUser'],

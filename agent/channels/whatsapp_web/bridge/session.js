@@ -22,17 +22,6 @@ const BLOCKS = {
   SCREEN_LOCKED: "WhatsApp Web's screen lock is on; delete state/session and run `cronclaw auth`",
 };
 
-// The page announces the account as online whenever it has focus, which a headless page always
-// has, and the phone then stops notifying.
-Document.prototype.hasFocus = () => false;
-
-// A closed browser leaves this behind, and the page would wait a second for that tab to answer.
-// The lock on the profile means that there is no other tab. A blank page has no storage.
-if (location.protocol.startsWith('http')) {
-  localStorage.removeItem('whatsapp-mutex');
-  navigator.storage?.persist(); // The page itself asks only on Windows.
-}
-
 /** @type {Map<string, number>} */
 const trueSince = new Map();
 

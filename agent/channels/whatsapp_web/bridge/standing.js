@@ -1,5 +1,5 @@
 // What WhatsApp has to say about the account: a ban, a demand for a passkey, or news of itself.
-import { find, page, wakeHost } from './bridge.js';
+import { find, wakeHost } from './bridge.js';
 
 /** @type {{ seconds: number, reason: string } | undefined} */
 let ban;
@@ -18,15 +18,6 @@ export function listenForBans() {
     },
   );
 }
-
-// The page sets this when its modules may be used, shortly before it connects.
-Object.defineProperty(page, 'Debug', {
-  configurable: true,
-  set(value) {
-    Object.defineProperty(page, 'Debug', { value, writable: true, enumerable: true });
-    queueMicrotask(listenForBans);
-  },
-});
 
 export const currentBan = () => ban;
 

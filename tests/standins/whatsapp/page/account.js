@@ -33,9 +33,19 @@ define('WAWebWhatsNewNux', 'main', () => ({
   }),
 }));
 
+define('WAWebLoggerImpl', 'boot', () => ({
+  Logger: { logImpl: (line) => need('Wire').tell('diagnostics', { line }) },
+}));
+
+define('WAWebWamMemoryStat', 'boot', () => ({
+  setCurrentMemoryScenario: (line) => need('Wire').tell('diagnostics', { line }),
+}));
+
 define('Account', 'never', () => ({
   /** The page's scheduled tasks start only now, when all that it had to read is stored. */
   onReady() {
+    need('WAWebLoggerImpl').Logger.logImpl('ready');
+    need('WAWebWamMemoryStat').setCurrentMemoryScenario('idle');
     const { ModalManager } = need('WAWebModalManager');
     if (need('WAWebWhatsNewNux').createWhatsNewNux().shouldShow()) ModalManager.open('whats-new');
     if (need('Session').prefs.WAIntegrityChallengeState) ModalManager.open('passkey');
