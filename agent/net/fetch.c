@@ -108,6 +108,16 @@ static char *location_of(const FetchRequest *request, const HttpResponse *respon
     return http_is_ok(response) && request->find_redirect ? request->find_redirect(response) : NULL;
 }
 
+/* curl counts the milliseconds of the last redirect alone. */
+static void name_time_limit(const FetchRequest *request, GError **error)
+{
+    if (!error || !error_is(*error, ERROR_TIMEOUT) || request->silence_ms)
+        return;
+    g_clear_error(error);
+    fail_as(error, ERROR_TIMEOUT, "the page did not arrive within %d s",
+            (int)(TIMEOUT_MS / SECOND_MS));
+}
+
 HttpResponse *fetch_get(const FetchRequest *request, char **final_url, GError **error)
 {
     int64_t deadline = clock_deadline(TIMEOUT_MS);
@@ -125,8 +135,10 @@ HttpResponse *fetch_get(const FetchRequest *request, char **final_url, GError **
                                    : NULL,
                            .max_bytes = MAX_BYTES, .may_connect = may_connect, .data = &hop},
             error);
-        if (!response)
+        if (!response) {
+            name_time_limit(request, error);
             return NULL;
+        }
         g_autofree char *location = location_of(request, response);
         if (!location && final_url)
             *final_url = g_strdup(url);

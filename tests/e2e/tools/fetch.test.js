@@ -198,7 +198,7 @@ test('a server that never finishes, or a page too tangled to read, is given up',
   });
   world.set({ LLM_TIMEOUT_MS: 3_000_000 });
   for (const [path, factor, said] of [
-    ['/endless', 20, /timed out after (29|30)\d{3} /],
+    ['/endless', 20, /did not arrive within 30 s/],
     ['/tangled', 5, /too tangled to read in 5 s/],
   ]) {
     world.model.script(call('web_fetch', { url: site.url + path }));
