@@ -220,6 +220,7 @@ test('doctor names what the CLI lacks, without a request', async (t) => {
 test('under a stored login, turns leave no growing files in the home', async (t) => {
   const world = await start(t);
   storeLogin(world);
+  world.set({ AUTO_APPROVE: 'low' }); // Each turn then ends at a question, which cuts the CLI off.
   world.model.respond = () => call('write_file', { path: 'list.txt', content: 'milk' });
   const ours = () => filesUnder(world.userHome).filter((file) => !file.includes('/backups/'));
   await world.chat('Start a list');

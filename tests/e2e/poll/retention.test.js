@@ -4,7 +4,8 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { MARTA, startPhones } from '../../support/phones.js';
 import { png } from '../../support/png.js';
-import { HOUR, call, until } from '../../support/world.js';
+import { planned } from '../../support/tools.js';
+import { HOUR, call, plan, until } from '../../support/world.js';
 
 const DAY = 24 * HOUR;
 const MIB = 1 << 20;
@@ -24,18 +25,23 @@ test('after a year of use only the last month is bulky, and the messages stay', 
   const sizes = [];
   for (let visit = 0; visit < 6; visit++) {
     const content = randomBytes(1500).toString('hex');
-    world.model.script(call('write_file', { path: 'log.txt', content, append: visit % 2 === 1 }));
+    const write = call('write_file', { path: 'log.txt', content, append: visit % 2 === 1 });
+    planned(world, [write], plan(['write_file', 'log.txt']));
     await world.say(MARTA, 'note this');
     await world.say(MARTA, picture);
     sizes.push(bytesIn(world, 'checkpoints.git'));
     assert.equal(namesIn(world, 'media').length, 1);
-    assert.equal(count(world, 'invocations'), 2);
+    assert.ok(world.read('state/workspace/log.txt').endsWith(content));
+    // Plans and summaries are recorded too, under the turn that they served.
+    assert.equal(count(world, "invocations WHERE purpose = 'answer'"), 2);
+    assert.equal(count(world, '(SELECT DISTINCT turn_id FROM invocations)'), 2);
     assert.equal(count(world, 'checkpoints'), 1);
     world.travel(61 * DAY);
     await world.poll();
   }
   assert.ok(sizes[5] < sizes[1] + 500, String(sizes));
-  for (const rows of ['invocations', 'steps', 'pieces', 'outbox', 'calls WHERE length(arguments) > 500'])
+  const longCalls = 'calls WHERE length(arguments) > 500';
+  for (const rows of ['invocations', 'steps', 'pieces', 'outbox', longCalls])
     assert.equal(count(world, rows), 0, rows);
   assert.equal(count(world, "messages WHERE text = 'note this'"), 6);
   assert.equal(count(world, 'calls'), 6);

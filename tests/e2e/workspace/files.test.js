@@ -16,6 +16,7 @@ import {
 } from '../../support/tools.js';
 import { MARTA, RUI, call, startWorld, until } from '../../support/world.js';
 
+const ASKING = { settings: { AUTO_APPROVE: 'low' } };
 const read = (world, path, offset) => use(world, 'read_file', { path, offset });
 
 test('a file as Windows saves it reaches the model clean, and marked untrusted', async (t) => {
@@ -144,7 +145,7 @@ test('a listing has one line for each name, and is untrusted', async (t) => {
 });
 
 test('a write shows its diff, makes folders and keeps the mode', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, ASKING);
   const write = (args) => use(world, 'write_file', { path: 'a/b/list.md', ...args });
   assert.match((await write({ content: 'milk\neggs\n' })).question, /\+ milk\n\+ eggs/);
   fs.chmodSync(inWorkspace(world, 'a/b/list.md'), 0o750);
@@ -157,7 +158,7 @@ test('a write shows its diff, makes folders and keeps the mode', async (t) => {
 });
 
 test('replacing a long or binary file shows the new content instead of a diff', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, ASKING);
   put(world, { long: 'old line\n'.repeat(5000), binary: PNG });
   for (const path of ['long', 'binary']) {
     const { question } = await use(world, 'write_file', { path, content: 'short' });
@@ -167,7 +168,7 @@ test('replacing a long or binary file shows the new content instead of a diff', 
 });
 
 test('a yes does not overwrite an edit made since the question', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, ASKING);
   put(world, { 'list.md': 'milk\n' });
   await propose(world, 'write_file', { path: 'list.md', content: 'tea\n' });
   put(world, { 'list.md': 'milk\nby hand\n' });
@@ -202,13 +203,14 @@ test('each chat reads its own documents, and only the owner gets workspace files
   const martas = await say({ from: MARTA, ...document('Salary 900') }, readNewest);
   assert.match(martas.result, /Salary 900/);
   assert.match((await say({ from: RUI, ...document('Menu') }, readNewest)).result, /Menu/);
+  // A guest's paths are in the chat's own folder, where there are no such files.
   for (const path of [JSON.parse(martas.arguments).path, 'diary.txt']) {
-    assert.equal((await say({ from: RUI }, () => call('read_file', { path }))).state, 'refused');
+    for (const tool of ['read_file', 'send_file']) {
+      const { result } = await say({ from: RUI }, () => call(tool, { path }));
+      assert.ok(result.includes(`${path} does not exist`), result);
+    }
   }
-  assert.equal(
-    (await say({ from: RUI }, () => call('send_file', { path: 'diary.txt' }))).state,
-    'invalid',
-  );
+  assert.equal(world.wa.sent.filter((message) => message.file).length, 1);
   await run.stop();
 });
 
@@ -255,7 +257,7 @@ test('an offset inside a character starts at that character', async (t) => {
 });
 
 test('a yes writes nothing once a folder has taken the place of the file', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, ASKING);
   await propose(world, 'write_file', { path: 'plans', content: 'x' });
   put(world, { 'plans/june.md': 'Lisbon' });
   await world.chat('yes');
