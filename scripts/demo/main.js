@@ -6,7 +6,8 @@ import path from 'node:path';
 import readline from 'node:readline';
 import { configuredHome } from '../../tests/support/configured-home.js';
 import { MARTA, startWorld } from '../../tests/support/world.js';
-import { SUGGESTIONS, answer } from './scripted_model.js';
+import { setProps } from './props.js';
+import { answer, suggestions } from './scripted_model.js';
 
 const MODEL_SETTING = new RegExp('^\\s*(export\\s+)?(ENGINE|(CONTEXT|REPLY)_TOKENS|' +
   '(CLAUDE|ANTHROPIC|LLM|OPENAI|AWS|GOOGLE|CLOUD_ML|AZURE)_\\w+)\\s*=\\s*[^\\s#]');
@@ -32,7 +33,7 @@ function chooseModel(world) {
 }
 
 /** Shows each reply as it arrives, above what is being typed. */
-async function showReplies(world, say) {
+async function showReplies(world, site, say) {
   for (let shown = 0; ;) {
     const sent = await world.wa.waitForSent(shown + 1, 2 ** 31 - 1);
     for (const { text, file } of sent.slice(shown)) {
@@ -40,6 +41,8 @@ async function showReplies(world, say) {
       say(`agent › ${body.replaceAll('\n', '\n        ')}`);
     }
     shown = sent.length;
+    const visits = site.visits.splice(0);
+    if (visits.length) say(`        (All that the page's server got: ${visits.join(', ')})`);
   }
 }
 
@@ -50,7 +53,7 @@ async function awaitReply(world, count) {
   while (sent) sent = await arrives(sent.length + 1, QUIET_MS);
 }
 
-async function converse(world, serve) {
+async function converse(world, site, serve) {
   const { stdin: input, stdout: output } = process;
   const phone = readline.createInterface({ input, output, prompt: 'you   › ' });
   const say = (text) => {
@@ -58,18 +61,19 @@ async function converse(world, serve) {
     console.log(text);
     if (input.isTTY) phone.prompt(true);
   };
-  showReplies(world, say);
+  showReplies(world, site, say);
+  const unsaid = suggestions(site);
   serve.done.finally(() => phone.close());
   if (input.isTTY) phone.prompt();
-  for await (const text of phone) {
+  for await (const typed of phone) {
     const count = world.wa.sent.length;
-    if (text.trim()) world.wa.receive({ from: MARTA, name: 'You', text });
-    if (input.isTTY) {
-      phone.prompt();
-    } else if (text.trim()) {
-      say(`you   › ${text}`);
-      await awaitReply(world, count);
-    }
+    const text = typed.trim() || unsaid.shift();
+    if (input.isTTY && !typed.trim()) output.write('\x1b[A');
+    if (text && !(input.isTTY && typed.trim())) say(`you   › ${text}`);
+    else if (input.isTTY) phone.prompt();
+    if (!text) continue;
+    world.wa.receive({ from: MARTA, name: 'You', text });
+    if (!input.isTTY) await awaitReply(world, count);
   }
 }
 
@@ -83,20 +87,24 @@ const world = await startWorld(null, {
 });
 for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP'])
   process.once(signal, () => world.close().finally(() => process.exit(1)));
+let site;
 try {
+  site = await setProps(world);
   const modelNote = chooseModel(world);
   console.log('Starting cronclaw and Chromium against a stand-in for WhatsApp Web...');
   await world.poll();
   const serve = world.start(['serve']);
   serve.done.then(({ code, stderr }) => code && console.error(stderr));
-  console.log(`${modelNote}\nYou are the owner's phone. Try, in turn:\n`);
-  console.log(SUGGESTIONS.map((line) => `    ${line}\n`).join(''));
+  console.log(modelNote);
+  console.log(`You are the owner's phone. Type, or press Enter to send the next of these:\n`);
+  console.log(suggestions(site).map((line) => `    ${line}\n`).join(''));
   console.log(`Ctrl-D leaves, and removes ${world.home}.\n`);
-  await converse(world, serve);
+  await converse(world, site, serve);
   console.log();
 } catch (error) {
   console.error(error.message);
   process.exitCode = 1;
 } finally {
+  site?.close();
   await world.close();
 }

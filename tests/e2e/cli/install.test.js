@@ -153,8 +153,7 @@ test('a Node that is too old is named, and nothing is fetched in its place', asy
 
 test("the demo's suggestions work, and it leaves nothing behind", async (t) => {
   const world = await startWorld(t);
-  const said = ['hello', 'add oat milk to my shopping list', 'show my shopping list',
-    '/undo', 'remind me in 5 minutes to stretch'];
+  const said = ['hello', '', '', '', '', '', 'show my shopping list'];
   const screen = await world.output([`${ROOT}scripts/demo/main.js`], {
     binary: process.execPath,
     input: `${said.join('\n')}\n`,
@@ -167,8 +166,10 @@ test("the demo's suggestions work, and it leaves nothing behind", async (t) => {
   });
   const [opening, ...replies] = screen.split(/^you {3}› .*$/m);
   assert.match(opening, /a scripted one answers/);
-  [/Hello!/, /It is on the list[^]*✎ shopping/, /oat milk/, /Removed: shopping/,
-    /Reminder #1 is set/].forEach((reply, index) => assert.match(replies[index], reply));
+  [/Hello!/, /✎ shopping\.md: \+ oat milk/, /Restored: shopping/, /monthly on the first Friday/,
+    /€324\.25/, /I did not fetch .*collect[^]*server got: \/pancakes\)/, /› - eggs\n +- bread\n/,
+  ].forEach((reply, index) => assert.match(replies[index], reply));
+  assert.equal(screen.match(/server got/g).length, 1);
   assert.deepEqual(fs.readdirSync(world.userHome), []);
 });
 
