@@ -18,8 +18,13 @@ export class Ledger {
   /** By name: { chat, action }. */
   messages = new Map();
   unanswered = new Set();
+  /** What a restore took back. None may repeat, but the restore's notice stands in for each. */
+  undone = new Set();
+  /** Reminders that came after the backup, and so come again after its restore. */
+  forgotten = new Set();
   #answers = 0;
   #read = new Map();
+  #reminderIds;
 
   /** Gives the text to send. */
   add(chat, action) {
@@ -52,32 +57,58 @@ export class Ledger {
 
   /** The reminders that have yet to reach their chat. */
   unreminded(services) {
-    const sent = services.flatMap((service) => service.sent);
-    const reminded = new Set(sent.map(({ text }) => REMINDER.exec(text)?.[1]));
+    const reminded = remindersAt(services);
     return this.withAction('remind').filter((name) => !reminded.has(name));
+  }
+
+  /** Gives a function to call once the home is back as it is now. */
+  noteBackup(services) {
+    const [count, before] = [this.messages.size, remindersAt(services)];
+    return () => {
+      for (const name of [...this.messages.keys()].slice(count)) {
+        this.undone.add(name);
+        this.unanswered.delete(name);
+      }
+      for (const [name, times] of remindersAt(services)) {
+        if (times !== before.get(name)) this.forgotten.add(name);
+      }
+    };
+  }
+
+  /** How often a reply or reminder may come, besides after a send of unknown outcome. */
+  #timesFor(key, world, clockNotices) {
+    if (ANSWER.test(key)) return 1;
+    this.#reminderIds ??= new Map(
+      world.sql('SELECT text, id FROM reminders').map(({ text, id }) => [text, id]));
+    const named = new RegExp(`#${this.#reminderIds.get(key)}\\b`);
+    return 1 + this.forgotten.has(key) + clockNotices.filter((text) => named.test(text)).length;
   }
 
   /** Throws on a broken promise, and gives the counts. */
   check(world, chats) {
     const parts = world.sql('SELECT text, unknowns FROM outbox');
     const unknown = new Set(parts.filter((part) => part.unknowns).map(({ text }) => keyOf(text)));
-    const counts = { replies: 0, repeatedAfterUnknownSend: 0 };
+    const counts = { replies: 0, repeatedAfterUnknownSend: 0, remindedAgain: 0 };
+    const all = textsOf([...new Set(chats.map(({ service }) => service))]);
+    const clockNotices = all.filter((text) => /clock was wrong/.test(text));
     const answered = [];
     const reminded = [];
     for (const chat of chats) {
       const texts = chat.service.sent.filter(({ to }) => to === chat.from).map(({ text }) => text);
       for (const [key, copies] of tally(texts.map(keyOf).filter(Boolean))) {
-        const allowed = chat.channel !== 'whatsapp' && unknown.has(key) ? 2 : 1;
-        assert.ok(copies <= allowed, `${chat.channel} got "${key}" ${copies} times`);
+        const times = this.#timesFor(key, world, clockNotices);
+        const allowed = times * (chat.channel !== 'whatsapp' && unknown.has(key) ? 2 : 1);
+        assert.ok(copies <= allowed, `${chat.channel} got "${key}" ${copies} times of ${allowed}`);
         counts.replies++;
-        counts.repeatedAfterUnknownSend += copies - 1;
+        counts[times > 1 ? 'remindedAgain' : 'repeatedAfterUnknownSend'] += copies - 1;
         const names = ANSWER.test(key) ? namesAnswered(key) : [key];
         (ANSWER.test(key) ? answered : reminded).push(...names);
         for (const name of names) assert.equal(this.messages.get(name).chat, chat, name);
       }
     }
-    assertEachOnce('answered', answered, [...this.messages.keys()]);
-    assertEachOnce('reminded of', reminded, this.withAction('remind'));
+    assert.ok(all.some((text) => /I was restored/.test(text)), 'the restore was not told');
+    this.#assertEachOnce('answered', answered, [...this.messages.keys()]);
+    this.#assertEachOnce('reminded of', reminded, this.withAction('remind'));
     return { ...counts, reminders: reminded.length, ...this.#checkAppends(world) };
   }
 
@@ -87,11 +118,24 @@ export class Ledger {
     const interrupted = world
       .sql("SELECT arguments FROM calls WHERE tool = 'write_file' AND state = 'interrupted'")
       .map((call) => JSON.parse(call.arguments).content.trim());
-    const undone = interrupted.filter((name) => !lines.includes(name));
-    assertEachOnce('appended', [...lines, ...undone], this.withAction('append'));
-    return { appends: lines.length, interruptedBeforeAppending: undone.length };
+    const unwritten = interrupted.filter((name) => !lines.includes(name));
+    this.#assertEachOnce('appended', [...lines, ...unwritten], this.withAction('append'));
+    return { appends: lines.length, interruptedBeforeAppending: unwritten.length };
+  }
+
+  #assertEachOnce(verb, found, expected) {
+    const counts = tally(found);
+    const isWrong = (name) => (counts.get(name) ?? Number(this.undone.has(name))) !== 1;
+    const wrong = expected.filter(isWrong);
+    assert.deepEqual(wrong.map((name) => `${name} ${verb} ${counts.get(name) ?? 0} times`), []);
+    const known = new Set(expected);
+    assert.deepEqual(found.filter((name) => !known.has(name)), [], `something else was ${verb}`);
   }
 }
+
+export const textsOf = (services) => services.flatMap(({ sent }) => sent.map(({ text }) => text));
+
+const remindersAt = (services) => tally(textsOf(services).map((text) => REMINDER.exec(text)?.[1]));
 
 const namesAnswered = (text) => ANSWER.exec(text)?.[1].trim().split(' ') ?? [];
 
@@ -102,11 +146,4 @@ function tally(items) {
   const counts = new Map();
   for (const item of items) counts.set(item, (counts.get(item) ?? 0) + 1);
   return counts;
-}
-
-function assertEachOnce(verb, found, expected) {
-  const counts = tally(found);
-  const wrong = expected.filter((name) => counts.get(name) !== 1);
-  assert.deepEqual(wrong.map((name) => `${name} ${verb} ${counts.get(name) ?? 0} times`), []);
-  assert.equal(found.length, expected.length, `something else was ${verb}`);
 }

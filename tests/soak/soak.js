@@ -6,8 +6,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CHANNELS } from '../support/channels.js';
-import { MINUTE, startWorld } from '../support/world.js';
+import { HOUR, MINUTE, fakeTimeLibrary, startWorld } from '../support/world.js';
 import { APPENDED_TO, Ledger } from './ledger.js';
+import { MISHAPS, floodPastCap } from './mishaps.js';
 
 const CALM_SHARE = 0.4;
 const STALL_MS = 5 * MINUTE;
@@ -22,6 +23,8 @@ const SETTINGS = {
   MAX_REPLIES_PER_HOUR: 1_000_000,
   DAILY_BUDGETS: 'write_file=1000000,model=1000000,guest=1000000',
 };
+/** How wrong the machine's clock is at each start during the storm. The services' stays right. */
+const CLOCK_ERRORS = [3 * HOUR, 0, -3 * HOUR, 40 * 24 * HOUR, 0];
 const MODEL_ERRORS = [
   { status: 500, message: 'something broke' },
   { status: 429, message: 'slow down' },
@@ -64,6 +67,11 @@ class Soak {
   #deck = [];
   /** Each takes the place of an answer that would follow a tool call. */
   #afterAction = [];
+  clockErrors = [...CLOCK_ERRORS];
+  clockError = 0;
+  claudeRequests = 0;
+  /** The run that may fail, since its disk is full. */
+  starved = null;
 
   constructor(world, seed, actionShare) {
     this.actionShare = actionShare;
@@ -77,10 +85,29 @@ class Soak {
     world.model.server.window = SETTINGS.CONTEXT_TOKENS;
     world.model.respond = (request) => {
       world.model.requests.length = 0;
+      this.claudeRequests += request.engine === 'claude';
       const fault = request.results.length ? this.#afterAction.shift() : undefined;
       return fault?.() ?? this.ledger.respond(request);
     };
     this.run = world.start(['serve']);
+  }
+
+  count(fault) {
+    this.faults[fault] = (this.faults[fault] ?? 0) + 1;
+  }
+
+  start() {
+    const error = this.clockErrors.shift();
+    this.clockErrors.push(error);
+    if (error !== this.clockError) this.count('clock jump');
+    this.clockError = error;
+    const env = error && {
+      LD_PRELOAD: fakeTimeLibrary(),
+      FAKETIME: `${error > 0 ? '+' : ''}${error / 1000}`,
+      FAKETIME_DONT_FAKE_MONOTONIC: '1',
+      FAKETIME_FORCE_MONOTONIC_FIX: '0',
+    };
+    this.run = this.world.start(['serve'], { env });
   }
 
   pick = (list) => list[Math.floor(this.random() * list.length)];
@@ -140,8 +167,9 @@ class Soak {
 
   /** A failed turn waits most of a minute, unless its sender writes again. */
   nudge() {
+    const now = this.world.now() + this.clockError;
     const waiting = this.world.sql(`SELECT channel, key FROM turns JOIN chats ON chats.id = chat_id
-                                    WHERE state = 'pending' AND due_at > ${this.world.now()}`);
+                                    WHERE state = 'pending' AND due_at > ${now}`);
     for (const { channel, key } of waiting) {
       const chat = this.chats.find((one) => one.channel === channel && key.endsWith(one.from));
       chat.service.receive({ from: chat.from, text: 'still there?' });
@@ -151,8 +179,9 @@ class Soak {
   async #restartIfKilled() {
     const ended = await Promise.race([this.run.done, sleep(10)]);
     if (!ended) return;
-    assert.equal(ended.signal, 'SIGKILL', `serve ended by itself: ${ended.stderr}`);
-    this.run = this.world.start(['serve']);
+    if (this.run !== this.starved)
+      assert.equal(ended.signal, 'SIGKILL', `serve ended by itself: ${ended.stderr}`);
+    this.start();
   }
 
   async keepGoingUntil(condition) {
@@ -162,7 +191,7 @@ class Soak {
       for (const service of this.services) this.ledger.read(service);
       this.#armed = this.#armed.filter(({ name, strike, at }) => {
         if (Date.now() < at || !strike()) return true;
-        this.faults[name] = (this.faults[name] ?? 0) + 1;
+        this.count(name);
       });
       if (Date.now() - nudgedAt > NUDGE_MS) {
         this.nudge();
@@ -175,17 +204,35 @@ class Soak {
     }
   }
 
-  async say(count, { window, faultEvery = Infinity, onProgress }) {
+  /** By default in any chat, and now and then with an action. */
+  write(chat = this.pick(this.chats), action = undefined) {
+    const acts = chat.isOwners && this.random() < this.actionShare;
+    action ??= acts && this.pick(['append', 'remind']);
+    chat.service.receive({ from: chat.from, text: this.ledger.add(chat, action) });
+  }
+
+  async say(count, { window, faultEvery = Infinity, onProgress, mishaps = [] }) {
+    const mishapEvery = Math.floor(count / (mishaps.length + 1));
     for (let i = 1; i <= count; i++) {
       await this.keepGoingUntil(() => this.ledger.unanswered.size < window);
-      const chat = this.pick(this.chats);
-      const acts = chat.isOwners && this.random() < this.actionShare;
-      const text = this.ledger.add(chat, acts ? this.pick(['append', 'remind']) : undefined);
-      chat.service.receive({ from: chat.from, text });
+      this.write();
+      const mishap = i % mishapEvery === 0 && mishaps[i / mishapEvery - 1];
+      if (mishap) {
+        await mishap(this);
+        this.count(mishap.name);
+      }
       if (i % faultEvery === 0) this.armFault();
       onProgress?.(this.ledger.messages.size);
     }
-    await this.keepGoingUntil(() => this.ledger.unanswered.size === 0);
+    await this.allAnswered();
+  }
+
+  allAnswered = () => this.keepGoingUntil(() => this.ledger.unanswered.size === 0);
+
+  async allSent() {
+    await this.allAnswered();
+    const open = "SELECT 1 FROM outbox WHERE state IN ('pending', 'sending')";
+    await this.keepGoingUntil(() => this.world.sql(open).length === 0);
   }
 
   disarm() {
@@ -212,15 +259,14 @@ class Soak {
     };
   }
 
-  /** A reminder is a minute away, which is quicker to skip than to wait for. */
-  async fireReminders() {
+  /** Reminders fall due and the hour's caps start afresh, which is quicker than waiting. */
+  async skipAhead() {
     assert.equal((await this.run.stop()).stderr, '');
-    this.world.travel(2 * MINUTE);
-    this.run = this.world.start(['serve']);
-    await this.keepGoingUntil(() => this.ledger.unreminded(this.services).length === 0);
-    const open = "SELECT 1 FROM outbox WHERE state IN ('pending', 'sending')";
-    await this.keepGoingUntil(() => this.world.sql(open).length === 0);
-    await this.run.stop();
+    this.world.travel(2 * HOUR);
+    this.clockErrors = [0];
+    this.start();
+    const { ledger, services } = this;
+    await this.keepGoingUntil(() => ledger.unreminded(services).every((m) => ledger.undone.has(m)));
   }
 }
 
@@ -248,14 +294,17 @@ export async function soak(t, { messages, seed, actionShare, faultEvery, window,
   const started = Date.now();
 
   await running.keepGoingUntil(() => world.wa.ready);
-  await running.say(messages - calm, { window, faultEvery, onProgress });
+  await running.say(messages - calm, { window, faultEvery, onProgress, mishaps: MISHAPS });
   running.disarm();
   await running.say(warmUp, { window, onProgress });
   const before = await running.measure();
   await running.say(calm - warmUp, { window, onProgress });
   const after = await running.measure();
   const disk = diskKb(world);
-  await running.fireReminders();
+  await running.skipAhead();
+  await floodPastCap(running);
+  await running.allSent();
+  await running.run.stop();
 
   const counts = running.ledger.check(world, running.chats);
   assert.deepEqual(world.model.rejected, []);
