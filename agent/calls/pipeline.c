@@ -160,7 +160,8 @@ static void run_approved(Pipeline *pipeline, int64_t call_id)
     if (!attempt->call)
         return;
     if (!attempt_inspect(pipeline, attempt, &error)) {
-        attempt_reject(pipeline, attempt, error->message);
+        text_replace(&attempt->call->result, error->message);
+        attempt_settle(pipeline, attempt, CALL_INVALID, "it was no longer possible once approved");
         return;
     }
     /* A command's fingerprint is that of its changes. */
@@ -169,8 +170,9 @@ static void run_approved(Pipeline *pipeline, int64_t call_id)
     if (turn_away(pipeline, attempt))
         return;
     if (!is_same || attempt->intent.rating.risk == RISK_BLOCKED) {
-        attempt_reject(pipeline, attempt,
-                       "not done: it changed after the owner was shown it. Look again.");
+        text_replace(&attempt->call->result,
+                     "not done: it changed after the owner was shown it. Look again.");
+        attempt_settle(pipeline, attempt, CALL_INVALID, "it changed after the owner was shown it");
         return;
     }
     g_auto(GStrv) addresses = attempt_addresses(attempt);

@@ -82,7 +82,9 @@ static bool converse(Conversation *conversation, GError **error)
 static bool run(int argc, char **argv, GError **error)
 {
     g_autofree char *model = NULL, *engine = NULL;
+    gboolean is_for_dashboard = false;
     const GOptionEntry options[] = {
+        {"for-dashboard", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_for_dashboard},
         {"model", 'm', 0, G_OPTION_ARG_STRING, &model, "Use this model", "NAME"},
         {"engine", 'e', 0, G_OPTION_ARG_STRING, &engine, "Use this engine: claude or openai",
          "NAME"},
@@ -98,7 +100,8 @@ static bool run(int argc, char **argv, GError **error)
     g_autofree char *lock_path = settings_state_path(settings, "chat.lock");
     g_autofree char *history_path = settings_state_path(settings, "chat_history");
     conversation.chat = chat_find(conversation.home.db, TERMINAL_CHANNEL, TERMINAL_CHANNEL);
-    conversation.lock = lock_take(lock_path, SECOND_MS, error);
+    /* The one that was started for the message before may be just leaving. */
+    conversation.lock = lock_take(lock_path, is_for_dashboard ? MINUTE_MS : SECOND_MS, error);
     conversation.wake = conversation.lock < 0 ? -1 : wake_listen(settings->state, error);
     if (conversation.wake < 0)
         return false;

@@ -3,22 +3,21 @@
 #include "base/wake.h"
 #include "cli/cli.h"
 
-#include <stdio.h>
-
 extern const CliCommand panic_cli, resume_cli;
 
-static bool apply(const CliCommand *command, const char *(*change)(Db *), int argc, char **argv,
-                  GError **error)
+static bool apply(const CliCommand *command,
+                  char *(*change)(Db *, const Settings *, const PanicSource *), int argc,
+                  char **argv, GError **error)
 {
     g_auto(Home) home = {0};
     if (!cli_parse(command, NULL, 0, &argc, &argv, error) || !home_open(&home, error))
         return false;
     g_autoptr(Transaction) transaction = db_begin(home.db);
-    const char *said = change(home.db);
+    g_autofree char *said = change(home.db, home.settings, &(PanicSource){"the command line"});
     if (!db_commit(transaction, error))
         return false;
     wake_all(home.settings->state);
-    puts(said);
+    cli_print(said);
     return true;
 }
 

@@ -70,6 +70,7 @@ bool approval_answer(Db *db, const Settings *settings, const Question *question,
     g_autoptr(Chat) chat = chat_get(db, question->chat_id);
     if (!chat || !question_move(db, question->id, question_state_after(choice)))
         return false;
+    question_note_answer(db, question->id, "the chat", clock_now());
     outbox_cancel(db, chat->id, question->id);
     if (text_is(question->kind, "call"))
         answer_calls(db, question, choice);
@@ -86,6 +87,33 @@ bool approval_answer(Db *db, const Settings *settings, const Question *question,
         reply_say(db, settings, chat, said ? said : problem);
     }
     return true;
+}
+
+bool approval_give(Db *db, const Settings *settings, const Question *question, const char *choice)
+{
+    if (!question_hold_answer(db, question->id, choice, clock_now()))
+        return false;
+    g_autoptr(Question) held = question_get(db, question->id);
+    g_autoptr(Chat) chat = chat_get(db, question->chat_id);
+    if (held && chat && text_is(chat->channel, TERMINAL_CHANNEL))
+        approval_release(db, settings, held);
+    return true;
+}
+
+void approval_release(Db *db, const Settings *settings, const Question *question)
+{
+    if (approval_answer(db, settings, question, question->held_choice))
+        question_note_answer(db, question->id, "the dashboard", question->answered_at);
+}
+
+void approval_tell_if_overtaken(Db *db, const Settings *settings, const Chat *chat,
+                                int64_t question_id)
+{
+    g_autoptr(Question) question = question_get(db, question_id);
+    if (question && question->held_choice && question->answer != QUESTION_OPEN &&
+        question->answer != question_state_after(question->held_choice))
+        reply_say(db, settings, chat,
+                  "You had written here first, so the answer on the dashboard did not count.");
 }
 
 const char *approval_confirm(Db *db, const Settings *settings, const Question *question,

@@ -12,6 +12,15 @@ bool approval_answer(Db *db, const Settings *settings, const Question *question,
 const char *approval_confirm(Db *db, const Settings *settings, const Question *question,
                              const char *code);
 
+/* An answer from the dashboard. An earlier one may still lie at the chat's service, so it is held
+ * until the chat has been read. False when the question is closed or has such an answer already. */
+bool approval_give(Db *db, const Settings *settings, const Question *question, const char *choice);
+/* Applies the held answer, once all that was sent before it has been handled. */
+void approval_release(Db *db, const Settings *settings, const Question *question);
+/* Tells the chat if the question has been closed in another way than by its held answer. */
+void approval_tell_if_overtaken(Db *db, const Settings *settings, const Chat *chat,
+                                int64_t question_id);
+
 /* Closes a question that got no answer, as a no that ends its turn. */
 void approval_dismiss(Db *db, const Question *question, const char *why);
 /* The same for the chat's open question if a part of it was not delivered: nobody should say yes

@@ -244,6 +244,19 @@ static void take(Intake *intake, const Message *message)
     }
 }
 
+/* Of an answer here and one on the dashboard, the first counts. */
+static void take_in_order(Intake *intake, const Message *message)
+{
+    g_autoptr(Question) question =
+        intake->is_guest ? NULL : question_open_in(intake->db, intake->chat->id);
+    bool is_contested = question && question->held_choice;
+    if (is_contested && question->answered_at < message->sent_at)
+        approval_release(intake->db, intake->settings, question);
+    take(intake, message);
+    if (is_contested)
+        approval_tell_if_overtaken(intake->db, intake->settings, intake->chat, question->id);
+}
+
 int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
 {
     g_autoptr(Transaction) transaction = db_begin(db);
@@ -256,7 +269,7 @@ int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
     int64_t handled = 0;
     for (guint i = 0; i < messages->len; i++) {
         const Message *message = messages->pdata[i];
-        take(&intake, message);
+        take_in_order(&intake, message);
         g_autoptr(Message) after = intake.is_held ? message_get(db, message->id) : NULL;
         handled += !after || !text_is(after->state, "new");
     }

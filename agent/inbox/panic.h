@@ -1,8 +1,15 @@
 /* The emergency stop, for the chat commands, the command line and the dashboard. */
 #pragma once
 
-#include "store/db.h"
+#include "store/chats.h"
 
-/* Each returns what to tell the owner. After the commit, call wake_all(). */
-const char *panic_begin(Db *db);
-const char *panic_end(Db *db);
+typedef struct {
+    const char *place;  /* For the audit log, such as "the dashboard". */
+    const Chat *chat;   /* Where it was typed; NULL outside a chat. */
+    int64_t message_id; /* The command's, in that chat. */
+} PanicSource;
+
+/* Each returns what to answer, in Markdown. Every other chat whose work was stopped is told so.
+ * After the commit, call wake_all(). */
+char *panic_begin(Db *db, const Settings *settings, const PanicSource *source);
+char *panic_end(Db *db, const Settings *settings, const PanicSource *source);

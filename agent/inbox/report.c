@@ -1,9 +1,8 @@
 #include "inbox/report.h"
 
 #include "base/text.h"
-#include "channels/channel.h"
+#include "inbox/condition.h"
 #include "store/calls.h"
-#include "store/health.h"
 #include "store/overview.h"
 #include "store/questions.h"
 #include "store/recording.h"
@@ -12,7 +11,6 @@
 #include "tools/toolbox.h"
 #include "turn/model_choice.h"
 
-#define UNDELIVERED_SHOWN_MS (7 * DAY_MS)
 #define TIME_FORMAT "%a %d %b %H:%M"
 
 void report_add_item(GString *markdown, const char *format, ...)
@@ -26,18 +24,22 @@ void report_add_item(GString *markdown, const char *format, ...)
     g_string_append_printf(markdown, "- %s\n", escaped);
 }
 
-static void add_channels(cJSON *status, Db *db, const Settings *settings)
+static void add_health(cJSON *status, Db *db, const Settings *settings)
 {
+    cJSON *health = condition_json(db, settings);
     cJSON *list = cJSON_AddArrayToObject(status, "channels");
-    for (const ChannelOps *const *ops = channels; *ops; ops++) {
-        if (!channel_is_set_up(*ops, settings) || (*ops)->is_local)
+    JSON_EACH (part, health) {
+        if (text_is(json_text(part, "kind"), "model"))
+            json_add_text(status, "engine_problem", json_text(part, "problem"));
+        if (!text_is(json_text(part, "kind"), "channel"))
             continue;
-        g_autoptr(Health) health = health_get(db, (*ops)->name);
         cJSON *entry = json_append_object(list);
-        json_add_text(entry, "name", health->name);
-        cJSON_AddNumberToObject(entry, "polled_at", (double)health->polled_at);
-        json_add_text(entry, "problem", health->problem);
+        json_add_text(entry, "name", json_text(part, "name"));
+        cJSON_AddNumberToObject(entry, "polled_at", (double)json_int(part, "worked_at"));
+        if (!text_is(json_text(part, "state"), "stale"))
+            json_add_text(entry, "problem", json_text(part, "problem"));
     }
+    cJSON_AddItemToObject(status, "health", health);
 }
 
 static void add_budget(cJSON *list, const Settings *settings, const char *name, int64_t used)
@@ -62,15 +64,12 @@ static void add_budgets(cJSON *status, Db *db, const Settings *settings, int64_t
 cJSON *report_status(Db *db, const Settings *settings)
 {
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
-    g_autoptr(GPtrArray) questions = questions_open(db);
-    g_autofree char *outage = variable_text(db, VARIABLE_OWNERS_OUTAGE);
-    g_autofree char *guest_outage = variable_text(db, VARIABLE_GUESTS_OUTAGE);
+    g_autoptr(GPtrArray) questions = questions_unanswered(db);
     cJSON *status = cJSON_CreateObject();
     cJSON_AddBoolToObject(status, "panic", variable_int(db, VARIABLE_PANIC) != 0);
     json_add_text(status, "engine", model_in_use(db, settings).engine->name);
-    json_add_text(status, "engine_problem", outage ? outage : guest_outage);
     json_add_text(status, "zone", g_time_zone_get_identifier(zone));
-    add_channels(status, db, settings);
+    add_health(status, db, settings);
     cJSON_AddItemToObject(status, "chats", overview_chats(db));
     cJSON_AddNumberToObject(status, "questions", questions->len);
     cJSON_AddItemToObject(status, "undelivered",
@@ -101,9 +100,26 @@ static void describe_chat(GString *text, const cJSON *chat, GTimeZone *zone)
         g_string_append_printf(line, ", %d waiting", (int)json_int(chat, "waiting"));
     if (json_int(chat, "unsent"))
         g_string_append_printf(line, ", %d to send", (int)json_int(chat, "unsent"));
-    if (json_text(chat, "unsent_problem"))
-        g_string_append_printf(line, " (%s)", json_text(chat, "unsent_problem"));
     report_add_item(text, "%s", line->str);
+}
+
+static void describe_part(GString *text, const cJSON *part, GTimeZone *zone)
+{
+    const char *name = json_text(part, "name"), *problem = json_text(part, "problem");
+    bool is_channel = text_is(json_text(part, "kind"), "channel");
+    g_autofree char *worked = time_or_never(part, "worked_at", zone);
+    g_autofree char *failed = time_or_never(part, "failed_at", zone);
+    if (is_channel)
+        report_add_item(text, "%s%s: last polled %s%s%s", problem ? "⚠ " : "", name, worked,
+                        problem ? "; " : "", problem ? problem : "");
+    else if (problem && json_int(part, "failed_at"))
+        report_add_item(text, "⚠ %s (%s): %s", name, failed, problem);
+    else if (problem)
+        report_add_item(text, "⚠ %s: %s", name, problem);
+    else if (json_int(part, "worked_at"))
+        report_add_item(text, "%s: last worked %s", name, worked);
+    else
+        report_add_item(text, "%s: no problem known", name);
 }
 
 char *report_status_markdown(Db *db, const Settings *settings)
@@ -114,22 +130,11 @@ char *report_status_markdown(Db *db, const Settings *settings)
     report_add_item(text, "%s",
                     json_bool(status, "panic") ? "🛑 Actions are paused until /resume"
                                                : "Actions are allowed");
-    const char *outage = json_text(status, "engine_problem");
-    report_add_item(text, "Engine: %s%s%s", json_text(status, "engine"),
-                    outage ? ", waiting: " : "", outage ? outage : "");
+    report_add_item(text, "Engine: %s", json_text(status, "engine"));
     if (json_int(status, "questions"))
         report_add_item(text, "Open questions: %d", (int)json_int(status, "questions"));
-    JSON_EACH (channel, json_get(status, "channels")) {
-        g_autofree char *polled = time_or_never(channel, "polled_at", zone);
-        const char *problem = json_text(channel, "problem");
-        report_add_item(text, "%s: last polled %s%s%s", json_text(channel, "name"), polled,
-                        problem ? "; " : "", problem ? problem : "");
-    }
-    JSON_EACH (part, json_get(status, "undelivered")) {
-        g_autofree char *when = time_or_never(part, "created_at", zone);
-        report_add_item(text, "⚠ Not delivered to %s (%s): %s", label(part), when,
-                        json_text(part, "problem"));
-    }
+    JSON_EACH (part, json_get(status, "health"))
+        describe_part(text, part, zone);
     const cJSON *chats = json_get(status, "chats");
     g_string_append(text, json_first(chats) ? "\n**Chats**\n" : "\nNo chat is allowed yet.\n");
     JSON_EACH (chat, chats)

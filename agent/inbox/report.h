@@ -3,7 +3,8 @@
 
 #include "store/chats.h"
 
-/* {panic, zone, channels, chats, questions, undelivered, budgets}; times are in milliseconds. */
+/* {panic, zone, health, channels, chats, questions, undelivered, budgets}; times are in
+ * milliseconds. */
 cJSON *report_status(Db *db, const Settings *settings);
 char *report_status_markdown(Db *db, const Settings *settings);
 

@@ -5,6 +5,7 @@
 #include "store/calls.h"
 #include "store/changes.h"
 #include "store/checkpoints.h"
+#include "store/interventions.h"
 #include "store/zone.h"
 #include "tools/toolbox.h"
 #include "workspace/restore.h"
@@ -87,15 +88,21 @@ char *undo_describe_turn(Db *db, const Settings *settings, int64_t turn_id)
     return g_strdup_printf("%s, %s", when, calls);
 }
 
-static char *tell(const Attempt *attempt)
+static const char *heading_of(const Attempt *attempt)
 {
     /* By whether anything has moved, and whether that was all. */
     static const char *const headings[][2][2] = {
         [RESTORE_UNDO] = {{"Could not undo", "Nothing to undo from"}, {"Partly undid", "Undid"}},
         [RESTORE_REDO] = {{"Could not redo", "Nothing to redo from"}, {"Partly redid", "Redid"}}};
+    bool has_moved = attempt->has_moved && attempt->report->len > 0;
+    return headings[attempt->direction][has_moved][attempt->is_complete];
+}
+
+static char *tell(const Attempt *attempt)
+{
     bool undoes = attempt->direction == RESTORE_UNDO;
     GString *report = attempt->report;
-    bool has_moved = attempt->has_moved && report->len > 0;
+    const char *heading = heading_of(attempt);
     if (report->len == 0)
         g_string_append_printf(report, "- Nothing was left to %s back.\n", undoes ? "take" : "put");
     g_autofree char *lasting = list_calls(attempt->db, attempt->turn_id, reached_outside);
@@ -106,9 +113,7 @@ static char *tell(const Attempt *attempt)
         g_string_append_printf(report, "\nTo try again: /%s #%" G_GINT64_FORMAT,
                                undoes ? "undo" : "redo", attempt->turn_id);
     g_autofree char *turn = undo_describe_turn(attempt->db, attempt->settings, attempt->turn_id);
-    return g_strdup_printf("%s %s:\n%s",
-                           headings[attempt->direction][has_moved][attempt->is_complete], turn,
-                           g_strchomp(report->str));
+    return g_strdup_printf("%s %s:\n%s", heading, turn, g_strchomp(report->str));
 }
 
 char *undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
@@ -130,6 +135,9 @@ char *undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction dir
         turn_note_undo(db, turn_id, attempt.has_moved, attempt.is_complete);
     else
         turn_note_redo(db, turn_id, attempt.has_moved, attempt.is_complete);
+    g_autofree char *summary =
+        g_strdup_printf("%s run %" G_GINT64_FORMAT, heading_of(&attempt), turn_id);
+    intervention_add(db, undoes ? "undo" : "redo", summary, turn_id);
     *is_stuck = !attempt.has_moved && !attempt.is_complete;
     return db_commit(transaction, error) ? tell(&attempt) : NULL;
 }

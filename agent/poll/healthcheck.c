@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/http.h"
 #include "base/log.h"
+#include "inbox/condition.h"
 
 #define TIMEOUT_MS (10 * SECOND_MS)
 
@@ -20,14 +21,14 @@ static void *ping(void *data)
     return NULL;
 }
 
-void healthcheck_ping(const Settings *settings)
+void healthcheck_ping(Db *db, const Settings *settings)
 {
-    if (settings->healthcheck_url)
+    if (settings->healthcheck_url && condition_is_sound(db, settings))
         ping(g_strdup(settings->healthcheck_url));
 }
 
-void healthcheck_ping_in_background(const Settings *settings)
+void healthcheck_ping_in_background(Db *db, const Settings *settings)
 {
-    if (settings->healthcheck_url)
+    if (settings->healthcheck_url && condition_is_sound(db, settings))
         g_thread_unref(g_thread_new("healthcheck", ping, g_strdup(settings->healthcheck_url)));
 }

@@ -2,8 +2,10 @@
 #pragma once
 
 #include "base/settings.h"
+#include "store/db.h"
 
-/* Does nothing when the setting is empty. A failure is only logged. */
-void healthcheck_ping(const Settings *settings);
+/* Does nothing when the setting is empty, or a part is in urgent trouble. A failure is only logged.
+ */
+void healthcheck_ping(Db *db, const Settings *settings);
 /* The same without waiting. */
-void healthcheck_ping_in_background(const Settings *settings);
+void healthcheck_ping_in_background(Db *db, const Settings *settings);

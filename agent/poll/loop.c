@@ -114,14 +114,28 @@ static void take_new_messages(Loop *loop)
     }
 }
 
-static void expire_questions(Loop *loop)
+/* By now the chat has been read, and no earlier answer was there. */
+static void release_held_answer(Run *run, const Question *question)
+{
+    g_autoptr(Transaction) transaction = db_begin(run->db);
+    g_autoptr(GPtrArray) unread = messages_in_state(run->db, question->chat_id, "new", 1);
+    if (unread->len)
+        return;
+    approval_release(run->db, run->settings, question);
+    db_commit(transaction, NULL);
+    wake_all(run->settings->state);
+}
+
+static void settle_questions(Loop *loop)
 {
     Run *run = &loop->run;
     g_autoptr(GPtrArray) questions = questions_open(run->db);
     for (guint i = 0; i < questions->len; i++) {
         const Question *question = questions->pdata[i];
         g_autoptr(Chat) chat = chat_get(run->db, question->chat_id);
-        if (!question->expires_at || !ready_thread(loop, chat) ||
+        if (question->held_choice && ready_thread(loop, chat))
+            release_held_answer(run, question);
+        if (question->held_choice || !question->expires_at || !ready_thread(loop, chat) ||
             !run_is_due(run, question->expires_at) ||
             question->expires_at > leaps_steady_time(run->db, run->now, LEAP_SHORT_PATIENCE_MS))
             continue;
@@ -226,7 +240,7 @@ static void make_pass(Loop *loop)
     reap_workers(loop);
     take_new_messages(loop);
     start_commands(loop);
-    expire_questions(loop);
+    settle_questions(loop);
     for (guint i = 0; i < loop->threads->len; i++) {
         ChannelThread *thread = loop->threads->pdata[i];
         channel_thread_tend(thread);
@@ -281,7 +295,7 @@ static bool should_stay(Loop *loop)
     run->is_staying = true;
     if (is_healthy(loop) && ABS(run->now - loop->pinged_at) >= MINUTE_MS - SECOND_MS) {
         loop->pinged_at = run->now;
-        healthcheck_ping_in_background(run->settings);
+        healthcheck_ping_in_background(run->db, run->settings);
     }
     if (!is_lingering) {
         log_done(run);
@@ -355,7 +369,7 @@ bool loop_run(const Settings *settings, Db *db, const LoopSpec *spec, LoopOutcom
     bool should_ping = is_healthy(&loop) && !caught_signal && db_check(db, NULL);
     shut_down(&loop);
     if (should_ping)
-        healthcheck_ping(run->settings);
+        healthcheck_ping(run->db, run->settings);
     log_done(run);
     log_set_heading(NULL);
     handle_signals(SIG_DFL);

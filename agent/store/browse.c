@@ -5,6 +5,9 @@
 #include "store/fate.h"
 #include "store/sql.h"
 
+/* None of them can hold a script. */
+#define BROWSE_PICTURE_TYPES "('image/jpeg', 'image/png', 'image/gif', 'image/webp')"
+
 cJSON *browse_activity(Db *db, int64_t from, int64_t until)
 {
     g_autoptr(cJSON) rows =
@@ -25,7 +28,7 @@ cJSON *browse_chats(Db *db)
         "SELECT c.id, m.sent_at, m.is_ours, m.kind, substr(m.text, 1, 200) AS text, " FILE_NAME_OF_M
         " AS media_name "
         "FROM chats c LEFT JOIN messages m "
-        "ON m.id = (SELECT max(id) FROM messages WHERE chat_id = c.id) "
+        "ON m.id = (SELECT max(id) FROM messages WHERE chat_id = c.id AND NOT is_note) "
         "WHERE m.id NOT NULL OR (c.allowed_at NOT NULL AND c.channel <> 'terminal') "
         "ORDER BY m.id DESC, c.id",
         NULL);
@@ -33,13 +36,16 @@ cJSON *browse_chats(Db *db)
 
 cJSON *browse_messages(Db *db, int64_t chat_id, int64_t before_id, int64_t limit)
 {
-    return sql_json(db,
-                    "SELECT m.id, m.is_ours, ifnull(m.sender_name, m.sender) AS sender, m.sent_at, "
-                    "m.kind, m.text, m.quoted, " FILE_NAME_OF_M
-                    " AS media_name, m.taint, m.turn_id, " FATE_OF_ANY_M
-                    " AS fate FROM messages m WHERE m.chat_id = ? AND m.id < ? "
-                    "ORDER BY m.id DESC LIMIT ?",
-                    SQL(INT(chat_id), INT(before_id), INT(limit)));
+    return sql_json(
+        db,
+        "SELECT m.id, m.is_ours, ifnull(m.sender_name, m.sender) AS sender, m.sent_at, "
+        "m.media_state = 'saved' AND m.kind <> 'deleted' AND m.media_type IN " BROWSE_PICTURE_TYPES
+        " AS has_picture, "
+        "m.is_note, m.kind, m.text, m.quoted, " FILE_NAME_OF_M
+        " AS media_name, m.taint, m.turn_id, " FATE_OF_ANY_M
+        " AS fate FROM messages m WHERE m.chat_id = ? AND m.id < ? "
+        "ORDER BY m.id DESC LIMIT ?",
+        SQL(INT(chat_id), INT(before_id), INT(limit)));
 }
 
 int64_t browse_page_past(Db *db, int64_t chat_id, int64_t message_id, int64_t count)
@@ -48,6 +54,23 @@ int64_t browse_page_past(Db *db, int64_t chat_id, int64_t message_id, int64_t co
         db, "SELECT id FROM messages WHERE chat_id = ? AND id > ? ORDER BY id LIMIT 1 OFFSET ?",
         SQL(INT(chat_id), INT(message_id), INT(count)));
     return id ? id : NEVER;
+}
+
+int64_t browse_count(Db *db, int64_t chat_id, int64_t from_id, int64_t before_id, int64_t limit)
+{
+    return sql_int(db,
+                   "SELECT count(*) FROM (SELECT 1 FROM messages "
+                   "WHERE chat_id = ? AND id >= ? AND id < ? LIMIT ?)",
+                   SQL(INT(chat_id), INT(from_id), INT(before_id), INT(limit)));
+}
+
+cJSON *browse_picture(Db *db, int64_t message_id)
+{
+    return sql_json(db,
+                    "SELECT media_file, media_type FROM messages WHERE id = ? "
+                    "AND media_state = 'saved' AND kind <> 'deleted' "
+                    "AND media_type IN " BROWSE_PICTURE_TYPES,
+                    SQL(INT(message_id)));
 }
 
 /* Each condition is that of an index. */

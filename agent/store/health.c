@@ -1,9 +1,12 @@
 #include "store/health.h"
 
+#include "base/clock.h"
+#include "base/secret.h"
 #include "store/sql.h"
 
 SQL_RECORD(Health, health, FIELD(Health, name), FIELD(Health, polled_at), FIELD(Health, problem),
-           FIELD(Health, failures), FIELD(Health, needs_person), FIELD(Health, retry_at));
+           FIELD(Health, failures), FIELD(Health, needs_person), FIELD(Health, retry_at),
+           FIELD(Health, failed_at));
 
 Health *health_get(Db *db, const char *channel)
 {
@@ -14,9 +17,10 @@ Health *health_get(Db *db, const char *channel)
 
 void health_save(Db *db, const Health *health)
 {
-    sql_run(db, "REPLACE INTO channels VALUES (?, nullif(?, 0), ?, ?, ?, ?)",
+    sql_run(db, "REPLACE INTO channels VALUES (?, nullif(?, 0), ?, ?, ?, ?, nullif(?, 0))",
             SQL(TEXT(health->name), INT(health->polled_at), TEXT(health->problem),
-                INT(health->failures), INT(health->needs_person), INT(health->retry_at)));
+                INT(health->failures), INT(health->needs_person), INT(health->retry_at),
+                INT(health->problem ? clock_now() : 0)));
 }
 
 void health_reset(Db *db, const char *channel)
@@ -25,4 +29,41 @@ void health_reset(Db *db, const char *channel)
             "UPDATE channels SET problem = NULL, failures = 0, needs_person = 0, retry_at = 0 "
             "WHERE name = ?",
             SQL(TEXT(channel)));
+}
+
+void health_note(Db *db, const char *name, const char *problem)
+{
+    g_autofree char *redacted = problem ? secret_redact(problem) : NULL;
+    if (problem)
+        health_save(db, &(Health){.name = (char *)name, .problem = redacted});
+    else
+        sql_run(db, "DELETE FROM channels WHERE name = ?", SQL(TEXT(name)));
+}
+
+static char *watch_name(int64_t job_id)
+{
+    return g_strdup_printf("watch.%" G_GINT64_FORMAT, job_id);
+}
+
+void health_note_watch(Db *db, int64_t job_id, const char *problem)
+{
+    g_autofree char *name = watch_name(job_id);
+    health_note(db, name, problem);
+}
+
+Health *health_of_watch(Db *db, int64_t job_id)
+{
+    g_autofree char *name = watch_name(job_id);
+    return health_get(db, name);
+}
+
+Health *health_of_model(Db *db)
+{
+    Health *health = health_get(db, HEALTH_MODEL);
+    health->polled_at = sql_int(db, "SELECT at FROM steps ORDER BY id DESC LIMIT 1", NULL);
+    if (health->polled_at > health->failed_at) {
+        g_clear_pointer(&health->problem, g_free);
+        health->failed_at = 0;
+    }
+    return health;
 }

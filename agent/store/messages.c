@@ -117,12 +117,12 @@ int64_t message_add_own(Db *db, int64_t chat_id, const OwnMessage *own, int64_t 
     /* A reply repeats what it answers, so it disappears when that does. */
     return sql_insert(db,
                       "INSERT INTO messages (chat_id, is_ours, sent_at, stored_at, text, taint, "
-                      "turn_id, in_history, is_scheduled, state, topic, expires_at) "
-                      "VALUES (?1, 1, ?2, ?2, ?3, ?4, nullif(?5, 0), ?6, ?7, 'done', ?8, "
+                      "turn_id, in_history, is_scheduled, state, topic, is_note, expires_at) "
+                      "VALUES (?1, 1, ?2, ?2, ?3, ?4, nullif(?5, 0), ?6, ?7, 'done', ?8, ?9, "
                       "(SELECT max(expires_at) FROM messages WHERE turn_id = ?5))",
                       SQL(INT(chat_id), INT(now), TEXT(own->text), TEXT(own->taint),
                           INT(own->turn_id), INT(own->in_history), INT(own->is_scheduled),
-                          TEXT(topic)));
+                          TEXT(topic), INT(own->is_note)));
 }
 
 void message_set_media(Db *db, int64_t id, const char *state, const char *file, const char *problem)

@@ -61,6 +61,7 @@ typedef struct {
     bool is_scheduled;
     /* For what belongs to no turn. Else, and unless it is scheduled, topic_in_hand() decides. */
     const char *topic;
+    bool is_note; /* Only for later prompts: nobody is sent it. */
 } OwnMessage;
 
 int64_t message_add_own(Db *db, int64_t chat_id, const OwnMessage *own, int64_t now);

@@ -22,10 +22,23 @@ cJSON *overview_refused(Db *db, int64_t since)
 {
     return sql_json(
         db,
-        "SELECT channel, key, name, created_at, problem FROM outbox INDEXED BY outbox_refused "
+        "SELECT chat_id, channel, key, name, created_at, problem, EXISTS (SELECT 1 FROM outbox "
+        "later "
+        " WHERE later.id > outbox.id AND later.chat_id = outbox.chat_id AND later.state = 'sent') "
+        " AS is_past FROM outbox INDEXED BY outbox_refused "
         "JOIN chats ON chats.id = chat_id WHERE state = 'refused' AND created_at >= ? "
         "ORDER BY created_at DESC LIMIT 10",
         SQL(INT(since)));
+}
+
+cJSON *overview_failing_sends(Db *db)
+{
+    return sql_json(db,
+                    "SELECT chat_id, min(outbox.id), created_at, problem "
+                    "FROM outbox INDEXED BY outbox_open CROSS JOIN chats ON chats.id = chat_id "
+                    "WHERE state IN ('pending', 'sending') AND problem NOT NULL "
+                    "AND allowed_at NOT NULL GROUP BY chat_id",
+                    NULL);
 }
 
 #define FATES(filter)                                                                              \

@@ -11,7 +11,8 @@ SQL_RECORD(Question, question, FIELD(Question, id), FIELD(Question, chat_id),
            FIELD(Question, token), FIELD(Question, text), FIELD(Question, choices),
            FIELD(Question, asked_at), FIELD(Question, delivered_at), FIELD(Question, expires_at),
            ENUM_FIELD(Question, answer, answers), FIELD(Question, code),
-           FIELD(Question, wrong_codes));
+           FIELD(Question, wrong_codes), FIELD(Question, held_choice),
+           FIELD(Question, answered_at));
 
 int64_t question_add(Db *db, const Question *question)
 {
@@ -44,6 +45,14 @@ GPtrArray *questions_open(Db *db)
 {
     return sql_all(db, &question_record,
                    "SELECT * FROM questions INDEXED BY questions_open WHERE answer IS NULL", NULL);
+}
+
+GPtrArray *questions_unanswered(Db *db)
+{
+    return sql_all(db, &question_record,
+                   "SELECT * FROM questions INDEXED BY questions_open "
+                   "WHERE answer IS NULL AND held_choice IS NULL ORDER BY id",
+                   NULL);
 }
 
 void question_mark_delivered(Db *db, int64_t id, int64_t delivered_at, int64_t now)
@@ -104,4 +113,18 @@ bool question_move(Db *db, int64_t id, QuestionState answer)
     /* The text may hold a secret, and the call's record says what was asked. */
     return sql_run(db, "UPDATE questions SET answer = ?, text = '' WHERE id = ? AND answer IS NULL",
                    SQL(TEXT(answers[answer]), INT(id)));
+}
+
+bool question_hold_answer(Db *db, int64_t id, const char *choice, int64_t now)
+{
+    return sql_run(db,
+                   "UPDATE questions SET held_choice = ?, answered_at = ? "
+                   "WHERE id = ? AND answer IS NULL AND held_choice IS NULL",
+                   SQL(TEXT(choice), INT(now), INT(id)));
+}
+
+void question_note_answer(Db *db, int64_t id, const char *place, int64_t at)
+{
+    sql_run(db, "UPDATE questions SET answered_in = ?, answered_at = ? WHERE id = ?",
+            SQL(TEXT(place), INT(at), INT(id)));
 }

@@ -28,6 +28,8 @@ typedef struct {
     QuestionState answer;
     char *code; /* What the owner must type in place of a yes; may be NULL. */
     int64_t wrong_codes;
+    char *held_choice; /* From the dashboard: see approval_give(). */
+    int64_t answered_at;
 } Question;
 
 void question_free(Question *question);
@@ -39,6 +41,8 @@ int64_t question_add(Db *db, const Question *question);
 Question *question_get(Db *db, int64_t id);
 Question *question_open_in(Db *db, int64_t chat_id);
 GPtrArray *questions_open(Db *db);
+/* Those of them for which no answer is held, oldest first. */
+GPtrArray *questions_unanswered(Db *db);
 
 void question_mark_delivered(Db *db, int64_t id, int64_t delivered_at, int64_t now);
 /* Until it is delivered again, nothing answers it. */
@@ -53,3 +57,7 @@ void questions_hide_codes(Db *db, int64_t chat_id, int64_t message_id);
 QuestionState question_state_after(const char *choice);
 /* Closes an open question. False when it was closed already. */
 bool question_move(Db *db, int64_t id, QuestionState answer);
+/* False when it is closed, or an answer is held already. */
+bool question_hold_answer(Db *db, int64_t id, const char *choice, int64_t now);
+/* For the run's timeline. place is such as "the chat". */
+void question_note_answer(Db *db, int64_t id, const char *place, int64_t at);

@@ -14,7 +14,8 @@
 /* clang-format off */
 #define SUMMARIES(condition)                                                                       \
     "SELECT t.id, t.chat_id, ifnull(c.name, c.key) AS chat, c.channel, t.kind, t.state, t.taint, " \
-    "t.problem, t.created_at, t.ended_at, t.id IN undone_turns AS is_undone, "                     \
+    "iif(t.state IN ('pending', 'failed'), t.problem, NULL) AS problem, " \
+    "t.created_at, t.ended_at, t.id IN undone_turns AS is_undone, "                     \
     "substr(coalesce(t.request, (SELECT iif(text = '', '[' || kind || ']', text) FROM messages "   \
     " WHERE turn_id = t.id AND NOT is_ours ORDER BY id LIMIT 1), ''), 1, 300) AS request, "        \
     OF_LAST_RUN("engine") ", " OF_LAST_RUN("model") ", "                                           \
@@ -38,6 +39,7 @@
     "SELECT " STORED_AT ", iif(m.is_ours, 5, 1), m.id, json_object("                                 \
     " 'type', iif(m.is_ours, 'sent', 'received'), 'at', " STORED_AT ", 'id', m.id, "                 \
     " 'sender', ifnull(m.sender_name, m.sender), 'kind', m.kind, 'text', m.text, "                 \
+    " 'is_note', m.is_note, " \
     " 'media_name', m.media_name, 'taint', m.taint, 'fate', " FATE_OF_ANY_M ", "                   \
     " 'delivered_at', (SELECT max(sent_at) FROM outbox WHERE message_id = m.id)) "                 \
     "FROM messages m WHERE m.turn_id = ?1 "                                                        \
@@ -51,6 +53,9 @@
     " 'cached_tokens', cached_tokens, "                                                            \
     " 'input_tokens', input_tokens, 'output_tokens', output_tokens, 'duration_ms', duration_ms) "  \
     "FROM invocations r CROSS JOIN steps s ON s.invocation_id = r.id WHERE r.turn_id = ?1 "                      \
+    "UNION ALL SELECT answered_at, 1, id, json_object('type', 'choice', 'at', answered_at, "       \
+    " 'sender', answered_in, 'text', answer) "                                                     \
+    "FROM questions WHERE turn_id = ?1 AND answered_at NOT NULL AND answered_in NOT NULL "         \
     "UNION ALL SELECT at, 4, id, json_object('type', 'call', 'at', at, 'id', id, 'tool', tool, "   \
     " 'summary', summary, 'arguments', arguments, 'risk', risk, 'reasons', reasons, "              \
     " 'taint', turn_taint, 'mandate', mandate, 'verdict', verdict, 'state', state, "               \

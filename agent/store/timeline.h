@@ -14,7 +14,8 @@ typedef struct {
 cJSON *timeline_list(Db *db, const TimelineQuery *query);
 
 /* The same fields, with "is_undone" and the turn's "events" in order. Each has "at" and a "type":
- * "received", "run", "step", "call" or "sent". Fails for an unknown turn. */
+ * "received", "run", "step", "call", "choice" (the owner's) or "sent". Fails for an unknown turn.
+ */
 cJSON *timeline_turn(Db *db, int64_t turn_id, GError **error);
 
 /* What a run started from: {system, prompt, tools, images}. Fails once it has been pruned. */

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "outbox/reply.h"
 #include "store/calls.h"
+#include "store/health.h"
 #include "store/outbox.h"
 #include "store/reminders.h"
 #include "store/variables.h"
@@ -32,9 +33,10 @@ static void close_calls(Db *db, const Turn *turn, const char *fate)
                                    is_unrun ? "not done" : call_state_names[call->state]);
     }
     if (note->len)
-        message_add_own(db, turn->chat_id,
-                        &(OwnMessage){g_strchomp(note->str), turn->taint, turn->id, true},
-                        clock_now());
+        message_add_own(
+            db, turn->chat_id,
+            &(OwnMessage){g_strchomp(note->str), turn->taint, turn->id, true, .is_note = true},
+            clock_now());
 }
 
 bool ending_close(Db *db, int64_t turn_id, TurnState state, const char *fate)
@@ -53,25 +55,14 @@ bool ending_close(Db *db, int64_t turn_id, TurnState state, const char *fate)
     return true;
 }
 
-static bool stop_chat(Db *db, int64_t chat_id, int64_t before_message_id, const char *fate)
+bool ending_stop(Db *db, const Chat *chat, int64_t before_message_id, const char *fate)
 {
+    int64_t chat_id = chat->id;
     bool was_busy = messages_drop_waiting(db, chat_id, before_message_id, fate, false) > 0;
     g_autoptr(GPtrArray) turns = turns_open(db, chat_id);
     for (guint i = 0; i < turns->len; i++)
         was_busy |= ending_close(db, ((Turn *)turns->pdata[i])->id, TURN_STOPPED, fate);
     return outbox_cancel(db, chat_id, 0) || was_busy;
-}
-
-bool ending_stop(Db *db, const Chat *chat, int64_t before_message_id, const char *fate)
-{
-    if (chat)
-        return stop_chat(db, chat->id, before_message_id, fate);
-    /* Only what has begun: other people's waiting messages are not the owner's to lose. */
-    g_autoptr(GPtrArray) turns = turns_open(db, 0);
-    bool was_busy = false;
-    for (guint i = 0; i < turns->len; i++)
-        was_busy |= ending_close(db, ((Turn *)turns->pdata[i])->id, TURN_STOPPED, fate);
-    return was_busy;
 }
 
 static const char *outage_variable(bool is_guest)
@@ -82,6 +73,7 @@ static const char *outage_variable(bool is_guest)
 void ending_record_success(Db *db, bool is_guest)
 {
     variable_set_text(db, outage_variable(is_guest), NULL);
+    health_note(db, HEALTH_MODEL, NULL);
 }
 
 /* A guest never sees an error. */
@@ -167,6 +159,10 @@ bool ending_retry(Db *db, const Settings *settings, int64_t turn_id, const Engin
     turn->problem = text_one_line(redacted, 500);
     turn_save_retry(db, turn);
     log_error("  %s", turn->problem);
+    g_autoptr(Reminder) job = turn->input ? NULL : job_of_turn(db, turn->id);
+    bool was_only_looking = job && job->watch_url;
+    if (!was_only_looking)
+        health_note(db, HEALTH_MODEL, turn->problem);
 
     /* Someone at a terminal is waiting now, and can simply ask again. */
     if (failure->outcome == ENGINE_HOPELESS || text_is(chat->channel, TERMINAL_CHANNEL) ||

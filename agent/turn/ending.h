@@ -9,7 +9,7 @@
  * The history keeps a note of its calls. Returns whether it was unfinished. */
 bool ending_close(Db *db, int64_t turn_id, TurnState state, const char *fate);
 
-/* Stops the turns and waiting messages of a chat, or of every chat for NULL, and drops unsent
+/* Stops the turns and waiting messages of a chat, and drops its unsent
  * replies. Messages from before_message_id on are kept. Returns whether anything was going on.
  * After the commit, wake_all() has the processes killed. */
 bool ending_stop(Db *db, const Chat *chat, int64_t before_message_id, const char *fate);

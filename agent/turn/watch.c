@@ -4,6 +4,7 @@
 #include "documents/web_page.h"
 #include "mail/watch.h"
 #include "schedule/page_change.h"
+#include "store/health.h"
 #include "store/reminders.h"
 #include "store/variables.h"
 #include "turn/watch_mail.h"
@@ -47,6 +48,15 @@ static bool store_change(const ToolContext *context, const Reminder *job, const 
     return db_commit(transaction, error) && change;
 }
 
+static bool page_has_news(const ToolContext *context, const Reminder *job, GError **error)
+{
+    g_autofree char *text = fetch_text(context->settings, job->watch_url, error);
+    if (!text)
+        g_prefix_error(error, "job #%" G_GINT64_FORMAT " cannot check %s: ", job->id,
+                       job->watch_url);
+    return text && store_change(context, job, text, error);
+}
+
 bool watch_has_news(const ToolContext *context, GError **error)
 {
     g_autoptr(Reminder) job = job_of_turn(context->db, context->turn->id);
@@ -56,13 +66,12 @@ bool watch_has_news(const ToolContext *context, GError **error)
         return true;
     if (variable_int(context->db, VARIABLE_PANIC))
         return false;
-    if (mail_watch_query(job->watch_url))
-        return watch_mail_has_news(context, job, error);
+    g_autoptr(GError) problem = NULL;
+    bool has_news = mail_watch_query(job->watch_url) ? watch_mail_has_news(context, job, &problem)
+                                                     : page_has_news(context, job, &problem);
+    health_note_watch(context->db, job->id, problem ? problem->message : NULL);
     /* One outage is one notice, however many looks it lasts. */
-    g_autofree char *text =
-        fetch_text(context->settings, job->watch_url, job->is_page_down ? NULL : error);
-    if (!text)
-        g_prefix_error(error, "job #%" G_GINT64_FORMAT " cannot check %s: ", job->id,
-                       job->watch_url);
-    return text && store_change(context, job, text, error);
+    if (problem && !job->is_page_down)
+        g_propagate_error(error, g_steal_pointer(&problem));
+    return has_news;
 }

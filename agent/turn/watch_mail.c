@@ -9,10 +9,9 @@ bool watch_mail_has_news(const ToolContext *context, const Reminder *job, GError
     g_autoptr(Turn) request = turn_get(context->db, job->set_in_turn);
     int64_t since = (request ? request : context->turn)->created_at;
     g_autofree char *mark = job_watched_text(context->db, job->id);
-    /* One outage is one notice, however many looks it lasts. */
     g_autoptr(Matches) matches =
         mail_watch_look(context->settings, context->db, mail_watch_query(job->watch_url),
-                        context->zone, since, &mark, job->is_page_down ? NULL : error);
+                        context->zone, since, &mark, error);
     if (!matches) {
         g_prefix_error(error, "job #%" G_GINT64_FORMAT " cannot check your mail: ", job->id);
         return false;

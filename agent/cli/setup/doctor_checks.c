@@ -8,6 +8,7 @@
 #include "cli/setup/doctor_mail.h"
 #include "cli/setup/model_trial.h"
 #include "engines/transcribe.h"
+#include "inbox/condition.h"
 #include "search/search.h"
 #include "skills/skills.h"
 #include "store/health.h"
@@ -217,6 +218,20 @@ static void check_voice(Doctor *doctor)
                    : "not transcribed; TRANSCRIBE_COMMAND or TRANSCRIBE_URL turns that on");
 }
 
+/* What only real use shows. The other kinds of part have just been tried afresh. */
+static void check_health(Doctor *doctor)
+{
+    static const char *const kinds[] = {"model", "send", "job", NULL};
+    g_autoptr(GPtrArray) parts = condition_list(doctor->db, doctor->settings);
+    for (guint i = 0; i < parts->len; i++) {
+        const Part *part = parts->pdata[i];
+        bool is_forsaken = part->state == PART_STALE && part->worked_at;
+        if (is_forsaken || (part->problem && g_strv_contains(kinds, part->kind)))
+            doctor_say(doctor, part->is_urgent ? FINDING_FAILURE : FINDING_WARNING, "%s: %s. %s",
+                       part->name, part->problem, part->advice);
+    }
+}
+
 const DoctorCheck doctor_checks[] = {
     {"settings", check_settings},
     {"people", check_people},
@@ -232,5 +247,6 @@ const DoctorCheck doctor_checks[] = {
     {"mail", doctor_check_mail},
     {"calendar", doctor_check_calendar},
     {"voice", check_voice},
+    {"health", check_health},
     {0},
 };

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "inbox/commands/command.h"
 #include "inbox/panic.h"
-#include "store/variables.h"
 #include "turn/ending.h"
 
 static char *run_new(const CommandCall *call, G_GNUC_UNUSED GError **error)
@@ -43,23 +42,10 @@ const Command plan_command = {"plan", "<task>",
                               "See the steps and their risks, and approve them once", run_plan,
                               .follows_turns = true};
 
-const char *panic_begin(Db *db)
-{
-    variable_set_int(db, VARIABLE_PANIC, clock_now());
-    ending_stop(db, NULL, 0, "stopped by /panic");
-    return "🛑 All work is stopped. I can still talk and read, but take no action until /resume.";
-}
-
-const char *panic_end(Db *db)
-{
-    return variable_set_int(db, VARIABLE_PANIC, 0) ? "Actions are allowed again."
-                                                   : "Actions were not paused.";
-}
-
 static char *run_panic(const CommandCall *call, G_GNUC_UNUSED GError **error)
 {
-    ending_stop(call->db, call->chat, call->message_id, "stopped by /panic");
-    return g_strdup(panic_begin(call->db));
+    return panic_begin(call->db, call->settings,
+                       &(PanicSource){"an owner's chat", call->chat, call->message_id});
 }
 
 const Command panic_command = {"panic", NULL, "Stop everything, everywhere, until /resume",
@@ -67,7 +53,7 @@ const Command panic_command = {"panic", NULL, "Stop everything, everywhere, unti
 
 static char *run_resume(const CommandCall *call, G_GNUC_UNUSED GError **error)
 {
-    return g_strdup(panic_end(call->db));
+    return panic_end(call->db, call->settings, &(PanicSource){"an owner's chat"});
 }
 
 const Command resume_command = {"resume", NULL, "Allow actions again", run_resume,

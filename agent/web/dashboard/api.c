@@ -1,11 +1,14 @@
 #include "web/dashboard/api.h"
 
 #include "base/clock.h"
+#include "base/process.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/wake.h"
 #include "channels/markup/parse.h"
+#include "store/questions.h"
 
+#include <signal.h>
 #include <string.h>
 
 #define API_ERROR (g_quark_from_static_string("dashboard-api"))
@@ -68,6 +71,65 @@ void api_add_chat(const ApiCall *call, cJSON *object, int64_t chat_id)
     cJSON_AddBoolToObject(object, "is_allowed", chat->allowed_at != 0);
 }
 
+void api_style_own_messages(cJSON *rows)
+{
+    for (cJSON *row = rows->child; row; row = row->next)
+        if (json_int(row, "is_ours") || text_is(json_text(row, "type"), "sent"))
+            api_add_spans(row, "spans", json_text(row, "text"));
+}
+
+cJSON *api_add_page(const ApiCall *call, const char *key, cJSON *rows, int size)
+{
+    if (cJSON_GetArraySize(rows) > size) {
+        cJSON_DeleteItemFromArray(rows, size);
+        json_add_int(call->out, "older", json_int(cJSON_GetArrayItem(rows, size - 1), "id"));
+    }
+    cJSON_AddItemToObject(call->out, key, rows);
+    return rows;
+}
+
+void api_add_questions(const ApiCall *call, int64_t chat_id)
+{
+    g_autoptr(GPtrArray) open = questions_unanswered(call->db);
+    cJSON *rows = cJSON_AddArrayToObject(call->out, "questions");
+    for (guint i = 0; i < open->len; i++) {
+        const Question *question = open->pdata[i];
+        if (chat_id && question->chat_id != chat_id)
+            continue;
+        cJSON *row = json_append_object(rows);
+        json_add_int(row, "id", question->id);
+        json_add_int(row, "turn_id", question->turn_id);
+        json_add_int(row, "asked_at", question->asked_at);
+        json_add_int(row, "expires_at", question->expires_at);
+        cJSON_AddBoolToObject(row, "is_expired",
+                              question->expires_at && question->expires_at <= clock_now());
+        json_add_text(row, "choices", question->choices);
+        json_add_text(row, "code", question->code);
+        api_add_spans(row, "spans", question->text);
+        api_add_chat(call, row, question->chat_id);
+    }
+}
+
+static void unblock_signals(G_GNUC_UNUSED void *data)
+{
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, NULL);
+}
+
+bool api_start_command(const char *command, const char *option, GError **error)
+{
+    g_autofree char *program = process_own_program();
+    return g_spawn_async(NULL, (char *[]){program, (char *)command, (char *)option, NULL}, NULL,
+                         G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, unblock_signals,
+                         NULL, NULL, error);
+}
+
+bool api_start_chat(GError **error)
+{
+    return api_start_command("chat", "--for-dashboard", error);
+}
+
 static bool parse_id(const char *text, int64_t *id)
 {
     return g_ascii_string_to_signed(text, 10, 1, G_MAXINT64, id, NULL);
@@ -84,8 +146,9 @@ bool api_query_id(const ApiCall *call, const char *name, int64_t *id, GError **e
 
 static const Endpoint *find_endpoint(ApiCall *call)
 {
-    static const Endpoint *const tables[] = {dashboard_pages, dashboard_actions, dashboard_memory,
-                                             dashboard_whatsapp};
+    static const Endpoint *const tables[] = {dashboard_pages,  dashboard_actions,
+                                             dashboard_memory, dashboard_whatsapp,
+                                             dashboard_chats,  dashboard_people};
     g_auto(GStrv) parts = g_strsplit(call->request->path + strlen("/api/"), "/", 3);
     if (parts[0] && parts[1]) {
         if (!parse_id(parts[1], &call->id))
@@ -108,7 +171,7 @@ static bool run_change(const Endpoint *endpoint, ApiCall *call, GError **error)
     if (!cJSON_IsObject(body))
         return api_fail(error, 400, "The request's body is not a JSON object.");
     call->body = body;
-    g_autoptr(Transaction) transaction = endpoint->changes_files ? NULL : db_begin(call->db);
+    g_autoptr(Transaction) transaction = endpoint->runs_unlocked ? NULL : db_begin(call->db);
     bool is_done = endpoint->run(call, error) && (!transaction || db_commit(transaction, error));
     call->body = NULL;
     if (is_done)

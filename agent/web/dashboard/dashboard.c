@@ -15,6 +15,7 @@
 
 #define TOKEN_BYTES 24
 #define MAX_BODY_BYTES (1 << 20)
+#define PICTURES "/pictures/"
 #define WRITE_HEADER "X-Cronclaw"
 #define COOKIE_SECONDS "2592000"
 
@@ -118,6 +119,8 @@ static void handle(WebRequest *request, void *data)
         log_in(dashboard, request, cookie_name);
     else if (text_is(request->path, "/api/events"))
         dashboard_events_serve(request, dashboard->settings, dashboard->stopping);
+    else if (g_str_has_prefix(request->path, PICTURES))
+        dashboard_picture_serve(request, dashboard->settings, request->path + strlen(PICTURES));
     else if (g_str_has_prefix(request->path, "/api/"))
         dashboard_api_serve(request, settings_latest(dashboard->settings, NULL));
     else

@@ -1,13 +1,12 @@
 /* Linking WhatsApp from the page. Whichever run has the browser does it, and reports through the
  * store. */
-#include "base/process.h"
+#include "base/run_lock.h"
 #include "base/text.h"
 #include "channels/whatsapp_web/pairing.h"
-#include "store/health.h"
+#include "inbox/condition.h"
 #include "web/dashboard/api.h"
 
 #include <qrencode.h>
-#include <signal.h>
 
 static bool is_set_up(const ApiCall *call)
 {
@@ -28,42 +27,37 @@ static void add_qr(cJSON *object, const char *text)
     QRcode_free(qr);
 }
 
+/* Only a live run renews a QR, or gets any further. */
+static bool is_abandoned(const ApiCall *call)
+{
+    g_auto(Fd) lock = run_lock_take(call->settings, 0, NULL);
+    return lock >= 0;
+}
+
 static bool progress(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(Health) health = health_get(call->db, WHATSAPP_CHANNEL);
-    cJSON_AddBoolToObject(call->out, "is_set_up", is_set_up(call));
-    cJSON_AddBoolToObject(call->out, "is_requested", whatsapp_pairing_is_requested(call->db));
-    json_add_int(call->out, "polled_at", health->polled_at);
-    json_add_text(call->out, "problem", health->problem);
+    g_autoptr(cJSON) parts = condition_json(call->db, call->settings);
+    JSON_EACH (part, parts)
+        if (text_is(json_text(part, "name"), WHATSAPP_CHANNEL))
+            cJSON_AddItemToObject(call->out, "health", cJSON_Duplicate(part, true));
     cJSON *stage = whatsapp_pairing_progress(call->db);
+    bool is_requested = whatsapp_pairing_is_requested(call->db);
+    bool is_dead = is_requested && stage && is_abandoned(call);
+    cJSON_AddBoolToObject(call->out, "is_requested", is_requested && !is_dead);
+    cJSON_AddBoolToObject(call->out, "is_abandoned", is_dead);
     if (text_is(json_text(stage, "stage"), "qr"))
         add_qr(stage, json_text(stage, "text"));
     cJSON_AddItemToObject(call->out, "progress", stage);
     return true;
 }
 
-static void unblock_signals(G_GNUC_UNUSED void *data)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
-/* Nobody should wait a minute for cron. Beside another run, this one finds the lock and exits. */
-static bool start_poll(GError **error)
-{
-    g_autofree char *program = process_own_program();
-    return g_spawn_async(NULL, (char *[]){program, "poll", NULL}, NULL,
-                         G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, unblock_signals,
-                         NULL, NULL, error);
-}
-
 static bool start(const ApiCall *call, GError **error)
 {
     if (!is_set_up(call))
-        return api_fail(error, 409, "Set AUTHORIZED_NUMBERS in .env first, then restart.");
+        return api_fail(error, 409, "Set AUTHORIZED_NUMBERS in .env first.");
     whatsapp_pairing_request(call->db, call->settings, NULL);
-    return start_poll(error);
+    /* Nobody should wait a minute for cron. Beside another run, this one exits at once. */
+    return api_start_command("poll", NULL, error);
 }
 
 static bool withdraw(const ApiCall *call, G_GNUC_UNUSED GError **error)
@@ -74,7 +68,7 @@ static bool withdraw(const ApiCall *call, G_GNUC_UNUSED GError **error)
 
 const Endpoint dashboard_whatsapp[] = {
     {"GET whatsapp", progress},
-    {"POST link-whatsapp", start, .changes_files = true},
+    {"POST link-whatsapp", start, .runs_unlocked = true},
     {"POST stop-linking", withdraw},
     {0},
 };

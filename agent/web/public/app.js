@@ -2,17 +2,20 @@
 import { get } from './api.js';
 import { approvals } from './approvals.js';
 import { audit } from './audit.js';
-import { conversations, search } from './conversations.js';
+import { conversations } from './conversations.js';
 import { byId, el, redraw } from './dom.js';
-import { editor } from './editor.js';
+import { editor, hasDrafts } from './editor.js';
 import { refreshTimes, setZone } from './format.js';
 import { icon } from './icons.js';
 import { memory } from './memory.js';
 import { overview } from './overview.js';
-import { act, empty } from './parts.js';
+import { act, empty, withCode } from './parts.js';
+import { people } from './people.js';
 import { changes, recorder } from './recorder.js';
 import { reminders } from './reminders.js';
+import { search } from './search.js';
 import { skills } from './skills.js';
+import { talk } from './talk.js';
 import { timeline } from './timeline.js';
 import { whatsapp } from './whatsapp.js';
 
@@ -34,6 +37,7 @@ import { whatsapp } from './whatsapp.js';
 /** @type {Map<string, Page>} */
 const PAGES = new Map([
   ['', { title: 'Overview', picture: 'overview', source: 'overview', view: overview }],
+  ['chat', { title: 'Chat', picture: 'send', source: 'talk', view: talk }],
   ['approvals', {
     title: 'Approvals', picture: 'shield', source: 'questions', view: approvals,
     counts: 'questions',
@@ -45,6 +49,7 @@ const PAGES = new Map([
     title: 'Conversations', picture: 'chat', source: 'chats', view: conversations,
     detail: conversations,
   }],
+  ['people', { title: 'People', picture: 'people', source: 'people', view: people }],
   ['changes', { title: 'Changes', picture: 'undo', source: 'changes', view: changes }],
   ['memory', {
     title: 'Memory', picture: 'bookmark', source: 'memory', view: memory, counts: 'proposals',
@@ -58,22 +63,25 @@ const PAGES = new Map([
 ]);
 
 const BURST_MS = 200;
+const RECONNECT_MS = 3000;
 const CLOCK_MS = 30_000;
 /** @type {ScrollIntoViewOptions} */
 const NAV_SCROLL = { block: 'nearest', inline: 'center' };
 const main = /** @type {HTMLElement} */ (document.querySelector('main'));
 const queryBox = /** @type {HTMLInputElement} */ (byId('query'));
-let shown = { hash: /** @type {string | null} */ (null), json: '' };
-let isPaused = false;
+/** `from` is the first message of an open transcript. */
+let shown = { hash: /** @type {string | null} */ (null), json: '', from: 0 };
+let lastSearch = { hash: '', top: 0 };
 let loads = 0;
+
+/** @param {number} ms */
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 /** @param {Shell} shell @param {string} current */
 function drawFrame(shell, current) {
   setZone(shell.zone);
-  isPaused = shell.panic;
-  byId('paused').hidden = !isPaused;
-  byId('panic').textContent = isPaused ? 'Resume' : 'Panic';
-  byId('panic').className = isPaused ? 'button primary' : 'button danger';
+  byId('paused').hidden = !shell.panic;
+  byId('panic').toggleAttribute('disabled', shell.panic);
   for (const [name, { counts }] of PAGES) {
     const entry = document.getElementById(`nav-${name}`);
     entry?.setAttribute('aria-current', name === current ? 'page' : 'false');
@@ -83,44 +91,75 @@ function drawFrame(shell, current) {
   document.title = `${waiting}${PAGES.get(current)?.title ?? 'Not found'} · cronclaw`;
 }
 
-/** @param {Page | undefined} page @param {string | undefined} id @param {URLSearchParams} query */
-async function fetchPage(page, id, query) {
+/**
+ * @param {Page | undefined} page
+ * @param {string | undefined} id
+ * @param {URLSearchParams} query
+ * @param {number} from
+ */
+async function fetchPage(page, id, query, from) {
   const view = id ? page?.detail : page?.view;
   if (!page || !view || (id && !/^\d+$/.test(id))) throw new Error('There is no such page.');
-  const data = await get(`${page.source}${id ? `/${id}` : ''}?${query}`);
-  return { json: JSON.stringify(data), draw: () => view(data, query) };
+  const path = `${page.source}${id ? `/${id}` : ''}`;
+  const data = await get(`${path}?${query}${from ? `&from=${from}` : ''}`);
+  return {
+    json: JSON.stringify(data),
+    draw: () => view(data, query),
+    from: Number(data.messages?.at(-1)?.id ?? 0),
+  };
 }
 
 /** @param {Error} error */
 const failure = ({ message }) => ({
   json: message,
-  draw: () => [el('div.card', {}, empty('alert', 'This page cannot be shown', message))],
+  draw: () => [el('div.card', {}, empty('alert', 'This page cannot be shown', withCode(message)))],
+  from: 0,
 });
+
+/** A finger gives no warning of where it is about to land. */
+const isUnderHand = () => byId('page').matches(':hover') || matchMedia('(hover: none)').matches;
+
+/** @param {string} hash @param {string} name @param {URLSearchParams} query */
+function arrive(hash, name, query) {
+  if (name === 'search') queryBox.value = query.get('q') ?? '';
+  if (shown.hash !== null) {
+    scrollTo(0, hash === lastSearch.hash ? lastSearch.top : 0);
+    if (document.activeElement !== queryBox) main.focus({ preventScroll: true });
+  }
+  document.getElementById(`nav-${name}`)?.scrollIntoView(NAV_SCROLL);
+  main.querySelector('li[aria-current]')?.scrollIntoView({ block: 'center' });
+}
 
 async function load() {
   const ticket = ++loads;
   const { hash } = location;
   const [path, ...parameters] = hash.slice(2).split('?');
   const [name, id] = path.split('/');
+  const query = new URLSearchParams(parameters.join('?'));
   const page = PAGES.get(name);
   const isNew = hash !== shown.hash;
   const [shell, content] = await Promise.all([
     get('shell').catch(() => null),
-    (isNew || !page?.isStill) &&
-      fetchPage(page, id, new URLSearchParams(parameters.join('?'))).catch(failure),
+    (isNew || !page?.isStill || !main.querySelector('textarea')) &&
+      fetchPage(page, id, query, isNew ? 0 : shown.from).catch(failure),
   ]);
+  // A button that is replaced between press and release gets no click.
+  for (let waits = 0; waits < 10 && main.querySelector(':is(a, button):active'); waits++) {
+    await pause(BURST_MS);
+  }
   if (ticket !== loads) return;
   if (shell) drawFrame(shell, name);
   if (!content || (!isNew && content.json === shown.json)) return;
+  if (shown.hash?.startsWith('#/search')) lastSearch = { hash: shown.hash, top: scrollY };
   if (isNew) byId('page').replaceChildren();
-  redraw(byId('page'), ...content.draw());
-  if (isNew && shown.hash !== null) {
-    scrollTo(0, 0);
-    if (document.activeElement !== queryBox) main.focus({ preventScroll: true });
-  }
-  if (isNew) document.getElementById(`nav-${name}`)?.scrollIntoView(NAV_SCROLL);
-  if (isNew) main.querySelector('li[aria-current]')?.scrollIntoView({ block: 'center' });
-  shown = { hash, json: content.json };
+  redraw(byId('page'), content.draw(), isUnderHand());
+  if (isNew) arrive(hash, name, query);
+  shown = { hash, json: content.json, from: content.from };
+}
+
+function drawAfresh() {
+  shown.json = '';
+  reload();
 }
 
 let isLoading = false;
@@ -135,7 +174,7 @@ async function reload() {
     while (isOutdated) {
       isOutdated = false;
       await load();
-      await new Promise((resolve) => setTimeout(resolve, BURST_MS));
+      await pause(BURST_MS);
     }
   } finally {
     isLoading = false;
@@ -157,7 +196,13 @@ function listen() {
   if (document.hidden) return;
   events = new EventSource('/api/events');
   events.onopen = () => showConnection(true);
-  events.onerror = () => showConnection(false);
+  events.onerror = () => {
+    showConnection(false);
+    // The browser tries again by itself, unless it was refused: as it is until the next login.
+    if (events?.readyState !== EventSource.CLOSED) return;
+    reload();
+    setTimeout(listen, RECONNECT_MS);
+  };
   events.onmessage = reload;
 }
 
@@ -177,7 +222,16 @@ byId('search').prepend(icon('search'));
 byId('theme').append(icon('theme'));
 byId('theme').onclick = () =>
   setTheme(document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark');
-byId('panic').onclick = () => act(isPaused ? 'resume' : 'panic');
+byId('panic').onclick = () => act('panic');
+byId('resume').onclick = () => act('resume');
+byId('page').onpointerleave = ({ pointerType }) => {
+  if (pointerType === 'mouse' && main.querySelector('.gap')) drawAfresh();
+};
+main.addEventListener('pointerover', ({ target }) => {
+  const line = /** @type {Element} */ (target).closest('.line');
+  const isCut = line && line.scrollWidth > line.clientWidth;
+  if (isCut) line.setAttribute('title', line.textContent ?? '');
+});
 byId('skip').onclick = () => main.focus();
 byId('search').onsubmit = (event) => {
   event.preventDefault();
@@ -188,13 +242,15 @@ addEventListener('keydown', (event) => {
   event.preventDefault();
   queryBox.select();
 });
-// The first click can redraw the page, and put Resume or the next Approve under the second.
+// The first click can redraw the page, and put another button under the second.
 addEventListener('click', (event) => {
   const isOnButton = /** @type {Element} */ (event.target).closest('button');
   if (isOnButton && event.detail > 1) event.stopPropagation();
 }, { capture: true });
 addEventListener('hashchange', load);
 addEventListener('store-changed', reload);
+addEventListener('redraw', drawAfresh);
+addEventListener('beforeunload', (event) => hasDrafts() && event.preventDefault());
 document.addEventListener('visibilitychange', listen);
 matchMedia('(prefers-color-scheme: dark)').onchange = () => setTheme(localStorage.getItem('theme'));
 setInterval(refreshTimes, CLOCK_MS);

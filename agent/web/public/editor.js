@@ -1,14 +1,18 @@
 // Edits a soul file. A draft outlasts leaving the page, and a conflict shows both versions.
 import { ApiError, post } from './api.js';
 import { el, redraw } from './dom.js';
-import { card, heading, link, styled, toast } from './parts.js';
+import { card, confirmed, heading, link, styled, toast } from './parts.js';
 
 /** @typedef {{ text: string, version: string }} Contents */
+
+const DRAFT = 'draft:';
+
+export const hasDrafts = () => Object.keys(sessionStorage).some((key) => key.startsWith(DRAFT));
 
 /** @param {Contents} onDisk @param {URLSearchParams} query */
 export function editor(onDisk, query) {
   const path = query.get('path') ?? '';
-  const draftKey = `draft:${path}`;
+  const draftKey = DRAFT + path;
   /** @type {Contents} */
   const draft = JSON.parse(sessionStorage.getItem(draftKey) ?? 'null') ?? { ...onDisk };
   const area = /** @type {HTMLTextAreaElement} */ (el('textarea', {
@@ -17,7 +21,7 @@ export function editor(onDisk, query) {
       const { key, ctrlKey, metaKey } = /** @type {KeyboardEvent} */ (event);
       if (key !== 's' || !(ctrlKey || metaKey)) return;
       event.preventDefault();
-      save(draft.version);
+      saveDraft();
     },
   }));
   const state = el('span.muted');
@@ -63,14 +67,27 @@ export function editor(onDisk, query) {
     }
   }
 
+  async function saveDraft() {
+    const question = 'The file has changed on disk. Replace it with your version?';
+    if (draft.version === onDisk.version || (await confirmed(question, 'Replace'))) {
+      await save(onDisk.version);
+    }
+  }
+
+  async function discard() {
+    if (area.value === onDisk.text || (await confirmed('Throw away what you typed?', 'Discard'))) {
+      settle(onDisk.text);
+    }
+  }
+
   area.value = draft.text;
   keepDraft();
   if (draft.version !== onDisk.version) showConflict();
   return [
     heading(path.replace('soul/', ''), [link('memory', 'Memory'), ` / ${path}`],
       el('div.actions', {}, state,
-        el('button.button', { click: () => settle(onDisk.text) }, 'Discard my changes'),
-        el('button.button.primary', { click: () => save(draft.version) }, 'Save'))),
+        el('button.button', { click: discard }, 'Discard my changes'),
+        el('button.button.primary', { click: saveDraft }, 'Save'))),
     conflict,
     area,
   ];

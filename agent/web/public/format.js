@@ -25,6 +25,8 @@ export function setZone(zone) {
   }
 }
 
+export const zoneName = () => clocks.near.resolvedOptions().timeZone;
+
 /** @param {number} value */
 export const count = (value) => compact.format(value);
 

@@ -19,6 +19,8 @@ const PATHS = {
   spark: 'M12 3l2 7l7 2l-7 2l-2 7l-2-7l-7-2l7-2z',
   prompt: 'M5 7l5 5l-5 5M13 18h6',
   send: 'M21 3L3 10l7 4l4 7zM10 14l5-5',
+  cross: 'M6 6l12 12M18 6L6 18',
+  people: 'M5 8a4 4 0 1 0 8 0a4 4 0 1 0-8 0M2 21a7 7 0 0 1 14 0M17 5a4 4 0 0 1 0 7M20 16l2 5',
   file: 'M6 3h8l5 5v13H6zM14 3v5h5',
 };
 

@@ -1,6 +1,8 @@
 import { el } from './dom.js';
 import { icon } from './icons.js';
-import { action, badge, card, empty, heading, link, meta, rows, taintNote } from './parts.js';
+import {
+  action, badge, card, empty, heading, link, meta, rows, taintNote, withCode,
+} from './parts.js';
 
 /**
  * @typedef {{ id: number, turn_id: number, text: string, expires?: string,
@@ -12,7 +14,7 @@ import { action, badge, card, empty, heading, link, meta, rows, taintNote } from
 
 /** @param {Proposal} proposal */
 function proposalRow({ id, turn_id, text, expires, taint, is_erasure }) {
-  return el('div.row', {},
+  return el('div.row', { 'data-place': `proposal:${id}` },
     el('div.grow', {}, el('div.text', { dir: 'auto' }, text), taintNote(taint),
       meta(!is_erasure && link(`runs/${turn_id}`, `run ${turn_id}`),
         expires && `until ${expires}`)),
@@ -26,7 +28,7 @@ function proposalRow({ id, turn_id, text, expires, taint, is_erasure }) {
 function factRow(fact) {
   const { text, heading: place, parents, has_nested } = fact;
   const confirm = `Forget “${text}”${has_nested ? ', and all that is listed under it' : ''}?`;
-  return el('div.row', {},
+  return el('div.row', { 'data-place': `fact:${JSON.stringify([place, parents, text])}` },
     el('div.grow', {}, el('div.text', { dir: 'auto' }, fact.text),
       meta(place, parents, fact.added && `added ${fact.added}`,
         fact.expires && `until ${fact.expires}`,
@@ -45,7 +47,7 @@ const fileRow = ({ path, is_private }) => link(`soul?path=${path}`, [
 export function memory({ proposals, facts, files, problem }) {
   return [
     heading('Memory', 'What the agent knows about you, and the files that make it who it is.'),
-    problem && el('p.notice.bad', {}, problem),
+    problem && el('p.notice.bad', {}, withCode(problem)),
     el('div.columns', {},
       el('div.stack', {},
         proposals.length > 0 && card('To review', el('div.rows', {}, proposals.map(proposalRow))),

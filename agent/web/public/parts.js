@@ -49,6 +49,17 @@ export const empty = (picture, title, ...advice) =>
 /** @param {string} text */
 export const code = (text) => el('code', {}, text);
 
+/** The program's own words, in which commands stand between backticks. @param {string} text */
+export const withCode = (text) => text.split('`').map((part, at) => (at % 2 ? code(part) : part));
+
+/** The field of the form that is being submitted. @param {Event} event */
+export const fieldOf = (event) => /** @type {HTMLInputElement} */ (
+  /** @type {Element} */ (event.target).querySelector('input, textarea'));
+
+/** @param {() => void} click */
+export const dismissButton = (click) =>
+  el('button.dismiss', { click, 'aria-label': 'Dismiss' }, icon('cross'));
+
 /** @param {string} route @param {Child} content @param {string} [classes] */
 export const link = (route, content, classes = '') =>
   el(`a${classes}`, { href: `#/${route}`, 'data-key': `link:${route}` }, content);
@@ -91,24 +102,29 @@ export const unstyled = (spans) => spans.map(([text]) => text).join('');
 
 /** @param {Child} content @param {boolean} [isProblem] */
 export function toast(content, isProblem = false) {
-  const note = el(isProblem ? 'div.toast.problem' : 'div.toast', {}, content);
+  const note = el(isProblem ? 'div.toast.problem' : 'div.toast', {}, el('div.grow', {}, content),
+    dismissButton(() => note.remove()));
   byId('toasts').append(note);
-  setTimeout(() => note.remove(), TOAST_MS);
+  setTimeout(() => note.remove(), isProblem ? 3 * TOAST_MS : TOAST_MS);
 }
 
-/** Makes a change, and tells how it went. @param {string} path @param {object} [body] */
+/** Makes a change, tells how it went, and resolves to whether it was made.
+ * @param {string} path @param {object} [body] */
 export async function act(path, body) {
   try {
     const { said } = await post(path, body);
     if (said) toast(styled(said));
+    return true;
   } catch (error) {
-    toast(/** @type {Error} */ (error).message, true);
+    toast(withCode(/** @type {Error} */ (error).message), true);
+    return false;
+  } finally {
+    dispatchEvent(new Event('store-changed'));
   }
-  dispatchEvent(new Event('store-changed'));
 }
 
 /** @param {string} question @param {string} verb @returns {Promise<boolean>} */
-function confirmed(question, verb) {
+export function confirmed(question, verb) {
   const dialog = /** @type {HTMLDialogElement} */ (el('dialog', { 'aria-label': verb },
     el('p.text', {}, question),
     el('div.actions', {},
@@ -152,12 +168,14 @@ export function tabs(route, query, filters) {
       label)));
 }
 
-/** @param {string} route @param {URLSearchParams} query @param {number | undefined} older */
-export function pager(route, query, older) {
+/** @param {string} route @param {URLSearchParams} query @param {number | undefined} older
+ * @param {number | false} [newestShown] Given if there are newer ones. */
+export function pager(route, query, older, newestShown) {
   const filter = query.has('filter') ? `filter=${query.get('filter')}&` : '';
-  const isBack = query.has('before') || query.has('at');
+  const isBack = ['before', 'at', 'after'].some((name) => query.has(name));
   return (isBack || older !== undefined) && el('div.actions.pager', {},
     isBack && link(`${route}?${filter}`, 'Newest', '.button'),
+    Boolean(newestShown) && link(`${route}?after=${newestShown}`, 'Newer', '.button'),
     older !== undefined && link(`${route}?${filter}before=${older}`, 'Older', '.button'));
 }
 

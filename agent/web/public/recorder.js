@@ -2,7 +2,7 @@
 import { el } from './dom.js';
 import { duration, fromNow, plural } from './format.js';
 import {
-  action, badge, code, empty, heading, link, meta, named, pager, rows, tabs, unstyled,
+  action, badge, empty, heading, link, meta, named, pager, rows, tabs, unstyled,
 } from './parts.js';
 
 /** @import { Span } from './api.js' */
@@ -32,14 +32,16 @@ import {
  * @property {number} stopped_calls
  */
 
-export const noTurns = () => empty('pulse', 'No runs yet', 'Send the agent a message, or try ',
-  code('cronclaw chat'), '. Each run appears here as it happens.');
+export const noTurns = () => empty('pulse', 'No runs yet', 'Send the agent a message, or ',
+  link('chat', 'talk to it here'), '. Each run appears here as it happens.');
 
 /** @param {Turn} turn */
 export const turnBadges = (turn) => el('div.badges', {},
   turn.kind !== 'chat' && badge(turn.kind),
   turn.stopped_calls > 0 && badge('refused', `${turn.stopped_calls} stopped`),
-  turn.is_undone ? badge('undone') : badge(turn.state));
+  turn.is_undone ? badge('undone')
+    : turn.state === 'pending' && turn.problem ? badge('waiting', 'to be tried again')
+      : badge(turn.state));
 
 /** @param {Turn} turn */
 export const undoButton = (turn) => action('Undo', `turns/${turn.id}/undo`, {
@@ -77,7 +79,7 @@ export function recorder({ turns, older }, query) {
 
 /** @param {{ changes: (Turn & { spans: Span[] })[] }} data */
 export function changes(data) {
-  const items = data.changes.map((turn) => el('div.row', {},
+  const items = data.changes.map((turn) => el('div.row', { 'data-place': `change:${turn.id}` },
     el('div.grow', {},
       el('div.line', { dir: 'auto' }, turn.request),
       meta(named(turn.chat), unstyled(turn.spans))),

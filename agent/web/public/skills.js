@@ -1,5 +1,5 @@
 import { el } from './dom.js';
-import { action, badge, code, empty, heading } from './parts.js';
+import { action, badge, code, empty, heading, withCode } from './parts.js';
 
 /**
  * @typedef {{ name: string, status: 'new' | 'allowed' | 'changed' | 'broken', problem?: string,
@@ -13,9 +13,9 @@ const STATUSES = {
 /** @param {Skill} skill */
 function skillCard({ name, status, problem, description, permissions, ignored }) {
   return el('section.card', {},
-    el('header', {}, el('h2.line', {}, name), badge(status, STATUSES[status])),
+    el('header', {}, el('h2', {}, name), badge(status, STATUSES[status])),
     el('div.body', {},
-      problem ? el('div.caution', {}, problem) : el('p', {}, description),
+      problem ? el('div.caution', {}, withCode(problem)) : el('p', {}, description),
       permissions && el('p.muted', {}, `It may ${permissions}.`),
       ignored && el('div.caution', {}, `Unknown permissions, ignored: ${ignored}`),
       (status === 'allowed' || status === 'changed') &&

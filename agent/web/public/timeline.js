@@ -4,7 +4,7 @@ import { el } from './dom.js';
 import { channelName, count, dateTime, dollars, duration, plural } from './format.js';
 import { icon } from './icons.js';
 import {
-  badge, card, code, diff, folded, heading, link, meta, named, styled, taintNote,
+  badge, card, code, diff, folded, heading, link, meta, named, styled, taintNote, withCode,
 } from './parts.js';
 import { redoButton, turnBadges, undoButton } from './recorder.js';
 
@@ -17,7 +17,7 @@ import { redoButton, turnBadges, undoButton } from './recorder.js';
  * @typedef {{ type: 'received', at: number, sender: Text, kind: string, text: string,
  *   media_name: Text, taint: Text, fate: Text }} Received
  * @typedef {{ type: 'sent', at: number, kind: string, spans: Span[], fate: Text,
- *   delivered_at: number | null }} Sent
+ *   delivered_at: number | null, is_note: number }} Sent
  * @typedef {{ type: 'run', at: number, id: number, purpose: string, engine: string, model: Text,
  *   outcome: Text, nudge: Text }} Run
  * @typedef {{ type: 'step', at: number, purpose: string, text: Text, input_tokens: number,
@@ -26,7 +26,8 @@ import { redoButton, turnBadges, undoButton } from './recorder.js';
  * @typedef {{ type: 'call', at: number, id: number, tool: string, summary: string,
  *   arguments: string, risk: Text, reasons: Text, taint: Text, mandate: Text, verdict: string,
  *   state: string, result: Text, result_taint: Text, duration_ms: number }} Call
- * @typedef {Received | Sent | Run | Step | Call} Happening
+ * @typedef {{ type: 'choice', at: number, sender: string, text: string }} Choice
+ * @typedef {Received | Sent | Run | Step | Call | Choice} Happening
  * @typedef {{ picture: IconName, title: Child, body: Child }} Entry
  */
 
@@ -97,20 +98,26 @@ function stepEntry(step) {
 function entryOf(event) {
   if (event.type === 'call') return callEntry(event);
   if (event.type === 'step') return stepEntry(event);
+  if (event.type === 'choice') {
+    const title = [`You answered “${event.text}”`, meta(`in ${event.sender}`)];
+    return { picture: 'shield', title, body: null };
+  }
   if (event.type === 'run') {
     const hasFailed = event.outcome && !['answered', 'ended'].includes(event.outcome);
     return {
       picture: 'pulse',
       title: [PURPOSES[event.purpose], meta(event.engine, event.model)],
       body: [event.nudge && el('div.text.muted', {}, event.nudge.replace(/<\/?chat_note>/g, '')),
-        hasFailed && el('div.caution', {}, event.outcome), startingContext(event.id)],
+        hasFailed && el('div.caution', {}, withCode(event.outcome ?? '')),
+        startingContext(event.id)],
     };
   }
   const deleted = event.kind === 'deleted' && el('em.muted', {}, 'Deleted');
   if (event.type === 'sent') {
     return {
       picture: 'send',
-      title: ['cronclaw', meta(event.fate, event.delivered_at && dateTime(event.delivered_at))],
+      title: [event.is_note ? 'A note, not sent' : 'cronclaw',
+        meta(event.fate, event.delivered_at && dateTime(event.delivered_at))],
       body: el('div.bubble.ours', {}, deleted || styled(event.spans)),
     };
   }
@@ -153,7 +160,8 @@ export function timeline({ turn }, query) {
       channelName(turn.channel), dateTime(turn.created_at)),
     el('div.actions', {}, turnBadges(turn), turn.is_undoable && undoButton(turn),
       Boolean(turn.is_undone) && redoButton(turn))),
-    turn.problem && el('p.notice.warn', {}, turn.problem),
+    turn.problem && el('p.notice.warn', {},
+      turn.state === 'failed' ? 'Given up: ' : 'To be tried again: ', withCode(turn.problem)),
     turn.kind !== 'chat' && el('p.notice.info.text', {}, turn.request),
     turn.diff_problem && el('p.notice.warn', {}, `No diff: ${turn.diff_problem}`),
     turn.diff && card(turn.is_undone ? 'Changes, since undone' : 'Changes to the workspace',

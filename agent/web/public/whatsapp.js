@@ -1,16 +1,20 @@
 // Links WhatsApp by a QR code.
-import { el, svg } from './dom.js';
+import { el, redrawAt, svg } from './dom.js';
 import { fromNow } from './format.js';
-import { action, card, code, empty, heading, named } from './parts.js';
+import { asOfNow } from './health.js';
+import { action, card, code, empty, heading, named, withCode } from './parts.js';
 
+/** @import { Part } from './health.js' */
 /**
  * @typedef {{ stage: string, text?: string, qr?: string[],
  *   groups?: { id: string, name: string }[] }} Progress
- * @typedef {{ is_set_up: boolean, is_requested: boolean, polled_at: number, problem?: string,
+ * @typedef {{ health?: Part, is_requested: boolean, is_abandoned: boolean,
  *   progress?: Progress }} Linking
  */
 
 const QUIET_ZONE = 4;
+/** A run that dies while it links tells nobody. */
+const CHECK_MS = 4000;
 
 /** @param {string[]} modules A text of 0 and 1 for each row. */
 function qrPicture(modules) {
@@ -43,31 +47,44 @@ function underWay(progress) {
     : empty('phone', 'Opening WhatsApp Web', 'The code appears here in a few seconds.');
 }
 
-/** @param {Linking} linking */
-function atRest({ polled_at, problem, progress }) {
-  if (progress?.stage === 'failed') return empty('alert', 'Linking failed', progress.text);
-  if (problem) return empty('alert', 'WhatsApp is not working', problem);
-  if (progress?.stage === 'linked') {
-    return empty('shield', `Linked as +${progress.text}`, 'Write to it from an allowed number.');
+/** @param {Part} health @param {Linking} linking */
+function atRest({ state, problem = '', advice = '', worked_at }, { progress, is_abandoned }) {
+  if (is_abandoned) {
+    return empty('alert', 'Linking was interrupted', 'Its code no longer works. Start again.');
   }
-  return polled_at
-    ? empty('shield', 'WhatsApp is linked', 'Last poll ', fromNow(polled_at), '.')
+  if (progress?.stage === 'failed' && state !== 'working') {
+    return empty('alert', 'Linking failed', withCode(progress.text ?? ''));
+  }
+  if (state === 'failing') return empty('alert', 'WhatsApp is not working', withCode(problem));
+  const number = progress?.stage === 'linked' && progress.text;
+  if (state === 'working') {
+    return empty('shield', number ? `Linked as +${number}` : 'WhatsApp is linked', 'Last poll ',
+      fromNow(worked_at), '. Write to it from an allowed number.');
+  }
+  if (state === 'stale' && worked_at) {
+    return empty('alert', 'WhatsApp is not being read', 'Last poll ', fromNow(worked_at), '. ',
+      withCode(advice));
+  }
+  return number && state !== 'unlinked'
+    ? empty('phone', `The phone has accepted +${number}`, 'No poll has read its chats yet.')
     : empty('phone', 'Link your phone', 'cronclaw joins as a linked device, like WhatsApp Web.');
 }
 
 /** @param {Linking} linking */
 function panel(linking) {
-  if (!linking.is_set_up) {
+  if (!linking.health) {
     return empty('phone', 'WhatsApp is off', 'Run ', code('cronclaw init'), ' or set ',
-      code('AUTHORIZED_NUMBERS'), ' in .env, then start the dashboard again.');
+      code('AUTHORIZED_NUMBERS'), ' in .env.');
   }
   if (linking.is_requested) {
+    redrawAt(Date.now() + CHECK_MS);
     return [underWay(linking.progress), el('div.actions', {}, action('Stop', 'stop-linking'))];
   }
-  const isWorking = !linking.problem && (linking.polled_at || linking.progress?.stage === 'linked');
-  return [atRest(linking), el('div.actions', {},
-    action(isWorking ? 'Check the link' : 'Show a QR code', 'link-whatsapp',
-      { isPrimary: !isWorking }))];
+  const health = asOfNow(linking.health);
+  const seemsLinked = health.state === 'working' || (health.state === 'stale' && health.worked_at);
+  return [atRest(health, linking), el('div.actions', {},
+    action(seemsLinked ? 'Check the link' : 'Show a QR code', 'link-whatsapp',
+      { isPrimary: !seemsLinked }))];
 }
 
 /** @param {Linking} linking */
@@ -77,6 +94,6 @@ export function whatsapp(linking) {
   return [
     heading('WhatsApp', 'The link between cronclaw and a phone.'),
     el('div.card.centred', {}, panel(linking)),
-    groups.length > 0 && card('Groups, for AUTHORIZED_GROUPS', el('div.rows', {}, groups)),
+    groups.length > 0 && card('Groups to allow under People', el('div.rows', {}, groups)),
   ];
 }

@@ -30,7 +30,7 @@ for (const engine of ['openai', 'claude']) {
     const { events } = await json(world, '1');
     assert.deepEqual(events.map((event) => event.tool ?? event.purpose ?? event.type), [
       'received', 'answer', 'answer', 'read_file', 'answer', 'write_file', 'plan', 'plan', 'sent',
-      'answer', 'answer', 'sent',
+      'choice', 'answer', 'answer', 'sent',
     ]);
     assert.ok(first.prompt.includes(events[1].context.prompt.trim()));
     assert.ok(events[2].input_tokens > 0);

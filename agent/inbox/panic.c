@@ -1,0 +1,117 @@
+#include "inbox/panic.h"
+
+#include "base/text.h"
+#include "inbox/report.h"
+#include "outbox/reply.h"
+#include "store/calls.h"
+#include "store/interventions.h"
+#include "store/variables.h"
+#include "turn/ending.h"
+
+#define FATE "stopped by /panic"
+#define QUOTED_BYTES 80
+#define ASK_AGAIN "Ask again for what you still want."
+
+static void list_messages(GString *list, const GPtrArray *messages, int64_t before_id)
+{
+    for (guint i = 0; i < messages->len; i++) {
+        const Message *message = messages->pdata[i];
+        g_autofree char *words = text_one_line(message->text, QUOTED_BYTES);
+        /* A quote would outlast a disappearing message. */
+        if (message->id < before_id && *words && !message->expires_at)
+            report_add_item(list, "\"%s\"", words);
+        else if (message->id < before_id)
+            report_add_item(list, "a message of yours (%s)", message->kind);
+    }
+}
+
+static void stop_owners_turn(Db *db, const Turn *turn, GString *list)
+{
+    g_autoptr(GPtrArray) messages = messages_of_turn(db, turn->id);
+    g_autofree char *request = text_one_line(turn->request ? turn->request : "", QUOTED_BYTES);
+    if (text_is(turn->kind, "job"))
+        report_add_item(list, "the job \"%s\"", request);
+    else if (messages->len == 0)
+        report_add_item(list, "what you had just confirmed");
+    list_messages(list, messages, NEVER);
+    ending_close(db, turn->id, TURN_STOPPED, FATE);
+}
+
+static bool is_acting(Db *db, const Turn *turn)
+{
+    g_autoptr(GPtrArray) calls = calls_of_turn(db, turn->id);
+    for (guint i = 0; i < calls->len; i++)
+        if (((Call *)calls->pdata[i])->state == CALL_RUNNING)
+            return true;
+    return false;
+}
+
+/* Talking is still allowed, so a guest's turn goes on unless it is in the middle of a call. */
+static void stop_guests_turn(Db *db, const Settings *settings, const Chat *chat, const Turn *turn)
+{
+    if (is_acting(db, turn) && ending_close(db, turn->id, TURN_STOPPED, FATE))
+        reply_say(db, settings, chat, "I had to stop what I was doing. Please ask me again later.");
+}
+
+/* Returns a Markdown list of an owner's requests that it stopped. */
+static char *stop_chat(Db *db, const Settings *settings, const Chat *chat)
+{
+    GString *list = g_string_new(NULL);
+    g_autoptr(GPtrArray) turns = turns_open(db, chat->id);
+    for (guint i = 0; i < turns->len; i++)
+        if (chat_is_owners(chat, settings))
+            stop_owners_turn(db, turns->pdata[i], list);
+        else
+            stop_guests_turn(db, settings, chat, turns->pdata[i]);
+    return g_string_free(list, false);
+}
+
+/* What the owner wrote just before /panic may be the very thing that they want stopped. */
+static void stop_waiting(Db *db, const PanicSource *source, GString *list)
+{
+    for (const char *const *state = (const char *const[]){"queued", "new", NULL}; *state; state++) {
+        g_autoptr(GPtrArray) waiting = messages_in_state(db, source->chat->id, *state, G_MAXINT);
+        list_messages(list, waiting, source->message_id);
+    }
+    ending_stop(db, source->chat, source->message_id, FATE);
+}
+
+static void record(Db *db, const char *kind, const char *what, const PanicSource *source)
+{
+    g_autofree char *summary = g_strdup_printf("%s, from %s", what, source->place);
+    intervention_add(db, kind, summary, 0);
+}
+
+char *panic_begin(Db *db, const Settings *settings, const PanicSource *source)
+{
+    variable_set_int(db, VARIABLE_PANIC, clock_now());
+    record(db, "panic", "Paused all actions", source);
+    g_autoptr(GString) stopped = g_string_new(NULL);
+    g_autoptr(GPtrArray) chats = chats_with_work(db);
+    for (guint i = 0; i < chats->len; i++) {
+        const Chat *chat = chats->pdata[i];
+        g_autofree char *list = stop_chat(db, settings, chat);
+        bool is_source = source->chat && source->chat->id == chat->id;
+        if (is_source || !source->chat)
+            g_string_append(stopped, list);
+        g_autofree char *notice =
+            g_strdup_printf("🛑 Panic was called from %s, so I take no action until /resume. "
+                            "I stopped:\n%s\n" ASK_AGAIN,
+                            source->place, list);
+        if (*list && !is_source)
+            reply_say(db, settings, chat, notice);
+    }
+    if (source->chat)
+        stop_waiting(db, source, stopped);
+    return g_strconcat(
+        "🛑 All work is stopped. I can still talk and read, but take no action until /resume.",
+        stopped->len ? "\n\nI stopped:\n" : NULL, stopped->str, "\n" ASK_AGAIN, NULL);
+}
+
+char *panic_end(Db *db, G_GNUC_UNUSED const Settings *settings, const PanicSource *source)
+{
+    if (!variable_set_int(db, VARIABLE_PANIC, 0))
+        return g_strdup("Actions were not paused.");
+    record(db, "resume", "Allowed actions again", source);
+    return g_strdup("Actions are allowed again.");
+}

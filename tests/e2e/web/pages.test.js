@@ -1,0 +1,298 @@
+// The dashboard says only what is so, and keeps the owner's work and aim. One page, one home.
+import assert from 'node:assert/strict';
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { after, before, test } from 'node:test';
+import { launchBrowser, startDashboard } from '../../support/dashboard.js';
+import { MARTA, RUI, startPhones } from '../../support/phones.js';
+import { png } from '../../support/png.js';
+import { startSite } from '../../support/site.js';
+import { call, until } from '../../support/world.js';
+
+const STRANGER = '7000000009';
+const endings = [];
+const scope = { after: (ending) => endings.unshift(ending) };
+const errors = [];
+let world, dashboard, page, site;
+
+before(async () => {
+  site = await startSite(scope);
+  world = await startPhones(scope, { settings: { FETCH_ALLOW_HOSTS: site.host } });
+  dashboard = await startDashboard(world);
+  const browser = await launchBrowser();
+  scope.after(() => browser.close());
+  page = await browser.newPage();
+  page.on('pageerror', (error) => errors.push(error.message));
+  await page.goto(dashboard.link);
+});
+
+after(async () => {
+  for (const ending of endings) await ending();
+  assert.deepEqual(errors, []);
+});
+
+const open = (route) => page.goto(`${dashboard.origin}/#/${route}`);
+const shown = (text) => page.getByText(text).locator('visible=true').first();
+const sees = (text) => shown(text).waitFor();
+const misses = (text) => shown(text).waitFor({ state: 'hidden' });
+const button = (name, within = page) => within.getByRole('button', { name, exact: true });
+const confirm = (name) => button(name, page.getByRole('dialog')).click();
+const write = (path) => call('write_file', { path, content: 'milk\n' });
+const rowOf = (text) => page.locator('.row', { hasText: text });
+const chatId = (key) => world.sql(`SELECT id FROM chats WHERE key LIKE '%${key}'`)[0].id;
+
+/** After a change made behind the program's back. */
+async function refresh(sql) {
+  world.sql(sql);
+  await page.evaluate("dispatchEvent(new Event('store-changed'))");
+}
+
+test('an outage has its cause and time, can be dismissed, and ends with recovery', async () => {
+  world.model.respond = () => ({ status: 500, message: 'out of order' });
+  world.telegram.receive({ from: MARTA, name: 'Marta', text: 'hello' });
+  await world.run(['poll']);
+  const banner = page.locator('.banner', { hasText: 'out of order' });
+  await banner.getByText('just now').waitFor();
+  await button('Dismiss', banner).click();
+  await rowOf('out of order').getByText('failing').waitFor();
+  world.model.respond = () => ({ text: 'OK', cached: 500 });
+  await world.say(MARTA, 'hello again');
+  await rowOf('The model').getByText('healthy').waitFor();
+  await sees(/saved by the cache/);
+  await open('runs/1');
+  await sees('Timeline');
+  assert.equal(await page.locator('main .notice').count(), 0);
+});
+
+test('the chat box keeps a draft, sends it, and takes the answer to a question', async () => {
+  world.set({ AUTO_APPROVE: 'low' });
+  await open('chat');
+  const box = page.getByRole('textbox', { name: 'Message' });
+  await box.fill('start a list');
+  await world.chat('/usage');
+  await sees('/usage');
+  await page.reload();
+  assert.equal(await box.inputValue(), 'start a list');
+  world.model.script(write('list.md'), 'It has milk on it.');
+  await box.press('Enter');
+  await button('Always allow').click();
+  await sees('It has milk on it.');
+  assert.equal(await box.inputValue(), '');
+  assert.equal(world.read('state/workspace/list.md'), 'milk\n');
+
+  await page.getByRole('link', { name: /^run / }).last().click();
+  await sees('You answered “always”');
+  await button('Undo').click();
+  await confirm('Undo');
+  await sees('Changes, since undone');
+  await open('approvals');
+  await button('Revoke', rowOf('list.md')).click();
+  await misses('Always allowed');
+  assert.match(await world.chat('/always'), /not answered any/);
+});
+
+test('a question that goes leaves a gap, and an expired one has no buttons', async () => {
+  world.model.script(write('first.md'), write('second.md'));
+  await world.say(MARTA, 'write the first');
+  await world.chat('write the second');
+  const second = page.locator('.question', { hasText: 'second.md' });
+  await second.waitFor();
+  await button('Approve').first().hover();
+  const place = await second.boundingBox();
+  await world.say(MARTA, 'no');
+  await misses('first.md');
+  assert.deepEqual(await second.boundingBox(), place);
+  await page.mouse.move(0, 0);
+  await misses('No longer here');
+
+  await refresh('UPDATE questions SET expires_at = 1 WHERE answer IS NULL');
+  await sees('not answered in time');
+  assert.equal(await button('Approve').count(), 0);
+  await world.chat('/stop');
+});
+
+test('a stale approval and a note are called what they are', async () => {
+  world.model.script(write('stale.md'));
+  await world.say(MARTA, 'write it');
+  world.write('state/workspace/stale.md', 'mine\n');
+  await world.say(MARTA, 'yes');
+  await open('audit');
+  await rowOf('stale.md').getByText('it changed after the owner was shown it').waitFor();
+  const [{ notes, sent }] = world.sql(`SELECT (SELECT sum(is_note) FROM messages) AS notes,
+    count(DISTINCT message_id) AS sent FROM outbox WHERE state = 'sent'`);
+  assert.ok(notes > 0);
+  const { days } = await dashboard.data('overview');
+  assert.equal(days.reduce((sum, day) => sum + day.sent, 0), sent);
+  world.set({ AUTO_APPROVE: undefined });
+});
+
+test('Enter twice on Panic stays paused, the page stays put, and the log has it all', async () => {
+  const place = await page.locator('h1').boundingBox();
+  await button('Panic').press('Enter');
+  await sees('Paused.');
+  await page.keyboard.press('Enter');
+  assert.equal((await world.status()).panic, true);
+  assert.deepEqual(await page.locator('h1').boundingBox(), place);
+  await button('Resume').click();
+  for (const text of ['Paused all actions, from the dashboard', 'Allowed actions', 'Undid run']) {
+    await rowOf(text).waitFor();
+  }
+});
+
+test('a killed run has its diff', async () => {
+  world.model.script(write('killed.md'), { hang: true });
+  const asked = world.model.requests.length;
+  const chat = world.start(['chat'], { input: '/new\nwrite it down\n' });
+  await world.model.waitForRequests(asked + 2);
+  chat.kill();
+  await chat.done;
+  await open(`runs/${world.sql('SELECT max(id) AS id FROM turns')[0].id}`);
+  await sees('+++ killed.md');
+  await world.chat('/stop');
+});
+
+test('a failing watch says why, beside the time zone and its permissions', async () => {
+  const job = { prompt: 'Cheaper?', watch: `${site.url}/gone`, allow: ['remember'] };
+  world.model.script(call('schedule_job', job));
+  await world.say(MARTA, '/new');
+  await world.say(MARTA, 'watch the bike');
+  world.telegram.receive({ from: MARTA, name: 'Marta', text: 'yes' });
+  await world.run(['poll']);
+  await open('reminders');
+  await sees(/cannot check .*404/);
+  await sees('Times are in UTC');
+  await sees(/may use .*remember$/);
+});
+
+test('a conversation shows photos, and holds still as messages arrive', async () => {
+  await world.say(RUI, { text: 'look', file: { data: png(), mimetype: 'image/png' } });
+  const id = chatId(RUI);
+  await open(`chats/${id}`);
+  await until(() => page.locator('.picture').evaluate((picture) => picture.naturalWidth === 8));
+
+  const add = (count, text) => `WITH RECURSIVE n(i) AS (SELECT 1 UNION SELECT i + 1 FROM n
+    WHERE i < ${count}) INSERT INTO messages (chat_id, sent_at, stored_at, text, state)
+    SELECT ${id}, ${Date.now()}, ${Date.now()}, '${text} ' || i || '.', 'done' FROM n`;
+  world.sql(add(1, `${'Long ago. '.repeat(90)}Two cafés ${'and so on '.repeat(90)}by the ferry`));
+  world.sql(add(100, 'note'));
+  await page.reload();
+  await shown('note 60.').evaluate((bubble) => bubble.scrollIntoView({ block: 'center' }));
+  const place = await shown('note 60.').boundingBox();
+  await refresh(add(3, 'late'));
+  await page.locator('.bubble', { hasText: 'late 3.' }).waitFor();
+  assert.deepEqual(await shown('note 60.').boundingBox(), place);
+});
+
+test('a search shows its words, outlasts Back and reload, and leads forward', async () => {
+  await page.getByRole('searchbox').fill('cafe ferries');
+  await page.keyboard.press('Enter');
+  await sees('1 message with');
+  assert.deepEqual(await page.locator('mark').allTextContents(), ['cafés', 'ferry']);
+  await rowOf('ferry').click();
+  await sees('note 25.');
+  await page.getByRole('link', { name: 'Newer' }).click();
+  await page.locator('li:first-child', { hasText: 'note 26.' }).waitFor();
+  await page.goBack();
+  await page.goBack();
+  await page.reload();
+  await sees('1 message with');
+  assert.equal(await page.getByRole('searchbox').inputValue(), 'cafe ferries');
+});
+
+test('the editor asks before it discards or leaves, and saves after a conflict', async () => {
+  await open('soul?path=soul/SOUL.md');
+  const area = page.getByRole('textbox');
+  await area.fill('Mine.\n');
+  await button('Discard my changes').click();
+  await confirm('Keep it');
+  const warning = once(page, 'dialog').then(([dialog]) => (dialog.accept(), dialog.type()));
+  await page.reload();
+  assert.equal(await warning, 'beforeunload');
+  await sees('Not saved');
+  world.write('soul/SOUL.md', 'Theirs.\n');
+  await button('Save').click();
+  await sees('Theirs.');
+  await button('Save').click();
+  await confirm('Replace');
+  await until(() => world.read('soul/SOUL.md') === 'Mine.\n');
+});
+
+test('someone who knocked is allowed, made listen-only and disallowed', async () => {
+  assert.equal(await world.say(STRANGER, { text: 'hello', name: 'Ana' }), '');
+  await open('people');
+  assert.equal(await rowOf('Marta').getByRole('button').count(), 0);
+  const choose = async (verb, outcome) => {
+    await button(verb, rowOf(STRANGER)).click();
+    await confirm(verb);
+    await sees(outcome);
+  };
+  await choose('Allow', 'may now write');
+  assert.equal(await world.say(STRANGER, 'hello'), 'OK');
+  await choose('Listen only', 'is listen-only');
+  assert.equal(await world.say(STRANGER, 'hello'), '');
+  await choose('Disallow', 'no longer allowed');
+  assert.doesNotMatch(world.read('.env'), new RegExp(STRANGER));
+  await page.getByRole('textbox').fill('nobody');
+  await button('Add a guest').click();
+  await sees('is no number');
+});
+
+test('mail, the calendar, search and MCP are shown with their last problem', async () => {
+  world.set({
+    MAIL_ADDRESS: 'marta@example.org', MAIL_PASSWORD: 'correct-horse',
+    IMAP_URL: 'imaps://127.0.0.1:9', CALENDARS: `${site.url}/gone.ics`, SEARCH_URL: site.url,
+  });
+  world.write('.mcp.json', JSON.stringify({ mcpServers: { diary: { command: '/no/such' } } }));
+  await open('');
+  await rowOf('Web search').getByText('no problem known').waitFor();
+  const calls = [call('search_mail'), call('list_events'), call('web_search', { query: 'bikes' })];
+  world.model.script(...calls);
+  await world.chat('/new', 'try them all');
+  for (const name of ['Mail', 'Calendar', 'Web search', 'MCP: diary']) {
+    await page.locator('.banner strong', { hasText: name }).waitFor();
+  }
+});
+
+test('WhatsApp is called linked only while polls work, and a dead QR is not shown', async (t) => {
+  world.set({ AUTHORIZED_NUMBERS: '15550100001' });
+  const state = (polledAt, problem) => refresh(`REPLACE INTO channels VALUES
+    ('whatsapp', ${polledAt}, ${problem}, 0, ${problem} NOT NULL, 0,
+      nullif(${problem} NOT NULL, 0))`);
+  const UNLINKED = "'not linked; run `cronclaw auth`'";
+  await state(null, UNLINKED);
+  await open('whatsapp');
+  await sees('Link your phone');
+  await state(Date.now() - 3 * 86_400_000, null);
+  await sees('WhatsApp is not being read');
+  await state(Date.now(), UNLINKED);
+  await page.locator('code', { hasText: 'cronclaw auth' }).waitFor();
+
+  // Stands in for the run that has the browser.
+  const run = spawn('flock', ['-F', world.path('state/run.lock'), 'sh', '-c', 'echo; read line']);
+  t.after(() => run.kill());
+  await once(run.stdout, 'data');
+  await button('Show a QR code').click();
+  await button('Stop').click();
+  await sees('Link your phone');
+
+  await button('Show a QR code').click();
+  await sees('Opening WhatsApp Web');
+  await refresh(`REPLACE INTO variables VALUES
+    ('whatsapp.link.progress', '{"stage":"qr","text":"abc"}')`);
+  await sees('It renews by itself');
+  await until(() => world.processes().length === 1);
+  run.kill();
+  await sees('Linking was interrupted');
+});
+
+test('a tab comes back by itself after a new login', async () => {
+  await open('');
+  await dashboard.running.stop();
+  world.write('state/dashboard.token', '');
+  dashboard = await startDashboard(world, ['dashboard', '--port', dashboard.port]);
+  await page.locator('code', { hasText: 'cronclaw dashboard --link' }).waitFor();
+  await page.context().addCookies(
+    [{ name: `cronclaw_${dashboard.port}`, value: dashboard.token, url: dashboard.origin }]);
+  await page.locator('#connection.live').waitFor();
+  await sees('Recent runs');
+});
