@@ -88,7 +88,7 @@ test('the owner searches every chat and gets a digest; a guest searches its own'
 });
 
 test('a deleted message leaves the database, the index, the notes and old results', async (t) => {
-  const world = await startWorld(t, { whatsapp: true });
+  const world = await startWorld(t, { whatsapp: true, settings: { AUTO_APPROVE: 'low' } });
   const id = world.wa.receive({ from: MARTA, text: 'the password is xylophone' });
   await world.poll();
   addChatter(world);
@@ -99,7 +99,7 @@ test('a deleted message leaves the database, the index, the notes and old result
     if (prompt.includes('<chat_calls>')) return 'Written.';
     return results.length ? write : call('search_history', { query: 'password' });
   };
-  await world.chat('look it up, then write a.txt', 'yes');
+  assert.match(await world.chat('look it up, then write a.txt', 'yes'), /May I[^]*Written\./);
   assert.match(world.model.requests.at(-1).prompt, /xylophone/);
   assert.equal(world.sql("SELECT rowid FROM search_old('xylophon')").length, 1);
   assert.match(filesWith(world, 'ylophon').join(), /cronclaw\.db.*notes/);

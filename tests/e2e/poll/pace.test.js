@@ -65,7 +65,7 @@ test('someone who never pauses is answered after five times GATHER_MS', async (t
 
 for (const [what, count, message, perTurn] of [
   ['200 messages', 201, { text: 'hi' }, [200, 1]],
-  ['8 files', 9, { file: { data: png(), mimetype: 'image/png' } }, [8, 1]],
+  ['10 files', 11, { file: { data: png(), mimetype: 'image/png' } }, [10, 1]],
 ]) {
   test(`a turn takes ${what}, and the rest get the next`, async (t) => {
     const world = await startPhones(t, { settings: ROOMY });

@@ -76,9 +76,9 @@ test('a turn follows ten links, and no eleventh', async () => {
   });
 });
 
-test('agreement of more than 60 bytes is a new message, and so a no', async (t) => {
-  const world = await startWorld(t, { settings });
-  for (const [count, content] of [[16, null], [15, 'x']]) {
+test('agreement of more than 80 bytes is a new message, and so a no', async (t) => {
+  const world = await startWorld(t, { settings: { ...settings, AUTO_APPROVE: 'low' } });
+  for (const [count, content] of [[21, null], [20, 'x']]) {
     await propose(world, 'write_file', { path: 'a', content: 'x' });
     await world.chat('yes '.repeat(count).trim());
     assert.equal(contentOf(world, 'a'), content);

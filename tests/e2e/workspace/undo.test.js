@@ -170,10 +170,19 @@ test('an /undo that was killed is reported, and not run again unasked', async (t
   const world = await start(t);
   put(world, { 'list.md': 'by hand' });
   await write(world, 'list.md', 'one');
-  fs.writeFileSync(`${world.folder}/git`, '#!/bin/sh\nkill -9 $PPID\n', { mode: 0o755 });
-  const env = { PATH: `${world.folder}:/usr/bin:/bin` };
-  assert.equal((await world.run(['chat'], { input: '/undo\n', env })).signal, 'SIGKILL');
-  assert.match(await world.chat(), /interrupted during this, and did not run it again:\s+\/undo/);
+  const undoAndKill = (victims) => {
+    const env = { PATH: `${world.folder}:/usr/bin:/bin` };
+    const chat = world.start(['chat'], { input: null, env });
+    const script = `#!/bin/sh\nkill -9 ${victims(chat.pid)}\n`;
+    fs.writeFileSync(`${world.folder}/git`, script, { mode: 0o755 });
+    chat.stdin.end('/undo\n');
+    return chat.done;
+  };
+  const report = /interrupted during this, and did not run it again:\s+\/undo/;
+  // The command has a process of its own, which dies alone or with the run.
+  assert.match((await undoAndKill(() => '$PPID')).stdout, report);
+  assert.equal((await undoAndKill((run) => `${run} $PPID`)).signal, 'SIGKILL');
+  assert.match(await world.chat(), report);
   assert.equal(contentOf(world, 'list.md'), 'one');
   await world.chat('/undo');
   assert.equal(contentOf(world, 'list.md'), 'by hand');
