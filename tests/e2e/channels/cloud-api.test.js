@@ -301,3 +301,11 @@ test('a reply brings its quoted photo along, and an unknown kind leaves a trace'
   await cloud.waitForSent(3);
   assert.match(model.requests[2].prompt, /\[unsupported\][^]*two of these/);
 });
+
+test('a clock that is days ahead holds no reply back', async (t) => {
+  const { world, cloud, say, serve } = await start(t, { cloud: { now: Date.now } });
+  world.travel(72 * HOUR);
+  await serve();
+  say('hi', { from: RUI });
+  assert.equal((await cloud.waitForSent(1))[0].text, 'OK');
+});
