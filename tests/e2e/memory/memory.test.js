@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import fs from 'node:fs';
 import test from 'node:test';
 import { codeIn } from '../../support/tools.js';
 import { HOUR, MARTA, RUI, call, plan, startWorld } from '../../support/world.js';

@@ -20,7 +20,7 @@ function heldGit(world) {
   const hold = world.path('hold');
   world.write('hold', '');
   world.write('bin/git',
-    `#!/bin/sh\necho >${hold}\nwhile [ -e ${hold} ]; do sleep 0.05; done\nexec /usr/bin/git "$@"\n`);
+    `#!/bin/sh\necho >${hold}\nwhile [ -e ${hold} ]; do sleep 0.05; done\nexec /usr/bin/git "$@"`);
   fs.chmodSync(world.path('bin/git'), 0o755);
   return { PATH: `${world.path('bin')}:/usr/bin:/bin` };
 }

@@ -6,7 +6,9 @@ import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
 import { png } from '../../support/png.js';
-import { HOUR, MARTA as MARTAS_NUMBER, MINUTE, call, startWorld, until } from '../../support/world.js';
+import {
+  HOUR, MARTA as MARTAS_NUMBER, MINUTE, call, startWorld, until,
+} from '../../support/world.js';
 
 const ROOMY = { CONTEXT_TOKENS: 100_000 };
 const newPart = ({ prompt }) => prompt.slice(prompt.indexOf('<chat_new>'));

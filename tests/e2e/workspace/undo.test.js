@@ -280,7 +280,7 @@ test('what was left alone is tried again, and bars no earlier turn', async (t) =
 
 test("/undo keeps to its sender's turns, and /redo covers facts and reminders", async (t) => {
   const world = await startPhones(t, {
-    settings: { OWNERS: `telegram:${MARTA},telegram:${RUI}`, MEMORY_SAVE: 'auto', AUTO_APPROVE: 'undoable' },
+    settings: { OWNERS: `telegram:${MARTA},telegram:${RUI}` },
   });
   world.model.script(
     call('remember', { fact: 'Marta likes figs.' }),
