@@ -60,7 +60,9 @@ function script({ messages, turns, end }) {
     INSERT INTO pieces (id, text, used_at) SELECT piece + 1, 'Be helpful.', ${end} FROM base
       UNION ALL SELECT piece + 2, '[]', ${end} FROM base
       UNION ALL SELECT piece, ${sentence('n')}, at FROM plan;
-    INSERT INTO invocations SELECT plan.run, plan.turn, 'answer', 'openai', 'stand-in', base.piece + 1,
+    INSERT INTO invocations (id, turn_id, purpose, engine, model, system_piece, tools_piece,
+        prompt_pieces, images, started_at, ended_at, outcome)
+      SELECT plan.run, plan.turn, 'answer', 'openai', 'stand-in', base.piece + 1,
       base.piece + 2, json_array(plan.piece), '[]', at, at + 3900, 'answered' FROM plan, base;
     INSERT INTO steps (invocation_id, chat_id, is_guest, at, text, input_tokens, output_tokens,
         duration_ms)

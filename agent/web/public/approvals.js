@@ -65,6 +65,8 @@ const grantRow = ({ key, chat, chat_id, channel }) =>
 export function approvals({ questions, grants }) {
   return [
     heading('Approvals', 'Questions waiting in any chat. The first answer counts, here or there.'),
+    // So that the last question leaves a gap too, and the next cannot appear in its place.
+    el('div', { 'data-place': 'question:', hidden: true }),
     questions.map(questionCard),
     !questions.length && el('div.card', {}, empty('shield', 'Nothing is waiting for you',
       'Before anything leaves this machine, the agent asks here.')),

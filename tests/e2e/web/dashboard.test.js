@@ -170,7 +170,7 @@ test('saving over a file that changed on disk loses neither version', async (t) 
     await area.fill('Second.\n');
     await press('Save');
     await page.getByText('Not saved').waitFor({ state: 'hidden' });
-    assert.equal(world.read(`soul/${name}`), 'Second.\n');
+    assert.equal(world.read(`soul/${name}`), '\ufeffSecond.\r\n');
 
     await area.fill('Mine.\n');
     world.write(`soul/${name}`, 'Theirs.\n');
@@ -312,7 +312,7 @@ test('requests without the token, the Host, the Origin or the header are refused
 });
 
 test('bad input gets a clear error and changes nothing', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'low' } });
   world.model.script(WRITE);
   await world.chat('start a list');
   const { request, data } = await startDashboard(world);
@@ -387,7 +387,7 @@ test('paging back through a long history shows each run once, and 50 changes', a
   assert.deepEqual([...newest.turns, ...oldest.turns].map(({ id }) => id),
     Array.from({ length: 100 }, (_, index) => 100 - index));
   assert.equal(oldest.older, undefined);
-  world.sql("UPDATE calls SET tool = 'remember', state = 'done', is_guest = 0");
+  world.sql("UPDATE calls SET is_undoable = 1, state = 'done', is_guest = 0");
   world.sql("INSERT INTO checkpoints VALUES (1, 2, 0, 0)");
   assert.equal((await data('changes')).changes.length, 50);
 });
