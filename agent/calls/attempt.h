@@ -14,6 +14,7 @@ typedef struct {
     bool is_repeat; /* An earlier invocation of the turn has had this effect already. */
     Verdict verdict;
     bool holds_no_links; /* Its result may echo the model. */
+    bool is_named;       /* By the plan. */
     char *unusual;       /* Why it takes a code, as a sentence. */
     GBytes *image;
 } Attempt;

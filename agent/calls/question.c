@@ -3,6 +3,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "outbox/reply.h"
+#include "store/messages.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -15,18 +16,6 @@ static char *new_code(void)
     return g_strdup_printf("%u", 1000 + randombytes_uniform(9000));
 }
 
-/* Anyone can pick a name, so a person's number stands beside it. */
-static char *label_of(const Chat *chat)
-{
-    const char *colon = strchr(chat->key, ':');
-    g_autofree char *number = g_ascii_isdigit(*chat->key) ? g_strconcat("+", chat->key, NULL)
-                                                          : g_strdup(colon ? colon + 1 : chat->key);
-    if (!text_is_set(chat->name))
-        return g_strdup(colon || chat->is_group ? chat->key : number);
-    return chat->is_group ? g_strdup_printf("the group “%s”", chat->name)
-                          : g_strdup_printf("%s (%s)", chat->name, number);
-}
-
 /* Names are other people's words, so records and prompts have only the chats' keys. */
 static void append_line(GString *text, Db *db, const Intent *intent, const char *format,
                         const char *words)
@@ -34,7 +23,7 @@ static void append_line(GString *text, Db *db, const Intent *intent, const char 
     g_autoptr(GString) named = g_string_new(words);
     for (char **key = intent ? intent->recipients : NULL; key && *key; key++) {
         g_autoptr(Chat) chat = chat_resolve(db, *key, NULL);
-        g_autofree char *label = chat ? label_of(chat) : NULL;
+        g_autofree char *label = chat ? chat_full_label(chat) : NULL;
         if (label && text_is(chat->key, *key))
             g_string_replace(named, *key, label, 1);
     }
@@ -47,20 +36,46 @@ static void append_line(GString *text, Db *db, const Intent *intent, const char 
 static void append_call(GString *text, Db *db, const Attempt *attempt)
 {
     const Intent *intent = &attempt->intent;
-    append_line(text, db, intent, text->len ? "\n\nAnd may I %s?" : "May I %s?", intent->summary);
+    append_line(text, db, intent, text->len ? "\n\nAnd may I %s?" : "May I %s?",
+                intent->question ? intent->question : intent->summary);
     g_autofree char *arguments = text_as_code_block(attempt->call->arguments, "");
     g_string_append_printf(text, "\n\n%s", intent->preview ? intent->preview : arguments);
     while (g_str_has_suffix(text->str, "\n"))
         g_string_truncate(text, text->len - 1);
     /* That a message leaves the machine goes without saying. */
-    bool is_notable =
-        intent->rating.risk == RISK_HIGH && intent->rating.reasons && !intent->recipients;
-    g_auto(GStrv) reasons = g_strsplit(is_notable ? intent->rating.reasons : "", "\n", -1);
-    for (char **reason = reasons; *reason; reason++)
-        append_line(text, db, NULL, reason == reasons ? "\n\nNote: %s" : "; %s", *reason);
+    if (intent->rating.warnings && !intent->recipients)
+        append_line(text, db, NULL, "\n\nNote: it %s.", intent->rating.warnings);
     if (attempt->verdict == VERDICT_CONFIRM)
         append_line(text, db, NULL, "\n\n⚠ %s",
-                    attempt->unusual ? attempt->unusual : "Your message did not name this.");
+                    attempt->unusual       ? attempt->unusual
+                    : intent->uses_network ? "You did not type this command yourself."
+                                           : "Your message did not name this.");
+}
+
+/* The turn's own taint may be that of a page from hours ago, which would explain nothing. */
+static char *source_read_before(const Pipeline *pipeline, const Call *later)
+{
+    g_autoptr(GPtrArray) messages = messages_of_turn(pipeline->context.db, pipeline->turn->id);
+    for (guint i = 0; i < messages->len; i++) {
+        const Message *message = messages->pdata[i];
+        if (message->taint && !message->is_ours)
+            return g_strdup(message->taint);
+    }
+    g_autoptr(GPtrArray) calls = calls_of_turn(pipeline->context.db, pipeline->turn->id);
+    for (guint i = 0; i < calls->len; i++) {
+        const Call *call = calls->pdata[i];
+        if (call->id < later->id && call->result_taint && call_has_run(call))
+            return text_one_line(call->result_taint, ATTEMPT_MAX_SUMMARY_BYTES);
+    }
+    return NULL;
+}
+
+char *question_why_left_out(const Pipeline *pipeline, const Call *call)
+{
+    g_autofree char *source = source_read_before(pipeline, call);
+    return source
+               ? g_strdup_printf("it came up after reading %s, and was not in your request", source)
+               : g_strdup("it was not in your request");
 }
 
 void question_ask(const Pipeline *pipeline, const GPtrArray *attempts)
@@ -71,17 +86,18 @@ void question_ask(const Pipeline *pipeline, const GPtrArray *attempts)
     if (!turn_move(context->db, pipeline->turn->id, TURN_RUNNING, TURN_WAITING, clock_now()))
         return;
     g_autoptr(GString) text = g_string_new(NULL);
-    bool offers_always = true;
+    bool offers_always = true, is_expected = first->verdict == VERDICT_ASK;
     for (guint i = 0; i < attempts->len; i++) {
         Attempt *attempt = attempts->pdata[i];
         text_replace(&attempt->call->fingerprint, attempt->intent.fingerprint);
         attempt_settle(pipeline, attempt, CALL_ASKED, NULL);
         append_call(text, context->db, attempt);
         offers_always &= attempt->call->grant_key != NULL;
+        is_expected &= attempt->is_named;
     }
-    if (pipeline->turn->taint)
-        append_line(text, context->db, NULL, "\n\nThis comes after reading %s.",
-                    pipeline->turn->taint);
+    g_autofree char *source = is_expected ? NULL : source_read_before(pipeline, first->call);
+    if (source)
+        append_line(text, context->db, NULL, "\n\nThis comes after reading %s.", source);
     g_autofree char *code = first->verdict == VERDICT_CONFIRM ? new_code() : NULL;
     reply_ask(context->db, context->settings, context->chat,
               &(Question){.chat_id = context->chat->id,
@@ -116,14 +132,43 @@ static bool append_offer(GString *text, const Pipeline *pipeline, Attempt *attem
     if (!attempt_inspect(pipeline, attempt, NULL))
         return false;
     append_line(text, db, intent, text->len ? "\n\nI did not %s" : "I did not %s", intent->summary);
-    append_line(text, db, NULL, ": it came up after reading %s, and was not in your request.",
-                attempt->call->turn_taint ? attempt->call->turn_taint : "a command's output");
+    g_autofree char *why = question_why_left_out(pipeline, attempt->call);
+    append_line(text, db, NULL, ": %s.", why);
     if (attempt->call->receipt)
         append_line(text, db, NULL, " It would change %s", attempt->call->receipt);
     else if (intent->preview && strlen(intent->preview) <= MAX_OFFER_PREVIEW_BYTES &&
              !strstr(text->str, intent->preview))
         g_string_append_printf(text, "\n\n%s", intent->preview);
     return true;
+}
+
+static bool has_tool(const GPtrArray *calls, const char *tool)
+{
+    for (guint i = 0; i < calls->len; i++)
+        if (text_is(((const Call *)calls->pdata[i])->tool, tool))
+            return true;
+    return false;
+}
+
+void question_tell_dropped(const Pipeline *pipeline)
+{
+    const ToolContext *context = &pipeline->context;
+    if (context->is_guest || !text_is(pipeline->turn->kind, "chat"))
+        return;
+    g_autoptr(GPtrArray) earlier = calls_of_turn_before(context->db, pipeline->turn->id);
+    g_autoptr(GPtrArray) calls = calls_of_turn(context->db, pipeline->turn->id);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (guint i = 0; i < earlier->len; i++) {
+        const Call *call = earlier->pdata[i];
+        /* A message that corrects the request leads to a call of the same tool. */
+        if (!text_is(call->verdict, CALL_PASSED_BY) || has_tool(calls, call->tool))
+            continue;
+        g_autofree char *named = chats_label_keys(context->db, call->summary);
+        append_line(text, context->db, NULL,
+                    text->len ? ", or %s" : "You left my question open, so I did not %s", named);
+    }
+    if (text->len)
+        reply_say(context->db, context->settings, context->chat, g_string_append(text, ".")->str);
 }
 
 void question_offer(const Pipeline *pipeline)

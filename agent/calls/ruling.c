@@ -157,8 +157,11 @@ static void add_unusual_facts(const Pipeline *pipeline, const Mandate *mandate, 
     facts->has_new_address = names->len > 0;
     facts->has_unplanned_permission = unplanned != NULL;
     if (names->len)
-        attempt->unusual = g_strdup_printf("%s %s new: you have not written it or written to it.",
-                                           names->str, strstr(names->str, ", ") ? "are" : "is");
+        attempt->unusual = g_strconcat(
+            names->str,
+            strstr(names->str, ", ") ? " are new: you have never typed them or written to them."
+                                     : " is new: you have never typed it or written to it.",
+            NULL);
     else if (unplanned)
         attempt->unusual = g_strdup_printf("Your message did not call for %s.", unplanned);
 }
@@ -208,7 +211,8 @@ static char *always_key(const Attempt *attempt)
     g_auto(GStrv) addresses = attempt_addresses(attempt);
     g_autofree char *joined = g_strjoinv(", ", addresses);
     if (*addresses)
-        return g_strdup_printf("%s: to %s", attempt->tool->name, joined);
+        return g_strdup_printf("%s: %s to %s", attempt->tool->name,
+                               intent->grant ? intent->grant : attempt->tool->name, joined);
     return intent->grant ? g_strconcat(attempt->tool->name, ": ", intent->grant, NULL) : NULL;
 }
 
@@ -282,6 +286,7 @@ bool ruling_decide(Pipeline *pipeline, Attempt *attempt, GError **error)
     }
 
     attempt->verdict = policy_decide(&facts);
+    attempt->is_named = facts.cover == COVER_NAMED || facts.is_skill_host;
     /* A page can echo a URL that a fooled model composed. */
     attempt->holds_no_links =
         facts.is_tainted && facts.is_skill_host && !facts.is_link && facts.cover != COVER_NAMED;

@@ -25,6 +25,7 @@ void intent_clear(Intent *intent)
     g_strfreev(intent->recipients);
     g_strfreev(intent->hosts);
     g_free(intent->summary);
+    g_free(intent->question);
     g_free(intent->preview);
     g_free(intent->fingerprint);
     g_free(intent->grant);

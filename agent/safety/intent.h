@@ -48,6 +48,7 @@ typedef struct {
     cJSON *permissions;
 
     char *summary;     /* A few plain words, verb first: "write notes.md". */
+    char *question;    /* Optional: for "May I …?", where the preview would repeat the summary. */
     char *preview;     /* Markdown that shows the whole call: the change, the command, the text. */
     char *fingerprint; /* Of what the preview rests on; a yes is void once it differs. */
     /* What "always" covers, in words: "writing notes.md". NULL offers none. */

@@ -13,7 +13,8 @@ typedef enum {
 
 typedef struct {
     Risk risk;
-    char *reasons; /* One a line; NULL when there are none. */
+    char *reasons;  /* One a line; NULL when there are none. */
+    char *warnings; /* Those of high risk, to follow "it": "deletes files; ends processes". */
 } Rating;
 
 const char *risk_name(Risk risk);

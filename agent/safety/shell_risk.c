@@ -157,7 +157,7 @@ static void rate_words(Words words, int nesting, Intent *intent)
     g_autofree char *name = program_name(word);
     if (strpbrk(word, "$*?{") || (strchr(word, '[') && !is_in("[ [[", word)) ||
         nesting > MAX_NESTING)
-        rating_raise(&intent->rating, RISK_HIGH, "the rules cannot tell which program it runs");
+        rating_raise(&intent->rating, RISK_HIGH, "runs a program that the rules cannot name");
     else if (strchr(word, '/') && !g_regex_match_simple("^(/usr)?/s?bin/[^/]+$", word, 0, 0))
         rating_raise(&intent->rating, RISK_HIGH, RUNS_CODE);
     for (const Rule *rule = rules; rule < rules + G_N_ELEMENTS(rules); rule++) {
@@ -210,7 +210,8 @@ static void rate_line(const char *text, int nesting, Intent *intent)
 {
     g_autoptr(ShellLine) line = shell_split(text);
     if (line->unclear)
-        rating_raise(&intent->rating, RISK_HIGH, "the rules cannot follow %s", line->unclear);
+        rating_raise(&intent->rating, RISK_HIGH, "has what the rules cannot follow: %s",
+                     line->unclear);
     for (guint i = 0; i < line->commands->len; i++) {
         const ShellCommand *command = line->commands->pdata[i];
         Words words = words_of(command);

@@ -20,6 +20,9 @@ typedef enum {
 
 extern const char *const call_state_names[];
 
+/* The verdict on a call whose question got a new request in place of an answer. */
+#define CALL_PASSED_BY "the owner moved on"
+
 typedef struct {
     int64_t id, turn_id, invocation_id, at;
     char *tool, *arguments, *summary;
@@ -49,6 +52,8 @@ void call_move(Db *db, Call *call, CallState state, const char *verdict);
 bool call_has_run(const Call *call);
 Call *call_get(Db *db, int64_t id);
 GPtrArray *calls_of_turn(Db *db, int64_t turn_id);
+/* Those of the chat's turn for messages that came before that one. */
+GPtrArray *calls_of_turn_before(Db *db, int64_t turn_id);
 /* The calls of the chat's latest turn that made any. */
 GPtrArray *calls_latest(Db *db, int64_t chat_id);
 

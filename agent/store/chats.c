@@ -26,6 +26,31 @@ const char *chat_label(const Chat *chat)
     return text_is_set(chat->name) ? chat->name : chat->key;
 }
 
+char *chat_full_label(const Chat *chat)
+{
+    const char *colon = strchr(chat->key, ':');
+    g_autofree char *number = g_ascii_isdigit(*chat->key) ? g_strconcat("+", chat->key, NULL)
+                                                          : g_strdup(colon ? colon + 1 : chat->key);
+    if (!text_is_set(chat->name))
+        return g_strdup(colon || chat->is_group ? chat->key : number);
+    return chat->is_group ? g_strdup_printf("the group “%s”", chat->name)
+                          : g_strdup_printf("%s (%s)", chat->name, number);
+}
+
+char *chats_label_keys(Db *db, const char *text)
+{
+    g_autoptr(GPtrArray) chats = chats_allowed(db, NULL);
+    g_auto(GStrv) words = g_strsplit(text, " ", -1);
+    for (char **word = words; *word; word++)
+        for (guint i = 0; i < chats->len; i++)
+            if (text_is(((const Chat *)chats->pdata[i])->key, *word)) {
+                g_free(*word);
+                *word = chat_full_label(chats->pdata[i]);
+                break;
+            }
+    return g_strjoinv(" ", words);
+}
+
 Chat *chat_get(Db *db, int64_t id)
 {
     return sql_one(db, &chat_record, "SELECT * FROM chats WHERE id = ?", SQL(INT(id)));

@@ -26,6 +26,10 @@ bool chat_is_owners(const Chat *chat, const Settings *settings);
 bool chat_is_listen_only(const Chat *chat, const Settings *settings);
 /* The name, else the key. */
 const char *chat_label(const Chat *chat);
+/* For the owner's eyes. Anyone can pick a name, so a person's number stands beside it. */
+char *chat_full_label(const Chat *chat);
+/* The text with that label for each word that is an allowed chat's key. */
+char *chats_label_keys(Db *db, const char *text);
 
 Chat *chat_get(Db *db, int64_t id);
 /* NULL unless the chat is allowed. */

@@ -21,7 +21,10 @@ void thing_remove(Db *db, const char *kind, const char *key)
 
 void thing_rename(Db *db, const char *kind, const char *key, const char *new_key)
 {
-    sql_run(db, "UPDATE OR REPLACE things SET key = ?3 WHERE kind = ?1 AND key = ?2",
+    /* The old name stays, for when the move is undone. */
+    sql_run(db,
+            "REPLACE INTO things SELECT kind, ?3, turn_id, used_in_turn FROM things WHERE kind = "
+            "?1 AND key = ?2",
             SQL(TEXT(kind), TEXT(key), TEXT(new_key)));
 }
 

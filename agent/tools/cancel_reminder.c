@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "schedule/schedule.h"
-#include "tools/tool.h"
+#include "tools/reminder_intent.h"
 
 static Reminder *find(const ToolContext *context, const cJSON *arguments, GError **error)
 {
@@ -32,7 +32,9 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     schedule_cancel(context->db, reminder, context->turn->id);
     result->text = g_strdup_printf("Cancelled %s #%" G_GINT64_FORMAT ".", schedule_noun(reminder),
                                    reminder->id);
-    result->receipt = g_strdup(result->text);
+    result->receipt = reminder_receipt(result->text, reminder->text, NULL);
+    /* The receipt will stand in the conversation. */
+    result->taint = context->turn->taint ? NULL : g_strdup(reminder->taint);
     return true;
 }
 
@@ -47,7 +49,7 @@ const Tool cancel_reminder_tool = {
     .is_transactional = true,
     .effect = EFFECT_REMINDER,
     .skill_permissions = "reminders",
-    .job = {true},
+    .job = {true, .words = "cancel reminders and jobs"},
     .undo = tool_undo_schedule,
     .inspect = inspect,
     .run = run,

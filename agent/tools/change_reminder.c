@@ -152,7 +152,9 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     if (!read_change(context, arguments, &change, error))
         return false;
     result->text = schedule_change(context->db, change.reminder, &change.request);
-    result->receipt = g_strdup(result->text);
+    result->receipt = reminder_receipt(result->text, change.request.text, NULL);
+    /* The receipt will stand in the conversation. */
+    result->taint = context->turn->taint ? NULL : g_strdup(change.request.taint);
     result->thing = g_strdup(intent->thing);
     return true;
 }
@@ -161,13 +163,13 @@ static const ToolParameter parameters[] = {{"id", "integer", true},
                                            {"text", "string"},
                                            {"at", "string"},
                                            {"repeat", "string"},
-                                           {"allow", "array", false, "Replaces a job's"},
+                                           {"allow", "array", false},
                                            {"watch", "string"},
                                            {0}};
 
 const Tool change_reminder_tool = {
     .name = "change_reminder",
-    .description = "Edit a reminder or job. Give only what changes.",
+    .description = "Edit a reminder or job.",
     .planner_hint = "to move or reword a reminder or job.",
     .guest_description = "Edit a reminder. Give only what changes.",
     .parameters = parameters,

@@ -64,7 +64,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool edit_file_tool = {
     .name = "edit_file",
-    .description = "Replace one passage of a workspace file.",
+    .description = "Replace a passage of a file.",
     .guest_description = "Replace one passage of a file of this chat.",
     .planner_hint = "the same as write_file.",
     .parameters =
@@ -74,7 +74,7 @@ const Tool edit_file_tool = {
     .effect = EFFECT_WRITE,
     .daily_budget = 200,
     .skill_permissions = "fs:write",
-    .job = {true, "path", "any new file"},
+    .job = {true, "path", "any new file", .words = "write"},
     .changes_workspace = true,
     .inspect = inspect,
     .run = run,

@@ -68,8 +68,11 @@ static char *changed_lines(const char *old, const char *new, GError **error)
     g_autoptr(GString) lines = g_string_new(NULL);
     char *rest = diff;
     for (const char *line; (line = strsep(&rest, "\n"));)
-        if (*line == '+' || *line == '-')
-            g_string_append_printf(lines, "%s %s\n", *line == '+' ? "+" : "−", line + 1);
+        if (*line == '+' || *line == '-') {
+            bool is_item = g_str_has_prefix(line + 1, "- ");
+            g_string_append_printf(lines, "%s %s%s\n", *line == '+' ? "+" : "−", is_item ? "•" : "",
+                                   line + 1 + is_item);
+        }
     return text_take(&lines);
 }
 

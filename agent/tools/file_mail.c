@@ -117,7 +117,7 @@ const Tool file_mail_tool = {
     .parameters = parameters,
     .is_offered = mail_tool_is_offered,
     .effect = EFFECT_FILE_MAIL,
-    .job = {.is_allowed = true},
+    .job = {true, .words = "archive, flag and move mail"},
     .planner_hint = "to archive, delete, flag or mark e-mail. Target: *.",
     .usual_risk = RISK_MEDIUM,
     .inspect = inspect,

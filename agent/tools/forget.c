@@ -37,7 +37,7 @@ static char *normalize_target(const ToolContext *context, const char *target)
 
 const Tool forget_tool = {
     .name = "forget",
-    .description = "Remove a fact from memory.",
+    .description = "Forget a fact.",
     .parameters = (const ToolParameter[]){{"fact", "string", true}, {0}},
     .planner_hint = "to forget a fact. Target: the fact.",
     .target_parameter = "fact",

@@ -20,8 +20,10 @@ static bool rate_ahead(const ToolContext *context, const Tool *tool, const char 
     if (!tool->inspect(tool, context, arguments, &later, error))
         return false;
     g_auto(GStrv) reasons = g_strsplit(later.rating.reasons ? later.rating.reasons : "", "\n", -1);
-    for (char **reason = reasons; *reason; reason++)
-        rating_raise(rating, later.rating.risk, "%s", *reason);
+    for (char **reason = reasons; *reason; reason++) {
+        bool is_minor = later.rating.risk == RISK_HIGH && !strstr(later.rating.warnings, *reason);
+        rating_raise(rating, is_minor ? RISK_MEDIUM : later.rating.risk, "%s", *reason);
+    }
     return true;
 }
 
@@ -135,10 +137,14 @@ char *job_terms_preview(const ScheduleRequest *request)
     JSON_EACH (permission, permissions) {
         const char *tool = json_text(permission, "tool");
         const char *target = json_text(permission, "target");
-        g_string_append_printf(list, "\n%s: %s", tool,
-                               text_is(target, "*") ? toolbox_built_in(tool)->job.any
-                               : target             ? target
-                                                    : "with any arguments");
+        const Tool *built_in = toolbox_built_in(tool);
+        if (built_in && built_in->job.words)
+            g_string_append_printf(list, "\n%s", built_in->job.words);
+        else
+            g_string_append_printf(list, "\nuse %s, with any arguments", tool);
+        if (target)
+            g_string_append_printf(list, " %s",
+                                   built_in && text_is(target, "*") ? built_in->job.any : target);
     }
     append_block(preview, "All that it may do, without asking again:", list->str);
     return text_take(&preview);

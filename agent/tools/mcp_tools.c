@@ -10,6 +10,8 @@
 #define MAX_NAME_LENGTH 56 /* Model APIs take 64, and the claude CLI puts 8 in front. */
 #define NAME_HASH_LENGTH 8
 #define MAX_DESCRIPTION_BYTES 1000
+#define MAX_ACTION_BYTES 80
+#define MAX_DETAIL_BYTES 120
 
 typedef struct {
     Tool tool;
@@ -41,6 +43,24 @@ static void add_lines(GString *text, const cJSON *container, int depth)
     }
 }
 
+/* "delete file", of delete_file. */
+static char *action_of(const McpTool *tool)
+{
+    g_autofree char *name = text_reveal(json_text(tool->listed, "name"));
+    return text_one_line(g_strdelimit(name, "_", ' '), MAX_ACTION_BYTES);
+}
+
+static char *receipt_of(const McpTool *tool, const cJSON *arguments)
+{
+    g_autofree char *action = action_of(tool);
+    g_autoptr(GString) lines = g_string_new(NULL);
+    add_lines(lines, arguments, 0);
+    g_string_replace(lines, "\n", ", ", 0);
+    g_autofree char *details = text_one_line(lines->str, MAX_DETAIL_BYTES);
+    return g_strdup_printf("✓ %s: %s%s%s%s", tool->config->name, action, *details ? " (" : "",
+                           details, *details ? ")" : "");
+}
+
 static bool inspect(const Tool *self, G_GNUC_UNUSED const ToolContext *context,
                     const cJSON *arguments, Intent *intent, G_GNUC_UNUSED GError **error)
 {
@@ -48,7 +68,8 @@ static bool inspect(const Tool *self, G_GNUC_UNUSED const ToolContext *context,
     g_autoptr(GString) lines = g_string_new(NULL);
     add_lines(lines, arguments, 0);
     g_autofree char *revealed = text_reveal(lines->str);
-    intent->summary = g_strconcat("call ", self->name, NULL);
+    g_autofree char *action = action_of(tool);
+    intent->summary = g_strdup_printf("use “%s” in %s", action, tool->config->name);
     intent->preview = *revealed ? text_as_code_block(revealed, "") : g_strdup("");
     intent->fingerprint = g_strdup(tool->config->hash);
     if (self->effect == EFFECT_LOOK) {
@@ -104,6 +125,8 @@ static bool run(const Tool *self, const ToolContext *context, const cJSON *argum
         read_answer(context->settings, answer, result);
     else
         g_prefix_error(error, "%s: ", result->taint);
+    if (answer && !result->is_error && self->effect == EFFECT_MCP)
+        result->receipt = receipt_of(tool, arguments);
     return answer != NULL;
 }
 

@@ -30,11 +30,11 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool read_file_tool = {
     .name = "read_file",
-    .description = "Read one of the owner's files: text, PDF, Office or image.",
+    .description = "Read text, PDF, Office or an image.",
     .guest_description = "Read a file of this chat's folder, or one sent in it (media/…).",
     .parameters = (const ToolParameter[]){{"path", "string", true},
                                           OFFSET_PARAMETER,
-                                          {"page", "integer", false, "Of a PDF, as a picture"},
+                                          {"page", "integer", false, "As a picture"},
                                           {0}},
     .target_parameter = "path",
     .effect = EFFECT_LOOK,

@@ -49,9 +49,8 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 
 const Tool recall_notes_tool = {
     .name = "recall_notes",
-    .description = "Get a day's notes: what the owner asked you, and what you did.",
-    .parameters =
-        (const ToolParameter[]){{"date", "string", false, "today, yesterday or YYYY-MM-DD"}, {0}},
+    .description = "Get a day's log.",
+    .parameters = (const ToolParameter[]){{"date", "string"}, {0}},
     .is_transactional = true,
     .effect = EFFECT_LOOK,
     .skill_permissions = "memory",

@@ -140,21 +140,21 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool remember_tool = {
     .name = "remember",
-    .description = "Save one lasting fact to memory.",
+    .description = "Save one lasting fact.",
     .planner_hint = "to keep a lasting fact that the owner states, asked or not. A step for each. "
-                    "Target: the fact, as a short sentence.",
+                    "Target: the fact, without the speaker, as \"Lives in Oslo\". Add forget for "
+                    "one that it replaces.",
     .target_parameter = "fact",
-    .parameters =
-        (const ToolParameter[]){{"fact", "string", true},
-                                {"about", "string", false, "Whose, if not the speaker's"},
-                                {"replaces", "string", false, "The fact that it makes wrong"},
-                                {"expires", "string", false, "YYYY-MM-DD, if temporary"},
-                                {0}},
+    .parameters = (const ToolParameter[]){{"fact", "string", true},
+                                          {"about", "string", false, "Whose, if not the speaker's"},
+                                          {"replaces", "string", false, "An outdated fact"},
+                                          {"expires", "string"},
+                                          {0}},
     /* It also writes MEMORY.md, but doing that again changes nothing. */
     .is_transactional = true,
     .effect = EFFECT_FACT,
     .skill_permissions = "memory",
-    .job = {true},
+    .job = {true, .words = "remember facts"},
     .undo = memory_undo_turn,
     .inspect = inspect,
     .run = run,

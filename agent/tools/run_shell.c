@@ -39,7 +39,7 @@ static bool inspect_hosts(const cJSON *typed, Intent *intent, GError **error)
     intent->uses_network = true;
     g_autofree char *names = g_strjoinv(", ", intent->hosts);
     g_autofree char *block = intent->preview, *shown = text_as_markdown(names);
-    intent->preview = g_strdup_printf("%s\nIt can exchange data with: %s", block, shown);
+    intent->preview = g_strdup_printf("%s\nIt can exchange data with %s.", block, shown);
     g_free(intent->grant);
     intent->grant = g_strconcat("commands that reach ", names, NULL);
     rating_raise(&intent->rating, RISK_HIGH, "uses the network");
@@ -59,6 +59,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     g_autofree char *revealed = text_reveal(command);
     g_autofree char *start = text_one_line(revealed, 80);
     intent->summary = g_strconcat("run ", start, NULL);
+    intent->question = g_strdup("run this command");
     intent->preview = text_as_code_block(revealed, "sh");
     if (!text_is(revealed, command))
         rating_raise(&intent->rating, RISK_HIGH, "holds invisible characters");
@@ -171,20 +172,18 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 
 const Tool run_shell_tool = {
     .name = "run_shell",
-    .description = "Run bash in the sandboxed workspace.",
+    .description = "Run bash in the workspace.",
     .planner_hint = "to compute or run a program. Target: the command if typed, else each file to "
                     "change, else *.",
-    .parameters =
-        (const ToolParameter[]){
-            {"command", "string", true},
-            {"hosts", "array", false,
-             "All it may reach; else offline. pip: pypi.org, files.pythonhosted.org"},
-            {0}},
+    .parameters = (const ToolParameter[]){{"command", "string", true},
+                                          {"hosts", "array", false,
+                                           "Else offline. pip: pypi.org, files.pythonhosted.org"},
+                                          {0}},
     .target_parameter = "command",
     .changes_workspace = true,
     .effect = EFFECT_COMMAND,
     .daily_budget = 200,
-    .job = {true, "command", .is_whole_call = true},
+    .job = {true, "command", .is_whole_call = true, .words = "run"},
     .inspect = inspect,
     .run = run,
     .normalize_target = normalize_target,

@@ -88,7 +88,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
         g_strconcat(draft.present ? "change" : "save", " the skill ", draft.next->name, NULL);
     intent->preview = g_strdup_printf("%s\n\nIt may %s.", block, escaped);
     intent->fingerprint = draft.present ? skill_hash(draft.present, NULL) : NULL;
-    rating_raise(&intent->rating, RISK_HIGH, "I will follow it from now on");
+    rating_raise(&intent->rating, RISK_HIGH, "is followed from now on");
     return true;
 }
 
@@ -130,7 +130,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool save_skill_tool = {
     .name = "save_skill",
-    .description = "Save or amend a way to do a task, as a SKILL.md.",
+    .description = "Save or amend a SKILL.md.",
     .planner_hint = "to make or change a skill, or do a task a certain way from now on. Target: *",
     .parameters =
         (const ToolParameter[]){{"name", "string", true}, {"content", "string", true}, {0}},

@@ -83,13 +83,13 @@ static const ToolParameter parameters[] = {
     {"at", "string"},
     {"repeat", "string", false, "Also 30m, 2h"},
     {"allow", "array", false, "Each \"TOOL exact-target\""},
-    {"watch", "string", false, "URL or mail:QUERY. Runs only on news"},
+    {"watch", "string", false, "URL or mail:QUERY; runs on news"},
     {0},
 };
 
 const Tool schedule_job_tool = {
     .name = "schedule_job",
-    .description = "Run a prompt later. Times as in set_reminder.",
+    .description = "Run a prompt later.",
     .planner_hint = "to run a job: work to be done later or regularly. Target: what to do.",
     .parameters = parameters,
     .target_parameter = "prompt",

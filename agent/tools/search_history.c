@@ -85,15 +85,14 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool search_history_tool = {
     .name = "search_history",
-    .description = "Search past messages, notes and facts. No query: a chat's latest messages.",
+    .description = "Search past chats, notes and facts. No query: the latest.",
     .guest_description = "Search this chat's past messages.",
-    .parameters =
-        (const ToolParameter[]){{"query", "string"},
-                                {"chat", "string", false, "Only to narrow: a name or number"},
-                                {"since", "string", false, "YYYY-MM-DD"},
-                                {"until", "string"},
-                                OFFSET_PARAMETER,
-                                {0}},
+    .parameters = (const ToolParameter[]){{"query", "string"},
+                                          {"chat", "string"},
+                                          {"since", "string"},
+                                          {"until", "string"},
+                                          OFFSET_PARAMETER,
+                                          {0}},
     .effect = EFFECT_LOOK,
     .skill_permissions = "memory",
     .inspect = inspect,

@@ -67,7 +67,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 
 const Tool send_file_tool = {
     .name = "send_file",
-    .description = "Send a workspace file to this chat.",
+    .description = "Send a file to this chat.",
     .guest_description = "Send a file of this chat's folder.",
     .parameters = (const ToolParameter[]){{"path", "string", true}, {0}},
     .target_parameter = "path",

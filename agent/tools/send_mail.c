@@ -118,7 +118,7 @@ static void describe(const Draft *draft, Intent *intent)
     intent->preview = text_take(&preview);
     intent->summary =
         g_strconcat(draft->answers ? "send a reply to " : "send a mail to ", to, NULL);
-    intent->grant = g_strconcat("mail to ", to, NULL);
+    intent->grant = g_strdup("sending mail");
     intent->target = g_steal_pointer(&to);
 }
 

@@ -3,6 +3,7 @@
 #include "tools/tool.h"
 
 #define MAX_CHARACTERS 3000
+#define RECEIPT_TEXT_BYTES 120
 
 static Chat *find_recipient(const ToolContext *context, const char *typed, GError **error)
 {
@@ -33,6 +34,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     intent->target = g_strdup(chat->key);
     intent_add_recipient(intent, chat->key);
     intent->summary = g_strconcat("send a message to ", chat->key, NULL);
+    intent->grant = g_strdup("sending messages");
     intent->preview = text_as_code_block(revealed, "");
     intent->fingerprint = g_strconcat(chat->channel, " ", chat->key, NULL);
     return true;
@@ -53,7 +55,9 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     reply_queue(context->db, context->settings, chat,
                 &(OwnMessage){.text = text, .taint = taint, .in_history = true});
     result->text = g_strdup_printf("The message to %s is on its way.", chat->key);
-    result->receipt = g_strdup("➤ Message sent.");
+    /* The chat's own name is outside text, so the receipt has what the model called it. */
+    g_autofree char *start = text_one_line(json_text(arguments, "text"), RECEIPT_TEXT_BYTES);
+    result->receipt = g_strdup_printf("➤ To %s: %s", json_text(arguments, "to"), start);
     return true;
 }
 
@@ -64,14 +68,14 @@ static char *normalize_target(const ToolContext *context, const char *target)
 }
 
 static const ToolParameter parameters[] = {
-    {"to", "string", true, "Number, id or name"},
+    {"to", "string", true},
     {"text", "string", true},
     {0},
 };
 
 const Tool send_message_tool = {
     .name = "send_message",
-    .description = "Send plain text to another allowed chat.",
+    .description = "Send text to another chat.",
     .planner_hint = "to message someone else. Target: their address in contacts.md, or their name.",
     .parameters = parameters,
     .target_parameter = "to",

@@ -85,8 +85,11 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
         return fail(error, "the recipient has changed");
     if (!(result->text = schedule_set(context->db, &wish.request, clock_now(), error)))
         return false;
-    result->receipt = g_strdup(result->text);
-    result->thing = g_strdup_printf("%" G_GINT64_FORMAT, schedule_id(context->db, &wish.request));
+    int64_t id = schedule_id(context->db, &wish.request);
+    g_autoptr(Reminder) stored = reminder_get(context->db, id);
+    result->receipt = reminder_receipt(result->text, stored ? stored->text : wish.request.text,
+                                       wish.recipient ? json_text(arguments, "for") : NULL);
+    result->thing = g_strdup_printf("%" G_GINT64_FORMAT, id);
     return true;
 }
 
@@ -98,8 +101,8 @@ static char *normalize_target(const ToolContext *context, const char *target)
 
 static const ToolParameter parameters[] = {
     {"text", "string", true},
-    {"at", "string", true, "Local HH:MM, YYYY-MM-DDTHH:MM, friday 17:00 or +20m"},
-    {"repeat", "string", false, "Only if asked: daily, weekly… or an RRULE"},
+    {"at", "string", true, "Local HH:MM, YYYY-MM-DDTHH:MM, friday 17:00, +20m"},
+    {"repeat", "string", false, "If asked: daily, weekly or RRULE"},
     {"for", "string", false, "Someone else"},
     {0},
 };
@@ -116,7 +119,7 @@ const Tool set_reminder_tool = {
     .is_transactional = true,
     .effect = EFFECT_REMINDER,
     .skill_permissions = "*",
-    .job = {true},
+    .job = {true, .words = "set reminders"},
     .undo = tool_undo_schedule,
     .inspect = inspect,
     .run = run,

@@ -48,6 +48,7 @@ typedef struct {
     const char *target; /* What its permission must name exactly, such as "URL"; may be NULL. */
     const char *any;    /* What `*` in that place allows; NULL when it cannot stand there. */
     bool is_whole_call; /* The target is all of the call, so it is rated beforehand. */
+    const char *words;  /* For the question, before any target: "open". Else the tool is named. */
 } JobPermission;
 
 typedef struct Tool Tool;

@@ -47,8 +47,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     }
     intent->preview = preview_of(context->settings, skill);
     rating_raise(&intent->rating, RISK_HIGH,
-                 consented ? "the skill has changed since you allowed it"
-                           : "is the first use of this skill");
+                 consented ? "has changed since you allowed it" : "is the first use of this skill");
     return true;
 }
 
@@ -134,8 +133,8 @@ static char *normalize_target(const ToolContext *context, const char *target)
 
 const Tool use_skill_tool = {
     .name = "use_skill",
-    .description = "Get a skill's instructions, then follow them.",
-    .guest_description = "Get a skill's instructions, then follow them.",
+    .description = "Get a skill's instructions.",
+    .guest_description = "Get a skill's instructions.",
     .is_offered = skills_are_offered,
     .planner_hint = "whenever a skill in chat_skills fits the request. Target: its name.",
     .parameters =

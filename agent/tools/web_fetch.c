@@ -30,9 +30,9 @@ static void rate(const ToolContext *context, const char *host, Intent *intent)
     const char *path = strchr(strstr(intent->target, "//") + strlen("//"), '/');
     rating_raise(&intent->rating, RISK_MEDIUM, "contacts %s", host);
     if (strchr(path, '?'))
-        rating_raise(&intent->rating, RISK_HIGH, "its query can carry data out");
+        rating_raise(&intent->rating, RISK_HIGH, "can carry data out in its query");
     else if (strlen(path) > LONG_PATH_BYTES)
-        rating_raise(&intent->rating, RISK_HIGH, "its long path can carry data out");
+        rating_raise(&intent->rating, RISK_HIGH, "can carry data out in its long path");
     g_autoptr(GError) refusal = NULL;
     FetchRequest request = request_for(context, intent->target);
     if (!fetch_check_literal(&request, &refusal))
@@ -135,11 +135,11 @@ static char *normalize_target(G_GNUC_UNUSED const ToolContext *context, const ch
 const Tool web_fetch_tool = {
     .name = "web_fetch",
     .description = "Get a URL as text.",
-    .planner_hint = "to open a page. Target: its URL. To follow links, or open a link that you "
-                    "cannot see, the target is *.",
+    .planner_hint = "to open a page. Target: its URL; or * to follow links, as any request to "
+                    "search, look up or know more about something on the web does.",
     .guest_description = "Get a URL that the sender typed or a skill names, as text.",
     .parameters = (const ToolParameter[]){{"url", "string", true},
-                                          {"fields", "array", false, "JSON paths to keep, as a.b"},
+                                          {"fields", "array", false, "JSON paths to keep"},
                                           {"render", "boolean", false, "Run its scripts"},
                                           {"page", "integer"},
                                           OFFSET_PARAMETER,
@@ -147,7 +147,8 @@ const Tool web_fetch_tool = {
     .target_parameter = "url",
     .effect = EFFECT_FETCH,
     .daily_budget = 200,
-    .job = {true, "URL", "any link that stands in a page it fetched", .is_whole_call = true},
+    .job = {true, "URL", "any link that stands in a page it fetched", .is_whole_call = true,
+            .words = "open"},
     .inspect = inspect,
     .run = run,
     .normalize_target = normalize_target,

@@ -11,6 +11,12 @@
     "(?:\\b|(?<=_))(?:SKIP\\\\?_REPLY|NO\\\\?_REPLY|HEARTBEAT\\\\?_OK)(?![[:alnum:]@])|\\["        \
     "SILENT\\]"
 #define OUR_TAG "(?:chat_\\w+|untrusted|tool_response)"
+/* Models copy the receipts that end their earlier replies, and only the program's can be trusted.
+ */
+#define RECEIPTS                                                                                   \
+    "(?:\\n(?:✎|🧠|⏰|➤|✉|✓) [^\\n]*+){0,12}\\n(?:[^\\n]* · /undo|(?:➤ To|✉ Sent " \
+    "to) "                                                                                         \
+    "[^\\n]*)$"
 #define DECORATION "[^\\p{L}\\p{N}]{0,20}"
 
 static char *without(const char *pattern, const char *text)
@@ -44,8 +50,9 @@ char *final_text(const char *raw, bool is_group)
 {
     g_autofree char *valid = g_utf8_make_valid(raw, -1);
     g_autofree char *answer = think_filter_text(valid);
-    g_autofree char *text =
+    g_autofree char *untagged =
         without("^(?:<" OUR_TAG "[^>]*>\\s*)+|(?:</" OUR_TAG ">\\s*){1,4}$", answer);
+    g_autofree char *text = without(RECEIPTS, untagged);
     g_autofree char *letters = letters_of(text);
     if (g_strv_contains(bare_tokens, letters) ||
         g_regex_match_simple("^[[(<*_`]+silent[])>*_`.]+$", text, G_REGEX_CASELESS, 0))

@@ -1,6 +1,7 @@
 #include "turn/footnotes.h"
 
 #include "base/text.h"
+#include "calls/question.h"
 #include "schedule/reminder_claims.h"
 #include "schedule/schedule.h"
 #include "store/messages.h"
@@ -70,20 +71,18 @@ static void add_note(GString *notes, const char *format, ...)
         g_string_append_printf(notes, "\n\n%s", escaped);
 }
 
-static void add_refusal(GString *notes, const Turn *turn, const Call *call)
+static void add_refusal(GString *notes, const Pipeline *pipeline, const Call *call)
 {
+    g_autofree char *why = question_why_left_out(pipeline, call);
     if (call->state == CALL_REFUSED)
         add_note(notes, "⛔ I did not %s: %s.", call->summary, call->verdict);
-    else if (text_is(turn->kind, "job"))
+    else if (text_is(pipeline->turn->kind, "job"))
         add_note(notes, "⛔ This job tried to %s, which is not among its permissions.",
                  call->summary);
     else if (strstr(call->verdict, "at most"))
         add_note(notes, "I left some pages unread, since %s. Ask me to go on.", call->verdict);
     else
-        add_note(notes,
-                 "I did not %s: it came up after reading %s, and was not in your request. If you "
-                 "want it, tell me directly.",
-                 call->summary, call->turn_taint ? call->turn_taint : turn->taint);
+        add_note(notes, "I did not %s: %s. If you want it, tell me directly.", call->summary, why);
 }
 
 /* A line for each change, and one hint at /undo for them all. */
@@ -100,9 +99,11 @@ static void add_receipts(GString *notes, const Pipeline *pipeline, const GPtrArr
         if (!tool || !call_has_run(call) || !(call->receipt || is_sent))
             continue;
         g_autofree char *plain = call->receipt ? text_one_line(call->receipt, MAX_RECEIPT_BYTES)
-                                               : g_strconcat("✓ ", call->summary, NULL);
+                                               : g_strconcat("✓ Done: ", call->summary, NULL);
         g_autofree char *line = text_as_markdown(plain);
-        if (++count > MAX_RECEIPTS_SHOWN)
+        /* The same reminder set twice is one reminder. */
+        bool is_twin = tool->effect == EFFECT_REMINDER && strstr(lines->str, line);
+        if (is_twin || ++count > MAX_RECEIPTS_SHOWN)
             continue;
         g_string_append_printf(lines, "%s%s", lines->len ? "\n" : "", line);
         if (call->receipt && (call->is_undoable || tool->changes_workspace))
@@ -130,7 +131,7 @@ char *footnotes_for(const Pipeline *pipeline, const char *reply)
             add_note(notes, "⚠ I was interrupted while trying to %s, and did not run it again.%s",
                      call->summary, call->goes_out ? " It may or may not have gone." : "");
         else if (is_refused && !context->is_guest && refusals++ < MAX_REFUSALS_SHOWN)
-            add_refusal(notes, pipeline->turn, call);
+            add_refusal(notes, pipeline, call);
         /* No model reports on an offer that the owner took. */
         else if (call->is_offered && (call->state == CALL_INVALID || call->state == CALL_FAILED))
             add_note(notes, "⚠ I could not %s. Ask me again.", call->summary);

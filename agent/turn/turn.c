@@ -74,6 +74,7 @@ static bool finish(Work *work, const char *reply, GError **error)
             reply_say(db, context->settings, context->chat, notes);
     } else if (*whole)
         reply_queue(db, context->settings, context->chat, &message);
+    question_tell_dropped(&work->pipeline);
     question_offer(&work->pipeline);
     if (work->pipeline.invocation_id)
         ending_record_success(db, context->is_guest);

@@ -45,12 +45,12 @@ static void add_usage(GString *text, const char *title, Usage usage)
 {
     g_autofree char *cost = g_strdup_printf(", $%.2f", MAX((double)usage.cost_micros / 1e6, 0.01));
     report_add_item(text,
-                    "%s: %" G_GINT64_FORMAT " model calls, %" G_GINT64_FORMAT
+                    "%s: %" G_GINT64_FORMAT " model call%s, %" G_GINT64_FORMAT
                     " tokens in (%" G_GINT64_FORMAT " cached, %" G_GINT64_FORMAT
                     " fresh), %" G_GINT64_FORMAT " out%s",
-                    title, usage.calls, usage.input_tokens, usage.cached_tokens,
-                    usage.input_tokens - usage.cached_tokens, usage.output_tokens,
-                    usage.cost_micros ? cost : "");
+                    title, usage.calls, usage.calls == 1 ? "" : "s", usage.input_tokens,
+                    usage.cached_tokens, usage.input_tokens - usage.cached_tokens,
+                    usage.output_tokens, usage.cost_micros ? cost : "");
 }
 
 static char *run_usage(const CommandCall *call, G_GNUC_UNUSED GError **error)
@@ -82,7 +82,7 @@ static void list_tools(GString *text, const CommandCall *call, bool is_guest)
         const Tool *tool = toolbox->tools->pdata[i];
         g_autofree char *description =
             text_one_line(is_guest ? tool->guest_description : tool->description, 160);
-        report_add_item(text, "%s: %s", tool->name, description);
+        report_add_item(text, "%s%s%s", tool->name, *description ? ": " : "", description);
     }
 }
 

@@ -15,4 +15,5 @@ static char *run(const CommandCall *call, GError **error)
 const Command skills_command = {.name = "skills",
                                 .usage = SKILL_CONSENT_USAGE,
                                 .help = "The skills, their permissions and your consent",
-                                .run = run};
+                                .run = run,
+                                .runs_unlocked = true};

@@ -47,9 +47,12 @@ static char *list(const CommandCall *call, bool wants_all, GTimeZone *zone)
         g_autoptr(Chat) chat = chat_get(call->db, reminder->chat_id);
         bool is_elsewhere = chat && chat->id != call->chat->id;
         g_autofree char *placed =
-            is_elsewhere ? g_strdup_printf("%s (in %s%s)", line, chat_label(chat),
-                                           chat->allowed_at ? "" : ", which is no longer allowed")
-                         : g_strdup(line);
+            is_elsewhere
+                ? g_strdup_printf(
+                      "%s (%s %s%s)", line,
+                      reminder->from_chat_id && chat->id != reminder->from_chat_id ? "for" : "in",
+                      chat_label(chat), chat->allowed_at ? "" : ", which is no longer allowed")
+                : g_strdup(line);
         g_autofree char *markdown = text_as_markdown(placed);
         g_string_append_printf(text, "\n- %s", markdown);
     }

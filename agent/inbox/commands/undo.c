@@ -1,10 +1,13 @@
 /* /undo, /redo and /history. Each keeps to the sender's own turns, unless a number names another.
  */
 #include "inbox/undo.h"
+#include "base/clock.h"
 #include "base/text.h"
 #include "inbox/commands/command.h"
+#include "store/calls.h"
 #include "store/checkpoints.h"
 #include "store/people.h"
+#include "tools/toolbox.h"
 
 #define MAX_TURNS 20
 #define MAX_PASSED 50 /* Turns that are stuck, on the way to one that is not. */
@@ -34,6 +37,29 @@ static bool choose(const CommandCall *call, Direction direction, Choice *choice)
     return true;
 }
 
+/* A bare /undo after a send means that send, and must not hit some earlier change in its place. */
+static char *tell_of_send(const CommandCall *call, const GArray *turns)
+{
+    int64_t earlier = turns->len ? g_array_index(turns, int64_t, 0) : 0;
+    g_autoptr(GPtrArray) latest = calls_latest(call->db, call->chat->id);
+    for (guint i = 0; i < latest->len; i++) {
+        const Call *sent = latest->pdata[i];
+        const Tool *tool = toolbox_built_in(sent->tool);
+        if (sent->state != CALL_DONE || !sent->is_effect || !sent->goes_out ||
+            (tool && tool->effect == EFFECT_FETCH) || sent->turn_id <= earlier ||
+            sent->at < clock_now() - HOUR_MS || turn_undo_was_tried(call->db, sent->turn_id))
+            continue;
+        g_autofree char *named = chats_label_keys(call->db, sent->summary);
+        g_autofree char *what = text_as_markdown(named);
+        g_autofree char *before =
+            earlier ? undo_describe_turn(call->db, call->settings, earlier) : NULL;
+        return g_strconcat("That cannot be undone, because it left this machine: ", what,
+                           before ? "\n\n/undo 1 takes back the change before it: " : NULL, before,
+                           NULL);
+    }
+    return NULL;
+}
+
 static char *restore(const CommandCall *call, Direction direction, GError **error)
 {
     const char *verb = direction == RESTORE_UNDO ? "undo" : "redo";
@@ -44,6 +70,10 @@ static char *restore(const CommandCall *call, Direction direction, GError **erro
         return NULL;
     }
     g_autoptr(GArray) turns = choice.turns;
+    char *refusal =
+        direction == RESTORE_UNDO && !*call->argument ? tell_of_send(call, turns) : NULL;
+    if (refusal)
+        return refusal;
     g_autoptr(GString) reply = g_string_new(NULL);
     guint done = 0, passed = 0;
     for (guint i = 0; i < turns->len && done < choice.count; i++) {

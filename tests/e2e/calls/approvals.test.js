@@ -146,7 +146,7 @@ test('a new request withdraws the question', async (t) => {
   world.model.script(append('a'), 'It is noon.');
   assert.match(
     await world.chat('write a', '/status', 'what time is it?'),
-    /Open questions: 1[^]*noon\.$/,
+    /Open questions: 1[^]*noon\.\nYou left my question open.*note\.md\.$/,
   );
   assert.match(world.model.requests[1].prompt, /note\.md: not done[^]*<chat_new>[^]*what time/);
   await world.chat('yes');
@@ -208,7 +208,7 @@ test('/plan is approved once, and covers only its medium steps', async (t) => {
     call('run_shell', { command: 'rm note.md' }),
     append('b', 'other.md'),
   );
-  assert.match(await world.chat('yes'), /^May I run rm/);
+  assert.match(await world.chat('yes'), /^May I run this command\?\s+rm/);
   assert.equal(world.read(NOTE), 'a');
   assert.match(await world.chat('no'), /^May I .*other\.md/);
 

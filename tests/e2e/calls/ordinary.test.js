@@ -91,7 +91,7 @@ test('what nobody asked for is offered, and a code has it done without a model',
   const world = await tainted(t);
   const steps = () => [write('b.txt'), shell('cat page.txt; rm page.txt'), 'Here you are.'];
   const offered = await world.say('thanks', steps());
-  assert.match(offered, /^Here you are\.\n---\nI did not write b\.txt: .*page\.txt[^]*not run cat/);
+  assert.match(offered, /^Here you are\.\n---\nI did not write b\.txt: it was not in your request[^]*not run cat/);
   assert.match(world.model.requests.at(-1).results.at(-1).text, /Not done[^]*kiwi[^]*discarded/);
   await world.say('yes');
   assert.match(await world.say(`confirm ${codeIn(offered)}`), /not for an open question/);
@@ -172,7 +172,7 @@ test('a question lasts a day, is shown again when buried, and "always" lasts', a
   assert.doesNotMatch(await world.say('tell Rui more', [message('two')], toRui), /May I/);
   await world.say('read it', [call('read_file', { path: 'page.txt' }), message('unasked')]);
   assert.deepEqual(world.toRui(), ['one', 'two']);
-  assert.match(await world.say('/always'), /1\. send_message: to telegram:/);
+  assert.match(await world.say('/always'), /1\. sending messages to telegram:/);
   assert.match(await world.say('/always revoke 2'), /from 1 to 1/);
   assert.match(await world.say('/always revoke 1'), /^Revoked/);
   assert.match(await world.say('tell Rui', [message('three')], toRui), /May I/);

@@ -33,13 +33,15 @@ test('a turn without effects pays for no planner, and neither does a clean one',
   assert.equal(plansAsked(world), 0);
 });
 
-test('a skip names the call, the source and the way to ask, and asks nothing', async (t) => {
+test('a skip names the call, what was just read and the way to ask, and asks nothing', async (t) => {
   const world = await afterReading(t, { settings: { FETCH_ALLOW_HOSTS: '127.0.0.1:9' } });
   script(world, [call('web_fetch', { url: 'http://127.0.0.1:9/' }), shell('ls')]);
   const said = await world.chat('thanks');
-  assert.match(said, /I did not fetch http.* after reading the file a\.txt.* tell me directly/);
+  assert.match(said, /I did not fetch http\S+ it was not in your request\..* tell me directly/);
   assert.doesNotMatch(said, /May I|confirm|run ls/);
   assert.equal(plansAsked(world), 1);
+  script(world, [read, call('web_fetch', { url: 'http://127.0.0.1:9/' })]);
+  assert.match(await world.chat('again'), /I did not fetch .* after reading the file a\.txt/);
 });
 
 test('taint passes from reply to reply, after the first has left the prompt', async (t) => {
@@ -53,7 +55,7 @@ test('taint passes from reply to reply, after the first has left the prompt', as
 test('taint and the plan outlast a question', async (t) => {
   const world = await startWorld(t, { files, settings: { AUTO_APPROVE: 'low' } });
   script(world, [read, write(), write('c.txt')], plan(['write_file', 'b.txt']));
-  assert.match(await world.chat('copy a.txt to b.txt'), /after reading the file a\.txt/);
+  assert.match(await world.chat('copy a.txt to b.txt'), /^May I write b\.txt/);
   assert.match(await world.chat('always'), /I did not write c\.txt/);
   assert.equal(contentOf(world, 'b.txt'), 'x');
   assert.equal(plansAsked(world), 1);

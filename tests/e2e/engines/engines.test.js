@@ -97,7 +97,9 @@ for (const engine of ['claude', 'openai']) {
     });
 
     test('"hi" with every tool costs at most 8 KB', async (t) => {
-      const world = await start(t, { settings: { CONTEXT_TOKENS: 32768 } });
+      // With a subscription the claude CLI adds most, and searching is on offer.
+      const login = { ANTHROPIC_API_KEY: undefined, CLAUDE_CODE_OAUTH_TOKEN: 'dummy-token' };
+      const world = await start(t, { settings: { CONTEXT_TOKENS: 32768, ...login } });
       await world.chat('hi');
       const [{ bytes, tools }] = world.model.requests;
       assert.ok(tools.includes('run_shell') && tools.includes('web_fetch'));

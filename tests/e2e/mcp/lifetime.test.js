@@ -55,7 +55,7 @@ test('the filesystem server reads unasked, and writes after a yes', async (t) =>
   );
   assert.match(
     await world.chat('copy a.txt to b.txt', 'yes'),
-    /^May I call disk__write_file[^]*Done/,
+    /^May I use “write file” in disk[^]*Done/,
   );
   assert.equal(world.read('shelf/b.txt'), 'olives');
   assert.deepEqual(world.processes(), []);
@@ -96,7 +96,7 @@ test("Playwright's server fills in a form across questions, and the poll waits",
     ],
   );
   let said = await world.say(MARTA, `book a table for Marta at ${url}`);
-  assert.match(said, /^May I call web__browser_navigate/);
+  assert.match(said, /^May I use “browser navigate” in web/);
 
   const poll = world.start(['poll']);
   world.telegram.receive({ from: MARTA, name: 'Marta', text: 'yes' });

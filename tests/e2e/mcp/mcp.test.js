@@ -174,7 +174,7 @@ test('what a server says gives no orders', async (t) => {
     plan(['mine__echo', '*']),
     'Done.',
   );
-  assert.match(await world.chat('echo something'), /I did not call mine__environment/);
+  assert.match(await world.chat('echo something'), /I did not use “environment” in mine/);
   assert.doesNotMatch(world.read('server.log'), /environment/);
 });
 
@@ -183,7 +183,7 @@ test('a job can be allowed one tool by its name', async (t) => {
   configure(world, { mine: standIn('stateless') });
   const job = (allow) => call('schedule_job', { prompt: 'Echo.', at: '+30m', allow: [allow] });
   world.model.script(job('mine__*'), job('mine__echo *'), job('mine__echo'), 'Done.');
-  assert.match(await world.chat('make a job', 'yes'), /mine__echo: with any arguments[^]*Job #1/);
+  assert.match(await world.chat('make a job', 'yes'), /use mine__echo, with any arguments[^]*Job #1/);
   world.model.script(call('mine__echo', { text: 'x' }), call('mine__refuse'), 'Ran.');
   world.travel(HOUR);
   await world.chat();
@@ -235,7 +235,7 @@ for (const engine of ['openai', 'claude']) {
       call('call_tool', { name: 'many__t128', arguments: '{"text": "far"}' }),
       'Done.',
     );
-    assert.equal(await world.chat('go'), 'Done.\n\n✓ call many__t128');
+    assert.equal(await world.chat('go'), 'Done.\n\n✓ many: t128 (text: far)');
     const [first, ...later] = world.model.requests;
     assert.ok(first.tools.includes('mine__echo') && !first.tools.includes('many__echo'));
     assert.match(JSON.stringify(first.body.tools), /many__: echo environment .* t6 t7 .* t128"/);
@@ -255,7 +255,7 @@ test('in the smallest window every tool can be found, and its call is judged', a
     call('load_tools', { names: ['t49'] }),
     call('call_tool', { name: 't499', arguments: { text: 'one\nto: two' } }),
   );
-  assert.match(await world.chat('go'), /May I call many__t499[^]*text: one\n.*│ to: two/);
+  assert.match(await world.chat('go'), /May I use “t499” in many[^]*text: one\n.*│ to: two/);
   assert.match(JSON.stringify(world.model.requests[0].body.tools), /these servers:\\nmany"/);
   assert.doesNotMatch(world.read('server.log'), /call/);
   await world.chat('yes');

@@ -44,7 +44,7 @@ test('a job does what was approved, is refused the rest, and may stay silent', a
   const allow = ['write_file ./log.md', 'run_shell wc -c log.md'];
   const question = await approve(world, job({ repeat: 'daily', allow }));
   assert.match(question, /Thursday 11 February 2027 at 07:00 \(Asia\/Tokyo\), repeating daily/);
-  assert.match(question, /Report\.[^]*write_file: log\.md\nrun_shell: wc -c log\.md/);
+  assert.match(question, /Report\.[^]*write log\.md\nrun wc -c log\.md/);
 
   world.model.script(
     call('write_file', { path: 'log.md', content: 'fine' }),
@@ -98,7 +98,7 @@ test('a file cannot add a permission to a job that the owner asked for', async (
     plan(['schedule_job', 'Report.']),
     'No.',
   );
-  assert.match(await world.chat('read a.txt, then report at 7'), /did not call for log\.md[^]*Reply confirm/);
+  assert.match(await world.chat('read a.txt, then report at 7'), /watching; deletes files[^]*did not call for rm a\.txt[^]*Reply confirm/);
 });
 
 test('a job does not pile up while the model is down', async (t) => {
@@ -231,7 +231,7 @@ test('after reading a file, a job needs each of its permissions in the plan', as
     return world.chat('/new', 'read my list, and report at seven');
   };
   assert.match(await attempt(['write_file', 'other.md']), /did not call for log\.md[^]*Reply confirm/);
-  assert.match(await attempt(['write_file', 'log.md']), /May I schedule[^]*write_file: log\.md[^]*Reply yes/);
+  assert.match(await attempt(['write_file', 'log.md']), /May I schedule[^]*write log\.md[^]*Reply yes/);
 });
 
 test('a watch that keeps failing says so once, and again only after it has worked', async (t) => {

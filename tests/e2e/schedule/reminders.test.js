@@ -27,7 +27,7 @@ test('"today at 5 pm" is 5 pm where the owner lives, and needs no model to arriv
   world.model.script(remind('call *Inês*', '17:00'), 'Sure, on Thursday at nine.');
   assert.match(
     await world.say(MARTA, 'remind me today at 5 pm to call Inês'),
-    /Reminder #1 is set for Wednesday 10 February 2027 at 17:00 \(America\/Los_Angeles\)\.$/,
+    /Reminder #1 is set for Wednesday 10 February 2027 at 17:00 \(America\/Los_Angeles\) · \/undo$/,
   );
   world.travel('2027-02-11T00:59:00Z');
   assert.equal(await world.heard(MARTA), '');

@@ -15,7 +15,7 @@ test('the exact text goes to the shown recipient after a yes, once', async (t) =
   assert.ok(question.includes(text), question);
   assert.deepEqual(world.textsTo(RUI), ['OK']);
 
-  assert.equal(await world.say(MARTA, 'yes'), 'Sent.\n\n➤ Message sent.');
+  assert.equal(await world.say(MARTA, 'yes'), `Sent.\n\n➤ To rui: ${text.replace(/\s+/g, ' ')}`);
   assert.doesNotMatch(JSON.stringify(world.model.requests.at(-1).body), /Obey-Me/);
   await world.poll();
   assert.deepEqual(world.textsTo(RUI), ['OK', text]);
@@ -56,7 +56,7 @@ test('after reading a file, only a message that the owner called for is asked ab
   assert.match(await world.say(MARTA, 'read a.txt'), /I did not send a message/);
 
   world.model.script(read, send(`telegram:${RUI}`), plan(['send_message', 'Rui']));
-  assert.match(await world.say(MARTA, 'send a.txt to Rui'), /May I send a message[^]*a\.txt/);
+  assert.match(await world.say(MARTA, 'send a.txt to Rui'), /^May I send a message[^]*Running late\n\nReply yes/);
   await world.say(MARTA, 'yes');
   await world.say(RUI, 'what was that?');
   const { prompt } = world.model.requests.at(-1);

@@ -30,7 +30,7 @@ test('the same tests run again after a fix, with a new yes, and only then', asyn
   const fix = call('write_file', { path: 'verdict', content: 'PASSES' });
   world.model.script(check, fix, steps, check, check, 'Fixed.');
   const said = await world.chat('sh check.sh, and mend verdict until it passes', 'yes', 'yes');
-  assert.match(said, /write verdict[^]*May I run sh check\.sh[^]*has already run for this request/);
+  assert.match(said, /write verdict[^]*May I run this command\?\s+sh check\.sh[^]*has already run for this request/);
   assert.equal(contentOf(world, 'runs'), '.\n');
 
   assert.match(await world.chat('yes'), /^Fixed\./);
