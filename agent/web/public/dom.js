@@ -115,7 +115,7 @@ let alarm = { at: Infinity, timer: 0 };
 
 /** For what changes with the time alone, of which no live update tells. @param {number} time */
 export function redrawAt(time) {
-  if (time <= Date.now() || time >= alarm.at) return;
+  if (time <= Date.now() || time > alarm.at) return;
   clearTimeout(alarm.timer);
   const ring = () => {
     alarm.at = Infinity;

@@ -500,15 +500,15 @@ test('a search lists 50 messages, by its first 12 words', async (t) => {
 });
 
 test("a run's diff is cut at 200 files or 1 MiB", async (t) => {
-  const world = await startWorld(t);
-  const { data } = await startDashboard(world);
-  for (const [id, command, ending] of [
-    [1, 'for n in $(seq 201); do echo a > $n.txt; done', /\+a\n… and 1 more\n$/],
-    [2, 'for n in $(seq 30); do seq 9000 > $n.log; done', /\n\+?\d*…$/],
+  for (const [command, ending] of [
+    ['for n in $(seq 201); do echo a > $n.txt; done', /\+a\n… and 1 more\n$/],
+    ['for n in $(seq 30); do seq 9000 > $n.log; done', /\n\+?\d*…$/],
   ]) {
+    const world = await startWorld(t);
+    const { data } = await startDashboard(world);
     world.model.script(call('run_shell', { command }));
-    await world.chat('make files', '/new');
-    const { diff } = (await data(`turns/${id}`)).turn;
+    await world.chat('make files');
+    const { diff } = (await data('turns/1')).turn;
     assert.match(diff.slice(-100), ending);
     assert.ok(Buffer.byteLength(diff) <= (1 << 20) + 3);
   }
