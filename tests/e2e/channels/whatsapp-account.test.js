@@ -6,10 +6,11 @@ import { HOUR, MARTA, MINUTE, startWorld, until } from '../../support/world.js';
 
 test('a poll waits for no dead tab, and stays for upkeep once an hour', async (t) => {
   const { world, wa } = await startLinked(t, { settings: { WHATSAPP_UPKEEP_SECONDS: 3 } });
+  wa.delayModule('WAWebWhatsNewNux', 1000);
   await world.poll();
-  assert.equal(wa.dialog, null, '"What\'s new" is closed');
   world.travel(HOUR);
   await world.poll();
+  assert.equal(wa.dialog, null, '"What\'s new" is closed, though its module came late');
   assert.deepEqual(wa.upkeep.at(-1), { load: 2 });
   assert.deepEqual(wa.diagnostics, []);
   assert.deepEqual([wa.loads[1].hasWaitedForMutex, wa.loads[1].isPersistent], [false, true]);

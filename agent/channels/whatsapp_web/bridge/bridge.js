@@ -141,6 +141,14 @@ export function find(name) {
   return undefined;
 }
 
+/**
+ * For a module that the page may load much later, or never.
+ * @param {Need} name
+ * @param {() => void} action
+ */
+export const whenLoaded = (name, action) =>
+  page.requireLazy?.([MODULES[name][0].split('.')[0]], action);
+
 /** @param {Need[][]} rows */
 export const missingFrom = (rows) =>
   rows

@@ -1,5 +1,5 @@
 // What WhatsApp has to say about the account: a ban, a demand for a passkey, or news of itself.
-import { find, wakeHost } from './bridge.js';
+import { find, wakeHost, whenLoaded } from './bridge.js';
 
 /** @type {{ seconds: number, reason: string } | undefined} */
 let ban;
@@ -25,12 +25,7 @@ export const currentBan = () => ban;
 export const challenge = () =>
   find('challengeKey') && find('storedPreference')?.(find('challengeKey'))?.challenge_type;
 
-let hasDismissed = false;
-
-/** Some report that a new link is dropped while its "What's new" dialog stays open. */
-export function dismissWhatsNew() {
-  if (hasDismissed) return;
-  hasDismissed = true;
+function closeWhatsNew() {
   try {
     const dialog = find('whatsNew')?.(find('whatsNewPauseDays')?.());
     if (!dialog?.shouldShow()) return;
@@ -39,4 +34,12 @@ export function dismissWhatsNew() {
   } catch {
     // Messages matter more than this.
   }
+}
+
+let isDismissing = false;
+
+/** Some report that a new link is dropped while its "What's new" dialog stays open. */
+export function dismissWhatsNew() {
+  if (!isDismissing) whenLoaded('whatsNew', closeWhatsNew);
+  isDismissing = true;
 }
