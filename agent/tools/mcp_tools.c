@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "documents/document.h"
+#include "mcp/servers.h"
 #include "outbox/reply.h"
 
 #include <string.h>

@@ -1,7 +1,6 @@
 /* The tools of the MCP servers in .mcp.json, for the owner's turns. */
 #pragma once
 
-#include "mcp/servers.h"
 #include "tools/tool.h"
 
 typedef struct McpTools McpTools;

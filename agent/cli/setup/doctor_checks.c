@@ -9,11 +9,11 @@
 #include "cli/setup/model_trial.h"
 #include "engines/transcribe.h"
 #include "inbox/condition.h"
+#include "mcp/servers.h"
 #include "search/search.h"
 #include "skills/skills.h"
 #include "store/health.h"
 #include "store/variables.h"
-#include "tools/mcp_tools.h"
 #include "turn/model_choice.h"
 #include "turn/soul.h"
 #include "workspace/stage.h"
@@ -199,14 +199,12 @@ static void check_mcp(Doctor *doctor)
 {
     g_autoptr(cJSON) servers = mcp_check(doctor->settings, doctor->db);
     JSON_EACH (server, servers) {
-        const char *name = json_text(server, "name"), *problem = json_text(server, "problem");
-        if (problem)
-            doctor_say(doctor, FINDING_FAILURE,
-                       "%s: %s. Correct .mcp.json; under cron, a command needs its full path", name,
-                       problem);
-        else
-            doctor_say(doctor, FINDING_OK, "%s offers %d tools", name,
-                       (int)json_int(server, "tools"));
+        const char *problem = json_text(server, "problem");
+        g_autofree char *line = mcp_health_describe(server);
+        bool says_remedy = !problem || strstr(problem, "cronclaw mcp login");
+        doctor_say(doctor, problem ? FINDING_FAILURE : FINDING_OK, "%s%s", line,
+                   says_remedy ? ""
+                               : ". Correct .mcp.json; under cron, a command needs its full path");
     }
 }
 
