@@ -388,7 +388,7 @@ test('paging back through a long history shows each run once, and 50 changes', a
     Array.from({ length: 100 }, (_, index) => 100 - index));
   assert.equal(oldest.older, undefined);
   world.sql("UPDATE calls SET is_undoable = 1, state = 'done', is_guest = 0");
-  world.sql("INSERT INTO checkpoints VALUES (1, 2, 0, 0)");
+  world.sql('INSERT INTO checkpoints VALUES (1, 2, 0, 0)');
   assert.equal((await data('changes')).changes.length, 50);
 });
 
