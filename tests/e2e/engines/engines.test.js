@@ -48,7 +48,7 @@ for (const engine of ['claude', 'openai']) {
     });
 
     test('a question ends the run without another request', async (t) => {
-      const world = await start(t);
+      const world = await start(t, { settings: { AUTO_APPROVE: 'low' } });
       const write = call('write_file', { path: 'list.txt', content: 'milk' });
       world.model.script({ calls: [...write.calls, ...readNotes.calls] });
       assert.match(await world.chat('Start a list'), /list\.txt/);

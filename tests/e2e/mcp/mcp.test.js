@@ -207,7 +207,7 @@ test('a server that never starts up or never answers is given up, and ended', as
 });
 
 test('/tools waits for no server while there is a turn to stop', async (t) => {
-  const world = await startWorld(t);
+  const world = await startWorld(t, { settings: { AUTO_APPROVE: 'low' } });
   world.model.script(call('write_file', { path: 'a', content: 'a' }));
   await world.chat('write a');
   configure(world, { mute: standIn('mute') });

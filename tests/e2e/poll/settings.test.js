@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { startMachine } from '../../support/machine.js';
 import { MARTA, ROOT, startWorld } from '../../support/world.js';
 
-for (const [line, message] of [
+for (const [line, message, settings] of [
   ['GATHER_MS=soon', 'GATHER_MS has "soon"; expected a whole number from 0 to 60000'],
   ['MAX_PARALLEL_TURNS=0', 'MAX_PARALLEL_TURNS has "0"; expected a whole number from 1 to 32'],
   ['ENGINE=gpt', 'ENGINE has "gpt"; expected one of claude, openai'],
@@ -15,11 +15,11 @@ for (const [line, message] of [
   ['timezone=UTC', 'did you mean TIMEZONE?'],
   ['OPENAI_API_KEY="my secret', 'OPENAI_API_KEY has a quote that is never closed'],
   ['my secret', 'expected NAME=value'],
-  ['REPLY_TOKENS=4000', 'to leave room for the prompt in CONTEXT_TOKENS'],
+  ['REPLY_TOKENS=4000', 'to leave room for the prompt in CONTEXT_TOKENS', { CONTEXT_TOKENS: 4096 }],
   ['WHATSAPP_TOKEN=token-of-marta', 'WHATSAPP_PHONE_NUMBER_ID is empty'],
 ]) {
   test(`${line} exits 2 and says why, also in the log`, async (t) => {
-    const world = await startWorld(t);
+    const world = await startWorld(t, { settings });
     await world.poll();
     world.write('.env', `${world.read('.env')}${line}\n`);
     const { code, stderr } = await world.run(['poll']);

@@ -128,7 +128,8 @@ test('a watch wakes the model only when the text changed', async (t) => {
   shop.page = '<script>nonce = 2</script><p>Bike</p>\n<p class="new">400</p>';
   world.travel(HOUR);
   assert.equal(await world.poll(), '');
-  assert.deepEqual([shop.visits, world.model.requests.length], [2, 0]);
+  // With a script and so little text, the page is also opened in the browser.
+  assert.deepEqual([shop.visits, world.model.requests.length], [3, 0]);
 
   shop.page = '<p>Bike</p><p>350</p>';
   world.model.script('It is 350 now.');
