@@ -47,7 +47,9 @@ static void append_call(GString *text, Db *db, const Attempt *attempt)
         append_line(text, db, NULL, "\n\nNote: it %s.", intent->rating.warnings);
     if (attempt->verdict == VERDICT_CONFIRM)
         append_line(text, db, NULL, "\n\n⚠ %s",
-                    attempt->unusual       ? attempt->unusual
+                    attempt->unusual ? attempt->unusual
+                    : intent->effect == EFFECT_SAVE_SKILL
+                        ? "Read it first: a skill always needs a code."
                     : intent->uses_network ? "You did not type this command yourself."
                                            : "Your message did not name this.");
 }

@@ -8,6 +8,7 @@ static const MailAction actions[] = {
     {"trash", "trash", "Trashed", true, FOLDER_TRASH},
     {"junk", "move to junk", "Moved to junk", true, FOLDER_JUNK},
     {"inbox", "move to the inbox", "Moved to the inbox", true, FOLDER_INBOX},
+    {"move", "move", "Moved", true, .takes_folder = true},
     {"flag", "flag", "Flagged", .flag = IMAP_FLAGGED, .sets_flag = true},
     {"unflag", "unflag", "Unflagged", .flag = IMAP_FLAGGED},
     {"read", "mark as read", "Marked as read", .flag = IMAP_SEEN, .sets_flag = true},
@@ -44,8 +45,10 @@ static bool move(Mailbox *mailbox, Mail *mail, const char *folder, GError **erro
 bool mail_file(Mailbox *mailbox, int64_t turn_id, Mail *mail, const MailAction *action,
                bool *has_changed, GError **error)
 {
-    const char *folder =
-        action->moves ? mailbox_ensure_folder(mailbox, action->destination, error) : NULL;
+    const char *folder = action->folder ? mailbox_folder_named(mailbox, action->folder, error)
+                         : action->moves
+                             ? mailbox_ensure_folder(mailbox, action->destination, error)
+                             : NULL;
     if (action->moves && !folder)
         return false;
     bool is_set = action->flag == IMAP_SEEN ? mail->facts->is_read : mail->facts->is_flagged;

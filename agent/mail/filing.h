@@ -10,6 +10,8 @@ typedef struct {
     FolderRole destination;
     ImapFlag flag;
     bool sets_flag;
+    bool takes_folder;  /* In place of the destination. */
+    const char *folder; /* Which, as typed: set in a copy of the action. */
 } MailAction;
 
 /* The error lists the actions. */

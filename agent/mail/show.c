@@ -20,9 +20,11 @@ static char *snippet_of(const Settings *settings, const Letter *letter)
 {
     g_autoptr(Document) document =
         letter->texts->len ? read_part(settings, letter->texts->pdata[0], NULL) : NULL;
-    g_autoptr(GRegex) url = g_regex_new("<?https?://\\S+", 0, 0, NULL);
+    /* Newsletters pad their first line with hundreds of invisible characters. */
+    g_autoptr(GRegex) noise =
+        g_regex_new("<?https?://\\S+|(?<!\\S)[\\p{Cf}\\x{34F}\\x{2800}]+", 0, 0, NULL);
     g_autofree char *words =
-        document ? g_regex_replace_literal(url, document->text, -1, 0, "", 0, NULL) : NULL;
+        document ? g_regex_replace_literal(noise, document->text, -1, 0, "", 0, NULL) : NULL;
     return text_one_line(words ? words : "", SNIPPET_BYTES);
 }
 
@@ -121,8 +123,8 @@ char *mail_show(const Settings *settings, const Mail *mail, GTimeZone *zone, GSt
                                mail->place->id, i + 1, part->name, size);
     }
     if (letter->attachments->len && !is_cut)
-        g_string_append(text,
-                        "[An attachment's id also works as a file's path, for sending it.]\n");
+        g_string_append(text, "[An attachment's id also works as a file's path: to send it, or in "
+                              "a command, as in cp ID NAME to keep it.]\n");
     if (is_cut)
         g_string_append_printf(
             text,

@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "channels/media.h"
 #include "store/guest_folders.h"
 #include "workspace/checkpoint.h"
 #include "workspace/diff.h"
@@ -101,13 +102,17 @@ bool file_edit_inspect(const FileEdit *edit, const ToolContext *context, const c
     const char *typed = json_text(arguments, "path");
     if (!*typed || g_str_has_suffix(typed, "/"))
         return fail(error, "path must end in a file's name; folders are made as needed");
+    g_autoptr(Message) media = media_find(context->db, context->chat->id, typed);
+    if (media)
+        return fail(error, "a received file stays as it came; change a copy%s",
+                    context->is_guest ? "" : ", made with cp in run_shell");
     /* read_file shows these as text, which written back would destroy them. */
     if (g_regex_match_simple("\\.(docx?|xlsx?|pptx?|od[tsp]|pdf)$", typed, G_REGEX_CASELESS, 0))
         return fail(error, "that format is not text; write a .md or .csv file, or use a command");
     const char *path = intent->target = tool_path(context, typed, error);
     g_auto(Fd) root = path ? workspace_open_root(context->settings, error) : -1;
     g_auto(Versions) versions = {0};
-    if (root < 0 || !work_out(edit, root, path, arguments, &versions, error))
+    if (root < 0 || !work_out(edit, root, path, arguments, &versions, error) || !versions.new_text)
         return false;
     g_autofree char *name = text_reveal(path);
     /* Others read a guest chat's folder, so even a new file there must be asked for by name. */

@@ -26,6 +26,18 @@ static GArray *ids_of(const cJSON *arguments, GError **error)
     return NULL;
 }
 
+/* The action borrows its folder from the arguments. */
+static bool read_action(const cJSON *arguments, MailAction *action, GError **error)
+{
+    const MailAction *named = mail_action_named(json_text(arguments, "action"), error);
+    if (!named)
+        return false;
+    *action = *named;
+    action->folder = named->takes_folder ? json_text(arguments, "folder") : NULL;
+    return !named->takes_folder || text_is_set(action->folder) ||
+           fail(error, "move needs a folder");
+}
+
 static char *preview_of(const ToolContext *context, const GArray *ids, GError **error)
 {
     g_autoptr(Mailbox) mailbox = mailbox_open(context->settings, context->db, error);
@@ -46,14 +58,16 @@ static char *preview_of(const ToolContext *context, const GArray *ids, GError **
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)
 {
-    const MailAction *action = mail_action_named(json_text(arguments, "action"), error);
-    g_autoptr(GArray) ids = action ? ids_of(arguments, error) : NULL;
+    MailAction action = {0};
+    g_autoptr(GArray) ids =
+        read_action(arguments, &action, error) ? ids_of(arguments, error) : NULL;
     intent->preview = ids ? preview_of(context, ids, error) : NULL;
     if (!intent->preview)
         return false;
     rating_raise(&intent->rating, RISK_MEDIUM, "changes your mailbox");
     intent->summary =
-        g_strdup_printf("%s %u mail%s", action->verb, ids->len, ids->len == 1 ? "" : "s");
+        g_strdup_printf("%s %u mail%s%s%s", action.verb, ids->len, ids->len == 1 ? "" : "s",
+                        action.folder ? " to " : "", action.folder ? action.folder : "");
     intent->grant = g_strdup("filing mail");
     return true;
 }
@@ -62,7 +76,8 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
                 G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
 {
-    const MailAction *action = mail_action_named(json_text(arguments, "action"), NULL);
+    MailAction action = {0};
+    read_action(arguments, &action, NULL);
     g_autoptr(GArray) ids = ids_of(arguments, NULL);
     g_autoptr(Mailbox) mailbox = mailbox_open(context->settings, context->db, error);
     if (!mailbox)
@@ -76,10 +91,10 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
         g_autoptr(Mail) mail = mailbox_find(mailbox, id, true, &problem);
         bool has_changed = false;
         bool is_filed =
-            mail && mail_file(mailbox, context->turn->id, mail, action, &has_changed, &problem);
+            mail && mail_file(mailbox, context->turn->id, mail, &action, &has_changed, &problem);
         g_string_append_printf(text, "%s" MAIL_ID_FORMAT ": %s", i ? "\n" : "", id,
                                !is_filed     ? problem->message
-                               : has_changed ? action->done
+                               : has_changed ? action.done
                                              : "it was so already");
         result->is_error |= !is_filed;
         if (is_filed && has_changed && ++changed <= MAX_TITLES) {
@@ -92,7 +107,8 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     if (changed) {
         result->is_error = false;
         result->taint = g_strdup(MAIL_TAINT);
-        result->receipt = g_strdup_printf("✉ %s: %s", action->done, titles->str);
+        result->receipt = g_strdup_printf("✉ %s%s%s: %s", action.done, action.folder ? " to " : "",
+                                          action.folder ? action.folder : "", titles->str);
     }
     result->text = text_take(&text);
     return true;
@@ -107,7 +123,8 @@ static bool undo(Db *db, const Settings *settings, int64_t turn_id, Direction di
 
 static const ToolParameter parameters[] = {
     {"id", "string", true, "One, or several with commas"},
-    {"action", "string", true, "archive, trash, junk, inbox, flag, unflag, read, unread"},
+    {"action", "string", true, "archive, trash, junk, inbox, flag, unflag, read, unread, move"},
+    {"folder", "string", false, "For move"},
     {0},
 };
 

@@ -133,7 +133,8 @@ char *job_terms_preview(const ScheduleRequest *request)
         append_block(preview, "Only if this page has changed:", request->watch_url);
     append_block(preview, "Its prompt:", request->text);
 
-    g_autoptr(GString) list = g_string_new("read your files, notes and history");
+    g_autoptr(GString) list =
+        g_string_new("read your files, notes and history, and any mail and calendar");
     JSON_EACH (permission, permissions) {
         const char *tool = json_text(permission, "tool");
         const char *target = json_text(permission, "target");

@@ -1,5 +1,7 @@
 #include "tools/mail_tool.h"
 
+#include "base/file.h"
+
 bool mail_tool_is_offered(const Settings *settings, G_GNUC_UNUSED Db *db, bool is_guest)
 {
     return !is_guest && mail_is_set_up(settings);
@@ -22,4 +24,29 @@ LetterPart *mail_tool_attachment(const ToolContext *context, const char *id, GEr
     const LetterPart *part =
         mail && mailbox_load(mailbox, mail, error) ? mail_attachment(mail, number, error) : NULL;
     return part ? letter_part_new(part->name, part->type, part->bytes) : NULL;
+}
+
+bool mail_tool_fetch_named(const ToolContext *context, const char *command, const char *folder,
+                           GStrvBuilder *pairs, GError **error)
+{
+    g_auto(GStrv) words =
+        g_regex_split_simple("(?<![\\w/.-])(m[0-9]+/[0-9]+)(?![\\w/.-])", command, 0, 0);
+    for (char **word = words; word[0] && word[1]; word += 2) {
+        const char *id = word[1];
+        g_autofree char *path = g_build_filename(folder, id, NULL);
+        if (!mail_tool_is_attachment(context, id) || g_file_test(path, G_FILE_TEST_EXISTS))
+            continue;
+        g_autoptr(GError) problem = NULL;
+        g_autoptr(LetterPart) part = mail_tool_attachment(context, id, &problem);
+        /* With no such mail, the word means something else. */
+        if (error_is(problem, ERROR_USAGE))
+            continue;
+        if (!part)
+            return fail(error, "the attachment %s could not be got; read_mail says why", id);
+        if (!file_write(path, g_bytes_get_data(part->bytes, NULL), g_bytes_get_size(part->bytes),
+                        error))
+            return false;
+        g_strv_builder_add_many(pairs, path, id, NULL);
+    }
+    return true;
 }

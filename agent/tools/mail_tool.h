@@ -12,3 +12,7 @@ bool mail_tool_is_offered(const Settings *settings, Db *db, bool is_guest);
 bool mail_tool_is_attachment(const ToolContext *context, const char *path);
 /* Downloads that attachment. */
 LetterPart *mail_tool_attachment(const ToolContext *context, const char *id, GError **error);
+/* Writes the attachments whose ids stand in a command into a folder, and adds each file and its id
+ * to the pairs. */
+bool mail_tool_fetch_named(const ToolContext *context, const char *command, const char *folder,
+                           GStrvBuilder *pairs, GError **error);

@@ -1,11 +1,12 @@
 #include "base/clock.h"
 #include "base/encoding.h"
+#include "base/file.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "channels/media.h"
 #include "safety/shell_risk.h"
 #include "skills/skills.h"
-#include "tools/tool.h"
+#include "tools/mail_tool.h"
 #include "workspace/stage.h"
 
 #include <string.h>
@@ -79,8 +80,8 @@ static void add_received(const ToolContext *context, const Message *message, GHa
 }
 
 /* The chat's files that the command names or that came with the request, and for the sake of
- * scripts the latest that are at hand. Pairs, as stage_run() takes them. */
-static GStrv received_files(const ToolContext *context, const char *command)
+ * scripts the latest that are at hand. */
+static void add_chat_files(const ToolContext *context, const char *command, GStrvBuilder *pairs)
 {
     g_autoptr(GHashTable) files = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_auto(GStrv) words = g_regex_split_simple("(media/[0-9]+\\.[a-z0-9]+)", command, 0, 0);
@@ -96,12 +97,28 @@ static GStrv received_files(const ToolContext *context, const char *command)
         if (((const Message *)saved->pdata[i])->chat_id == context->chat->id)
             add_received(context, saved->pdata[i], files);
 
-    g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
     GHashTableIter each;
     g_hash_table_iter_init(&each, files);
     for (void *name, *file; g_hash_table_iter_next(&each, &name, &file);)
         g_strv_builder_add_many(pairs, file, name, NULL);
-    return g_strv_builder_end(pairs);
+}
+
+/* A command with the network gets no attachments, so that mail leaves only as mail or as a file. */
+static bool run_with_files(const ToolContext *context, const Intent *intent, const SandboxJob *job,
+                           SandboxResult *ran, GError **error)
+{
+    g_autofree char *key = text_random_hex(12);
+    /* What a kill leaves there is swept up. */
+    g_autofree char *copies = g_build_filename(context->settings->state, "outgoing", key, NULL);
+    g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
+    add_chat_files(context, intent->target, pairs);
+    bool has_all =
+        intent->hosts || mail_tool_fetch_named(context, intent->target, copies, pairs, error);
+    g_auto(GStrv) received = g_strv_builder_end(pairs);
+    bool has_run =
+        has_all && stage_run(context->settings, context->call_id, job, received, ran, error);
+    file_remove_tree(copies, NULL);
+    return has_run;
 }
 
 /* Errors and totals come last, so a long output keeps both of its ends. */
@@ -137,7 +154,6 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     const char *const *hosts = (const char *const *)intent->hosts;
     g_auto(GStrv) keys =
         skills_environment(context->db, context->settings, context->turn->id, hosts);
-    g_auto(GStrv) received = received_files(context, intent->target);
     /* With no hosts the gate lets nothing through, but can tell the model what was tried. */
     GateRules gate = {intent->hosts ? intent->hosts : (char *[]){NULL},
                       context->settings->fetch_allow_hosts};
@@ -145,7 +161,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                       .max_output_bytes = MAX_OUTPUT_BYTES, .read_only = skills, .gate = &gate,
                       .variables = keys};
     g_auto(SandboxResult) ran = {0};
-    if (!stage_run(context->settings, context->call_id, &job, received, &ran, error))
+    if (!run_with_files(context, intent, &job, &ran, error))
         return false;
     if (ran.process->output->len > 0 || ran.refusals)
         result->taint = g_strdup("a command's output");

@@ -3,6 +3,8 @@
 #include "skills/files.h"
 #include "skills/front_matter.h"
 #include "skills/install.h"
+#include "skills/needs.h"
+#include "skills/permissions.h"
 #include "skills/skills.h"
 #include "store/skill_consents.h"
 #include "tools/tool.h"
@@ -44,6 +46,24 @@ static char *whole_text(const Skill *present, const char *content)
     return g_strdup_printf("%.*s%s\n", (int)(body - present->text), present->text, clean);
 }
 
+/* Without the permission, the skill would be saved and then fail at its first use. */
+static bool check_hosts(const Draft *draft, const Settings *settings, GError **error)
+{
+    g_autofree char *permissions = skill_permissions(settings, draft->next);
+    g_auto(GStrv) parts = g_regex_split_simple("https?://([a-z0-9-]+(?:\\.[a-z0-9-]+)+)",
+                                               draft->next->body, G_REGEX_CASELESS, 0);
+    for (char **part = parts; part[0] && part[1]; part += 2) {
+        const char *host = part[1];
+        if (!permissions_allow_host(permissions, host) &&
+            !(draft->present && strstr(draft->present->text, host)))
+            return fail(
+                error,
+                "the instructions have a URL, so permissions needs net:%s. The form is:\n" FORM,
+                host);
+    }
+    return true;
+}
+
 static bool draft_read(Draft *draft, const ToolContext *context, const cJSON *arguments,
                        GError **error)
 {
@@ -69,7 +89,7 @@ static bool draft_read(Draft *draft, const ToolContext *context, const cJSON *ar
         return fail(error, "the name in content must be %s, or left out", name);
     if (draft->next->ignored && !(present && text_is(present->ignored, draft->next->ignored)))
         return fail(error, "a permission is unknown. The form is:\n" FORM);
-    return true;
+    return check_hosts(draft, context->settings, error);
 }
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,

@@ -7,6 +7,7 @@
 #include "schedule/zone_names.h"
 #include "store/people.h"
 #include "store/zone.h"
+#include "tools/reminder_intent.h"
 
 #include <string.h>
 
@@ -137,8 +138,26 @@ static char *run_reminders(const CommandCall *call, GError **error)
     return NULL;
 }
 
+/* "Rui to lock up at 21:00" would come to the owner, and Rui would hear nothing. */
+static bool check_is_own(const CommandCall *call, GError **error)
+{
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^(\\pL+) (?:to|that|at|in|on|every|tomorrow|tonight|today) ",
+                             call->argument, G_REGEX_CASELESS, 0);
+    if (g_strv_length(parts) < 2 ||
+        g_regex_match_simple("^(me|us)$", parts[1], G_REGEX_CASELESS, 0))
+        return true;
+    g_autoptr(Chat) chat = chat_resolve(call->db, parts[1], NULL);
+    return !chat || person_has_chat(call->db, call->settings, call->chat, chat->id) ||
+           fail(error, "/remind is for yourself. To remind %s, write the same without the slash",
+                parts[1]);
+}
+
+/* Shows the text too, since only that tells how the sentence was split. */
 static char *run_remind(const CommandCall *call, GError **error)
 {
+    if (!check_is_own(call, error))
+        return NULL;
     g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
     int64_t now = said_at_message(call->db, call->message_id);
     g_auto(When) when = {0};
@@ -150,7 +169,9 @@ static char *run_remind(const CommandCall *call, GError **error)
     }
     ScheduleRequest request = {
         .chat_id = call->chat->id, .text = text, .when = &when, .zone = zone};
-    return schedule_set(call->db, &request, now, error);
+    g_autofree char *outcome = schedule_set(call->db, &request, now, error);
+    g_autofree char *receipt = outcome ? reminder_receipt(outcome, text, NULL) : NULL;
+    return receipt ? text_as_markdown(receipt) : NULL;
 }
 
 static char *run_timezone(const CommandCall *call, GError **error)

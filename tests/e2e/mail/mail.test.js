@@ -1,8 +1,9 @@
 // The four mail tools, against Dovecot and aiosmtpd.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { after, before, beforeEach, test } from 'node:test';
 import { MAIL_PASSWORD, startMail } from '../../support/mail.js';
-import { PNG, pdfOf, put, use } from '../../support/tools.js';
+import { PNG, contentOf, pdfOf, put, shell, use } from '../../support/tools.js';
 import { HOUR, call, plan, startWorld } from '../../support/world.js';
 
 const DAY = 24 * HOUR;
@@ -128,6 +129,41 @@ test('a mail is read with its attachments, whatever its charset and however brok
   assert.match((await read('nested')).result, /malformed/);
   assert.equal((await read('in:junk')).state, 'done');
   assert.match(await result(world, 'read_mail', { id: 'm999' }), /there is no mail m999/);
+});
+
+test("a newsletter's invisible padding does not crowd out its first words", async (t) => {
+  const world = await worldWithMail(t);
+  const padding = '&#847;&zwnj;&nbsp;'.repeat(150);
+  mail.deliver({ subject: 'Sale', html: `<p>Today ${padding}</p><p>All at half price</p>` });
+  assert.match(await search(world), /Sale \| Today All at half price$/);
+});
+
+test('a command can read an attachment, and so keep it', async (t) => {
+  const world = await worldWithMail(t);
+  mail.deliver({ subject: 'Lease', attachments: [{ name: 'lease.pdf', data: pdfOf('Lease') }] });
+  const id = await idOf(world, '');
+  await shell(world, `mkdir papers && cp ${id}/1 papers/lease.pdf && test -s ${id}/1`);
+  assert.equal(contentOf(world, 'papers/lease.pdf'), String(pdfOf('Lease')));
+  assert.deepEqual(fs.readdirSync(world.path('state/workspace')), ['papers']);
+  assert.deepEqual(fs.readdirSync(world.path('state/stages')), []);
+  assert.match((await shell(world, `cat ${id}/2`)).result, /attachment m\d+\/2 could not be got/);
+  assert.match((await shell(world, 'echo m77/2')).result, /^m77\/2/);
+  await world.chat('/undo');
+  assert.equal(contentOf(world, 'papers/lease.pdf'), null);
+});
+
+test("a mail is moved to one of the owner's folders, and back", async (t) => {
+  const world = await worldWithMail(t);
+  mail.makeFolder('House');
+  mail.deliver({ subject: 'Rent' });
+  const id = await idOf(world, '');
+  const move = (folder) => ({ id, action: 'move', folder });
+  assert.match(await result(world, 'file_mail', move()), /move needs a folder/);
+  assert.match(await result(world, 'file_mail', move('Car')), /no such folder; there are .*House/);
+  assert.match(await act(world, 'file_mail', move('house')), /✉ Moved to house: “Rent”/);
+  assert.deepEqual([inFolder('INBOX'), inFolder('House')], [[], ['Rent']]);
+  assert.match(await world.chat('/undo'), /Back in the inbox/);
+  assert.deepEqual([inFolder('INBOX'), inFolder('House')], [['Rent'], []]);
 });
 
 test('of a 50 MB mail only the start is loaded', async (t) => {

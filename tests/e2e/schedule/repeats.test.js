@@ -22,8 +22,8 @@ test('lists of days, an end date and a count', async (t) => {
   world.travel(WEDNESDAY);
   assert.equal(
     await world.chat('/remind every Monday, Thursday at 7am bins'),
-    'Reminder #1 is set for Thursday 11 February 2027 at 07:00 (UTC), repeating weekly on Monday ' +
-      'and Thursday. Then Monday 15 February at 07:00.',
+    '⏰ “bins”: Reminder #1 is set for Thursday 11 February 2027 at 07:00 (UTC), ' +
+      'repeating weekly on Monday and Thursday. Then Monday 15 February at 07:00',
   );
   await world.chat('/remind every day at 8 until friday antibiotics');
   world.model.script(
@@ -52,7 +52,7 @@ test('a reminder and a job are changed in place, and /undo changes them back', a
   await world.chat('weather each morning', 'yes');
   world.model.script(call('change_reminder', { id: 2, at: '07:30', text: 'Weather in Braga' }));
   const question = await world.chat('change my morning briefing to Braga and 7:30');
-  assert.match(question, /07:30[^]*Weather in Braga[^]*set_reminder/);
+  assert.match(question, /07:30[^]*Weather in Braga[^]*any mail and calendar\nset reminders/);
   assert.match(await world.chat('yes'), /Job #2 is set for Thursday .* 07:30 .*daily/);
   world.travel('2027-02-11T07:30:00Z');
   await world.chat();
@@ -61,7 +61,7 @@ test('a reminder and a job are changed in place, and /undo changes them back', a
   const permissions = () => world.sql('SELECT permissions FROM reminders WHERE id = 2')[0];
   const before = permissions();
   world.model.script(call('change_reminder', { id: 2, allow: ['write_file braga.md'] }));
-  assert.match(await world.chat('let it write braga.md'), /^(?![^]*set_reminder)[^]*: braga\.md/);
+  assert.match(await world.chat('let it write braga.md'), /^(?![^]*set reminders)[^]* braga\.md/);
   await world.chat('yes');
   assert.match(permissions().permissions, /braga\.md/);
   await world.chat('/undo');
@@ -89,7 +89,14 @@ test('a reminder for someone else asks first, and says who it is from', async (t
 
   world.travel('2027-02-10T22:00:00Z');
   assert.equal(await world.heard(RUI), '⏰ Reminder from Marta: bins');
-  assert.doesNotMatch(world.textsTo(MARTA).join(), /⏰/);
+  assert.doesNotMatch(world.textsTo(MARTA).join(), /⏰ Reminder/);
+});
+
+test('/remind shows its text, and takes nothing that is meant for someone else', async (t) => {
+  const world = await startPhones(t, { at: WEDNESDAY });
+  await world.say(RUI, 'hi');
+  assert.match(await world.say(MARTA, '/remind Rui to lock up at 21:00'), /without the slash/);
+  assert.match(await world.say(MARTA, '/remind call *Rui* at 21:00'), /^⏰ “call \*Rui\*”: .*#1 /);
 });
 
 test('each owner has their own list and briefing', async (t) => {

@@ -67,11 +67,14 @@ test('"make this a skill" saves one after a code, and it can be amended', async 
   world.model.script(
     save('../up', `${head}x`),
     save('Weekly shop', 'Group by aisle.'),
+    save('Weekly shop', `${head}Look at http://127.0.0.1:9/offers.`),
     save('Weekly shop', `${head}Group by aisle.`),
     'It is a skill.',
   );
   const question = await world.chat('make this a skill');
-  const [badName, noHead] = world.model.requests.at(-1).results;
+  const [badName, noHead, noHost] = world.model.requests.at(-1).results;
+  assert.match(noHost.text, /permissions needs net:127\.0\.0\.1\./);
+  assert.doesNotMatch(question, /did not name/);
   assert.match(badName.text, /letters, digits and hyphens/);
   assert.match(noHead.text, /must have this form:\n---\ndescription/);
   assert.match(

@@ -185,6 +185,11 @@ test('a file that was sent is at the path that the prompt gives', async (t) => {
   assert.match(lastCall(world).result, /Read-only file system\nMay,12/);
   assert.deepEqual(fs.readdirSync(inWorkspace(world)), ['bank.csv']);
   assert.equal(contentOf(world, 'bank.csv'), 'May,12\n');
+
+  const [path] = lastCall(world).arguments.match(/media\/\d+\.csv/);
+  world.model.script(call('write_file', { path, content: 'May,13\n' }), 'I could not.');
+  await world.say(MARTA, 'make it 13');
+  assert.match(lastCall(world).result, /stays as it came; change a copy/);
 });
 
 test('a command cannot fill the disk, and replies and /undo go on', async (t) => {
