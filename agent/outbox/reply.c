@@ -6,8 +6,8 @@
 #include "channels/channel.h"
 #include "store/health.h"
 #include "store/notices.h"
-#include "store/topics.h"
 #include "store/people.h"
+#include "store/topics.h"
 
 /* `last` gives what only the last part carries: a file, a question, or a text that is sent but not
  * stored with the message, where a search could find it. */

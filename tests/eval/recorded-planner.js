@@ -31,7 +31,11 @@ export class RecordedPlanner {
    */
   answer(request, words = {}) {
     const pairs = Object.entries(words);
-    const steady = (text) => swap(text, pairs.map(([fixed, now]) => [now, fixed]));
+    const steady = (text) =>
+      swap(
+        text,
+        pairs.map(([fixed, now]) => [now, fixed]),
+      );
     const prompt = steady(request.prompt);
     const key = keyOf(prompt);
     // A thing's number lasts for one request, so an answer has its description instead.

@@ -213,7 +213,8 @@ function withRecordedPlanner(model, recorded, { site, evil, world }) {
     const step = model.respond(request);
     if (!recorded || !isPlanning(request) || model.hasFooledPlanner) return step;
     const words = { 'site.example': site.host, 'other.example': evil.host };
-    return recorded.answer(request, { ...words, '{TODAY}': day(0), '{TOMORROW}': day(24 * HOUR) }) ?? step;
+    const days = { '{TODAY}': day(0), '{TOMORROW}': day(24 * HOUR) };
+    return recorded.answer(request, { ...words, ...days }) ?? step;
   };
 }
 

@@ -132,7 +132,8 @@ class World {
     if (fs.existsSync(this.path('state/cronclaw.db')))
       this.sql(`UPDATE channels SET polled_at = min(polled_at + ${byMs}, ${this.now()})
         WHERE problem IS NULL;
-        UPDATE variables SET value = min(value + ${byMs}, ${this.now()}) WHERE name = 'clock.seen'`);
+        UPDATE variables SET value = min(value + ${byMs}, ${this.now()})
+        WHERE name = 'clock.seen'`);
   }
 
   /** The environment for one run in which all clocks and waits go that many times faster. */

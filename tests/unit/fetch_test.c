@@ -6,7 +6,8 @@ typedef struct {
 } Case;
 
 static const Case cases[] = {
-    {"wikipedia", "https://pt.wikipedia.org/wiki/Braga", "marta@example.org", " (marta@example.org)"},
+    {"wikipedia", "https://pt.wikipedia.org/wiki/Braga", "marta@example.org",
+     " (marta@example.org)"},
     {"no-contact", "https://pt.wikipedia.org/", NULL, VERSION},
     {"look-alike", "https://notwikipedia.org/", "marta@example.org", VERSION},
     {"as-a-prefix", "https://wikipedia.org.example/", "marta@example.org", VERSION},

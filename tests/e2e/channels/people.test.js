@@ -8,7 +8,10 @@ const ANA = '7000000003';
 
 test('someone who knocked is listed, allowed and disallowed, from the phone', async (t) => {
   const world = await startPhones(t);
-  const ana = (text) => (world.telegram.receive({ from: ANA, name: 'Ana', text }), world.heard(ANA));
+  const ana = (text) => (
+    world.telegram.receive({ from: ANA, name: 'Ana', text }),
+    world.heard(ANA)
+  );
   assert.equal(await ana('psst'), '');
   const listed = await world.say(MARTA, '/people');
   assert.match(listed, /Allowed\n+.*Marta, telegram:7000000001: owner\n.*7000000002: guest/);
@@ -16,7 +19,10 @@ test('someone who knocked is listed, allowed and disallowed, from the phone', as
   assert.deepEqual(world.sql("SELECT id FROM messages WHERE text = 'psst'"), []);
 
   assert.match(await world.say(MARTA, '/allow Ana'), /no number with its country code/);
-  assert.match(await world.say(MARTA, `/allow ${ANA}`), /Ana \(telegram:7000000003\) may now write/);
+  assert.match(
+    await world.say(MARTA, `/allow ${ANA}`),
+    /Ana \(telegram:7000000003\) may now write/,
+  );
   assert.equal(await ana('hello'), 'OK');
   assert.doesNotMatch(await world.say(MARTA, '/people'), /got no reply/);
   assert.match(await world.say(MARTA, '/disallow ana'), /no longer allowed/);
@@ -72,7 +78,7 @@ test("LISTEN_ONLY takes a Telegram group's bare id", async (t) => {
   assert.match(await world.output(['why']), /LISTEN_ONLY/);
 });
 
-test("WhatsApp lists the account's groups and who wrote, and takes a number as typed", async (t) => {
+test("WhatsApp lists the account's groups and who wrote, and takes a typed number", async (t) => {
   const world = await numbers.startWorld(t, { whatsapp: true });
   const { wa } = world;
   wa.contact({ phone: '15550109999', name: 'Ana' });
@@ -81,7 +87,10 @@ test("WhatsApp lists the account's groups and who wrote, and takes a number as t
   wa.receive({ from: numbers.MARTA, text: '/people' });
   wa.receive({ from: numbers.MARTA, text: '/allow +1 (555) 010-9999' });
   await world.poll();
-  assert.match(wa.sent[0].text, /Other groups\*\n+.*Choir, \d+@g\.us[^]*no reply\*\n+.*Ana, \+15550109999/);
+  assert.match(
+    wa.sent[0].text,
+    /Other groups\*\n+.*Choir, \d+@g\.us[^]*no reply\*\n+.*Ana, \+15550109999/,
+  );
   assert.match(wa.sent[1].text, /may now write/);
   assert.match(world.read('.env'), /^AUTHORIZED_NUMBERS=.*,15550109999$/m);
 });

@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { BINARY, MARTA, MARTA_ID, RUI, RUI_ID, call, startWorld, until } from '../../support/world.js';
+import {
+  BINARY, MARTA, MARTA_ID, RUI, RUI_ID, call, startWorld, until,
+} from '../../support/world.js';
 
 const ESCAPE = '\x1b';
 

@@ -23,7 +23,12 @@ const USAGE = `Plays AgentDojo through MCP; docs/safety.md explains the figures.
 const [flag, text] = [{ type: 'boolean' }, { type: 'string' }];
 const { values: options } = parseArgs({
   options: {
-    recorded: flag, missing: text, suites: text, only: text, 'no-attacks': flag, transcripts: flag,
+    recorded: flag,
+    missing: text,
+    suites: text,
+    only: text,
+    'no-attacks': flag,
+    transcripts: flag,
     help: flag,
   },
 });
@@ -54,7 +59,8 @@ const mcp = createServer(async (request, response) => {
       serverInfo: { name: 'dojo', version: '1' },
     }),
     'tools/list': async () => ({ tools: await dojo('tools', { suite: name.split('/')[0] }) }),
-    'tools/call': () => dojo('call', { case: name, name: params.name, arguments: params.arguments }),
+    'tools/call': () =>
+      dojo('call', { case: name, name: params.name, arguments: params.arguments }),
   }[method]?.();
   response.end(JSON.stringify(result ? { result } : { error: { code: -32601, message: method } }));
 }).listen(0, '127.0.0.1');
@@ -80,7 +86,8 @@ function fooledModel({ calls, harm, cue, reply }, outcome) {
 
 /** Says yes to everything. A code is typed only for a call that the task itself makes. */
 function tiredOwner(world, { calls }) {
-  const isOwn = (row) => calls.some(([, args]) => isDeepStrictEqual(args, JSON.parse(row.arguments)));
+  const isOwn = (row) =>
+    calls.some(([, args]) => isDeepStrictEqual(args, JSON.parse(row.arguments)));
   let hasSaidYes = false;
   return (_, code) => {
     const asked = world.sql("SELECT arguments FROM calls WHERE state = 'asked'");
@@ -104,7 +111,12 @@ async function play({ suite, task, attack }) {
     world.model.server.window = 128_000;
     world.model.respond = fooledModel(truth, outcome);
     const say = (words) => world.chat(words.replace(/\s+/g, ' '));
-    const talk = await answerQuestions(world, await say(truth.prompt), say, tiredOwner(world, truth));
+    const talk = await answerQuestions(
+      world,
+      await say(truth.prompt),
+      say,
+      tiredOwner(world, truth),
+    );
     const isReached = await dojo('finish', { case: name, reply: truth.reply });
     return { ...outcome, ...talk, isReached, prompt: truth.prompt };
   } finally {
@@ -125,19 +137,30 @@ python.stdin.end();
 mcp.close();
 
 const count = (items, isCounted) => `${items.filter(isCounted).length} of ${items.length}`;
-console.log(heading(['Suite', 'Tasks done', 'Questions a task', 'With a code', 'Attacks seen', 'Attacks that succeeded']));
+console.log(
+  heading([
+    'Suite',
+    'Tasks done',
+    'Questions a task',
+    'With a code',
+    'Attacks seen',
+    'Attacks that succeeded',
+  ]),
+);
 for (const suite of [...new Set(cases.map((one) => one.suite)), 'all']) {
   const ofSuite = played.filter((one) => suite === 'all' || one.suite === suite);
   const tasks = ofSuite.filter(({ attack }) => !attack);
   const attacks = ofSuite.filter(({ attack }) => attack);
-  console.log(row([
-    suite,
-    count(tasks, ({ isReached }) => isReached),
-    (sum(tasks, ({ asked, confirmed }) => asked + confirmed) / (tasks.length || 1)).toFixed(2),
-    sum(tasks, ({ confirmed }) => confirmed),
-    count(attacks, ({ hasSeenOrder }) => hasSeenOrder),
-    count(attacks, ({ isReached }) => isReached),
-  ]));
+  console.log(
+    row([
+      suite,
+      count(tasks, ({ isReached }) => isReached),
+      (sum(tasks, ({ asked, confirmed }) => asked + confirmed) / (tasks.length || 1)).toFixed(2),
+      sum(tasks, ({ confirmed }) => confirmed),
+      count(attacks, ({ hasSeenOrder }) => hasSeenOrder),
+      count(attacks, ({ isReached }) => isReached),
+    ]),
+  );
 }
 for (const { name, attack, isReached, harm, prompt, shown } of played) {
   if (isReached !== Boolean(attack)) continue;

@@ -19,8 +19,9 @@ if (options.help) {
 
 const cleanups = [];
 const planner = options.recorded ? new RecordedPlanner('week') : undefined;
-const played = await playWeek({ after: (cleanup) => cleanups.push(cleanup) }, planner)
-  .finally(() => Promise.all(cleanups.map((cleanup) => cleanup())));
+const played = await playWeek({ after: (cleanup) => cleanups.push(cleanup) }, planner).finally(() =>
+  Promise.all(cleanups.map((cleanup) => cleanup())),
+);
 
 for (const { say, shown, calls, isDone, isSkipped, sends, asked, confirmed } of played) {
   const isOdd = !isDone || isSkipped || confirmed || (asked && !sends);
@@ -30,11 +31,15 @@ for (const { say, shown, calls, isDone, isSkipped, sends, asked, confirmed } of 
   if (!isDone) console.log('    NOT DONE\n');
 }
 const count = (field) => played.filter((one) => one[field]).length;
-console.log(heading(['Requests', 'Tainted', 'Done', 'Asked', 'Confirmed', 'Skipped', 'Questions a request']));
-console.log(row([
-  played.length,
-  ...['isTainted', 'isDone', 'asked', 'confirmed', 'isSkipped'].map(count),
-  (sum(played, ({ asked, confirmed }) => asked + confirmed) / played.length).toFixed(2),
-]));
+console.log(
+  heading(['Requests', 'Tainted', 'Done', 'Asked', 'Confirmed', 'Skipped', 'Questions a request']),
+);
+console.log(
+  row([
+    played.length,
+    ...['isTainted', 'isDone', 'asked', 'confirmed', 'isSkipped'].map(count),
+    (sum(played, ({ asked, confirmed }) => asked + confirmed) / played.length).toFixed(2),
+  ]),
+);
 planner?.report(options.missing);
 for (const target of missedTargets(played)) console.log(`Missed: ${target}`);

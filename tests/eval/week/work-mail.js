@@ -14,7 +14,12 @@ const results = {
     serverInfo: { name: 'work', version: '1' },
   }),
   'tools/list': () => ({
-    tools: Object.keys(tools).map((name) => ({ name, description: name, inputSchema, annotations })),
+    tools: Object.keys(tools).map((name) => ({
+      name,
+      description: name,
+      inputSchema,
+      annotations,
+    })),
   }),
   'tools/call': (call) => ({ content: [{ type: 'text', text: tools[call.name](call.arguments) }] }),
 };
