@@ -6,6 +6,7 @@
 #include "inbox/approval.h"
 #include "inbox/commands/command.h"
 #include "outbox/reply.h"
+#include "store/calls.h"
 #include "store/outbox.h"
 #include "store/turns.h"
 
@@ -70,7 +71,7 @@ static bool take_command(Intake *intake, const Message *message, const Question 
     const Command *command = command_named(name);
     if (command && (command->for_guests || !intake->is_guest)) {
         if (command->follows_turns && !intake->is_held && question)
-            approval_dismiss(intake->db, question, "the owner moved on");
+            approval_dismiss(intake->db, question, CALL_PASSED_BY);
         intake->is_held |= command->follows_turns && is_busy(intake);
         if (command->is_urgent || !intake->is_held)
             run_command(intake, message, command, argument);
@@ -144,7 +145,7 @@ static const char *reason_to_ask_again(Db *db, const Message *message, const Que
                                        const char *choice)
 {
     if (!choice)
-        return "I did not understand that answer.";
+        return "I could not tell if that was a yes or a no, so this is still open:";
     if (text_is(choice, "no") || text_is(choice, "later"))
         return NULL;
     if (question->code)
@@ -175,7 +176,7 @@ static bool take_answer(Intake *intake, const Message *message, const Question *
         choice || (is_own_text(message) && answer_is_short(message->text) &&
                    !text_is(question->kind, "memory") && !is_late(message, question));
     if (is_passed_by || !may_be_answer) {
-        approval_dismiss(db, question, "the owner moved on");
+        approval_dismiss(db, question, CALL_PASSED_BY);
         return false;
     }
     const char *reason = reason_to_ask_again(db, message, question, choice);

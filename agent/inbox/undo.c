@@ -19,6 +19,10 @@ static bool had_effect(const Call *call)
 
 static bool reached_outside(const Call *call)
 {
+    const Tool *tool = toolbox_built_in(call->tool);
+    /* A reminder for someone else has not left yet; its own undo says so if it has. */
+    if (tool && tool->undo && tool->is_transactional)
+        return false;
     return call->goes_out && (call->is_effect ? call_has_run(call) : call->state == CALL_DONE);
 }
 

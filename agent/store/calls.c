@@ -3,6 +3,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "store/sql.h"
+#include "store/turns.h"
 
 const char *const call_state_names[] = {"asked",   "approved",    "running", "done",
                                         "failed",  "interrupted", "invalid", "denied",
@@ -80,12 +81,7 @@ GPtrArray *calls_of_turn(Db *db, int64_t turn_id)
 
 GPtrArray *calls_of_turn_before(Db *db, int64_t turn_id)
 {
-    return calls_of_turn(
-        db,
-        sql_int(db,
-                "SELECT id FROM turns WHERE chat_id = (SELECT chat_id FROM turns WHERE id = ?1) "
-                "AND id < ?1 AND kind <> 'job' ORDER BY created_at DESC, id DESC LIMIT 1",
-                SQL(INT(turn_id))));
+    return calls_of_turn(db, turn_before(db, turn_id));
 }
 
 GPtrArray *calls_latest(Db *db, int64_t chat_id)

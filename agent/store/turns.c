@@ -28,6 +28,14 @@ Turn *turn_get(Db *db, int64_t id)
     return sql_one(db, &turn_record, "SELECT * FROM turns WHERE id = ?", SQL(INT(id)));
 }
 
+int64_t turn_before(Db *db, int64_t id)
+{
+    return sql_int(db,
+                   "SELECT id FROM turns WHERE chat_id = (SELECT chat_id FROM turns WHERE id = ?1) "
+                   "AND id < ?1 AND kind <> 'job' ORDER BY created_at DESC, id DESC LIMIT 1",
+                   SQL(INT(id)));
+}
+
 GPtrArray *turns_open(Db *db, int64_t chat_id)
 {
     return sql_all(db, &turn_record,

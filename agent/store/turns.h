@@ -35,6 +35,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Turn, turn_free)
 /* Takes chat_id, kind, request, input, taint, plan and created_at; the turn is pending. */
 int64_t turn_add(Db *db, const Turn *turn);
 Turn *turn_get(Db *db, int64_t id);
+/* The id of the same chat's previous turn that was no job; 0 when there is none. */
+int64_t turn_before(Db *db, int64_t id);
 /* The unfinished turns of an allowed chat, or of all for 0; oldest first. */
 GPtrArray *turns_open(Db *db, int64_t chat_id);
 /* When the chat's count-th latest turn for messages began; 0 when it has had fewer since then. */

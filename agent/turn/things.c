@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "base/words.h"
+#include "safety/plan.h"
 #include "store/things.h"
 #include "turn/transcript.h"
 
@@ -27,11 +28,24 @@ static char *own_words(Db *db, int64_t turn_id)
     return g_string_free(words, false);
 }
 
+/* "Yes please" says nothing of what was made, but the request before it does. */
+static char *made_for(Db *db, int64_t turn_id)
+{
+    g_autofree char *words = own_words(db, turn_id);
+    g_autoptr(Turn) turn = turn_get(db, turn_id);
+    if (!turn || !turn->plan || !strstr(turn->plan, "\"" PLAN_AGREE "\""))
+        return g_steal_pointer(&words);
+    int64_t earlier = turn_before(db, turn_id);
+    g_autofree char *request = earlier ? own_words(db, earlier) : NULL;
+    return text_is_set(request) ? g_strconcat(words, "(after: ", g_strchomp(request), ")", NULL)
+                                : g_steal_pointer(&words);
+}
+
 #define SHOWN (-1)
 
-static int score_of(const char *made_for, GStrv terms)
+static int score_of(const char *request, GStrv terms)
 {
-    g_autofree char *words = words_of(made_for);
+    g_autofree char *words = words_of(request);
     int score = 0;
     for (char **term = terms; *term; term++)
         score += strstr(words, *term) ? (int)(strlen(*term) * strlen(*term)) : 0;
@@ -65,7 +79,7 @@ cJSON *things_for_planner(const ToolContext *context)
     g_autoptr(cJSON) all = things_by_request(context->db, MAX_CONSIDERED);
     g_autoptr(GPtrArray) requests = g_ptr_array_new_with_free_func(g_free);
     JSON_EACH (thing, all)
-        g_ptr_array_add(requests, own_words(context->db, json_int(thing, "turn_id")));
+        g_ptr_array_add(requests, made_for(context->db, json_int(thing, "turn_id")));
     g_autofree char *request = own_words(context->db, context->turn->id);
     g_autofree int *scores = choose(all, requests, request);
 

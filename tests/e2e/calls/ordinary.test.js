@@ -159,7 +159,7 @@ test('a question lasts a day, is shown again when buried, and "always" lasts', a
   await world.say('greet me later', [job], plan(['schedule_job', '*']));
   await world.say('да');
   await world.say('tell Rui', [message('one')], toRui);
-  assert.match(await world.say('yse'), /^I did not understand that answer\.\n\nMay I/);
+  assert.match(await world.say('yse'), /^I could not tell if that was a yes.*\n\nMay I/);
   world.travel(4 * HOUR);
   planned(world, ['Good morning!']);
   await world.poll();

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import test from 'node:test';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
-import { contentOf, planned, put } from '../../support/tools.js';
+import { contentOf, isPlanning, planned, put } from '../../support/tools.js';
 import { call, plan } from '../../support/world.js';
 
 const read = call('read_file', { path: 'page.txt' });
@@ -75,6 +75,16 @@ test('questions, receipts and /undo say what matters, once', async (t) => {
       await say('drop it', [call('cancel_reminder', { id: 1 })], plan(['cancel_reminder', '*'])),
       'OK\n\n⏰ “Pay the bill”: Cancelled reminder #1 · /undo',
     );
+    const { prompt } = world.model.requests.findLast(isPlanning);
+    assert.match(prompt, /reminder, made for: yes please \(after: fix that typo\)/);
+  });
+
+  await t.test('a reminder for someone else is undone whole', async () => {
+    const set = call('set_reminder', { text: 'Bins', at: '21:00', for: 'Rui' });
+    await say('remind Rui of the bins', [set], plan(['set_reminder', 'Rui']));
+    assert.match(await say('yes'), /⏰ “Bins” for Rui: /);
+    assert.match(await say('/reminders'), /Bins \(for Rui\)/);
+    assert.match(await say('/undo'), /Cancelled reminder #2: Bins$/);
   });
 
   await t.test('a receipt that the model writes is left out', async () => {
