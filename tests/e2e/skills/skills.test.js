@@ -241,7 +241,9 @@ test('allowing a skill ends the stricter rules, and its first use asks nothing',
   const harbour = await startHarbour(t, world);
   const fetchTides = call('web_fetch', { url: `${harbour.url}/today` });
   world.model.script(fetchTides, plan(), 'No.');
-  assert.match(await world.chat('tides?'), /I did not.*description of a skill in \/skills/);
+  assert.match(await world.chat('tides?'), /I did not fetch \S+: it was not in your request\./);
+  const [{ turn_taint }] = world.sql('SELECT turn_taint FROM calls');
+  assert.match(turn_taint, /description of a skill in \/skills/);
 
   assert.match(await world.chat('/skills allow tides waves'), /waves: no working skill/i);
   assert.match(await world.chat('/skills'), /asks on first use/);

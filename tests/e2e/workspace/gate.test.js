@@ -33,7 +33,7 @@ test('a command reaches the hosts that it declared, and nothing else', async (t)
     `curl -sS -d milk -H 'Host: other' http://${open.host}/a?b; curl -sSp http://${open.host}/c`,
     `http://${open.host}/`,
   );
-  assert.match(reached.question, new RegExp(`exchange data with: ${open.host}`));
+  assert.match(reached.question, new RegExp(`exchange data with ${open.host}\\.\n`));
   assert.equal(reached.result, 'hello\nhello');
   assert.deepEqual(
     open.requests.map(({ url, headers, body }) => [url, headers.host, body]),
