@@ -5,7 +5,6 @@
 #include "store/db.h"
 
 #define QUESTION_LIFETIME_MS DAY_MS
-#define QUESTION_CODE_DIGITS 4
 
 typedef enum {
     QUESTION_YES,

@@ -1,6 +1,6 @@
 #include "base/text.h"
 #include "schedule/schedule.h"
-#include "tools/reminder_intent.h"
+#include "tools/shared/reminder_intent.h"
 
 static Reminder *find(const ToolContext *context, const cJSON *arguments, GError **error)
 {

@@ -2,8 +2,8 @@
 #include "schedule/said_at.h"
 #include "schedule/schedule.h"
 #include "store/people.h"
-#include "tools/job_terms.h"
-#include "tools/reminder_intent.h"
+#include "tools/shared/job_terms.h"
+#include "tools/shared/reminder_intent.h"
 
 #include <string.h>
 

@@ -1,4 +1,4 @@
-#include "tools/event_call.h"
+#include "tools/shared/event_call.h"
 
 static EventWish wish_of(const cJSON *arguments)
 {

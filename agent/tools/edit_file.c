@@ -1,5 +1,5 @@
 #include "base/text.h"
-#include "tools/file_edit.h"
+#include "tools/shared/file_edit.h"
 
 #include <string.h>
 

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "mail/filing.h"
 #include "mail/show.h"
-#include "tools/mail_tool.h"
+#include "tools/shared/mail_tool.h"
 
 #define MAX_MAILS 50
 #define MAX_TITLES 3

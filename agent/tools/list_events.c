@@ -3,7 +3,7 @@
 #include "calendar/show.h"
 #include "schedule/said_at.h"
 #include "schedule/when.h"
-#include "tools/event_call.h"
+#include "tools/shared/event_call.h"
 
 #define USUAL_DAYS 7
 #define SEARCHED_DAYS 365

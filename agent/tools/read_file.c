@@ -1,6 +1,6 @@
 #include "channels/media.h"
 #include "documents/document.h"
-#include "tools/file_bytes.h"
+#include "tools/shared/file_bytes.h"
 #include "workspace/workspace.h"
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,

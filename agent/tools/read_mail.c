@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "documents/document.h"
 #include "mail/show.h"
-#include "tools/mail_tool.h"
+#include "tools/shared/mail_tool.h"
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolContext *context,
                     const cJSON *arguments, Intent *intent, GError **error)

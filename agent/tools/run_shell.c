@@ -6,7 +6,7 @@
 #include "channels/media.h"
 #include "safety/shell_risk.h"
 #include "skills/skills.h"
-#include "tools/mail_tool.h"
+#include "tools/shared/mail_tool.h"
 #include "workspace/stage.h"
 
 #include <string.h>

@@ -1,9 +1,9 @@
 #include "base/encoding.h"
 #include "base/text.h"
 #include "channels/media.h"
-#include "tools/event_call.h"
-#include "tools/file_bytes.h"
-#include "tools/mail_tool.h"
+#include "tools/shared/event_call.h"
+#include "tools/shared/file_bytes.h"
+#include "tools/shared/mail_tool.h"
 #include "workspace/workspace.h"
 
 #define MAX_FILE_BYTES (1 << 20)

@@ -2,7 +2,7 @@
 #include "base/text.h"
 #include "mail/watch.h"
 #include "schedule/said_at.h"
-#include "tools/job_terms.h"
+#include "tools/shared/job_terms.h"
 
 #include <string.h>
 

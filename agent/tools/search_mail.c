@@ -1,7 +1,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "mail/show.h"
-#include "tools/mail_tool.h"
+#include "tools/shared/mail_tool.h"
 
 static MailQuery *query_of(const ToolContext *context, const cJSON *arguments, GError **error)
 {

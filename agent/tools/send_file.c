@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "channels/media.h"
 #include "outbox/reply.h"
-#include "tools/mail_tool.h"
+#include "tools/shared/mail_tool.h"
 #include "workspace/workspace.h"
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,

@@ -2,7 +2,7 @@
 #include "mail/address.h"
 #include "mail/search.h"
 #include "mail/send.h"
-#include "tools/mail_tool.h"
+#include "tools/shared/mail_tool.h"
 #include "workspace/workspace.h"
 
 #include <gio/gio.h>

@@ -4,7 +4,7 @@
 #include "schedule/said_at.h"
 #include "schedule/schedule.h"
 #include "store/people.h"
-#include "tools/reminder_intent.h"
+#include "tools/shared/reminder_intent.h"
 
 typedef struct {
     When when;

@@ -2,7 +2,7 @@
 
 #include "mail/show.h"
 #include "mail/watch.h"
-#include "tools/mail_tool.h"
+#include "tools/shared/mail_tool.h"
 
 bool watch_mail_has_news(const ToolContext *context, const Reminder *job, GError **error)
 {

@@ -7,7 +7,7 @@
 #include "schedule/zone_names.h"
 #include "store/people.h"
 #include "store/zone.h"
-#include "tools/reminder_intent.h"
+#include "tools/shared/reminder_intent.h"
 
 #include <string.h>
 

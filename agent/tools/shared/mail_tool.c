@@ -1,4 +1,4 @@
-#include "tools/mail_tool.h"
+#include "tools/shared/mail_tool.h"
 
 #include "base/file.h"
 

@@ -1,4 +1,4 @@
-#include "tools/event_call.h"
+#include "tools/shared/event_call.h"
 
 #include "base/clock.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "tools/file_bytes.h"
+#include "tools/shared/file_bytes.h"
 
 #include "channels/media.h"
 #include "documents/document.h"

@@ -1,4 +1,4 @@
-#include "tools/file_edit.h"
+#include "tools/shared/file_edit.h"
 
 #include "base/encoding.h"
 #include "base/text.h"

@@ -1,4 +1,4 @@
-#include "tools/reminder_intent.h"
+#include "tools/shared/reminder_intent.h"
 
 #include "base/text.h"
 

@@ -1,4 +1,4 @@
-#include "tools/job_terms.h"
+#include "tools/shared/job_terms.h"
 
 #include "base/clock.h"
 #include "base/text.h"
