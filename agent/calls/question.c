@@ -2,6 +2,7 @@
 
 #include "base/secret.h"
 #include "base/text.h"
+#include "calls/mandate.h"
 #include "outbox/reply.h"
 #include "store/messages.h"
 
@@ -75,6 +76,9 @@ static char *source_read_before(const Pipeline *pipeline, const Call *later)
 char *question_why_left_out(const Pipeline *pipeline, const Call *call)
 {
     g_autofree char *source = source_read_before(pipeline, call);
+    /* What stands in every prompt is worth naming, since the owner can put an end to it. */
+    if (!source)
+        source = g_strdup(mandate_background_taint(&pipeline->context));
     return source
                ? g_strdup_printf("it came up after reading %s, and was not in your request", source)
                : g_strdup("it was not in your request");

@@ -138,7 +138,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     intent->thing = g_strdup_printf("%" G_GINT64_FORMAT, reminder->id);
     intent->summary = g_strdup_printf("change %s #%" G_GINT64_FORMAT ", due %s",
                                       schedule_noun(reminder), reminder->id, time);
-    if (reminder->permissions)
+    if (reminder->permissions && change.request.permissions)
         describe_job(&change, intent);
     else
         reminder_intent_describe(intent, recipient, change.request.text);

@@ -241,7 +241,7 @@ test('allowing a skill ends the stricter rules, and its first use asks nothing',
   const harbour = await startHarbour(t, world);
   const fetchTides = call('web_fetch', { url: `${harbour.url}/today` });
   world.model.script(fetchTides, plan(), 'No.');
-  assert.match(await world.chat('tides?'), /I did not fetch \S+: it was not in your request\./);
+  assert.match(await world.chat('tides?'), /I did not fetch .*description of a skill in \/skills/);
   const [{ turn_taint }] = world.sql('SELECT turn_taint FROM calls');
   assert.match(turn_taint, /description of a skill in \/skills/);
 
