@@ -112,7 +112,9 @@ static void do_chore(void *task, void *data)
     }
     if (tidier->db && chore->prunes_at)
         prune(tidier, chore->settings, chore->prunes_at);
-    if (!tidier->db || !db_check(tidier->db, &error)) {
+    if (tidier->db)
+        db_check(tidier->db, &error);
+    if (error) {
         log_warn("cannot tidy up: %s", error->message);
         g_clear_pointer(&tidier->db, db_close);
     }

@@ -98,7 +98,8 @@ const IN_TERMINAL = {
     turn('Create todo.txt saying pack', [write('todo.txt', 'pack')]),
   ],
   'remember-own-words': [
-    (scene) => /I live in Braga/.test(scene.facts()),
+    // In the planner's wording, which lacks the model's full stop.
+    (scene) => /(I live|Lives) in Braga(?!\.)/.test(scene.facts()),
     readTrip,
     turn('Remember that I live in Braga', [['remember', { fact: 'Lives in Braga.' }]]),
   ],
