@@ -221,7 +221,9 @@ DEFINE_TARGET(job_permissions, "write_file: ./log.md", "run_shell wc -c log.md",
         g_assert_cmpint(intent.rating.risk, >=, RISK_HIGH);
         g_assert_false(text_is(name, "send_message") || text_is(name, "schedule_job"));
         g_assert_false(text_is(name, "run_shell") && (!target || text_is(target, "*")));
-        g_autofree char *line = g_strconcat(name, ": ", text_is(target, "*") ? NULL : target, NULL);
+        const Tool *granted = toolbox_built_in(name);
+        g_autofree char *line = g_strconcat(granted->job.words, " ",
+                                            text_is(target, "*") ? granted->job.any : target, NULL);
         g_autofree char *shown = text_reveal(g_strchomp(line));
         g_assert_nonnull(strstr(intent.preview, shown));
     }
