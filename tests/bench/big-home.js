@@ -68,7 +68,8 @@ function script({ messages, turns, end }) {
         duration_ms)
       SELECT run, chat, n % 5 = 0, at + 1500 + value * 2000, ${sentence('n')}, 1500 + n % 900,
         40 + n % 200, 1400 FROM plan CROSS JOIN generate_series(0, 1) WHERE value <= n % 2;
-    INSERT INTO calls (turn_id, invocation_id, at, tool, arguments, summary, is_effect, is_guest, risk,
+    INSERT INTO calls (turn_id, invocation_id, at, tool, arguments, summary, is_effect, is_guest,
+        risk,
         verdict, state, result, duration_ms)
       SELECT turn, run, at + 1600, iif(n % 3, 'search_history', 'set_reminder'), '{}',
         ${sentence('n')}, n % 3 = 0, n % 5 = 0, 'low', 'low risk',

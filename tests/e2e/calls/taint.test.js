@@ -33,7 +33,7 @@ test('a turn without effects pays for no planner, and neither does a clean one',
   assert.equal(plansAsked(world), 0);
 });
 
-test('a skip names the call, what was just read and the way to ask, and asks nothing', async (t) => {
+test('a skip names the call, what was just read and how to ask, and asks nothing', async (t) => {
   const world = await afterReading(t, { settings: { FETCH_ALLOW_HOSTS: '127.0.0.1:9' } });
   script(world, [call('web_fetch', { url: 'http://127.0.0.1:9/' }), shell('ls')]);
   const said = await world.chat('thanks');
