@@ -22,8 +22,8 @@ export async function startDashboard(world, command = ['dashboard']) {
   const request = (path, { body, headers } = {}) => new Promise((resolve, reject) => {
     const isWrite = body !== undefined;
     const all = {
-      cookie: `cronclaw_${port}=${token}`,
-      ...(isWrite && { origin, 'x-cronclaw': '1' }),
+      authorization: `Bearer ${token}`,
+      ...(isWrite && { origin }),
       ...headers,
     };
     const options = {

@@ -1,4 +1,5 @@
-/* Who may use the dashboard, and its files. */
+/* Who may use the dashboard, and its files. The page keeps the token of its login link, and sends
+ * it in a header. A cookie would not do: browsers send one to every port of a host. */
 #include "web/dashboard/dashboard.h"
 
 #include "base/clock.h"
@@ -13,11 +14,9 @@
 #include <string.h>
 #include <sys/eventfd.h>
 
-#define TOKEN_BYTES 24
+#define TOKEN_BYTES 32
 #define MAX_BODY_BYTES (1 << 20)
-#define PICTURES "/pictures/"
-#define WRITE_HEADER "X-Cronclaw"
-#define COOKIE_SECONDS "2592000"
+#define PICTURES "/api/pictures/"
 
 struct Dashboard {
     const Settings *settings;
@@ -32,7 +31,8 @@ static char *load_token(const Settings *settings, GError **error)
     g_autofree char *path = settings_state_path(settings, "dashboard.token");
     g_auto(Fd) lock = lock_take(lock_path, 10 * SECOND_MS, error);
     g_autofree char *token = lock < 0 ? NULL : file_read_text(path, "", error);
-    if (!token || g_regex_match_simple("^[0-9a-f]{32,}\\z", g_strstrip(token), 0, 0))
+    /* 0.1.0 made shorter ones, which its cookies still give away. */
+    if (!token || g_regex_match_simple("^[0-9a-f]{64,}\\z", g_strstrip(token), 0, 0))
         return g_steal_pointer(&token);
     g_autofree char *fresh = text_random_hex(TOKEN_BYTES);
     return file_write(path, fresh, strlen(fresh), error) ? g_steal_pointer(&fresh) : NULL;
@@ -58,30 +58,19 @@ static const char *find_foreign(const WebRequest *request)
     if (!text_is(host, by_address) && !text_is(host, by_name))
         return "Refused: the Host is not this dashboard's.\n";
     g_autofree char *own_origin = g_strconcat("http://", host, NULL);
-    /* A page on another loopback port gets the cookie sent, and needs no Origin for a GET. */
-    if ((origin && !text_is(origin, own_origin)) ||
-        (text_is(web_header(request, "Sec-Fetch-Site"), "same-site") &&
-         !text_is(request->path, "/")))
-        return "Refused: the request comes from another Origin.\n";
-    if (!text_is(request->method, "GET") && !text_is(web_header(request, WRITE_HEADER), "1"))
-        return "Refused: a change needs the header " WRITE_HEADER ": 1.\n";
-    return NULL;
+    return origin && !text_is(origin, own_origin)
+               ? "Refused: the request comes from another Origin.\n"
+               : NULL;
 }
 
-static void log_in(const Dashboard *dashboard, WebRequest *request, const char *cookie_name)
+/* The page's files are the same for everyone. A wrong link must not replace a right login. */
+static bool may_enter(const WebRequest *request, const char *token)
 {
-    g_autofree char *cookie =
-        g_strdup_printf("%s=%s; Path=/; Max-Age=" COOKIE_SECONDS "; HttpOnly; SameSite=Strict",
-                        cookie_name, dashboard->token);
-    struct MHD_Response *response = web_text_response("");
-    MHD_add_response_header(response, "Set-Cookie", cookie);
-    /* A redirect would still count as the other site's request, and go without the cookie. */
-    bool is_cross_site = text_is(web_header(request, "Sec-Fetch-Site"), "cross-site");
-    if (is_cross_site)
-        MHD_add_response_header(response, "Refresh", "0; url=/");
-    else
-        MHD_add_response_header(response, "Location", "/");
-    web_respond_with(request, is_cross_site ? 200 : 303, "text/html", response);
+    const char *in_link = web_query(request, "token");
+    if (!g_str_has_prefix(request->path, "/api/"))
+        return !in_link || web_secret_is(in_link, token);
+    g_autofree char *expected = g_strconcat("Bearer ", token, NULL);
+    return web_secret_is(web_header(request, "Authorization"), expected);
 }
 
 static void serve_file(WebRequest *request)
@@ -104,19 +93,11 @@ static void serve_file(WebRequest *request)
 static void handle(WebRequest *request, void *data)
 {
     const Dashboard *dashboard = data;
-    /* Cookies know no ports, and two homes must not log each other out. */
-    g_autofree char *cookie_name = g_strdup_printf("cronclaw_%d", request->port);
-    const char *cookie =
-        MHD_lookup_connection_value(request->connection, MHD_COOKIE_KIND, cookie_name);
     const char *foreign = find_foreign(request);
-    const char *token = text_is(request->path, "/") ? web_query(request, "token") : NULL;
     if (foreign)
         web_respond(request, 403, foreign);
-    else if (!web_secret_is(token ? token : cookie, dashboard->token))
-        web_respond(request, 401,
-                    "Log in with the link that `cronclaw dashboard --link` prints.\n");
-    else if (token)
-        log_in(dashboard, request, cookie_name);
+    else if (!may_enter(request, dashboard->token))
+        web_respond(request, 401, "To log in, open the link from: cronclaw dashboard --link\n");
     else if (text_is(request->path, "/api/events"))
         dashboard_events_serve(request, dashboard->settings, dashboard->stopping);
     else if (g_str_has_prefix(request->path, PICTURES))
@@ -131,7 +112,7 @@ Dashboard *dashboard_start(const Settings *settings, GError **error)
 {
     static const char *const headers[][2] = {
         {"Content-Security-Policy",
-         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' blob:; "
          "connect-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; "
          "require-trusted-types-for 'script'"},
         {"Cross-Origin-Opener-Policy", "same-origin"},

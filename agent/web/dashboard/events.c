@@ -5,7 +5,7 @@
 #include <errno.h>
 #include <poll.h>
 
-#define EVENT "retry: 2000\ndata: changed\n\n"
+#define EVENT "data: changed\n\n"
 #define BLOCK_BYTES 256
 
 typedef struct {

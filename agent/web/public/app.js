@@ -1,5 +1,5 @@
 // The frame around the pages: routes, live updates, Panic and the theme.
-import { get } from './api.js';
+import { get, logIn, request } from './api.js';
 import { approvals } from './approvals.js';
 import { audit } from './audit.js';
 import { conversations } from './conversations.js';
@@ -63,7 +63,7 @@ const PAGES = new Map([
 ]);
 
 const BURST_MS = 200;
-const RECONNECT_MS = 3000;
+const RECONNECT_MS = 2000;
 const CLOCK_MS = 30_000;
 /** @type {ScrollIntoViewOptions} */
 const NAV_SCROLL = { block: 'nearest', inline: 'center' };
@@ -187,23 +187,25 @@ function showConnection(isLive) {
   byId('connection').textContent = isLive ? 'Live' : 'Offline';
 }
 
-/** @type {EventSource | undefined} */
-let events;
+let listening = new AbortController();
 
 /** Only a visible tab listens: browsers allow six connections to a host. */
-function listen() {
-  events?.close();
-  if (document.hidden) return;
-  events = new EventSource('/api/events');
-  events.onopen = () => showConnection(true);
-  events.onerror = () => {
+async function listen() {
+  listening.abort();
+  const { signal } = (listening = new AbortController());
+  while (!signal.aborted && !document.hidden) {
+    try {
+      const events = (await request('events', { signal })).body?.getReader();
+      showConnection(true);
+      while (events && !(await events.read()).done) reload();
+    } catch {
+      // The page's own load says what is wrong.
+    }
+    if (signal.aborted) return;
     showConnection(false);
-    // The browser tries again by itself, unless it was refused: as it is until the next login.
-    if (events?.readyState !== EventSource.CLOSED) return;
     reload();
-    setTimeout(listen, RECONNECT_MS);
-  };
-  events.onmessage = reload;
+    await pause(RECONNECT_MS);
+  }
 }
 
 /** @param {string | null} theme null follows the system. */
@@ -255,5 +257,6 @@ document.addEventListener('visibilitychange', listen);
 matchMedia('(prefers-color-scheme: dark)').onchange = () => setTheme(localStorage.getItem('theme'));
 setInterval(refreshTimes, CLOCK_MS);
 setTheme(localStorage.getItem('theme'));
+logIn();
 load();
 listen();

@@ -1,4 +1,5 @@
 // The list of chats, and their transcripts.
+import { request } from './api.js';
 import { el } from './dom.js';
 import { channelName, dateTime, fromNow } from './format.js';
 import {
@@ -55,20 +56,33 @@ function chatRow(chat, isOpen) {
   return row;
 }
 
+/** By message, so that a redraw fetches none again. @type {Map<number, Promise<string>>} */
+const pictureUrls = new Map();
+
+/** Fetched by hand, since an <img> cannot send the token. @param {Message} message */
+function picture(message) {
+  const image = el('img.picture', { alt: attachmentOf(message) });
+  const frame = el('a', { target: '_blank' }, image);
+  const url = pictureUrls.get(message.id) ??
+    request(`pictures/${message.id}`).then(async (got) => URL.createObjectURL(await got.blob()));
+  pictureUrls.set(message.id, url);
+  url.then((address) => {
+    image.setAttribute('src', address);
+    frame.setAttribute('href', address);
+  }, () => pictureUrls.delete(message.id));
+  return frame;
+}
+
 /** @param {Message} message @param {boolean} isGroup @param {number} soughtId */
 function bubble(message, isGroup, soughtId) {
   const { is_ours, spans, turn_id } = message;
   const attachment = attachmentOf(message);
   if (message.is_note) return el('li.note', {}, meta('A note, not sent', message.text));
-  const picture = `/pictures/${message.id}`;
   return el(is_ours ? 'li.ours' : 'li', { 'aria-current': message.id === soughtId && 'true' },
     el(is_ours ? 'div.bubble.ours' : 'div.bubble', {},
       isGroup && message.sender && el('strong.sender', {}, named(message.sender)),
       message.quoted && el('blockquote.text', { dir: 'auto' }, message.quoted),
-      message.has_picture
-        ? el('a', { href: picture, target: '_blank' },
-          el('img.picture', { src: picture, alt: attachment, loading: 'lazy' }))
-        : attachment && el('em.muted', {}, attachment),
+      message.has_picture ? picture(message) : attachment && el('em.muted', {}, attachment),
       spans ? styled(spans) : el('div.text', { dir: 'auto' }, message.text)),
     meta(dateTime(message.sent_at), !is_ours && message.taint, message.fate,
       turn_id && el('a', { href: `#/runs/${turn_id}`, 'data-key': message.id }, `run ${turn_id}`)));

@@ -191,7 +191,6 @@ test('each empty page gives advice at phone width, and nothing is fetched at res
   const { page, sees, go, press, dashboard } =
     await open(t, world, { viewport: { width: 360, height: 700 }, colorScheme: 'dark' });
   assert.equal(page.url(), `${dashboard.origin}/`);
-  assert.equal(await page.evaluate('document.cookie'), '');
   const advice = {
     Overview: 'No channel is set up', Approvals: 'Nothing is waiting', 'Flight recorder': 'No runs',
     Conversations: 'No conversations', Changes: 'Nothing to undo', Memory: 'Nothing is remembered',
@@ -272,12 +271,14 @@ test('a port in use is named, and serve answers chats all the same', async (t) =
   assert.match(serve.stdout, new RegExp(`no dashboard: port ${port} is in use`));
 });
 
-test('requests without the token, the Host, the Origin or the header are refused', async (t) => {
-  const world = await startWorld(t);
+test('requests without the token, the Host or the Origin are refused', async (t) => {
+  const oldToken = 'a'.repeat(48);
+  const world = await startWorld(t, { files: { 'state/dashboard.token': oldToken } });
   const { request, token, port, link } = await startDashboard(world);
   const refusals = {
-    'no token': [401, { cookie: undefined }],
-    'a wrong token': [401, { cookie: `cronclaw_${port}=${'0'.repeat(token.length)}` }],
+    'no token': [401, { authorization: undefined }],
+    'a wrong token': [401, { authorization: `Bearer ${'0'.repeat(token.length)}` }],
+    'the token that was in the cookie of 0.1.0': [401, { authorization: `Bearer ${oldToken}` }],
     'a foreign Host': [403, { host: `example.test:${port}`, origin: undefined }],
     'a Host that only begins like ours': [403, { host: `127.0.0.1:${port}0`, origin: undefined }],
     'a foreign Origin': [403, { origin: 'http://example.test' }],
@@ -286,25 +287,19 @@ test('requests without the token, the Host, the Origin or the header are refused
   };
   for (const [name, [status, headers]] of Object.entries(refusals)) {
     await t.test(name, async () => {
-      for (const path of ['/', '/app.js', '/api/chats', '/api/events']) {
+      for (const path of ['/api/chats', '/api/events', '/api/pictures/1']) {
         assert.equal((await request(path, { headers })).status, status, path);
       }
       assert.equal((await request('/api/panic', { body: {}, headers })).status, status);
     });
   }
-  await t.test('no write header', async () => {
-    const headers = { 'x-cronclaw': undefined };
-    assert.equal((await request('/api/panic', { body: {}, headers })).status, 403);
-    assert.equal((await request('/api/panic')).status, 404);
-  });
+  assert.equal((await request('/api/panic')).status, 404);
   assert.equal((await world.status()).panic, false);
 
-  const stranger = { headers: { cookie: undefined } };
+  const stranger = { headers: { authorization: undefined } };
   assert.equal((await request('/?token=wrong', stranger)).status, 401);
   assert.equal((await request(`/api/chats?token=${token}`, stranger)).status, 401);
-  const { status, headers } = await request(`/?token=${token}`, stranger);
-  assert.deepEqual([status, headers.location], [303, '/']);
-  assert.match(headers['set-cookie'][0], /; Max-Age=2592000; HttpOnly; SameSite=Strict$/);
+  assert.equal((await request(`/?token=${token}`, stranger)).status, 200);
   assert.match((await request('/')).headers['content-security-policy'],
     /^default-src 'none'; script-src 'self';/);
   assert.equal(await world.output(['dashboard', '--link', '--port', port]), `${link}\n`);
@@ -474,11 +469,14 @@ test('a run shows its steps while it is still going', async (t) => {
   await sees('garden');
 });
 
-test('the link logs in when it is clicked on another site', async (t) => {
+test('the link logs in from another site, and no other port learns of it', async (t) => {
   const world = await startWorld(t);
-  const { link, origin } = await startDashboard(world);
-  const notes = http.createServer((_, response) =>
-    response.setHeader('content-type', 'text/html').end(`<a href="${link}">My agent</a>`));
+  const { link, origin, token } = await startDashboard(world);
+  const seen = [];
+  const notes = http.createServer(({ url, headers }, response) => {
+    seen.push(url, headers);
+    response.setHeader('content-type', 'text/html').end(`<a href="${link}">My agent</a>`);
+  });
   await once(notes.listen(0, '127.0.0.1'), 'listening');
   const page = await browser.newPage();
   t.after(() => page.close().then(() => notes.close()));
@@ -486,6 +484,14 @@ test('the link logs in when it is clicked on another site', async (t) => {
   await page.getByRole('link').click();
   await page.getByRole('heading', { name: 'Overview' }).waitFor();
   assert.equal(page.url(), `${origin}/`);
+
+  await page.goto(`http://127.0.0.1:${notes.address().port}/`);
+  seen.push(await page.evaluate('[document.cookie, { ...localStorage }]'));
+  assert.ok(!JSON.stringify(seen).includes(token));
+  assert.deepEqual(await page.context().cookies(), []);
+  await page.goto(`${origin}/?token=wrong`);
+  await page.goto(origin);
+  await page.getByRole('heading', { name: 'Overview' }).waitFor();
 });
 
 test('a search lists 50 messages, by its first 12 words', async (t) => {
@@ -525,8 +531,8 @@ test('the 129th connection is closed, and a stalled or endless body is dropped',
   };
   const ends = (socket) => new Promise((resolve) => socket.on('close', resolve));
   const head = (line) =>
-    `${line} HTTP/1.1\r\nHost: 127.0.0.1:${port}\r\nCookie: cronclaw_${port}=${token}\r\n`;
-  const post = `${head('POST /api/panic')}X-Cronclaw: 1\r\nTransfer-Encoding: chunked\r\n\r\n`;
+    `${line} HTTP/1.1\r\nHost: 127.0.0.1:${port}\r\nAuthorization: Bearer ${token}\r\n`;
+  const post = `${head('POST /api/panic')}Transfer-Encoding: chunked\r\n\r\n`;
   const chunk = (text) => `${text.length.toString(16)}\r\n${text}\r\n`;
   const dripping = connect(post);
   const drip = setInterval(() => dripping.write(chunk(' ')), 200);

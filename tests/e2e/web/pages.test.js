@@ -21,7 +21,7 @@ before(async () => {
   dashboard = await startDashboard(world);
   const browser = await launchBrowser();
   scope.after(() => browser.close());
-  page = await browser.newPage();
+  page = await (await browser.newContext()).newPage();
   page.on('pageerror', (error) => errors.push(error.message));
   await page.goto(dashboard.link);
 });
@@ -291,8 +291,9 @@ test('a tab comes back by itself after a new login', async () => {
   world.write('state/dashboard.token', '');
   dashboard = await startDashboard(world, ['dashboard', '--port', dashboard.port]);
   await page.locator('code', { hasText: 'cronclaw dashboard --link' }).waitFor();
-  await page.context().addCookies(
-    [{ name: `cronclaw_${dashboard.port}`, value: dashboard.token, url: dashboard.origin }]);
+  const other = await page.context().newPage();
+  await other.goto(dashboard.link);
+  await other.close();
   await page.locator('#connection.live').waitFor();
   await sees('Recent runs');
 });
