@@ -20,10 +20,18 @@
 #define MAX_MESSAGES 500
 #define SHOWN_MESSAGES 5
 #define SHORT_MESSAGE_BYTES 120
+#define MIN_SECRET_BYTES 4
 #define OPENING_BYTES 30
 #define FORGOTTEN "[forgotten]"
 /* A word of words_of() with three digits or more, that is neither short nor a year. */
-#define CODE "(?<= )(?!(19|20)[0-9][0-9] )(?=([^ 0-9]*[0-9]){3})[^ ]{4,}"
+#define CODE "(?<= )(?!(?:19|20)[0-9][0-9] )(?=(?:[^ 0-9]*[0-9]){3})[^ ]{4,}"
+/* Nothing marks a password without digits but the words before it: "the password is …". */
+#define SECRET                                                                                     \
+    "\\b(?:pass(?:word|phrase|code|wort)|pin|code|key|secret|token|senha|palavra-passe|"           \
+    "contraseña|clave|mot de passe|wachtwoord)\\b"
+#define NAMED_SECRET                                                                               \
+    SECRET "(?:[^,;.]{0,40}?(?: (?:is|was|é|es|est|ist)\\b|[:=])| to\\b)(?::| now\\b)?"           \
+           "\\s*(.+?)(?=[,;.!?](?:\\s|$)|$)"
 
 static bool has_any(const char *words, const cJSON *terms, bool needs_all)
 {
@@ -113,17 +121,44 @@ static bool blank_log(const Settings *settings, const char *name, const cJSON *t
     return true;
 }
 
-static void add_codes(cJSON *codes, const char *text)
+/* codes has each as it was written, with its term. */
+static void add_code(cJSON *codes, const char *written)
+{
+    g_autofree char *term = words_of(written);
+    if (!has_any(term, codes, false))
+        json_add_text(codes, written, term);
+}
+
+static void add_numbers(cJSON *codes, const char *text)
 {
     g_autofree char *words = words_of(text);
-    g_autoptr(GRegex) code = g_regex_new(CODE, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(code, words, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
-        g_autofree char *word = g_match_info_fetch(match, 0);
-        g_autofree char *term = g_strconcat(" ", word, " ", NULL);
-        if (!has_any(term, codes, false))
-            cJSON_AddItemToArray(codes, cJSON_CreateString(term));
+    g_auto(GStrv) parts = g_regex_split_simple("(" CODE ")", words, 0, 0);
+    for (char **part = parts; part[0] && part[1]; part += 2)
+        add_code(codes, part[1]);
+}
+
+/* Whether a phrase was in use before a message, as "wrong" was before "the password is wrong". */
+static bool is_everyday(Db *db, const char *phrase, const FoundMessage *message)
+{
+    g_autofree char *term = words_of(phrase);
+    g_autoptr(GPtrArray) earlier =
+        search_all(db, (char *[]){term, NULL}, &(SearchScope){.until = message->sent_at}, 1);
+    return earlier->len > 0;
+}
+
+/* From the lines that have the terms. message is NULL for the text of facts. */
+static void add_secrets(Db *db, cJSON *codes, const char *text, GStrv terms,
+                        const FoundMessage *message)
+{
+    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    for (char **line = lines; *line; line++) {
+        g_auto(GStrv) parts = g_regex_split_simple(NAMED_SECRET, *line, G_REGEX_CASELESS, 0);
+        if (!parts[0] || !parts[1] || !words_match_all(*line, terms))
+            continue;
+        g_auto(GStrv) keywords = words_keywords(parts[1], 1);
+        if (*keywords && strlen(parts[1]) >= MIN_SECRET_BYTES &&
+            !(message && is_everyday(db, parts[1], message)))
+            add_code(codes, parts[1]);
     }
 }
 
@@ -139,7 +174,10 @@ static GPtrArray *find_messages(Db *db, const SearchScope *scope, GStrv terms, c
     for (guint i = 0; i < found->len; i++) {
         const FoundMessage *message = found->pdata[i];
         if (strlen(message->text) <= SHORT_MESSAGE_BYTES)
-            add_codes(codes, message->text);
+            add_numbers(codes, message->text);
+        /* Our own replies say such things as "the password is saved". */
+        if (!message->is_ours)
+            add_secrets(db, codes, message->text, terms, message);
     }
     JSON_EACH (code, codes)
         g_ptr_array_extend_and_steal(
@@ -189,8 +227,9 @@ char *forgetting_find(Db *db, const Settings *settings, const Chat *chat, GStrv 
     cJSON_AddItemToObject(
         traces, "terms",
         cJSON_CreateStringArray((const char *const *)terms, (int)g_strv_length(terms)));
-    cJSON *codes = cJSON_AddArrayToObject(traces, "codes");
-    add_codes(codes, forgotten);
+    cJSON *codes = cJSON_AddObjectToObject(traces, "codes");
+    add_numbers(codes, forgotten);
+    add_secrets(db, codes, forgotten, terms, NULL);
 
     search_index_catch_up(db);
     g_autofree char *hidden = person_others_chat_ids(db, settings, chat);
@@ -221,8 +260,10 @@ char *forgetting_describe(const char *text)
 {
     g_autoptr(cJSON) traces = json_parse(text, -1, NULL);
     GString *description = g_string_new("Erase these words ");
-    JSON_EACH (code, json_get(traces, "codes"))
-        g_string_append_printf(description, "and%s", code->valuestring);
+    JSON_EACH (code, json_get(traces, "codes")) {
+        g_autofree char *markdown = text_as_markdown(code->string);
+        g_string_append_printf(description, "and %s ", markdown);
+    }
     g_string_append(description, "from ");
     append_count(description, cJSON_GetArraySize(json_get(traces, "messages")), "message",
                  "messages, replies included");

@@ -5,8 +5,8 @@
 
 #include "store/chats.h"
 
-/* Looks for the terms, and for any code such as 4417 that stands beside them in `forgotten` or in
- * a short message. Leaves the conversations of other owners alone. Reads whole tables.
+/* Looks for the terms, and for any code or password that stands beside them in `forgotten` or in
+ * a message. Leaves the conversations of other owners alone. Reads whole tables.
  * NULL without an error when there is nothing. */
 char *forgetting_find(Db *db, const Settings *settings, const Chat *chat, GStrv terms,
                       const char *forgotten, GError **error);
