@@ -6,6 +6,7 @@
 #include "calls/question.h"
 #include "calls/repeats.h"
 #include "calls/ruling.h"
+#include "memory/fact_journal.h"
 #include "safety/fence.h"
 #include "store/trust.h"
 
@@ -185,6 +186,7 @@ static void run_approved(Pipeline *pipeline, int64_t call_id)
 
 bool pipeline_resume(Pipeline *pipeline)
 {
+    fact_journal_settle(pipeline->context.db, pipeline->context.settings);
     if (!pipeline->turn->taint)
         pipeline_taint(pipeline, mandate_background_taint(&pipeline->context));
     g_autoptr(GPtrArray) calls = calls_of_turn(pipeline->context.db, pipeline->turn->id);

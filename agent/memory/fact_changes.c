@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "memory/day.h"
+#include "memory/fact_journal.h"
 #include "memory/facts.h"
 #include "memory/subject.h"
 
@@ -133,16 +134,9 @@ static void save(GString *file, void *data)
     g_ptr_array_add(change->edits, added);
 }
 
-static GPtrArray *apply(const Settings *settings, void (*edit)(GString *, void *), Change *change,
-                        GError **error)
+static GPtrArray *edits_new(void)
 {
-    g_autoptr(GPtrArray) edits = g_ptr_array_new_with_free_func((GDestroyNotify)fact_edit_free);
-    change->edits = edits;
-    if (!facts_edit(settings, edit, change, error))
-        return NULL;
-    if (change->problem)
-        g_propagate_error(error, change->problem);
-    return change->problem ? NULL : g_steal_pointer(&edits);
+    return g_ptr_array_new_with_free_func((GDestroyNotify)fact_edit_free);
 }
 
 static GPtrArray *apply_request(Db *db, const Settings *settings, void (*edit)(GString *, void *),
@@ -150,10 +144,17 @@ static GPtrArray *apply_request(Db *db, const Settings *settings, void (*edit)(G
 {
     g_autoptr(Subject) subject = subject_find(db, settings, request->chat, request->about);
     g_autofree char *today = day_today(db, settings);
-    GPtrArray *edits = apply(settings, edit, &(Change){subject, request, today}, error);
-    for (guint i = 0; edits && i < edits->len; i++)
+    g_autoptr(GPtrArray) edits = edits_new();
+    Change change = {subject, request, today, .edits = edits};
+    g_autoptr(Transaction) transaction = db_begin(db);
+    bool is_edited = fact_journal_edit(db, settings, edit, &change, error);
+    for (guint i = 0; is_edited && i < edits->len; i++)
         fact_edit_add(db, request->turn_id, edits->pdata[i]);
-    return edits;
+    if (change.problem)
+        g_propagate_error(error, change.problem);
+    is_edited &= !change.problem;
+    return db_commit(transaction, is_edited ? error : NULL) && is_edited ? g_steal_pointer(&edits)
+                                                                         : NULL;
 }
 
 GPtrArray *facts_save(Db *db, const Settings *settings, const FactRequest *request, GError **error)
@@ -214,10 +215,13 @@ static void forget_all(GString *file, void *data)
 
 static GPtrArray *forget_for_good(Db *db, const Settings *settings, Change *change, GError **error)
 {
-    GPtrArray *edits = apply(settings, forget_all, change, error);
-    for (guint i = 0; edits && i < edits->len; i++)
+    g_autoptr(GPtrArray) edits = change->edits = edits_new();
+    fact_journal_settle(db, settings);
+    if (!facts_edit(settings, forget_all, change, error))
+        return NULL;
+    for (guint i = 0; i < edits->len; i++)
         fact_edits_drop(db, edits->pdata[i]);
-    return edits;
+    return g_steal_pointer(&edits);
 }
 
 GPtrArray *facts_forget_words(Db *db, const Settings *settings, GStrv terms, GError **error)
@@ -276,7 +280,7 @@ bool facts_reverse(Db *db, const Settings *settings, FactEdit *edit, bool *has_c
                    GError **error)
 {
     Reversal reversal = {edit};
-    if (!facts_edit(settings, reverse, &reversal, error))
+    if (!fact_journal_edit(db, settings, reverse, &reversal, error))
         return false;
     *has_changed = reversal.has_changed;
     /* A fact that was edited since is still there, and can be tried again. */

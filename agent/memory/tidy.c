@@ -1,6 +1,7 @@
 #include "memory/tidy.h"
 
 #include "base/log.h"
+#include "memory/fact_journal.h"
 #include "memory/forgetting.h"
 #include "memory/notes.h"
 #include "store/erasures.h"
@@ -8,6 +9,7 @@
 
 void memory_tidy(Db *db, const Settings *settings)
 {
+    fact_journal_settle(db, settings);
     bool has_swept = forgetting_sweep(db, settings);
     /* Read first, so that the step below sees what each of these did to the index. */
     g_autoptr(cJSON) erasures = erasures_pending(db);

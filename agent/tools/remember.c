@@ -150,7 +150,7 @@ const Tool remember_tool = {
                                           {"replaces", "string", false, "An outdated fact"},
                                           {"expires", "string"},
                                           {0}},
-    /* It also writes MEMORY.md, but doing that again changes nothing. */
+    /* MEMORY.md follows the commit: see memory/fact_journal.h. */
     .is_transactional = true,
     .effect = EFFECT_FACT,
     .skill_permissions = "memory",

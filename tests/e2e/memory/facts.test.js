@@ -5,7 +5,7 @@ import test from 'node:test';
 import { startDashboard } from '../../support/dashboard.js';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
 import { planned } from '../../support/tools.js';
-import { HOUR, call, plan, startWorld } from '../../support/world.js';
+import { HOUR, call, plan, startWorld, until } from '../../support/world.js';
 
 const MEMORY = 'soul/MEMORY.md';
 const remember = (fact, more) => call('remember', { fact, ...more });
@@ -131,4 +131,38 @@ test('/forget leaves the words nowhere, after one question', async (t) => {
   assert.doesNotMatch(body, /73914/);
   assert.match(body, /bicycle is green/);
   assert.equal(await world.say(MARTA, '/forget zebra'), 'No fact has all of those words.');
+});
+
+test('/forget finds a password without digits, and spares everyday words', async (t) => {
+  const world = await startWorld(t);
+  world.model.script(remember('The wifi password is Blue-Marlins'), 'The wifi password is saved.');
+  await world.chat('remember it: Blue-Marlins', 'you saved the wrong blue file');
+  await world.chat('the wifi password is wrong', 'my wifi password: quokkas, I think');
+  await world.chat('tell Ana to try quokkas', 'or else blue-marlins');
+  const question = await world.chat('/forget wifi password');
+  assert.match(question, /Erase these words and Blue-Marlins and quokkas from/);
+  await world.chat('yes');
+  for (const words of ['arlin', 'quokka']) assert.deepEqual(filesWith(world, words), [], words);
+  assert.equal(world.sql("SELECT 1 FROM messages WHERE text LIKE '%wrong blue%'").length, 1);
+});
+
+test('a fact that is written but not committed is forgotten again, with its undo', async (t) => {
+  const world = await startWorld(t, { files: { [MEMORY]: '- Likes figs\n' } });
+  const forgets = call('forget', { fact: 'Likes figs' });
+  // The trigger holds the transaction open just after the file is written.
+  await world.chat('hi');
+  world.sql(`CREATE TRIGGER stall AFTER INSERT ON fact_edits BEGIN SELECT count(*) FROM
+    (WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i FROM n) SELECT i FROM n); END`);
+  world.model.script(forgets, forgets);
+  const chat = world.start(['chat'], { input: 'forget the figs\n' });
+  await until(() => world.read(MEMORY) === '');
+  chat.kill();
+  await chat.done;
+  await until(() => world.processes().length === 0);
+  world.sql('DROP TRIGGER stall');
+
+  assert.match(await world.chat(), /− Likes figs · \/undo/);
+  assert.equal(world.read(MEMORY), '');
+  assert.match(await world.chat('/undo'), /Remembered again: Likes figs/);
+  assert.match(world.read(MEMORY), /Likes figs/);
 });
