@@ -5,6 +5,8 @@
 #include "base/log.h"
 #include "base/text.h"
 
+#include <string.h>
+
 const SoulFile soul_files[] = {
     {"soul/AGENTS.md"},
     {"soul/SOUL.md", .is_persona = true},
@@ -14,16 +16,30 @@ const SoulFile soul_files[] = {
     {0},
 };
 
-bool soul_file_is_visible(const SoulFile *file, bool is_guest)
-{
-    return !is_guest || !file->is_private;
-}
-
 char *soul_read(const Settings *settings, const SoulFile *file, GError **error)
 {
     g_autofree char *path = settings_home_path(settings, file->path);
     const char *built_in = embedded_text(file->path);
     return file_read_text(path, built_in ? built_in : "", error);
+}
+
+bool soul_file_is_visible(const Settings *settings, const SoulFile *file, bool is_guest)
+{
+    if (!is_guest || file->is_private)
+        return !is_guest;
+    g_autofree char *text = soul_read(settings, file, NULL);
+    return !text || !strstr(text, SOUL_PRIVATE_MARK);
+}
+
+static char *text_for(const Settings *settings, const SoulFile *file, bool is_guest,
+                      bool is_for_planner, GError **error)
+{
+    if ((is_guest && file->is_private) || (is_for_planner && file->is_persona))
+        return g_strdup("");
+    char *text = soul_read(settings, file, error);
+    if (text && is_guest && strstr(text, SOUL_PRIVATE_MARK))
+        text_replace(&text, embedded_text(file->path));
+    return text;
 }
 
 /* The largest share for each text with which they all fit. */
@@ -44,9 +60,7 @@ char *soul_text(const Settings *settings, bool is_guest, bool is_for_planner, si
     g_autoptr(GRegex) comment = g_regex_new("<!--.*?-->", G_REGEX_DOTALL, 0, NULL);
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     for (const SoulFile *file = soul_files; file->path; file++) {
-        bool is_shown =
-            soul_file_is_visible(file, is_guest) && !(is_for_planner && file->is_persona);
-        g_autofree char *text = is_shown ? soul_read(settings, file, error) : g_strdup("");
+        g_autofree char *text = text_for(settings, file, is_guest, is_for_planner, error);
         char *bare = text ? g_regex_replace_literal(comment, text, -1, 0, "", 0, error) : NULL;
         if (!bare)
             return NULL;

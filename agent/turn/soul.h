@@ -12,7 +12,12 @@ typedef struct {
 /* Ends with a NULL path. MEMORY.md is not among them: see memory/facts.h. */
 extern const SoulFile soul_files[];
 
-bool soul_file_is_visible(const SoulFile *file, bool is_guest);
+/* A file that has this line is private too, and guests get the built-in text in its place. */
+#define SOUL_PRIVATE_MARK "<!-- private"
+#define SOUL_PRIVATE_LINE                                                                          \
+    SOUL_PRIVATE_MARK ": delete this line to let guest chats see this file -->\n"
+
+bool soul_file_is_visible(const Settings *settings, const SoulFile *file, bool is_guest);
 
 /* The file's text, or the built-in default when it is missing. */
 char *soul_read(const Settings *settings, const SoulFile *file, GError **error);

@@ -9,6 +9,7 @@
 #include "skills/files.h"
 #include "skills/install.h"
 #include "skills/skills.h"
+#include "turn/soul.h"
 
 #include <gio/gio.h>
 #include <stdio.h>
@@ -108,10 +109,14 @@ static void plan_persona(Plan *plan, const char *name)
         return;
     item->copy = copy_text;
     item->action = *present ? IMPORT_REPLACE : IMPORT_COPY;
-    if (text_is(present, item->text))
+    /* The other agent kept the owner's private words in any of them. */
+    g_autofree char *marked = g_strconcat(SOUL_PRIVATE_LINE, item->text, NULL);
+    if (text_is(present, item->text) || text_is(present, marked)) {
         item->action = IMPORT_SAME;
-    else if (!text_is(name, "USER.md"))
-        item->remark = g_strdup("guest chats see it too");
+    } else if (!text_is(name, "USER.md")) {
+        text_replace(&item->text, marked);
+        item->remark = g_strdup("for your own chats, until you delete its first line");
+    }
 }
 
 /* The same words under two headings are two people's facts. */

@@ -113,7 +113,7 @@ static bool list_knowledge(GString *text, const CommandCall *call, const Chat *c
     g_string_append(text, "**Files**\n");
     for (const SoulFile *file = soul_files; file->path; file++)
         report_add_item(text, "%s: %s", file->path,
-                        soul_file_is_visible(file, is_guest) ? "yes" : "no");
+                        soul_file_is_visible(call->settings, file, is_guest) ? "yes" : "no");
     report_add_item(text, "soul/MEMORY.md, the workspace, daily notes and other chats: %s",
                     is_guest ? "no" : "yes");
 

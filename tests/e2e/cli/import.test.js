@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
 import test from 'node:test';
+import { RUI, startPhones } from '../../support/phones.js';
 import { startWorld } from '../../support/world.js';
 
 const skill = (name) => `---\nname: ${name}\ndescription: Imported ${name}.\n---\nDo it.\n`;
@@ -34,7 +35,7 @@ test('without a yes, import only previews', async (t) => {
   makeWorkspace(path.join(world.userHome, '.openclaw/workspace'), OPENCLAW);
   for (const input of ['', 'no\n']) {
     const preview = await world.output(['import'], { input });
-    assert.match(preview, /copy +SOUL\.md -> soul\/SOUL\.md \(guest chats see it too\)/);
+    assert.match(preview, /copy +SOUL\.md -> soul\/SOUL\.md \(for your own chats, until/);
     assert.match(preview, /skip +skills\/bare \(SKILL\.md: it does not start with ---/);
     assert.match(preview, /skip +memory\/ideas\.md[^]*skip +HEARTBEAT\.md/);
     assert.match(preview, /Nothing was copied/);
@@ -142,4 +143,18 @@ test('a folder that is no workspace is wrong usage', async (t) => {
   assert.equal(empty.code, 2);
   assert.match(empty.stderr, /has no persona, memory, notes or skills/);
   assert.match((await world.run(['import', 'nowhere'])).stderr, /nowhere is not a folder/);
+});
+
+test('a guest gets the built-in soul in place of an imported one', async (t) => {
+  const world = await startPhones(t);
+  const files = { 'AGENTS.md': 'Marta is divorcing.\n', 'SOUL.md': 'Speak like a sailor.\n' };
+  const source = makeWorkspace(path.join(world.folder, 'old'), files);
+  await world.output(['import', '--yes', source]);
+  const seenByRui = async () => (await world.say(RUI, 'hi'), world.model.requests.at(-1).system);
+  assert.doesNotMatch(await seenByRui(), /divorcing|sailor/);
+  assert.match(await world.chat(`/as ${RUI}`), /AGENTS\.md: no[^]*IDENTITY\.md: yes/);
+
+  world.write('soul/SOUL.md', world.read('soul/SOUL.md').replace(/.*\n/, ''));
+  assert.match(await seenByRui(), /personal assistant[^]*sailor/);
+  assert.match(await world.output(['import', '--yes', source]), /nothing new/);
 });
