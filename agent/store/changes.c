@@ -3,10 +3,12 @@
 #include "store/sql.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 SQL_RECORD(Change, change, FIELD(Change, path), FIELD(Change, old_mode), FIELD(Change, new_mode),
            FIELD(Change, old_content), FIELD(Change, new_content), FIELD(Change, old_stamp),
-           FIELD(Change, source), FIELD(Change, moved_to), FIELD(Change, problem));
+           FIELD(Change, source), FIELD(Change, moved_to), FIELD(Change, problem),
+           FIELD(Change, old_time), FIELD(Change, new_time));
 
 GPtrArray *changes_new(void)
 {
@@ -23,6 +25,26 @@ void changes_sort(GPtrArray *changes)
     g_ptr_array_sort(changes, compare_paths);
 }
 
+void changes_find_moves(const GPtrArray *changes)
+{
+    g_autoptr(GHashTable) arrivals =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_queue_free);
+    for (guint i = 0; i < changes->len; i++) {
+        const Change *change = changes->pdata[i];
+        if (change->old_mode || S_ISDIR(change->new_mode))
+            continue;
+        if (!g_hash_table_contains(arrivals, change->new_content))
+            g_hash_table_insert(arrivals, change->new_content, g_queue_new());
+        g_queue_push_tail(g_hash_table_lookup(arrivals, change->new_content), change->path);
+    }
+    for (guint i = 0; i < changes->len; i++) {
+        Change *change = changes->pdata[i];
+        GQueue *paths =
+            change->new_mode ? NULL : g_hash_table_lookup(arrivals, change->old_content);
+        change->moved_to = paths ? g_strdup(g_queue_pop_head(paths)) : NULL;
+    }
+}
+
 void changes_record(Db *db, int64_t turn_id, int64_t call_id, int64_t now, const GPtrArray *changes)
 {
     int64_t id = sql_insert(db, "INSERT INTO checkpoints (turn_id, call_id, at) VALUES (?, ?, ?)",
@@ -31,9 +53,10 @@ void changes_record(Db *db, int64_t turn_id, int64_t call_id, int64_t now, const
         const Change *change = changes->pdata[i];
         sql_run(db,
                 "INSERT INTO changes (checkpoint_id, path, old_mode, old_content, new_mode, "
-                "new_content) VALUES (?, ?, ?, ?, ?, ?)",
+                "new_content, old_time, new_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 SQL(INT(id), TEXT(change->path), INT(change->old_mode), TEXT(change->old_content),
-                    INT(change->new_mode), TEXT(change->new_content)));
+                    INT(change->new_mode), TEXT(change->new_content), INT(change->old_time),
+                    INT(change->new_time)));
     }
 }
 
@@ -69,7 +92,8 @@ GPtrArray *changes_to_undo(Db *db, int64_t checkpoint_id)
 {
     return sql_all(db, &change_record,
                    "SELECT path, new_mode AS old_mode, new_content AS old_content, "
-                   "old_mode AS new_mode, old_content AS new_content FROM changes "
+                   "old_mode AS new_mode, old_content AS new_content, old_time AS new_time "
+                   "FROM changes "
                    "WHERE checkpoint_id = ? AND NOT is_undone ORDER BY path",
                    SQL(INT(checkpoint_id)));
 }

@@ -7,6 +7,7 @@ typedef struct {
     char *path;
     int64_t old_mode, new_mode; /* As stat() gives them; 0 means absent. */
     char *old_content, *new_content;
+    int64_t old_time, new_time; /* Of the last write, in nanoseconds; 0 is unknown. */
 
     /* Until the change has been made: */
     char *old_stamp; /* Of the file that it replaces. */
@@ -19,6 +20,8 @@ void change_free(Change *change);
 GPtrArray *changes_new(void);
 /* By path, so that a folder comes before what is in it. */
 void changes_sort(GPtrArray *changes);
+/* Sets moved_to, pairing each deleted file with a new one of the same bytes. */
+void changes_find_moves(const GPtrArray *changes);
 
 /* As one checkpoint. */
 void changes_record(Db *db, int64_t turn_id, int64_t call_id, int64_t now,

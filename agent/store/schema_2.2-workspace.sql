@@ -2,6 +2,9 @@
 -- is stat()'s, and 0 means absent. A content is a blob of checkpoints.git, empty for a folder or
 -- nothing, or begins with '?' for what could not be kept.
 ALTER TABLE changes ADD COLUMN is_undone INTEGER NOT NULL DEFAULT 0;
+-- When each version was last written, in nanoseconds; 0 is unknown.
+ALTER TABLE changes ADD COLUMN old_time INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE changes ADD COLUMN new_time INTEGER NOT NULL DEFAULT 0;
 UPDATE changes SET is_undone = 1
     WHERE checkpoint_id IN (SELECT id FROM checkpoints WHERE state = 'undone');
 DELETE FROM checkpoints WHERE state = 'open';

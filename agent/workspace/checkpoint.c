@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "store/variables.h"
+#include "workspace/originals.h"
 #include "workspace/receipt.h"
 
 #include <string.h>
@@ -18,6 +19,8 @@ char *checkpoint_apply(Journal *journal, int64_t turn_id, int64_t call_id, const
     if (changes->len == 0)
         return g_strdup("");
     g_autofree char *receipt = receipt_for(changes, journal->root, journal->stages);
+    for (guint i = 0; i < changes->len; i++)
+        originals_keep(journal, changes->pdata[i]);
     Transaction *transaction = journal_begin(journal, changes, error);
     if (!transaction)
         return NULL;
@@ -44,6 +47,7 @@ static Change *add_change(GPtrArray *changes, const char *path, const Content *o
                        .old_mode = old->mode,
                        .new_mode = new_mode,
                        .old_content = g_strdup(old->id),
+                       .old_time = old->time,
                        .old_stamp = g_strdup(old->stamp)};
     change->new_content = new_content;
     g_ptr_array_add(changes, change);
@@ -82,6 +86,7 @@ static bool prune(Db *db, const Settings *settings, int64_t before, GError **err
     if (!journal)
         return false;
     changes_remove_before(db, before);
+    originals_prune(journal, before);
     g_autofree char *ids = changes_blobs_in_use(db);
     if (!db_check(db, error))
         return false;

@@ -39,7 +39,10 @@ static GBytes *read_link(Fd folder, const char *name)
 Content content_in(Fd folder, const char *name)
 {
     struct stat status = content_status(folder, name);
-    Content content = {status.st_mode, .stamp = content_stamp(&status)};
+    Content content = {status.st_mode, .stamp = content_stamp(&status),
+                       .time =
+                           CLAMP(status.st_mtim.tv_sec, 0, G_MAXINT64 / SECOND_NS - 1) * SECOND_NS +
+                           status.st_mtim.tv_nsec};
     if (S_ISREG(status.st_mode))
         content.bytes = workspace_read(folder, name, BLOB_MAX_BYTES, NULL, NULL);
     else if (S_ISLNK(status.st_mode))
@@ -58,6 +61,13 @@ Content content_at(Fd root, const char *path)
     const char *name = NULL;
     g_auto(Fd) folder = workspace_open_parent(root, path, false, &name, NULL);
     return content_in(folder, name);
+}
+
+void content_set_time(Fd folder, const char *name, int64_t time)
+{
+    struct timespec times[] = {{.tv_nsec = UTIME_OMIT}, {time / SECOND_NS, time % SECOND_NS}};
+    if (time > 0)
+        utimensat(folder, name, times, AT_SYMLINK_NOFOLLOW);
 }
 
 bool content_is_unkept(const char *id)

@@ -3,10 +3,13 @@
 
 #include "workspace/workspace.h"
 
+#define SECOND_NS INT64_C(1000000000)
+
 typedef struct {
     int64_t mode;  /* As stat() gives it; 0 when nothing is there. */
     char *id;      /* A blob's id; empty for a folder or nothing; else see content_is_unkept(). */
     char *stamp;   /* Differs once the file has been written or replaced. */
+    int64_t time;  /* Of its last write, in nanoseconds. */
     GBytes *bytes; /* Of a file, or a link's target; NULL where the id names no blob. */
 } Content;
 
@@ -19,6 +22,8 @@ char *content_stamp(const struct stat *status);
 
 Content content_in(Fd folder, const char *name);
 Content content_at(Fd root, const char *path);
+/* Does nothing for the time 0. */
+void content_set_time(Fd folder, const char *name, int64_t time);
 
 /* Whether an id stands for what undo cannot keep: a file that is too large or unreadable, a pipe.
  */

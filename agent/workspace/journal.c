@@ -77,8 +77,10 @@ static bool copy_over(const Parent *source, const Parent *parent, GError **error
         content.bytes = workspace_read(source->fd, source->name, SIZE_MAX, NULL, error);
     bool is_copied = content.bytes && workspace_put(parent->fd, parent->name, content.bytes,
                                                     (mode_t)content.mode, true, error);
-    if (is_copied)
+    if (is_copied) {
+        content_set_time(parent->fd, parent->name, content.time);
         unlinkat(source->fd, source->name, 0);
+    }
     return is_copied;
 }
 
@@ -171,8 +173,11 @@ void journal_close(Journal *journal)
 bool journal_prepare(Journal *journal, Change *change, GBytes *bytes, GError **error)
 {
     change->source = g_strdup_printf(SCRATCH "/%u", ++journal->prepared);
-    return workspace_put(journal->stages, change->source, bytes, (mode_t)change->new_mode, false,
-                         error);
+    if (!workspace_put(journal->stages, change->source, bytes, (mode_t)change->new_mode, false,
+                       error))
+        return false;
+    content_set_time(journal->stages, change->source, change->new_time);
+    return true;
 }
 
 static bool sync_sources(const Journal *journal, const GPtrArray *changes, GError **error)

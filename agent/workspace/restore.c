@@ -5,6 +5,7 @@
 #include "workspace/content.h"
 #include "workspace/journal.h"
 #include "workspace/merge.h"
+#include "workspace/originals.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -15,7 +16,9 @@
 typedef enum {
     RESTORED,
     MERGED,
+    UNLINKED,
     REMOVED,
+    DESTROYED,
     IN_USE,
     EDITED, /* From here on, the change is left for another try. */
     UNKEPT,
@@ -26,7 +29,9 @@ typedef enum {
 static const char *const outcome_labels[OUTCOME_COUNT] = {
     "Restored",
     "Restored, keeping later edits",
+    "Restored, but no longer a hard link",
     "Removed",
+    "Removed for good, because too large to keep",
     "Kept, because other files are in it",
     "Left alone, because changed since",
     "Left alone, because too large to have been kept",
@@ -52,16 +57,16 @@ static void restore_clear(Restore *restore)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Restore, restore_clear)
 
-static void note(Restore *restore, const char *path, Outcome outcome)
+static void record(Restore *restore, const char *path, Outcome outcome)
 {
     if (outcome >= EDITED || GPOINTER_TO_UINT(g_tree_lookup(restore->outcomes, path)) < EDITED)
         g_tree_replace(restore->outcomes, g_strdup(path), GUINT_TO_POINTER(outcome));
     restore->has_left_any |= outcome >= EDITED;
 }
 
-static void note_failure(Restore *restore, const char *path, const char *cause)
+static void record_failure(Restore *restore, const char *path, const char *cause)
 {
-    note(restore, path, FAILED);
+    record(restore, path, FAILED);
     if (!restore->failure)
         restore->failure = g_strdup(cause);
 }
@@ -112,7 +117,8 @@ static GBytes *merge(const Restore *restore, const Change *wanted, const Content
     bool is_remade = !wanted->old_mode && restore->direction == RESTORE_UNDO;
     if (!S_ISREG(present->mode) || !present->bytes || is_remade ||
         (wanted->old_mode && !S_ISREG(wanted->old_mode)) ||
-        (wanted->new_mode && !S_ISREG(wanted->new_mode)) || content_is_unkept(wanted->old_content))
+        (wanted->new_mode && !S_ISREG(wanted->new_mode)) ||
+        content_is_unkept(wanted->old_content) || content_is_unkept(wanted->new_content))
         return NULL;
     g_autoptr(GBytes) base = blobs_read(restore->journal->blobs, wanted->old_content, NULL);
     g_autoptr(GBytes) target = blobs_read(restore->journal->blobs, wanted->new_content, NULL);
@@ -123,11 +129,9 @@ static GBytes *merge(const Restore *restore, const Change *wanted, const Content
     return merged;
 }
 
-/* What can be done about a change. For RESTORED and MERGED, *bytes may then hold the new file. */
+/* What can be done about a change. For MERGED, *bytes then holds the new file. */
 static Outcome judge(const Restore *restore, Change *change, const Content *present, GBytes **bytes)
 {
-    if (content_is_unkept(change->new_content) && !S_ISDIR(change->new_mode))
-        return UNKEPT;
     if (S_ISDIR(present->mode) && S_ISDIR(change->old_mode)) {
         if (!S_ISDIR(change->new_mode) && !will_be_empty(restore, change->path))
             return change->new_mode || restore->has_left_any ? EDITED : IN_USE;
@@ -135,9 +139,27 @@ static Outcome judge(const Restore *restore, Change *change, const Content *pres
         *bytes = merge(restore, change, present);
         if (!change->new_mode || present->mode != change->old_mode)
             change->new_mode = present->mode;
+        change->new_time = 0;
         return *bytes ? MERGED : EDITED;
     }
     return change->new_mode ? RESTORED : REMOVED;
+}
+
+/* Gives a file that is to come back its source, or else sets *bytes. */
+static Outcome find_file(Restore *restore, Change *change, GBytes **bytes)
+{
+    bool is_altered = false;
+    if (change->source)
+        return MERGED; /* By follow_move(). */
+    if (originals_take(restore->journal, change, &is_altered))
+        return RESTORED;
+    if (content_is_unkept(change->new_content))
+        return UNKEPT;
+    g_autoptr(GError) problem = NULL;
+    *bytes = blobs_read(restore->journal->blobs, change->new_content, &problem);
+    if (!*bytes)
+        record_failure(restore, change->path, problem->message);
+    return !*bytes ? FAILED : is_altered ? UNLINKED : RESTORED;
 }
 
 /* Sorts a wanted change into those that are settled by this try, and those that it must make. */
@@ -146,7 +168,7 @@ static bool consider(Restore *restore, Change *change, GPtrArray *settled, GPtrA
 {
     g_autofree char *repository = repository_of(change->path);
     if (repository && g_hash_table_contains(restore->used_repositories, repository)) {
-        note(restore, repository, EDITED);
+        record(restore, repository, EDITED);
         return true;
     }
     g_auto(Content) present = content_at(restore->journal->root, change->path);
@@ -155,24 +177,70 @@ static bool consider(Restore *restore, Change *change, GPtrArray *settled, GPtrA
         return true;
     }
     g_autoptr(GBytes) bytes = NULL;
-    Outcome outcome = judge(restore, change, &present, &bytes);
-    g_autoptr(GError) problem = NULL;
-    if (outcome == RESTORED && !S_ISDIR(change->new_mode) &&
-        !(bytes = blobs_read(restore->journal->blobs, change->new_content, &problem))) {
-        note_failure(restore, change->path, problem->message);
-        return true;
-    }
-    note(restore, change->path, outcome);
+    Outcome outcome = change->problem ? EDITED : judge(restore, change, &present, &bytes);
+    if (outcome == RESTORED && !S_ISDIR(change->new_mode))
+        outcome = find_file(restore, change, &bytes);
+    if (outcome == REMOVED)
+        g_hash_table_add(restore->removed, g_strdup(change->path));
+    if (outcome < IN_USE && outcome != MERGED && !originals_keep(restore->journal, change) &&
+        outcome == REMOVED && content_is_unkept(change->old_content))
+        outcome = DESTROYED;
+    record(restore, change->path, outcome);
     if (outcome <= IN_USE)
         g_ptr_array_add(settled, change);
     if (outcome >= IN_USE)
         return true;
-    if (outcome == REMOVED)
-        g_hash_table_add(restore->removed, g_strdup(change->path));
     change->old_mode = present.mode;
     change->old_stamp = g_steal_pointer(&present.stamp);
     g_ptr_array_add(steps, change);
     return !bytes || journal_prepare(restore->journal, change, bytes, error);
+}
+
+static bool is_free(Fd root, const char *path)
+{
+    g_autoptr(GError) problem = NULL;
+    g_auto(Fd) taken = workspace_open(root, path, O_PATH, &problem);
+    return workspace_is_missing(problem);
+}
+
+/* A file that was moved goes back with its later edits, or stays where it is. Judged apart, its two
+ * names could end up as two files, or as none. */
+static bool follow_move(Journal *journal, Change *leaving, Change *arriving, GError **error)
+{
+    g_auto(Content) file = content_at(journal->root, leaving->path);
+    g_auto(Content) place = content_at(journal->root, arriving->path);
+    bool is_edited = !holds(&file, leaving->old_mode, leaving->old_content);
+    if (!S_ISREG(file.mode) || holds(&place, arriving->new_mode, arriving->new_content) ||
+        (!is_edited && !place.mode))
+        return true;
+    g_autofree char *from = repository_of(leaving->path), *to = repository_of(arriving->path);
+    if (!file.bytes || from || to || !is_free(journal->root, arriving->path)) {
+        leaving->problem = g_strdup("it cannot move back");
+        arriving->problem = g_strdup(leaving->problem);
+        return true;
+    }
+    leaving->old_mode = arriving->new_mode = file.mode;
+    text_replace(&leaving->old_content, file.id);
+    arriving->new_time = file.time;
+    return journal_prepare(journal, arriving, file.bytes, error);
+}
+
+static bool follow_moves(Journal *journal, const GPtrArray *wanted, GError **error)
+{
+    g_autoptr(GHashTable) by_path = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < wanted->len; i++)
+        g_hash_table_insert(by_path, ((Change *)wanted->pdata[i])->path, wanted->pdata[i]);
+    changes_find_moves(wanted);
+    g_autoptr(GBytes) nothing = g_bytes_new("", 0);
+    g_autofree char *empty =
+        blob_id(nothing); /* Two empty files have nothing to do with each other. */
+    for (guint i = 0; i < wanted->len; i++) {
+        Change *change = wanted->pdata[i];
+        if (change->moved_to && !text_is(change->old_content, empty) &&
+            !follow_move(journal, change, g_hash_table_lookup(by_path, change->moved_to), error))
+            return false;
+    }
+    return true;
 }
 
 static bool restore_checkpoint(Restore *restore, int64_t id, GError **error)
@@ -184,6 +252,8 @@ static bool restore_checkpoint(Restore *restore, int64_t id, GError **error)
     g_autoptr(GPtrArray) settled = g_ptr_array_new(), steps = g_ptr_array_new();
     g_hash_table_remove_all(restore->removed);
     find_used_repositories(restore, wanted);
+    if (!follow_moves(journal, wanted, error))
+        return false;
     for (guint i = wanted->len; i-- > 0;) /* What is in a folder decides whether that can go. */
         if (!consider(restore, wanted->pdata[i], settled, steps, error))
             return false;
@@ -200,7 +270,7 @@ static bool restore_checkpoint(Restore *restore, int64_t id, GError **error)
     for (guint i = 0; i < steps->len; i++) {
         const Change *step = steps->pdata[i];
         if (step->problem) {
-            note_failure(restore, step->path, step->problem);
+            record_failure(restore, step->path, step->problem);
             change_mark_undone(journal->db, id, step, !undoes);
         }
     }

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "workspace/checkpoint.h"
+#include "workspace/originals.h"
 #include "workspace/receipt.h"
 #include "workspace/sandbox/disk.h"
 #include "workspace/stage_scan.h"
@@ -262,6 +263,8 @@ void stages_tend(Db *db, const Settings *settings)
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
     g_autoptr(Journal) journal = NULL;
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        if (text_is(name, ORIGINALS_FOLDER))
+            continue;
         int64_t id = g_ascii_strtoll(name, NULL, 10);
         bool is_left = !is_in_use(db, id);
         g_autoptr(GError) error = NULL;

@@ -33,7 +33,7 @@ typedef struct {
 
 static int64_t changed_at(const struct stat *status)
 {
-    return status->st_ctim.tv_sec * INT64_C(1000000000) + status->st_ctim.tv_nsec;
+    return status->st_ctim.tv_sec * SECOND_NS + status->st_ctim.tv_nsec;
 }
 
 /* A time after the present was set by a wrong clock. */
@@ -99,6 +99,8 @@ static bool compare(Scan *scan, const Place *place, const char *name, const char
                      .new_mode = new.mode,
                      .old_content = g_steal_pointer(&old.id),
                      .new_content = g_steal_pointer(&new.id),
+                     .old_time = old.time,
+                     .new_time = new.time,
                      .old_stamp = g_steal_pointer(&old.stamp),
                      .source = has_source ? g_build_filename(scan->upper_name, path, NULL) : NULL};
     g_ptr_array_add(scan->changes, g_memdup2(&change, sizeof change));
@@ -151,27 +153,6 @@ static bool scan_folder(Scan *scan, const Place *place, GError **error)
     return true;
 }
 
-/* Pairs each deleted file with a new one of the same bytes. */
-static void find_moves(const GPtrArray *changes)
-{
-    g_autoptr(GHashTable) arrivals =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_queue_free);
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
-        if (change->old_mode || !change->source)
-            continue;
-        if (!g_hash_table_contains(arrivals, change->new_content))
-            g_hash_table_insert(arrivals, change->new_content, g_queue_new());
-        g_queue_push_tail(g_hash_table_lookup(arrivals, change->new_content), change->path);
-    }
-    for (guint i = 0; i < changes->len; i++) {
-        Change *change = changes->pdata[i];
-        GQueue *paths =
-            change->new_mode ? NULL : g_hash_table_lookup(arrivals, change->old_content);
-        change->moved_to = paths ? g_strdup(g_queue_pop_head(paths)) : NULL;
-    }
-}
-
 GPtrArray *stage_scan(Fd root, const char *stage_folder, Blobs *blobs, GError **error)
 {
     g_autoptr(GPtrArray) changes = changes_new();
@@ -194,6 +175,6 @@ GPtrArray *stage_scan(Fd root, const char *stage_folder, Blobs *blobs, GError **
     if (upper < 0 || !scan_folder(&scan, &(Place){upper, root, "", copied.st_mode != 0}, error))
         return NULL;
     changes_sort(changes);
-    find_moves(changes);
+    changes_find_moves(changes);
     return g_steal_pointer(&changes);
 }

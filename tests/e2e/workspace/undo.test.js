@@ -299,3 +299,45 @@ test("/undo keeps to its sender's turns, and /redo covers facts and reminders", 
   await world.say(MARTA, '/redo');
   assert.match(await kept(), /figs[^]*bins/);
 });
+
+test('a renamed file goes back with its later edits, or stays where it is', async (t) => {
+  const world = await start(t);
+  const files = () => snapshot(world).map(([name, , content]) => `${name}=${content ?? ''}`);
+  put(world, { 'old/a.md': 'milk\n' });
+  await shell(world, 'mv old new');
+  put(world, { 'new/a.md': 'oat milk\neggs\n' });
+  assert.match(await world.chat('/undo'), /^Undid[^]*keeping later edits: old\/a\.md/);
+  assert.deepEqual(files(), ['old=', 'old/a.md=oat milk\neggs\n']);
+  await world.chat('/redo');
+  assert.deepEqual(files(), ['new=', 'new/a.md=oat milk\neggs\n']);
+
+  await shell(world, 'mv new/a.md b.md');
+  put(world, { 'new/a.md': 'another' });
+  assert.match(await world.chat('/undo'), /^Could not undo[^]*since: b\.md, new\/a\.md/);
+  assert.equal(contentOf(world, 'b.md'), 'oat milk\neggs\n');
+});
+
+test('times and hard links come back, and a large new file can be redone', async (t) => {
+  const world = await start(t);
+  const status = (name) => fs.statSync(inWorkspace(world, name), { bigint: true });
+  put(world, { photo: 'p', list: 'l', linked: 'same', altered: 'first' });
+  byHand(world, 'touch -d "2019-05-01 12:00:00.5" photo list; ln linked twin; ln altered other');
+  const taken = status('photo').mtimeNs;
+  await write(world, 'list', 'changed');
+  await shell(world, 'rm photo linked altered; truncate -s 65M film');
+  put(world, { other: 'second' });
+
+  assert.match(await world.chat('/undo 2'), /no longer a hard link: altered\n- Removed: film/);
+  assert.deepEqual([status('photo').mtimeNs, status('list').mtimeNs], [taken, taken]);
+  assert.deepEqual([status('linked').ino, status('linked').nlink], [status('twin').ino, 2n]);
+  assert.equal(contentOf(world, 'altered'), 'first');
+  await world.chat('/redo');
+  assert.match(await world.chat('/redo'), /^Redid[^]*Restored: film/);
+  assert.equal(status('film').size, 65n << 20n);
+
+  await world.chat('/undo');
+  world.env.NO_FAKE_STAT = '1';
+  world.travel(31 * 24 * HOUR);
+  await world.poll();
+  assert.deepEqual(fs.readdirSync(world.path('state/stages/originals')), []);
+});
