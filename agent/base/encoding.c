@@ -48,6 +48,19 @@ static const char *meaning_of(const char *label)
     return name ? label : NULL;
 }
 
+/* Text in a Western encoding hardly ever holds a well-formed character of UTF-8. */
+static bool is_mostly_utf8(const char *data, int32_t size)
+{
+    int balance = 0;
+    for (const char *at = data, *end = data + size; at < end;) {
+        gunichar character = g_utf8_get_char_validated(at, end - at);
+        bool is_stray = !g_unichar_validate(character);
+        balance += is_stray ? -1 : character >= 0x80;
+        at = is_stray ? at + 1 : g_utf8_next_char(at);
+    }
+    return balance >= 0;
+}
+
 static const char *detect(const char *data, int32_t size)
 {
     UErrorCode status = U_ZERO_ERROR;
@@ -62,7 +75,11 @@ static const char *detect(const char *data, int32_t size)
         if (text_is(name, "UTF-8") || (!best && !g_str_has_prefix(name, "UTF-32")))
             best = meaning_of(name);
     }
-    return best ? best : WESTERN;
+    best = best ? best : WESTERN;
+    /* ICU wants ten good characters for each stray byte, which a short file does not have. */
+    bool is_one_byte = g_str_has_prefix(best, "windows-125") || g_str_has_prefix(best, "ISO-8859");
+    return is_one_byte && !memchr(data, '\0', (size_t)size) && is_mostly_utf8(data, size) ? "UTF-8"
+                                                                                          : best;
 }
 
 static char *encoding_of(const char *data, int32_t size, const char *label)

@@ -1,6 +1,6 @@
 #include "channels/media.h"
-#include "documents/document.h"
 #include "tools/shared/file_bytes.h"
+#include "tools/shared/paged_document.h"
 #include "workspace/workspace.h"
 
 static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
@@ -21,11 +21,10 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 {
     g_autoptr(Message) media = media_find(context->db, context->chat->id, intent->target);
     g_autoptr(GBytes) bytes = file_bytes_read(context, intent->target, media, result, error);
-    if (!bytes)
-        return false;
-    DocumentSource source = {bytes, media ? media->media_type : NULL, .page = tool_page(arguments)};
-    g_autoptr(Document) document = document_read(context->settings, &source, error);
-    return document && tool_show_document(context, arguments, document, result, error);
+    bool is_shown = bytes && paged_document_show(context, arguments, bytes,
+                                                 media ? media->media_type : NULL, result, error);
+    g_clear_pointer(&result->links, g_free); /* The model may have written the file. */
+    return is_shown;
 }
 
 const Tool read_file_tool = {

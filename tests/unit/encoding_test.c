@@ -16,6 +16,7 @@ static const Reading readings[] = {
     {"utf-8", BYTES("olá\r\n東京\r"), NULL, "olá\n東京\n"},
     {"utf-8-with-a-stray-byte", BYTES("Inês: купить молоко \xff"), NULL,
      "Inês: купить молоко \uFFFD"},
+    {"short-utf-8-with-a-stray-byte", BYTES("pão\xa0"), NULL, "pão\uFFFD"},
     {"excel", BYTES("Jos\xe9 M\xfcller;\2001200"), NULL, "José Müller;€1200"},
     {"one-word", BYTES("caf\xe9"), NULL, "café"},
     {"two-words", BYTES("Espa\361a;Mu\361oz\n"), NULL, "España;Muñoz\n"},

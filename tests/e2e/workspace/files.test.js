@@ -302,3 +302,22 @@ test('a write whose diff takes too long is refused', async (t) => {
   const { result } = await use(world, 'write_file', { path: 'a', content: 'a' });
   assert.match(result, /too large to compare/);
 });
+
+test('a long document is converted once, and its kept text cannot be read', async (t) => {
+  const world = await startWorld(t);
+  put(world, { 'long.pdf': pdfDrawing('BT /F 12 Tf 20 100 Td (The quokka sleeps.) Tj ET', 400) });
+  const first = await use(world, 'read_file', { path: 'long.pdf' });
+  const offset = Number(first.result.match(/offset (\d+)/)[1]);
+  world.env.PATH = '/nowhere'; // No converter can start.
+  assert.match((await use(world, 'read_file', { path: 'long.pdf', offset })).result, /quokka/);
+  const [kept] = fs.readdirSync(world.path('state/converted'));
+  assert.doesNotMatch(world.read(`state/converted/${kept}`), /quokka/);
+  fs.appendFileSync(inWorkspace(world, 'long.pdf'), '\n');
+  assert.equal((await use(world, 'read_file', { path: 'long.pdf', offset })).state, 'failed');
+});
+
+test('a short file with one stray byte is still UTF-8', async (t) => {
+  const world = await startWorld(t);
+  put(world, { 'list.md': Buffer.concat([Buffer.from('- pão'), Buffer.from([0xa0])]) });
+  assert.equal((await use(world, 'read_file', { path: 'list.md' })).result, '- pão\uFFFD');
+});
