@@ -1,5 +1,6 @@
 #include "store/proposals.h"
 
+#include "store/questions.h"
 #include "store/sql.h"
 
 SQL_RECORD(Proposal, proposal, FIELD(Proposal, id), FIELD(Proposal, chat_id),
@@ -71,8 +72,8 @@ void proposal_drop(Db *db, int64_t id)
 
 void proposal_close_question(Db *db, int64_t id, const char *answer)
 {
-    sql_run(db,
-            "UPDATE questions SET answer = ? "
-            "WHERE answer IS NULL AND kind = 'memory' AND subject_id = ?",
-            SQL(TEXT(answer), INT(id)));
+    int64_t question_id = sql_int(
+        db, "SELECT id FROM questions WHERE answer IS NULL AND kind = 'memory' AND subject_id = ?",
+        SQL(INT(id)));
+    question_move(db, question_id, question_state_after(answer));
 }

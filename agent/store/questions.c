@@ -16,10 +16,9 @@ SQL_RECORD(Question, question, FIELD(Question, id), FIELD(Question, chat_id),
 
 int64_t question_add(Db *db, const Question *question)
 {
-    sql_run(db,
-            "UPDATE questions SET answer = 'later', text = '' "
-            "WHERE chat_id = ? AND answer IS NULL AND kind IN ('memory', 'offer')",
-            SQL(INT(question->chat_id)));
+    g_autoptr(Question) open = question_open_in(db, question->chat_id);
+    if (open && (text_is(open->kind, "memory") || text_is(open->kind, "offer")))
+        question_move(db, open->id, QUESTION_LATER);
     g_autofree char *token = text_random_hex(8);
     return sql_insert(db,
                       "INSERT INTO questions (chat_id, turn_id, kind, subject_id, token, text, "
