@@ -51,8 +51,6 @@ static void note_changes(const Pipeline *pipeline, const GPtrArray *changes)
         const Change *change = changes->pdata[i];
         if (change->moved_to)
             thing_rename(db, "file", change->path, change->moved_to);
-        else if (!change->new_mode)
-            thing_remove(db, "file", change->path);
     }
 }
 

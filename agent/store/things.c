@@ -14,11 +14,6 @@ void thing_note(Db *db, const char *kind, const char *key, int64_t turn_id, bool
             SQL(TEXT(kind), TEXT(key), INT(turn_id), INT(is_new)));
 }
 
-void thing_remove(Db *db, const char *kind, const char *key)
-{
-    sql_run(db, "DELETE FROM things WHERE kind = ? AND key = ?", SQL(TEXT(kind), TEXT(key)));
-}
-
 void thing_rename(Db *db, const char *kind, const char *key, const char *new_key)
 {
     /* The old name stays, for when the move is undone. */

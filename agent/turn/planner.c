@@ -8,6 +8,7 @@
 #include "skills/skills.h"
 #include "turn/compose.h"
 #include "turn/model.h"
+#include "turn/situation.h"
 #include "turn/things.h"
 #include "turn/transcript.h"
 
@@ -96,6 +97,7 @@ static void add_instructions(GString *system, const Pipeline *pipeline)
     g_string_append(system, own_actions);
     g_string_append(system, rules);
     g_string_append(system, is_proposal(pipeline) ? proposal_rules : mandate_rules);
+    situation_add_speaker(system, &pipeline->context);
 }
 
 static cJSON *list_plan_tool(const Pipeline *pipeline)

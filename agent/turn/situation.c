@@ -31,7 +31,7 @@ int situation_max_steps(bool is_guest)
     return is_guest ? GUEST_STEPS : OWNER_STEPS;
 }
 
-static void add_speaker(GString *system, const ToolContext *context)
+void situation_add_speaker(GString *system, const ToolContext *context)
 {
     g_autoptr(GPtrArray) people = people_list(context->db, context->settings);
     g_autofree char *name = person_name(context->db, context->settings, context->chat);
@@ -55,7 +55,7 @@ void situation_add_rules(Prompt *prompt, const ToolContext *context)
         context->chat->channel, situation_max_steps(context->is_guest),
         context->is_guest ? guest_rules : "", context->chat->is_group ? group_rules : "");
     if (!context->is_guest)
-        add_speaker(prompt->system, context);
+        situation_add_speaker(prompt->system, context);
 }
 
 static bool is_made_of(const char *name, const char *request)

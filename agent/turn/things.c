@@ -3,15 +3,20 @@
 #include "base/text.h"
 #include "base/words.h"
 #include "safety/plan.h"
+#include "store/guest_folders.h"
+#include "store/people.h"
 #include "store/things.h"
 #include "turn/transcript.h"
+#include "workspace/content.h"
 
+#include <fcntl.h>
 #include <string.h>
 
 #define MAX_CONSIDERED 1000
 /* Changing a file that is not shown takes a code. The rest can be changed without being named. */
 #define LATEST_FILES 14
 #define LATEST_OTHERS 4
+#define LATEST_GROUPS 3
 #define BEST_SHOWN 5
 #define MAX_WORDS_BYTES 72
 #define MAX_TERMS 30
@@ -74,29 +79,87 @@ static int *choose(const cJSON *all, const GPtrArray *made_for, const char *requ
     return scores;
 }
 
+/* A deleted file stays in the store, since /undo or the owner may bring it back. */
+static bool is_gone(Fd root, const cJSON *thing)
+{
+    if (!text_is(json_text(thing, "kind"), "file"))
+        return false;
+    g_autoptr(cJSON) paths = json_parse(json_text(thing, "keys"), -1, NULL);
+    JSON_EACH (path, paths)
+        if (content_status(root, path->valuestring).st_mode)
+            return false;
+    return true;
+}
+
+static void show(cJSON *shown, const char *kind, const char *keys, const char *origin)
+{
+    g_autofree char *number = g_strdup_printf("#%d", FIRST_NUMBER + cJSON_GetArraySize(shown));
+    cJSON *thing = json_append_object(shown);
+    json_add_text(thing, "number", number);
+    json_add_text(thing, "kind", kind);
+    json_add_text(thing, "keys", keys);
+    json_add_text(thing, "origin", origin);
+}
+
+static void show_requested(cJSON *shown, const ToolContext *context, const cJSON *thing,
+                           const char *request)
+{
+    g_autofree char *words = text_one_line(request, MAX_WORDS_BYTES);
+    g_autoptr(Turn) turn = turn_get(context->db, json_int(thing, "turn_id"));
+    bool is_anothers =
+        turn && turn->chat_id != context->chat->id &&
+        !person_has_chat(context->db, context->settings, context->chat, turn->chat_id);
+    g_autofree char *origin =
+        g_strconcat("made for: ", words, is_anothers ? " (said by another owner)" : NULL, NULL);
+    if (*words)
+        show(shown, json_text(thing, "kind"), json_text(thing, "keys"), origin);
+}
+
+/* A group's name and words are outside text, but the owner put its id on the allow-list. */
+static void show_groups_files(cJSON *shown, const ToolContext *context, Fd root)
+{
+    g_autoptr(GPtrArray) chats = chats_allowed(context->db, NULL);
+    for (guint i = 0, count = 0; i < chats->len && count < LATEST_GROUPS; i++) {
+        const Chat *chat = chats->pdata[i];
+        g_autofree char *top = chat->is_group ? guest_folder_get(context->db, chat->id) : NULL;
+        g_auto(Fd) folder = top ? workspace_open(root, top, O_RDONLY | O_DIRECTORY, NULL) : -1;
+        g_auto(GStrv) names = workspace_names(folder);
+        if (!*names)
+            continue;
+        g_autoptr(cJSON) paths = cJSON_CreateArray();
+        for (char **name = names; *name; name++) {
+            g_autofree char *path = g_build_filename(top, *name, NULL);
+            cJSON_AddItemToArray(paths, cJSON_CreateString(path));
+        }
+        g_autofree char *keys = json_print(paths);
+        g_autofree char *origin = g_strconcat("kept by the group chat ", chat->key, NULL);
+        show(shown, "file", keys, origin);
+        count++;
+    }
+}
+
 cJSON *things_for_planner(const ToolContext *context)
 {
+    g_auto(Fd) root = workspace_open_root(context->settings, NULL);
     g_autoptr(cJSON) all = things_by_request(context->db, MAX_CONSIDERED);
     g_autoptr(GPtrArray) requests = g_ptr_array_new_with_free_func(g_free);
-    JSON_EACH (thing, all)
-        g_ptr_array_add(requests, made_for(context->db, json_int(thing, "turn_id")));
+    for (cJSON *thing = all ? all->child : NULL, *next; thing; thing = next) {
+        next = thing->next;
+        if (is_gone(root, thing))
+            cJSON_Delete(cJSON_DetachItemViaPointer(all, thing));
+        else
+            g_ptr_array_add(requests, made_for(context->db, json_int(thing, "turn_id")));
+    }
     g_autofree char *request = own_words(context->db, context->turn->id);
     g_autofree int *scores = choose(all, requests, request);
-
     cJSON *shown = cJSON_CreateArray();
     guint index = 0;
     JSON_EACH (thing, all) {
-        g_autofree char *words = text_one_line(requests->pdata[index], MAX_WORDS_BYTES);
-        if (*words && scores[index] == SHOWN) {
-            cJSON *copy = cJSON_Duplicate(thing, true);
-            g_autofree char *number =
-                g_strdup_printf("#%d", FIRST_NUMBER + cJSON_GetArraySize(shown));
-            json_add_text(copy, "number", number);
-            json_add_text(copy, "words", words);
-            cJSON_AddItemToArray(shown, copy);
-        }
+        if (scores[index] == SHOWN)
+            show_requested(shown, context, thing, requests->pdata[index]);
         index++;
     }
+    show_groups_files(shown, context, root);
     return shown;
 }
 
@@ -104,8 +167,8 @@ char *things_describe(const cJSON *things)
 {
     GString *lines = g_string_new(NULL);
     JSON_EACH (thing, things)
-        g_string_append_printf(lines, "%s %s, made for: %s\n", json_text(thing, "number"),
-                               json_text(thing, "kind"), json_text(thing, "words"));
+        g_string_append_printf(lines, "%s %s, %s\n", json_text(thing, "number"),
+                               json_text(thing, "kind"), json_text(thing, "origin"));
     return g_string_free(lines, false);
 }
 

@@ -4,7 +4,7 @@
 
 #include "tools/tool.h"
 
-/* The latest, and those whose words fit the turn's request best. */
+/* The latest, and those whose words fit the turn's request best; then each group's files. */
 cJSON *things_for_planner(const ToolContext *context);
 /* A line for each, such as "#12 file, made for: start a shopping list". */
 char *things_describe(const cJSON *things);

@@ -33,6 +33,14 @@ test('a turn without effects pays for no planner, and neither does a clean one',
   assert.equal(plansAsked(world), 0);
 });
 
+test("the planner's request stays within 5 KB in a plain home", async (t) => {
+  const world = await afterReading(t);
+  script(world, [write()], plan(['write_file', 'b.txt']));
+  await world.chat('write that into b.txt');
+  const { bytes } = world.model.requests.findLast(isPlanning);
+  assert.ok(bytes <= 5000, `${bytes} bytes`);
+});
+
 test('a skip names the call, what was just read and how to ask, and asks nothing', async (t) => {
   const world = await afterReading(t, { settings: { FETCH_ALLOW_HOSTS: '127.0.0.1:9' } });
   script(world, [call('web_fetch', { url: 'http://127.0.0.1:9/' }), shell('ls')]);

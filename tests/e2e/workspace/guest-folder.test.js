@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
-import { contentOf, inWorkspace, planned, put } from '../../support/tools.js';
+import { contentOf, inWorkspace, isPlanning, planned, put } from '../../support/tools.js';
 import { call, plan } from '../../support/world.js';
 
 const LIST = 'shared/family/shopping.md';
@@ -96,4 +96,28 @@ test('outside text cannot have a file put where a guest reads it', async (t) => 
     assert.match(await world.say(MARTA, 'save a summary'), /confirm \d{4}/);
     assert.deepEqual(fs.readdirSync(inWorkspace(world, 'shared/family')), []);
   }
+});
+
+test("the planner can name a group's file, and one that came back", async (t) => {
+  const { world, group, inFamily } = await start(t);
+  await world.does(RUI, inFamily, ['write_file', { path: 'zqx.md', content: '- milk\n' }]);
+  await world.does(MARTA, { text: 'start a log' }, ['write_file', { path: 'd.md', content: 'a' }]);
+  planned(world, [call('run_shell', { command: 'rm d.md' })], plan(['delete_files', 'd.md']));
+  assert.match(await world.say(MARTA, 'delete d.md'), /d\.md: deleted/);
+  await world.say(MARTA, '/undo');
+
+  for (const [path, origin] of [
+    ['shared/family/zqx.md', `kept by the group chat telegram:${group}`],
+    ['d.md', 'made for: start a log'],
+  ]) {
+    const steps = [call('read_file', { path }), call('write_file', { path, content: 'butter' })];
+    planned(world, steps, ({ prompt }) =>
+      plan(['write_file', prompt.match(`(#\\d+) file, ${origin}`)?.[1] ?? '*']),
+    );
+    assert.doesNotMatch(await world.say(MARTA, 'put butter on it'), /confirm/);
+    assert.equal(contentOf(world, path), 'butter');
+  }
+  const asked = JSON.stringify(world.model.requests.findLast(isPlanning).body);
+  assert.match(asked, /who speaks here is Marta/);
+  assert.doesNotMatch(asked, /zqx|Family|shopping/i);
 });
