@@ -29,21 +29,32 @@ int64_t dollars_as_micros(const cJSON *dollars)
     return value > 0 && value < 1e6 ? (int64_t)(value * 1e6 + 0.5) : 0;
 }
 
+static bool says(const char *message, const char *pattern)
+{
+    return message && g_regex_match_simple(pattern, message, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
+bool outcome_blames_key(int64_t status, const char *message)
+{
+    /* Gemini reports a wrong key as a bad request, and OpenRouter forbids one flagged request. */
+    return status == 401 || (status == 400 && says(message, "\\b(API|Auth) key\\b")) ||
+           (status == 403 && !says(message, "input was flagged|^Request blocked"));
+}
+
 EngineOutcome outcome_for_status(int64_t status, const char *message)
 {
     /* Anthropic reports these caps as a bad request. */
-    if (status == 400 && message &&
-        g_regex_match_simple("API usage limits|out of extra usage|credit balance is too low",
-                             message, G_REGEX_CASELESS | G_REGEX_RAW, 0))
+    if (outcome_blames_key(status, message) ||
+        (status == 400 &&
+         says(message, "API usage limits|out of extra usage|credit balance is too low")))
         return ENGINE_UNAVAILABLE;
     switch (status) {
     case 400:
+    case 403:
     case 413:
     case 422:
         return ENGINE_HOPELESS;
-    case 401:
     case 402:
-    case 403:
     case 404: /* No such model, or a wrong address. */
     case 405:
     case 429:

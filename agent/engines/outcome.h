@@ -19,3 +19,4 @@ int64_t dollars_as_micros(const cJSON *dollars);
 
 /* The class of an HTTP error from a model's API. message may be NULL. */
 EngineOutcome outcome_for_status(int64_t status, const char *message);
+bool outcome_blames_key(int64_t status, const char *message);

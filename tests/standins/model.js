@@ -25,7 +25,7 @@
 //   cut: true                    the connection drops after the content, before the ending
 //   hang: true | 'midway'        no answer at all, or none after the content
 //   streamError: 'message'       an error inside the 200 stream, after the content
-//   status, message, code, headers        an HTTP error
+//   status, message, code, headers, metadata        an HTTP error
 //   capUntil: milliseconds since 1970     a usage cap that resets then. The CLI tells that time
 //                                only with CLAUDE_CODE_OAUTH_TOKEN in place of ANTHROPIC_API_KEY
 //   cached                       the input tokens that are reported as read from the cache
@@ -94,7 +94,7 @@ export async function startModel() {
     const step = typeof given === 'string' ? { text: given } : given;
     if (step.hang === true) return;
     if (step.capUntil) protocol.fail(response, protocol.cap(step.capUntil));
-    else if (step.status) protocol.fail(response, step);
+    else if (step.status) protocol.fail(response, step, model.server);
     else await protocol.answer(response, step, request, model.server);
   }
 
@@ -143,7 +143,7 @@ export async function startModel() {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       model.rejected.push(error.message);
-      protocol.fail(response, { status: error.status, message: error.message });
+      protocol.fail(response, { status: error.status, message: error.message }, model.server);
     }
   }
 

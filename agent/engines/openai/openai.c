@@ -117,6 +117,11 @@ static bool remedy(Run *run, const OpenaiProblem *problem)
     if (openai_problem_is_overflow(problem))
         return shrink(run, problem) ||
                (run->model->context_tokens && openai_history_drop_images(run->history));
+    if (problem->max_reply && problem->max_reply < openai_reply_tokens(run->model) &&
+        !run->model->reply_tokens) {
+        run->model->traits.max_reply = problem->max_reply;
+        return true;
+    }
     EngineOutcome outcome = outcome_for_status(problem->status, problem->message);
     if (outcome != ENGINE_HOPELESS && problem->wait_ms >= 0) {
         if (problem->wait_ms > MAX_SHORT_WAIT_MS || run->short_waits++ >= MAX_SHORT_WAITS)

@@ -1,10 +1,18 @@
 #include "engines/openai/problem.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "engines/openai/stream.h"
 #include "engines/outcome.h"
 
 #include <curl/curl.h>
+
+/* Groq refuses outright a request that is larger than a whole minute's allowance of tokens: of all
+ * (TPM), of input (ITPM) or of output (OTPM). */
+#define BEFORE_WINDOW                                                                              \
+    "maximum context length (?:is|of)|with(?= \\d+ maximum context)|tokens allowed \\(|"           \
+    "tokens >|^Request too large.*\\(I?TPM\\): Limit"
+#define BEFORE_MAX_REPLY "^Request too large.*\\(OTPM\\): Limit"
 
 static int64_t retry_after_ms(const HttpResponse *response)
 {
@@ -21,16 +29,10 @@ static int64_t retry_after_ms(const HttpResponse *response)
     return wait_ms >= 0 ? (int64_t)MIN(wait_ms, (double)MAX_WAIT_MS) : -1;
 }
 
-/* Groq refuses outright a request that is larger than a whole minute's allowance. */
-static int64_t window_in(const char *message)
+static int64_t number_after(const char *lead, const char *message)
 {
-    g_autoptr(GRegex) regex = g_regex_new(
-        "(?:maximum context length (?:is|of)|with(?= \\d+ maximum context)|tokens allowed \\(|"
-        "tokens >|^Request too large.*\\(TPM\\): Limit) ?(\\d{4,8})\\b",
-        G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    g_autofree char *digits =
-        g_regex_match(regex, message, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    g_autofree char *pattern = g_strdup_printf("(?:%s) ?(\\d{3,8})\\b", lead);
+    g_autofree char *digits = pattern_group(pattern, G_REGEX_RAW, message);
     return digits ? g_ascii_strtoll(digits, NULL, 10) : 0;
 }
 
@@ -42,11 +44,17 @@ OpenaiProblem openai_problem_read(const HttpResponse *response, const cJSON *bod
     /* An error inside a 200 may carry the status that it would have had. */
     if (http_is_ok(response))
         problem.status = json_int(error, "code");
+    /* OpenRouter passes on the words and the kind of its provider's error beside its own. */
+    if (json_text(error, "metadata.raw"))
+        problem.message = json_text(error, "metadata.raw");
+    if (!problem.code)
+        problem.code = json_text(error, "metadata.error_type");
     if (!problem.message)
         problem.message = response->body->str;
     if (!problem.code)
         problem.code = json_text(error, "type");
-    problem.window = MAX(json_int(error, "n_ctx"), window_in(problem.message));
+    problem.window = MAX(json_int(error, "n_ctx"), number_after(BEFORE_WINDOW, problem.message));
+    problem.max_reply = number_after(BEFORE_MAX_REPLY, problem.message);
     return problem;
 }
 
@@ -65,7 +73,7 @@ EngineResult openai_problem_describe(const OpenaiProblem *problem)
         fix = " Set CONTEXT_TOKENS to what the server takes, or unset it.";
     } else if (text_is(problem->code, "tool_use_failed")) {
         outcome = ENGINE_FAILED;
-    } else if (problem->status == 401 || problem->status == 403) {
+    } else if (outcome_blames_key(problem->status, problem->message)) {
         fix = " Check OPENAI_API_KEY.";
     } else if (problem->status == 404 || problem->status == 405 || problem->status / 100 == 3) {
         fix = " Check LLM_MODEL and LLM_BASE_URL.";

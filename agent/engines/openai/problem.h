@@ -7,9 +7,10 @@
 typedef struct {
     long status; /* 0 when it is not known. */
     const char *message;
-    const char *code; /* May be NULL. */
-    int64_t wait_ms;  /* -1 when the server names none. */
-    int64_t window;   /* The most tokens that it says a request may have, or 0. */
+    const char *code;  /* May be NULL. */
+    int64_t wait_ms;   /* -1 when the server names none. */
+    int64_t window;    /* The most tokens that it says a request may have, or 0. */
+    int64_t max_reply; /* The same for the reply alone. */
 } OpenaiProblem;
 
 /* body is the response's JSON, or the chunk that reported an error; it may be NULL. The problem

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/http.h"
 #include "base/text.h"
+#include "engines/outcome.h"
 
 #include <string.h>
 
@@ -189,7 +190,7 @@ char *openai_check(const Model *model, GError **error)
     }
     g_autoptr(cJSON) list = json_of(response);
     if (!list) {
-        bool is_refused = response->status == 401 || response->status == 403;
+        bool is_refused = outcome_blames_key(response->status, response->body->str);
         fail(error, "%s/models gave HTTP %ld and no list of models. Check %s", model->url,
              response->status, is_refused ? "OPENAI_API_KEY" : "LLM_BASE_URL, which ends in /v1");
         return NULL;

@@ -167,7 +167,7 @@ test("a guest's request never holds the account's address or the owner's paths",
   await world.run(['poll']);
   assert.equal(world.model.requests.length, 1);
   assert.equal(world.wa.sent[0].to, MARTA);
-  assert.match(world.wa.sent[0].text, /e-mail address.*ANTHROPIC_API_KEY/);
+  assert.match(world.wa.sent[0].text, /e-mail address.*ANTHROPIC_API_KEY.*meant for one person/);
 
   world.set({ CLAUDE_CODE_OAUTH_TOKEN: 'dummy-token' });
   world.travel(HOUR);

@@ -25,6 +25,7 @@ for (const engine of ['openai', 'claude']) {
     world.model.script(call('set_reminder', { text: 'bins', at: '+2h' }));
     world.model.respond = () => empty;
     assert.match(await say(world, 'remind me'), /could not answer.*empty answer[^]*done[^]*#1/);
+    assert.match(await say(world, '/status'), /empty answer/);
   });
 
   test(`${engine}: a cap that comes as a 400 makes the message wait`, async (t) => {
@@ -66,6 +67,37 @@ for (const engine of ['openai', 'claude']) {
     if (engine === 'claude') assert.match((await world.run(['doctor'])).stdout, /costly Opus/);
   });
 }
+
+test("Gemini's 400 for a wrong key keeps a message; OpenRouter's 403 holds up none", async (t) => {
+  const world = await startWorld(t, { telegram: true });
+  world.model.server.kind = 'gemini';
+  world.model.script({ status: 400, message: 'Please pass a valid API key' });
+  assert.match(await say(world, 'hi'), /Check OPENAI_API_KEY[^]*kept and waits/);
+  world.travel(HOUR);
+  assert.equal(await say(world), 'OK');
+
+  world.model.server.kind = 'openrouter';
+  for (const message of ['It requires moderation. Your input was flagged for "violence".',
+    'Request blocked: prompt injection patterns detected']) {
+    world.model.script({ status: 403, message });
+    assert.match(await say(world, 'hi'), /^I could not answer(?![^]*(waits|API_KEY))/);
+    assert.equal(await say(world, 'and this?'), 'OK');
+  }
+});
+
+test("init names the model, gives Anthropic's terms, and ends with a trial", async (t) => {
+  const world = await startWorld(t, { engine: 'claude', settings: { CLAUDE_MODEL: 'haiku' } });
+  const run = world.start(['init', '--channel', 'terminal'], { input: null });
+  let answered = 0;
+  const timer = setInterval(() => {
+    if (run.stdout.length === answered || !run.stdout.endsWith(': ')) return;
+    answered = run.stdout.length;
+    run.stdin.write(run.stdout.includes('Try it now') ? 'yes\n' : '\n');
+  }, 5);
+  const { stdout } = await run.done.finally(() => clearInterval(timer));
+  assert.match(stdout, /subscription for one person[^]*For a household or guests, use a key/);
+  assert.match(stdout, /The model is haiku\.[^]*did not call its tool[^]*no useful answers/);
+});
 
 test('a fallback on another server gets no key; when both fail the message waits', async (t) => {
   const spare = await startWorld(t);

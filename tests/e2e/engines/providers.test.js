@@ -24,7 +24,7 @@ const PROVIDERS = {
     assert.ok(content.at(-2).prompt_cache_breakpoint && !content.at(-1).prompt_cache_breakpoint);
   }],
   gemini: [[]],
-  deepseek: [[/max_tokens/]],
+  deepseek: [[]],
   mistral: [[/stream_options/, /after role 'tool'/], (world) =>
     assert.deepEqual(steps(world)[0].content,
       [{ type: 'thinking', thinking: [{ type: 'text', text: reasoning }] }])],
@@ -84,12 +84,36 @@ test("the window is the server's, even of an Ollama that has yet to load the mod
   assert.equal(last(world).body.max_tokens, 500);
 });
 
-test("Groq's allowance for a minute becomes the window, and the message is answered", async (t) => {
-  const world = await start(t, { kind: 'groq' });
-  await world.chat('abc '.repeat(5000), 'def '.repeat(5000));
-  world.model.server.tokensPerMinute = 8000;
-  assert.equal(await world.chat('so?', 'and?'), 'OK\nOK');
-  assert.equal(world.model.rejected.filter((message) => /TPM/.test(message)).length, 1);
+test('a hosted model that tells no window sees the whole chat, with room to think', async (t) => {
+  const world = await start(t, { kind: 'openai' });
+  const earlier = Array.from({ length: 9 }, (_, n) => `part ${n} ${'abc '.repeat(300)}`);
+  await world.chat(...earlier, `${'def '.repeat(9000)}end`);
+  assert.match(last(world).prompt, /part 0 [^]*part 8 [^]*def end</);
+  assert.equal(last(world).body.max_tokens, 16_384);
+
+  world.model.script({ status: 400, message: 'the valid range of max_tokens is [1, 8192]' });
+  assert.equal(await world.chat('hi'), 'OK');
+  assert.equal(last(world).body.max_tokens, undefined);
+});
+
+for (const [kind, limit] of Object.entries({ TPM: 8000, ITPM: 7000, OTPM: 1000 })) {
+  test(`Groq's allowance for a minute (${kind}) is learnt, and the message answered`, async (t) => {
+    const world = await start(t, { kind: 'groq' });
+    await world.chat('abc '.repeat(5000), 'def '.repeat(5000));
+    world.model.server.allowances = { [kind]: limit };
+    assert.equal(await world.chat('so?', 'and?'), 'OK\nOK');
+    assert.equal(world.model.rejected.filter((message) => /TPM/.test(message)).length, 1);
+  });
+}
+
+test("OpenRouter's providers are understood through its own error", async (t) => {
+  const world = await start(t, { kind: 'openrouter' });
+  const relayed = (metadata) => ({ status: 400, message: 'Provider returned error', metadata });
+  world.model.script(read('dot.png'), relayed({ raw: "Unexpected role 'user' after role 'tool'" }));
+  assert.equal(await world.chat('Look'), 'OK');
+  assert.equal(last(world).images.length, 1);
+  world.model.script(relayed({ error_type: 'context_length_exceeded' }));
+  assert.equal(await world.chat('hi'), 'OK');
 });
 
 test("doctor takes an Azure deployment's name, and reads vLLM's window", async (t) => {

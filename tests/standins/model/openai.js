@@ -157,9 +157,13 @@ export const cap = (until) => ({
   headers: { 'retry-after': Math.ceil((until - Date.now()) / 1000) },
 });
 
-export function fail(response, { status, message = `stand-in error ${status}`, code, headers }) {
+export function fail(response, step, server) {
+  const { status, message = `stand-in error ${status}`, code, headers, metadata } = step;
   const type = status < 500 ? 'invalid_request_error' : 'server_error';
-  sendJson(response, status, { error: { message, type, code: code ?? null } }, headers);
+  const body = PROVIDERS[server?.kind]?.envelope?.(message, status) ??
+    { error: { message, type, code: code ?? null } };
+  if (metadata) body.error.metadata = metadata;
+  sendJson(response, status, body, headers);
 }
 
 function callDeltas(calls, has) {

@@ -4,6 +4,7 @@
 //   attach(calls, step, server)   changes the calls, and gives the deltas that come before them
 //   check(body, server)           its demands on a request
 //   noTools                       its [message, status] for a model without tools
+//   envelope(message, status)     the body of its errors, where that is not OpenAI's
 import { isDeepStrictEqual } from 'node:util';
 import { demand, newId, pieces, tokens } from './wire.js';
 
@@ -45,6 +46,7 @@ export const PROVIDERS = {
   gemini: {
     listed: (name) => ({ id: `models/${name}` }),
     callKeys: ['extra_content'],
+    envelope: (message, code) => [{ error: { code, message, status: 'INVALID_ARGUMENT' } }],
     attach(calls, _step, server) {
       const extra = issue(server, calls, { google: { thought_signature: newId('sig') } });
       if (calls.length) calls[0].extra_content = extra;
@@ -58,8 +60,8 @@ export const PROVIDERS = {
     stepKeys: ['reasoning_content'],
     attach: reasoningAs('reasoning_content'),
     check(body, server) {
-      demand((body.max_tokens ?? 1) <= 8192,
-        'Invalid max_tokens value, the valid range of max_tokens is [1, 8192]');
+      demand((body.max_tokens ?? 1) <= 393_216,
+        'Invalid max_tokens value, the valid range of max_tokens is [1, 393216]');
       demandBack((step) => step.reasoning_content,
         'The `reasoning_content` in the thinking mode must be passed back to the API.',
       )(body, server);
@@ -68,6 +70,11 @@ export const PROVIDERS = {
 
   mistral: {
     listed: (_name, window) => ({ max_context_length: window }),
+    envelope: (message, status) => ({
+      object: 'error',
+      message: status === 422 ? { detail: [{ type: 'extra_forbidden', msg: message }] } : message,
+      type: 'invalid_request_error',
+    }),
     attach(calls, { reasoning }) {
       for (const call of calls) call.id = newId('').slice(0, 9);
       return pieces(reasoning).map((text) =>
@@ -87,6 +94,7 @@ export const PROVIDERS = {
       ({ context_length: window, top_provider: { max_completion_tokens: 4000 } }),
     stepKeys: ['reasoning', 'reasoning_details'],
     partKeys: ['cache_control'],
+    envelope: (message, code) => ({ error: { code, message } }),
     usage: { cost: 0.0125 },
     noTools: ['No endpoints found that support tool use.', 404],
     attach(calls, { reasoning = 'Hm' }, server) {
@@ -108,12 +116,15 @@ export const PROVIDERS = {
     stepKeys: ['reasoning'],
     attach: (_calls, { reasoning }) =>
       pieces(reasoning).map((piece) => ({ reasoning: piece, channel: 'analysis' })),
-    check(body, { tokensPerMinute = Infinity }) {
+    check(body, { allowances = {} }) {
       refuseStreamOptions(body);
-      const asked = size(body) + body.max_tokens;
-      demand(asked <= tokensPerMinute, `Request too large for model \`${body.model}\` on tokens ` +
-        `per minute (TPM): Limit ${tokensPerMinute}, Requested ${asked}, please reduce your ` +
-        'message size and try again.', 413);
+      const [ITPM, OTPM] = [size(body), body.max_tokens];
+      for (const [kind, limit] of Object.entries(allowances)) {
+        const asked = { ITPM, OTPM, TPM: ITPM + OTPM }[kind];
+        demand(asked <= limit, `Request too large for model \`${body.model}\` on tokens per ` +
+          `minute (${kind}): Limit ${limit}, Requested ${asked}, please reduce your message ` +
+          'size and try again.', kind === 'OTPM' ? 429 : 413);
+      }
     },
   },
 
