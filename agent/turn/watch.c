@@ -34,7 +34,7 @@ static bool store_change(const ToolContext *context, const Reminder *job, const 
                          GError **error)
 {
     g_autofree char *before = job_watched_text(context->db, job->id);
-    g_autofree char *lines = before ? page_change(before, text) : NULL;
+    g_autofree char *lines = before ? page_change(before, text, clock_now(), context->zone) : NULL;
     if (before && !lines && !job->is_page_down)
         return false;
     g_autofree char *whole =

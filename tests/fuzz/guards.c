@@ -135,9 +135,10 @@ DEFINE_TARGET(json_fields,
 DEFINE_TARGET(page_change, "Price:  5\n\nIn stock\nIn stock\n")
 {
     g_autofree char *spaced = g_strconcat("\n ", input->text, " \n", NULL);
-    g_assert_null(page_change(input->text, spaced));
+    g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
+    g_assert_null(page_change(input->text, spaced, 0, utc));
     g_autofree char *longer = g_strconcat(input->text, "\nA new line", NULL);
-    g_autofree char *change = page_change(input->text, longer);
+    g_autofree char *change = page_change(input->text, longer, 0, utc);
     g_assert_nonnull(change);
     g_assert_nonnull(strstr(change, "+ A new line"));
 }

@@ -141,6 +141,17 @@ test('a watch wakes the model only when the text changed', async (t) => {
   assert.equal(world.model.requests.length, 1);
 });
 
+test('a page that prints the time has not changed by that', async (t) => {
+  const { world, shop } = await startWatch(t);
+  const lookAt = (price) => {
+    world.travel(13 * HOUR);
+    shop.page = `<p>Bike</p><p>${price}</p><p>Made ${new Date(world.now()).toUTCString()}</p>`;
+    return world.heard(MARTA);
+  };
+  assert.deepEqual([await lookAt(400), await lookAt(400), await lookAt(350)], ['OK', '', 'OK']);
+  assert.match(world.model.requests[1].prompt, /gone\):\n\+ 350\n- 400\n(?![+-])/);
+});
+
 test('a change outlives a kill, and an error page is no change', async (t) => {
   const { world, shop } = await startWatch(t);
   Object.assign(shop, { status: 503, page: 'Back soon' });
