@@ -1,5 +1,6 @@
 /* A server that is a program of ours, with a message on each line. */
 #include "base/clock.h"
+#include "base/pattern.h"
 #include "base/process.h"
 #include "base/secret.h"
 #include "base/stream.h"
@@ -14,7 +15,7 @@
 
 #define STOP_TIMEOUT_MS 500
 #define LOG_KEPT_BYTES 8192
-#define LOG_SHOWN_BYTES 400
+#define LOG_SHOWN_BYTES 250
 
 typedef struct {
     McpTransport base;
@@ -76,14 +77,24 @@ static cJSON *await_response(Program *program, const McpRequest *request, GError
     return NULL;
 }
 
+/* The last line that names an error; else the end of the log, without the frames of a stack. */
+static char *cause_in(const char *log)
+{
+    g_autofree char *words = pattern_replace("^[ \\t].*", G_REGEX_MULTILINE | G_REGEX_RAW, log, "");
+    g_autofree char *named =
+        pattern_group("\\A(?s:.*)^(.*(?:error|exception|panic|fatal)(?: \\[\\w+\\])?: .*)",
+                      G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_RAW, words);
+    const char *end = words + strlen(words) - MIN(strlen(words), LOG_SHOWN_BYTES);
+    return text_one_line(named ? named : end, LOG_SHOWN_BYTES);
+}
+
 static void explain_end(Program *program, GError **error)
 {
     bool has_ended = process_wait(program->process, clock_deadline(STOP_TIMEOUT_MS));
     drain_log(program);
     /* Before cutting, which could leave half a key. */
     g_autofree char *log = secret_hide(program->log_tail->str);
-    g_autofree char *said =
-        text_one_line(log + strlen(log) - MIN(strlen(log), LOG_SHOWN_BYTES), LOG_SHOWN_BYTES);
+    g_autofree char *said = cause_in(log);
     g_autofree char *how = has_ended
                                ? g_strdup_printf("ended with status %d", program->process->status)
                                : g_strdup("closed its output");

@@ -102,6 +102,8 @@ test('broken servers are named with their cause, and the rest work', async (t) =
   configure(world, {
     missing: { command: '/no/such/program' },
     dying: { command: 'sh', args: ['-c', 'echo no licence >&2; exit 4'] },
+    inNode: { command: process.execPath, args: ['-e', 'throw new Error("no token")'] },
+    inPython: { command: '/usr/bin/python3', args: ['-c', 'import tides'] },
     unset: { command: 'true', env: { A: '${NO_SUCH}' } },
     older: { type: 'sse', url: 'http://127.0.0.1/sse' },
     vague: { command: 'true', disabled: 'perhaps' },
@@ -111,6 +113,8 @@ test('broken servers are named with their cause, and the rest work', async (t) =
   assert.ok(world.model.requests[0].tools.includes('mine__echo'));
   assert.match(told, /server missing: .*No such file/);
   assert.match(told, /server dying: it ended with status 4: no licence/);
+  assert.match(told, /server inNode: it ended with status 1: Error: no token$/m);
+  assert.match(told, /server inPython: it ended with status 1: ModuleNotFoundError: .*'tides'$/m);
   assert.match(told, /server unset: NO_SUCH is not set/);
   assert.match(told, /server older: the older transport "sse" is not supported/);
   assert.match(told, /server vague: disabled must be true or false/);
