@@ -21,6 +21,8 @@ static void free_change(void *data)
     g_free(change->url);
     resource_clear(&change->old);
     g_free(change->text);
+    g_free(change->later_url);
+    g_free(change->later_text);
     g_clear_pointer(&change->was, event_free);
     g_clear_pointer(&change->will_be, event_free);
     g_ptr_array_unref(change->told);
@@ -75,11 +77,12 @@ static bool edit(Draft *draft, const EventWish *wish, GError **error)
            move_event(draft, wish->start, wish->end, wish->repeat, error);
 }
 
-static void finish(Draft *draft, EventChange *change, bool is_rescheduled)
+/* Returns the text. */
+static char *finish(Draft *draft, EventChange *change, bool is_rescheduled)
 {
     people_add_told(draft, change->told);
     change->will_be = draft_describe(draft);
-    change->text = draft_finish(draft, is_rescheduled);
+    return draft_finish(draft, is_rescheduled);
 }
 
 /* What cannot be read would be lost in writing it back. */
@@ -94,12 +97,16 @@ static bool is_readable(const Draft *draft)
     return events->len > 0;
 }
 
+static Draft *parse_draft(const Account *account, const EventWish *wish, const char *text)
+{
+    icalcomponent *calendar = ics_parse(text, strlen(text), NULL, NULL);
+    return calendar ? draft_new(calendar, NULL, wish->zone, account->own_addresses, wish->now)
+                    : NULL;
+}
+
 static Draft *open_event(Account *account, const EventWish *wish, EventChange *change,
                          GError **error)
 {
-    g_auto(GStrv) parts =
-        g_regex_split_simple("^(?:id=|#)?(\\d{1,15})(?:@([\\dT:-]+))?$", wish->id, 0, 0);
-    change->id = g_strv_length(parts) > 1 ? g_ascii_strtoll(parts[1], NULL, 10) : 0;
     if (!(change->url = event_url(account->db, change->id)) ||
         !account_holds(account, change->url)) {
         fail(error, "no event has that id; take it from list_events");
@@ -114,23 +121,69 @@ static Draft *open_event(Account *account, const EventWish *wish, EventChange *c
                          : "that event is no longer in the calendar");
         return NULL;
     }
-    icalcomponent *calendar = ics_parse(text, strlen(text), NULL, NULL);
-    g_autoptr(Draft) draft =
-        calendar ? draft_new(calendar, NULL, wish->zone, account->own_addresses, wish->now) : NULL;
-    if (!draft || !is_readable(draft)) {
-        fail(error, "that event cannot be read in full, so change it in a calendar app");
-        return NULL;
-    }
-    bool is_one_time = parts[2] && *parts[2];
-    return !is_one_time || draft_choose(draft, parts[2], error) ? g_steal_pointer(&draft) : NULL;
+    g_autoptr(Draft) draft = parse_draft(account, wish, text);
+    if (draft && is_readable(draft))
+        return g_steal_pointer(&draft);
+    fail(error, "that event cannot be read in full, so change it in a calendar app");
+    return NULL;
+}
+
+static char *url_in(const char *calendar, const char *uid)
+{
+    g_autofree char *name = text_hash(uid, strlen(uid));
+    return g_strdup_printf("%s%.32s.ics", calendar, name);
+}
+
+/* As calendar apps do, since few read RANGE=THISANDFUTURE: the series ends before that time, and a
+ * new one beside it has the rest. */
+static bool plan_from_then_on(const Account *account, const EventWish *wish, Draft *draft,
+                              int64_t at, EventChange *change, GError **error)
+{
+    if (people_is_invitation(draft))
+        return fail(error, "someone else organizes that series; give one time of it, or all");
+    g_autoptr(Draft) later = parse_draft(account, wish, change->old.text);
+    people_add_told(draft, change->told);
+    if (!move_split(draft, later, at, error))
+        return false;
+    change->is_from_then_on = true;
+    change->was = draft_describe(later);
+    change->text = draft_finish(draft, true);
+    if (wish->deletes)
+        return true;
+    if (!edit(later, wish, error))
+        return false;
+    g_autofree char *all = g_strjoin("\n", wish->seed, wish->id, NULL);
+    g_autofree char *uid = text_hash(all, strlen(all));
+    g_autoptr(GPtrArray) events = ics_events(later->calendar);
+    for (guint i = 0; i < events->len; i++)
+        icalcomponent_set_uid(events->pdata[i], uid);
+    g_autofree char *calendar =
+        g_strndup(change->url, (size_t)(strrchr(change->url, '/') + 1 - change->url));
+    change->later_url = url_in(calendar, uid);
+    change->later_text = finish(later, change, false);
+    return true;
 }
 
 static bool plan_existing(Account *account, const EventWish *wish, EventChange *change,
                           GError **error)
 {
+    g_auto(GStrv) parts =
+        g_regex_split_simple("^(?:id=|#)?(\\d{1,15})(?:@([\\dT:-]+)(\\+?))?$", wish->id, 0, 0);
+    change->id = g_strv_length(parts) > 1 ? g_ascii_strtoll(parts[1], NULL, 10) : 0;
     g_autoptr(Draft) draft = open_event(account, wish, change, error);
     if (!draft)
         return false;
+    const char *occurrence = text_is_set(parts[2]) ? parts[2] : NULL;
+    if (occurrence && text_is(parts[3], "+")) {
+        int64_t at = draft_find_time(draft, occurrence, error);
+        if (at == NEVER)
+            return false;
+        draft->counts_from_first = true;
+        if (at != draft_start(draft, 0))
+            return plan_from_then_on(account, wish, draft, at, change, error);
+    } else if (occurrence && !draft_choose(draft, occurrence, error)) {
+        return false;
+    }
     change->was = draft_describe(draft);
     people_add_told(draft, change->told);
     if (wish->deletes) {
@@ -140,7 +193,7 @@ static bool plan_existing(Account *account, const EventWish *wish, EventChange *
     }
     if (!edit(draft, wish, error))
         return false;
-    finish(draft, change, is_rescheduled(wish));
+    change->text = finish(draft, change, is_rescheduled(wish));
     return true;
 }
 
@@ -150,10 +203,8 @@ static bool plan_new(Account *account, const EventWish *wish, Draft *draft, Even
     const char *calendar = account_writable_calendar(account, wish->calendar, error);
     if (!calendar || !edit(draft, wish, error))
         return false;
-    const char *uid = icalcomponent_get_uid(draft->target);
-    g_autofree char *name = text_hash(uid, strlen(uid));
-    change->url = g_strdup_printf("%s%.32s.ics", calendar, name);
-    finish(draft, change, false);
+    change->url = url_in(calendar, icalcomponent_get_uid(draft->target));
+    change->text = finish(draft, change, false);
     return true;
 }
 
@@ -246,28 +297,52 @@ GPtrArray *change_plan(Account *account, const EventWish *wish, GError **error)
     return plan(account, wish, changes, error) ? g_steal_pointer(&changes) : NULL;
 }
 
-bool change_make(Account *account, EventChange *change, int64_t turn_id, GTimeZone *zone,
-                 GError **error)
+/* Returns the event's id, or 0. One that is recorded can be undone. */
+static int64_t write_event(Account *account, EventWrite write, const Resource *old,
+                           bool is_recorded, GError **error)
 {
     Db *db = account->db;
-    g_autofree char *label = show_event(change->was ? change->was : change->will_be, zone);
-    EventWrite write = {0,     turn_id,          clock_now(), change->url,
-                        label, change->old.text, change->text};
-    if (!change->told->len)
+    if (is_recorded)
         write.id = event_write_add(db, &write);
     g_auto(Resource) stored = {0};
     g_autoptr(GError) problem = NULL;
     if (!db_check(db, error))
-        return false;
-    if (!resource_replace(account, change->url, &change->old, change->text, &stored, &problem)) {
+        return 0;
+    if (!resource_replace(account, write.url, old, write.new_text, &stored, &problem)) {
         if (!error_is(problem, ERROR_TIMEOUT))
             event_write_remove(db, write.id);
         g_propagate_error(error, g_steal_pointer(&problem));
-        return false;
+        return 0;
     }
     write.new_text = stored.text;
     event_write_save(db, &write);
-    change->id = event_note_seen(db, change->url, stored.tag);
     calendar_note_health(db, NULL);
-    return true;
+    int64_t id = event_note_seen(db, write.url, stored.tag);
+    return db_check(db, error) ? id : 0;
+}
+
+bool change_make(Account *account, EventChange *change, int64_t turn_id, GTimeZone *zone,
+                 GError **error)
+{
+    bool is_recorded = !change->told->len;
+    int64_t later_id = 0;
+    /* The new series first, so that a failure in between loses no time of it. */
+    if (change->later_url) {
+        g_autofree char *label = show_event(change->will_be, zone);
+        EventWrite write = {0,     turn_id, clock_now(),       change->later_url,
+                            label, NULL,    change->later_text};
+        if (!(later_id = write_event(account, write, &(Resource){0}, is_recorded, error)))
+            return false;
+    }
+    g_autofree char *label = show_event(change->was ? change->was : change->will_be, zone);
+    EventWrite write = {0,     turn_id,          clock_now(), change->url,
+                        label, change->old.text, change->text};
+    int64_t id = write_event(account, write, &change->old, is_recorded, error);
+    if (!id && later_id)
+        g_prefix_error(error,
+                       "the later times were added anew, but the old ones may be there too: ");
+    if (id && later_id)
+        text_replace(&change->url, change->later_url);
+    change->id = later_id ? later_id : id;
+    return id != 0;
 }

@@ -23,6 +23,9 @@ typedef struct {
     char *text;           /* NULL deletes it. */
     Event *was, *will_be; /* NULL for a new event, and for one that is cancelled. */
     GPtrArray *told;      /* The addresses of the other people who would hear of it. */
+    bool is_from_then_on; /* It is to one time of a series and all later ones. */
+    char *later_url,
+        *later_text; /* Those times as a series of their own, unless they are cancelled. */
 } EventChange;
 
 /* An array of EventChange: one, or as many as a file has events. */

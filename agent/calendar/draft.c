@@ -56,6 +56,21 @@ static icalcomponent *split_off(Draft *draft, int64_t start)
     return one;
 }
 
+int64_t draft_find_time(const Draft *draft, const char *occurrence, GError **error)
+{
+    Stamp first = stamp_read(draft->zones, ics_first(draft->target, ICAL_DTSTART_PROPERTY));
+    g_autofree char *wall = g_strconcat(occurrence, first.is_day ? "T00:00" : "", NULL);
+    int64_t start = recurrence_moment(wall, first.zone);
+    g_autoptr(GArray) starts =
+        draft_is_series(draft) && start != NEVER
+            ? event_starts(draft->zones, draft->series, (Period){start, start + 1})
+            : NULL;
+    if (starts && starts->len)
+        return start;
+    fail(error, "the event does not come at that time; take the id from list_events");
+    return NEVER;
+}
+
 bool draft_choose(Draft *draft, const char *occurrence, GError **error)
 {
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
@@ -68,24 +83,17 @@ bool draft_choose(Draft *draft, const char *occurrence, GError **error)
             return true;
         }
     }
-    Stamp first = stamp_read(draft->zones, ics_first(draft->target, ICAL_DTSTART_PROPERTY));
-    g_autofree char *wall = g_strconcat(occurrence, first.is_day ? "T00:00" : "", NULL);
-    int64_t start = recurrence_moment(wall, first.zone);
-    g_autoptr(GArray) starts =
-        draft_is_series(draft) && start != NEVER
-            ? event_starts(draft->zones, draft->series, (Period){start, start + 1})
-            : NULL;
-    if (!starts || !starts->len)
-        return fail(error, "the event does not come at that time; take the id from list_events");
-    draft->target = split_off(draft, start);
-    return true;
+    int64_t start = draft_find_time(draft, occurrence, error);
+    if (start != NEVER)
+        draft->target = split_off(draft, start);
+    return start != NEVER;
 }
 
 int64_t draft_start(const Draft *draft, int64_t after)
 {
     int64_t first = stamp_read(draft->zones, ics_first(draft->target, ICAL_DTSTART_PROPERTY)).at;
     g_autoptr(GArray) starts =
-        draft_is_series(draft)
+        draft_is_series(draft) && !draft->counts_from_first
             ? event_starts(draft->zones, draft->series, (Period){after, after + LOOK_AHEAD_MS})
             : NULL;
     int64_t next = NEVER;

@@ -10,8 +10,9 @@ typedef struct {
     GTimeZone *zone; /* The owner's. */
     GStrv own_addresses;
     int64_t now;
-    icalcomponent *series; /* The event, or the series' first. NULL if only some times are here. */
-    icalcomponent *target; /* That, or the component of the one time. */
+    icalcomponent *series;  /* The event, or the series' first. NULL if only some times are here. */
+    icalcomponent *target;  /* That, or the component of the one time. */
+    bool counts_from_first; /* The series is shown and moved by its first time, not its next. */
 } Draft;
 
 /* Takes the calendar, or makes one with a new event of that UID for NULL. */
@@ -20,7 +21,9 @@ Draft *draft_new(icalcomponent *calendar, const char *uid, GTimeZone *zone, GStr
 void draft_free(Draft *draft);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Draft, draft_free)
 
-/* Narrows it to one time of the series, by the name in Event. */
+/* When a time of the series, by its name in Event, was first to start; or NEVER. */
+int64_t draft_find_time(const Draft *draft, const char *occurrence, GError **error);
+/* Narrows it to that one time. */
 bool draft_choose(Draft *draft, const char *occurrence, GError **error);
 bool draft_is_series(const Draft *draft);
 /* The start of the target; of a series, the next one after `after` if there is any. */

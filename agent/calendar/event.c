@@ -79,7 +79,7 @@ static char *line_of(const char *text, size_t max_bytes)
     return text_is_set(text) ? text_one_line(text, max_bytes) : NULL;
 }
 
-static char *rule_of(icalcomponent *component)
+char *event_rule(icalcomponent *component)
 {
     icalproperty *rule = ics_first(component, ICAL_RRULE_PROPERTY);
     return rule ? icalproperty_get_value_as_string_r(rule) : NULL;
@@ -97,7 +97,7 @@ Event *event_new(Zones *zones, icalcomponent *component, int64_t start, GStrv ow
         .title = line_of(text_is_set(title) ? title : "(no title)", TITLE_BYTES),
         .place = line_of(icalcomponent_get_location(component), TITLE_BYTES),
         .notes = line_of(icalcomponent_get_description(component), NOTES_BYTES),
-        .rule = rule_of(component),
+        .rule = event_rule(component),
     };
     read_people(&event, component, own_addresses);
     /* A birthday or a holiday leaves the day free, unless it says otherwise. */
@@ -128,7 +128,7 @@ GArray *event_starts(Zones *zones, icalcomponent *component, Period period)
 {
     Stamp first = stamp_read(zones, ics_first(component, ICAL_DTSTART_PROPERTY));
     g_autoptr(GArray) starts = g_array_new(false, false, sizeof(int64_t));
-    g_autofree char *rule = rule_of(component);
+    g_autofree char *rule = event_rule(component);
     if (ics_lost(component, "RRULE") ||
         (rule && !recurrence_expand(first.wall, rule, first.zone, period.from - 1, period.until,
                                     MAX_STARTS, starts)))

@@ -39,6 +39,8 @@ void events_sort(GPtrArray *events);
 /* When a component's series starts again within a period, without what its EXDATEs leave out. NULL
  * when its rule cannot be read. */
 GArray *event_starts(Zones *zones, icalcomponent *component, Period period);
+/* Its RRULE, or NULL. */
+char *event_rule(icalcomponent *component);
 /* One occurrence of a component. */
 Event *event_new(Zones *zones, icalcomponent *component, int64_t start, GStrv own_addresses);
 /* Names an occurrence in the zone of the series' first, which may be NULL: see Event. */

@@ -240,12 +240,22 @@ icalproperty *ics_first(icalcomponent *component, icalproperty_kind kind)
     return icalcomponent_get_first_property(component, kind);
 }
 
+void ics_remove(icalcomponent *component, icalproperty *property)
+{
+    icalcomponent_remove_property(component, property);
+    icalproperty_free(property);
+}
+
+void ics_remove_part(icalcomponent *component, icalcomponent *part)
+{
+    icalcomponent_remove_component(component, part);
+    icalcomponent_free(part);
+}
+
 void ics_remove_all(icalcomponent *component, icalproperty_kind kind)
 {
-    for (icalproperty *property; (property = ics_first(component, kind));) {
-        icalcomponent_remove_property(component, property);
-        icalproperty_free(property);
-    }
+    for (icalproperty *property; (property = ics_first(component, kind));)
+        ics_remove(component, property);
 }
 
 void ics_put(icalcomponent *component, icalproperty *property)

@@ -26,6 +26,9 @@ GPtrArray *ics_events(icalcomponent *calendar);
 GPtrArray *ics_properties(icalcomponent *component, icalproperty_kind kind);
 
 icalproperty *ics_first(icalcomponent *component, icalproperty_kind kind);
+/* These free what they remove. */
+void ics_remove(icalcomponent *component, icalproperty *property);
+void ics_remove_part(icalcomponent *component, icalcomponent *part);
 void ics_remove_all(icalcomponent *component, icalproperty_kind kind);
 /* In place of any others of its kind. */
 void ics_put(icalcomponent *component, icalproperty *property);

@@ -122,8 +122,7 @@ static void shift_dates(Draft *draft, icalproperty_kind kind, int64_t distance, 
         icalcomponent_add_property(draft->series,
                                    stamp_write(draft->zones, kind, stamp_shift(at, distance, zone),
                                                start_of(draft->series)));
-        icalcomponent_remove_property(draft->series, dates->pdata[i]);
-        icalproperty_free(dates->pdata[i]);
+        ics_remove(draft->series, dates->pdata[i]);
     }
 }
 
@@ -162,10 +161,9 @@ static int64_t nearest_start(const Draft *draft, int64_t to)
 static bool move_series(Draft *draft, Span span, bool gets_rule, GError **error)
 {
     Stamp first = stamp_read(draft->zones, start_of(draft->series));
-    int64_t from = nearest_start(draft, span.start);
+    int64_t from = draft->counts_from_first ? first.at : nearest_start(draft, span.start);
     int64_t distance = stamp_distance(from, span.start, first.zone);
-    icalproperty *property = ics_first(draft->series, ICAL_RRULE_PROPERTY);
-    g_autofree char *rule = property ? icalproperty_get_value_as_string_r(property) : NULL;
+    g_autofree char *rule = event_rule(draft->series);
     if (clock_start_of_day(from, first.zone) != clock_start_of_day(span.start, first.zone) &&
         rule) {
         if (strstr(rule, "WEEKLY") && !strchr(rule, ','))
@@ -203,6 +201,46 @@ static bool set_repeat(Draft *draft, const char *repeat, GError **error)
     write_span(draft, draft->series, shifted(span, when.due_at, first.zone));
     g_autofree char *rule = recurrence_fit_short_months(when.repeat, when.start);
     write_rule(draft, rule, 0);
+    return true;
+}
+
+/* Removes the extra, skipped and changed times that lie outside a period. */
+static void keep_within(Draft *draft, Period period)
+{
+    g_autoptr(GPtrArray) dates = ics_properties(draft->series, ICAL_EXDATE_PROPERTY);
+    g_ptr_array_extend_and_steal(dates, ics_properties(draft->series, ICAL_RDATE_PROPERTY));
+    for (guint i = 0; i < dates->len; i++) {
+        int64_t at = stamp_read(draft->zones, dates->pdata[i]).at;
+        if (at < period.from || at >= period.until)
+            ics_remove(draft->series, dates->pdata[i]);
+    }
+    g_autoptr(GPtrArray) events = ics_events(draft->calendar);
+    for (guint i = 0; i < events->len; i++) {
+        int64_t at =
+            stamp_read(draft->zones, ics_first(events->pdata[i], ICAL_RECURRENCEID_PROPERTY)).at;
+        if (at != NEVER && (at < period.from || at >= period.until))
+            ics_remove_part(draft->calendar, events->pdata[i]);
+    }
+}
+
+bool move_split(Draft *earlier, Draft *later, int64_t at, GError **error)
+{
+    Stamp first = stamp_read(later->zones, start_of(later->series));
+    g_autofree char *rule = event_rule(later->series);
+    if (!rule || recurrence_next(first.wall, rule, first.zone, at - 1) != at)
+        return fail(error, "that time is not one of its repeat, so change the times one by one");
+    g_autofree char *rest = recurrence_left_after(first.wall, rule, first.zone, at - 1);
+    Span span = {at, stamp_end(later->zones, later->series, at), first.is_day};
+    write_span(later, later->series, span);
+    write_rule(later, rest, 0);
+    keep_within(later, (Period){at, NEVER});
+    later->counts_from_first = true;
+
+    g_autofree char *until = clock_format(at - MINUTE_MS, first.zone, "%Y%m%dT%H%M00");
+    recurrence_set_part(&rule, "COUNT", NULL);
+    recurrence_set_part(&rule, "UNTIL", until);
+    write_rule(earlier, rule, 0);
+    keep_within(earlier, (Period){INT64_MIN, at});
     return true;
 }
 

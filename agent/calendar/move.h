@@ -12,3 +12,6 @@ bool move_to_known_zone(Draft *draft, GError **error);
  * A series moves as a whole, with its exceptions, by as far as its nearest time is from `start`. */
 bool move_event(Draft *draft, const char *start, const char *end, const char *repeat,
                 GError **error);
+
+/* Of two drafts of one series, ends the first before a time of it, and begins the other there. */
+bool move_split(Draft *earlier, Draft *later, int64_t at, GError **error);

@@ -93,7 +93,8 @@ char *show_agenda(const Agenda *agenda)
         append_details(text, event, agenda->zone, NOTES_BYTES_IN_ALL / agenda->events->len);
     }
     if (has_series)
-        g_string_append(text, "\nAn id with @ is that one time; the number alone is the series.");
+        g_string_append(text, "\nAn id with @ is that one time, and with + after it, that and all "
+                              "later ones; the number alone is the whole series.");
     return text_take(&text);
 }
 

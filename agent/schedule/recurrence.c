@@ -299,3 +299,15 @@ int64_t recurrence_next(const char *start, const char *rule, GTimeZone *zone, in
     recurrence_expand(start, fitted, zone, after, NEVER, 1, moments);
     return moments->len ? g_array_index(moments, int64_t, 0) : NEVER;
 }
+
+char *recurrence_left_after(const char *start, const char *rule, GTimeZone *zone, int64_t after)
+{
+    char *rest = g_strdup(rule);
+    g_autoptr(GArray) left = g_array_new(false, false, sizeof(int64_t));
+    if (recurrence_has(rule, "COUNT") &&
+        recurrence_expand(start, rule, zone, after, NEVER, G_MAXINT, left)) {
+        g_autofree char *count = g_strdup_printf("%u", MAX(left->len, 1));
+        recurrence_set_part(&rest, "COUNT", count);
+    }
+    return rest;
+}

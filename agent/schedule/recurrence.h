@@ -37,5 +37,7 @@ bool recurrence_expand(const char *start, const char *rule, GTimeZone *zone, int
 /* The first occurrence later than `after`, with short months fitted, or NEVER. A NULL rule occurs
  * once, at its start. */
 int64_t recurrence_next(const char *start, const char *rule, GTimeZone *zone, int64_t after);
+/* The rule, which may be NULL, with a COUNT of only the occurrences later than `after`. */
+char *recurrence_left_after(const char *start, const char *rule, GTimeZone *zone, int64_t after);
 /* The moment of a wall time, or NEVER when there is no such date. */
 int64_t recurrence_moment(const char *wall, GTimeZone *zone);

@@ -364,17 +364,6 @@ bool when_locate(const char *text, GTimeZone *zone, int64_t now, int64_t usual_d
     return check_offset(words.offset, moment->at, zone, error);
 }
 
-/* The rule with a count of only those times that are still to come. */
-static char *remaining_rule(const When *old, GTimeZone *zone, int64_t now)
-{
-    char *rule = g_strdup(old->repeat);
-    g_autoptr(GArray) left = g_array_new(false, false, sizeof(int64_t));
-    if (recurrence_has(rule, "COUNT") &&
-        recurrence_expand(old->start, rule, zone, now, NEVER, G_MAXINT, left))
-        set_number(&rule, "COUNT", MAX((int)left->len, 1));
-    return rule;
-}
-
 bool when_change(const When *old, const char *at, const char *repeat, GTimeZone *zone, int64_t now,
                  When *when, GError **error)
 {
@@ -385,7 +374,8 @@ bool when_change(const When *old, const char *at, const char *repeat, GTimeZone 
     bool names_clock = words.has_clock || words.usual_hour;
     if (keeps_rule && names_clock && recurrence_has(old->repeat, "BYHOUR"))
         return fail(error, "it comes several times a day, so give the new hours in repeat");
-    g_autofree char *rule = keeps_rule ? remaining_rule(old, zone, now) : g_strdup(repeat);
+    g_autofree char *rule =
+        keeps_rule ? recurrence_left_after(old->start, old->repeat, zone, now) : g_strdup(repeat);
     if (words.is_relative)
         return when_parse(at, rule, zone, now, when, error);
 

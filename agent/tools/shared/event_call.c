@@ -85,8 +85,11 @@ bool event_call_inspect(const ToolContext *context, EventWish wish, Intent *inte
                        : answer                      ? "say maybe to the invitation"
                        : first->was                  ? "change the event"
                                                      : "add an event";
-    intent->summary = changes->len > 1 ? g_strdup_printf("add %u events", changes->len)
-                                       : g_strdup_printf("%s on %s", verb, time);
+    intent->summary =
+        changes->len > 1
+            ? g_strdup_printf("add %u events", changes->len)
+            : g_strdup_printf("%s %s %s", verb,
+                              first->is_from_then_on ? "for all its times from" : "on", time);
     return true;
 }
 
@@ -117,7 +120,8 @@ static char *receipt_of(Account *account, const EventChange *change, bool is_alo
     g_autofree char *words = show_event(event, zone);
     const char *verb = !change->will_be ? "Cancelled" : change->was ? "Changed" : "Added";
     g_autoptr(GString) line = g_string_new(NULL);
-    g_string_printf(line, "📅 %s: %s", change->will_be && event->answer ? "Answered" : verb, words);
+    g_string_printf(line, "📅 %s%s: %s", change->will_be && event->answer ? "Answered" : verb,
+                    change->is_from_then_on ? " from then on" : "", words);
     if (change->will_be && event->answer)
         g_string_append_printf(line, " (%s)", event->answer);
     if (is_alone)
@@ -152,8 +156,9 @@ bool event_call_run(const ToolContext *context, EventWish wish, const Intent *in
             break;
         }
         g_autofree char *receipt = receipt_of(account, change, changes->len == 1, context->zone);
+        const char *one_time = wish.id && !strchr(wish.id, '+') ? strchr(wish.id, '@') : NULL;
         g_string_append_printf(text, "%s. id=%" G_GINT64_FORMAT "%s\n", receipt, change->id,
-                               wish.id && strchr(wish.id, '@') ? strchr(wish.id, '@') : "");
+                               one_time ? one_time : "");
         g_free(result->receipt);
         result->receipt =
             ++made == 1 ? g_steal_pointer(&receipt) : g_strdup_printf("📅 Added %u events", made);

@@ -94,6 +94,38 @@ test('one time of a series changes alone, and the series moves with its exceptio
   assert.match(await world.result('delete_event', { id: '1@2027-03-23T20:30' }), /does not come/);
 });
 
+test('a series changes or ends from one time on, and its past stays', async (t) => {
+  const world = await start(t);
+  const days = async () =>
+    (await world.list('2027-03-01', '2027-05-31')).join().replace(/\w+ (\d+ \w+) 2027,- \S+/g, '$1');
+  const repeat = 'FREQ=WEEKLY;BYDAY=MO;COUNT=6';
+  await world.use('save_event', { title: 'Choir', start: '2027-03-08T19:00', repeat });
+  await world.use('save_event', { id: '1@2027-03-15T19:00', title: 'Solo' });
+  await world.use('delete_event', { id: '1@2027-04-05T19:00' });
+  const before = await days();
+  const past = '8 Mar 19:00–20:00 Choir,15 Mar 19:00–20:00 Solo';
+
+  assert.match(
+    await world.use('save_event', { id: '1@2027-03-22T19:00+', start: '2027-03-26T20:00' }),
+    /Changed from then on: Choir, Fri 26 Mar 2027 20:00–21:00, weekly, 4 times · \/undo/,
+  );
+  assert.match(lastCall(world).result, /id=2$/);
+  assert.equal(await days(),
+    [past, ...['26 Mar', '2 Apr', '16 Apr'].map((day) => `${day} 20:00–21:00 Choir`)].join());
+  await world.chat('/undo');
+  assert.equal(await days(), before);
+
+  assert.match(await world.use('delete_event', { id: '1@2027-03-22T19:00+' }), /from then on/);
+  assert.equal(await days(), past);
+  await world.use('delete_event', { id: '1@2027-03-08T19:00+' });
+  assert.deepEqual(await calendar.events(), []);
+
+  await world.use('save_event', { title: 'Bins', start: '2027-05-28', repeat: 'daily' });
+  await world.use('save_event', { id: '3@2027-05-30+', title: 'Glass' });
+  assert.equal(await days(),
+    '28 May all day Bins,29 May all day Bins,30 May all day Glass,31 May all day Glass');
+});
+
 test('a newer edit is never overwritten, and what cronclaw does not know is kept', async (t) => {
   const world = await start(t);
   const more = { 'CONFERENCE;VALUE=URI': 'https://meet.example/a', 'X-COLOUR': 'red' };
