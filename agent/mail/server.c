@@ -1,6 +1,7 @@
 #include "mail/server.h"
 
 #include "base/clock.h"
+#include "base/pattern.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/token_command.h"
@@ -47,9 +48,14 @@ static int overhear(G_GNUC_UNUSED CURL *curl, curl_infotype type, char *bytes, s
     if (!line || g_str_has_prefix(line, "221"))
         return 0;
     g_clear_pointer(&server->refusal, g_free);
-    g_autofree char *redacted = secret_redact(line);
-    if (g_regex_match_simple("^([45][0-9][0-9]|\\S+ (NO|BAD|BYE) )", line, 0, 0))
-        server->refusal = text_one_line(redacted, MAX_LINE_BYTES);
+    /* Without the tag and the codes, which say nothing to a person. */
+    g_autofree char *words = pattern_group(
+        "^(?:[45]\\d\\d[ -]?(?:\\d\\.\\d+\\.\\d+ )?|\\S+ (?:NO|BAD|BYE) (?:\\[[^]]*\\] )?)(.*)", 0,
+        line);
+    g_autofree char *redacted = words ? secret_redact(words) : NULL;
+    server->refusal = words ? text_one_line(redacted, MAX_LINE_BYTES) : NULL;
+    server->is_login_wrong =
+        g_str_has_prefix(line, "535") || strstr(line, "[AUTHENTICATIONFAILED]");
     return 0;
 }
 
@@ -107,19 +113,26 @@ MailServer *mail_server_new(const Settings *settings, ServerKind kind, GError **
     return set_login(server, error) ? g_steal_pointer(&server) : NULL;
 }
 
+/* The server's own words help only when they say more, such as that it wants an app password. */
+static bool fail_login(const MailServer *server, GError **error)
+{
+    bool says_more = server->refusal && !server->is_login_wrong;
+    return fail_as(error, ERROR_UNLINKED, "%s refused the login; check MAIL_USER and %s%s%s",
+                   server->host,
+                   server->settings->mail_token_command ? "MAIL_TOKEN_COMMAND" : "MAIL_PASSWORD",
+                   says_more ? ". It said: " : "", says_more ? server->refusal : "");
+}
+
 bool mail_server_perform(MailServer *server, GError **error)
 {
     CURLcode code = curl_easy_perform(server->curl);
-    const char *host = server->host, *said = server->refusal ? server->refusal : "nothing";
+    const char *host = server->host;
     const char *detail = *server->detail ? server->detail : curl_easy_strerror(code);
     switch (code) {
     case CURLE_OK:
         return true;
     case CURLE_LOGIN_DENIED:
-        return fail_as(
-            error, ERROR_UNLINKED, "%s refused the login; check MAIL_USER and %s. It said: %s",
-            host, server->settings->mail_token_command ? "MAIL_TOKEN_COMMAND" : "MAIL_PASSWORD",
-            said);
+        return fail_login(server, error);
     case CURLE_PEER_FAILED_VERIFICATION:
         return fail(error, "the certificate of %s cannot be trusted, so no password was sent: %s",
                     host, detail);
@@ -130,7 +143,7 @@ bool mail_server_perform(MailServer *server, GError **error)
         return fail_as(error, ERROR_TIMEOUT, "%s did not answer in time", host);
     default:
         if (server->refusal)
-            return fail(error, "%s refused: %s", host, said);
+            return fail(error, "%s refused: %s", host, server->refusal);
         return fail(error, "%s (%s): %s", host, kinds[server->kind].setting, detail);
     }
 }

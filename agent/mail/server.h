@@ -18,7 +18,8 @@ typedef struct {
     ServerKind kind;
     CURL *curl;
     char *host;
-    char *refusal; /* The server's words, when its latest answer was a no. */
+    char *refusal;       /* The server's words, when its latest answer was a no. */
+    bool is_login_wrong; /* By the code of that answer. */
     char detail[CURL_ERROR_SIZE];
 } MailServer;
 

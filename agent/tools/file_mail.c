@@ -40,7 +40,7 @@ static bool read_action(const cJSON *arguments, MailAction *action, GError **err
 
 static char *preview_of(const ToolContext *context, const GArray *ids, GError **error)
 {
-    g_autoptr(Mailbox) mailbox = mailbox_open(context->settings, context->db, error);
+    g_autoptr(Mailbox) mailbox = mail_tool_open(context, error);
     if (!mailbox)
         return NULL;
     GString *preview = g_string_new(NULL);
@@ -79,7 +79,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     MailAction action = {0};
     read_action(arguments, &action, NULL);
     g_autoptr(GArray) ids = ids_of(arguments, NULL);
-    g_autoptr(Mailbox) mailbox = mailbox_open(context->settings, context->db, error);
+    g_autoptr(Mailbox) mailbox = mail_tool_open(context, error);
     if (!mailbox)
         return false;
     g_autoptr(GString) titles = g_string_new(NULL);

@@ -21,7 +21,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
                 G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
 {
     g_autoptr(MailQuery) query = query_of(context, arguments, error);
-    g_autoptr(Mailbox) mailbox = query ? mailbox_open(context->settings, context->db, error) : NULL;
+    g_autoptr(Mailbox) mailbox = query ? mail_tool_open(context, error) : NULL;
     g_autoptr(Matches) list = mailbox ? mail_search(mailbox, query, error) : NULL;
     if (!list)
         return false;

@@ -57,9 +57,8 @@ static bool read_original(const ToolContext *context, const char *typed, Draft *
                           GError **error)
 {
     int64_t id = 0;
-    g_autoptr(Mailbox) mailbox = mail_id_parse(typed, &id, NULL, error)
-                                     ? mailbox_open(context->settings, context->db, error)
-                                     : NULL;
+    g_autoptr(Mailbox) mailbox =
+        mail_id_parse(typed, &id, NULL, error) ? mail_tool_open(context, error) : NULL;
     g_autoptr(Mail) original = mailbox ? mailbox_find(mailbox, id, false, error) : NULL;
     if (original)
         draft_answer(draft, context->settings, id, original->letter);
@@ -72,6 +71,8 @@ static bool read_draft(const ToolContext *context, const cJSON *arguments, Draft
     const char *to = json_text(arguments, "to"), *subject = json_text(arguments, "subject");
     const char *reply_to = json_text(arguments, "reply_to");
     draft->body = json_text(arguments, "body");
+    if (!mail_tool_check_owner(context, error))
+        return false;
     if (strlen(draft->body) > MAX_BODY_BYTES)
         return fail(error, "the body can have %d bytes at most; attach a file", MAX_BODY_BYTES);
     if (text_is_set(subject) && (mail_has_controls(subject) || strlen(subject) > MAX_SUBJECT_BYTES))
@@ -175,7 +176,8 @@ static char *normalize_target(G_GNUC_UNUSED const ToolContext *context, const ch
 
 static bool knows_address(const ToolContext *context, const char *address)
 {
-    return mail_has_written_to(context->settings, context->db, address);
+    return mail_tool_check_owner(context, NULL) &&
+           mail_has_written_to(context->settings, context->db, address);
 }
 
 static const ToolParameter parameters[] = {

@@ -10,8 +10,10 @@ bool watch_mail_has_news(const ToolContext *context, const Reminder *job, GError
     int64_t since = (request ? request : context->turn)->created_at;
     g_autofree char *mark = job_watched_text(context->db, job->id);
     g_autoptr(Matches) matches =
-        mail_watch_look(context->settings, context->db, mail_watch_query(job->watch_url),
-                        context->zone, since, &mark, error);
+        mail_tool_check_owner(context, error)
+            ? mail_watch_look(context->settings, context->db, mail_watch_query(job->watch_url),
+                              context->zone, since, &mark, error)
+            : NULL;
     if (!matches) {
         g_prefix_error(error, "job #%" G_GINT64_FORMAT " cannot check your mail: ", job->id);
         return false;

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "mail/watch.h"
+#include "tools/shared/mail_tool.h"
 #include "tools/toolbox.h"
 
 #include <string.h>
@@ -78,7 +79,7 @@ static bool check_mail_watch(const ToolContext *context, const char *text, GErro
         return fail(error, "mail is not set up; the owner can do that with `cronclaw init`");
     g_autoptr(MailQuery) query =
         mail_query_parse(text, false, NULL, context->zone, clock_now(), error);
-    return query != NULL;
+    return query && mail_tool_check_owner(context, error);
 }
 
 bool job_terms_read(const ToolContext *context, const char *watch, const cJSON *allow,

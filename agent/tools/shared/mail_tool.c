@@ -1,10 +1,28 @@
 #include "tools/shared/mail_tool.h"
 
 #include "base/file.h"
+#include "store/people.h"
 
 bool mail_tool_is_offered(const Settings *settings, G_GNUC_UNUSED Db *db, bool is_guest)
 {
     return !is_guest && mail_is_set_up(settings);
+}
+
+bool mail_tool_check_owner(const ToolContext *context, GError **error)
+{
+    g_autoptr(GPtrArray) people = people_list(context->db, context->settings);
+    const Person *first = people->len ? people->pdata[0] : NULL;
+    const Chat *theirs = first ? first->chats->pdata[0] : NULL;
+    return (theirs && person_has_chat(context->db, context->settings, context->chat, theirs->id)) ||
+           fail(error, "the mailbox is the first owner's, and this chat is another's. If both are "
+                       "one person, OWNER_NAMES in .env must say so");
+}
+
+Mailbox *mail_tool_open(const ToolContext *context, GError **error)
+{
+    return mail_tool_check_owner(context, error)
+               ? mailbox_open(context->settings, context->db, error)
+               : NULL;
 }
 
 bool mail_tool_is_attachment(const ToolContext *context, const char *path)
@@ -17,9 +35,8 @@ LetterPart *mail_tool_attachment(const ToolContext *context, const char *id, GEr
 {
     int64_t mail_id = 0;
     guint number = 0;
-    g_autoptr(Mailbox) mailbox = mail_id_parse(id, &mail_id, &number, error)
-                                     ? mailbox_open(context->settings, context->db, error)
-                                     : NULL;
+    g_autoptr(Mailbox) mailbox =
+        mail_id_parse(id, &mail_id, &number, error) ? mail_tool_open(context, error) : NULL;
     g_autoptr(Mail) mail = mailbox ? mailbox_find(mailbox, mail_id, false, error) : NULL;
     const LetterPart *part =
         mail && mailbox_load(mailbox, mail, error) ? mail_attachment(mail, number, error) : NULL;

@@ -7,6 +7,9 @@
 #define MAIL_TAINT "a mail"
 
 bool mail_tool_is_offered(const Settings *settings, Db *db, bool is_guest);
+/* Mail is one person's: the first owner's. Every use of it in a turn passes one of these. */
+bool mail_tool_check_owner(const ToolContext *context, GError **error);
+Mailbox *mail_tool_open(const ToolContext *context, GError **error);
 
 /* Whether what stands in place of a path is an attachment's id, such as m12/1. */
 bool mail_tool_is_attachment(const ToolContext *context, const char *path);

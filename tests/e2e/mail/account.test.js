@@ -90,7 +90,7 @@ test('doctor logs in to both servers, and names what is wrong', async (t) => {
   assert.match(await findings({}), /^ok .*imaps:.*5 folders\nok .*smtp:/);
   assert.match(
     await findings({ MAIL_PASSWORD: 'not-the-password' }),
-    /^(FAIL .*refused the login; check MAIL_USER and MAIL_PASSWORD.*\n?){2}$/,
+    /^(FAIL .*refused the login; check MAIL_USER and MAIL_PASSWORD\.?\n?){2}$/,
   );
   assert.match(
     await findings({ SSL_CERT_FILE: undefined }),
@@ -110,6 +110,13 @@ test('a failing server ends a call with its cause', async (t) => {
   assert.match(await cause({ MAIL_TOKEN_COMMAND: 'false' }), /MAIL_TOKEN_COMMAND: /);
   assert.match(await cause({ IMAP_URL: 'imap://127.0.0.1:9' }), /IMAP_URL.*connect/);
 
+  const wary = await startImpostor(t, (tag, command) =>
+    `${tag} ${command === 'LOGIN' ? 'NO [ALERT] Use an app password' : 'OK'}\r\n`);
+  assert.match(
+    await cause({ IMAP_URL: `imap://127.0.0.1:${wary.port}` }),
+    /refused the login; check MAIL_USER and MAIL_PASSWORD. It said: Use an app password$/,
+  );
+
   // It lets curl, whose tags begin with a letter, log in, and then falls silent.
   const { heard, port } = await startImpostor(t, (tag) =>
     /^A\d+$/.test(tag) ? `${tag} OK\r\n` : '',
@@ -120,6 +127,33 @@ test('a failing server ends a call with its cause', async (t) => {
   world.env = world.fastClock(20);
   assert.match(await cause({ IMAP_URL: `imap://127.0.0.1:${port}` }), /did not answer in time/);
   assert.match(heard.join(), /LOGIN/);
+});
+
+test("another owner can neither read the first one's mail nor send as them", async (t) => {
+  const world = await startWorld(t, { telegram: true, settings: mail.settings });
+  world.set({ OWNERS: `telegram:${MARTA_ID},telegram:${RUI_ID}` });
+  const attachments = [{ name: 'a.txt', type: 'text/plain', data: 'Biopsy' }];
+  mail.deliver({ subject: 'Biopsy', attachments });
+  assert.match((await use(world, 'search_mail', {})).result, /id=m1 [^]*Biopsy/);
+  const resultsForRui = async (...steps) => {
+    world.model.script({ calls: steps.flatMap(({ calls }) => calls) });
+    world.telegram.receive({ from: RUI_ID, name: 'Rui', text: 'any mail?' });
+    await world.poll();
+    return world.model.requests.at(-1).results.map(({ text }) => text);
+  };
+  const steps = [
+    call('search_mail'),
+    call('read_file', { path: 'm1/1' }),
+    call('file_mail', { id: 'm1', action: 'trash' }),
+    call('send_mail', { to: 'ana@example.org', subject: 'Hi', body: 'Hi' }),
+    call('schedule_job', { prompt: 'Tell me.', watch: 'mail:biopsy' }),
+  ];
+  const results = await resultsForRui(...steps);
+  assert.equal(results.length, steps.length);
+  for (const result of results) assert.match(result, /the mailbox is the first owner's/);
+
+  world.set({ OWNER_NAMES: `Marta=telegram:${MARTA_ID},Marta=telegram:${RUI_ID}` });
+  assert.match((await resultsForRui(call('search_mail', { query: 'biopsy' })))[0], /Biopsy/);
 });
 
 test('a watch wakes the model only for a new match, and idle polls stay offline', async (t) => {
