@@ -64,7 +64,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool edit_file_tool = {
     .name = "edit_file",
-    .description = "Replace a passage of a file.",
+    .description = "Replace text in a file.",
     .guest_description = "Replace one passage of a file of this chat.",
     .planner_hint = "the same as write_file.",
     .parameters =

@@ -81,7 +81,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 static const ToolParameter parameters[] = {
     {"prompt", "string", true},
     {"at", "string"},
-    {"repeat", "string", false, "Also 30m, 2h"},
+    {"repeat", "string"},
     {"allow", "array", false, "Each \"TOOL exact-target\""},
     {"watch", "string", false, "URL or mail:QUERY; runs on news"},
     {0},

@@ -85,7 +85,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool search_history_tool = {
     .name = "search_history",
-    .description = "Search past chats, notes and facts. No query: the latest.",
+    .description = "Search past chats, notes, facts; no query: the latest.",
     .guest_description = "Search this chat's past messages.",
     .parameters = (const ToolParameter[]){{"query", "string"},
                                           {"chat", "string"},

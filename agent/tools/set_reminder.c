@@ -101,8 +101,8 @@ static char *normalize_target(const ToolContext *context, const char *target)
 
 static const ToolParameter parameters[] = {
     {"text", "string", true},
-    {"at", "string", true, "Local HH:MM, YYYY-MM-DDTHH:MM, friday 17:00, +20m"},
-    {"repeat", "string", false, "If asked: daily, weekly or RRULE"},
+    {"at", "string", true, "Local [YYYY-MM-DDT]HH:MM, friday 17:00, +20m"},
+    {"repeat", "string", false, "If asked: daily, 2h, RRULE"},
     {"for", "string", false, "Someone else"},
     {0},
 };

@@ -133,8 +133,8 @@ static char *normalize_target(const ToolContext *context, const char *target)
 
 const Tool use_skill_tool = {
     .name = "use_skill",
-    .description = "Get a skill's instructions.",
-    .guest_description = "Get a skill's instructions.",
+    .description = "Read a skill.",
+    .guest_description = "Read a skill.",
     .is_offered = skills_are_offered,
     .planner_hint = "whenever a skill in chat_skills fits the request. Target: its name.",
     .parameters =

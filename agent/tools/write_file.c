@@ -40,13 +40,12 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
 
 const Tool write_file_tool = {
     .name = "write_file",
-    .description = "Write a workspace file.",
+    .description = "Write a whole file, or append.",
     .guest_description = "Create, replace or append to a file of this chat: its lists and notes.",
     .planner_hint = "to save, add to or change a file. Target: its path, name or #number.",
-    .parameters = (const ToolParameter[]){{"path", "string", true, "Relative"},
-                                          {"content", "string", true},
-                                          {"append", "boolean", false, "Else replaces all"},
-                                          {0}},
+    .parameters =
+        (const ToolParameter[]){
+            {"path", "string", true}, {"content", "string", true}, {"append", "boolean"}, {0}},
     .target_parameter = "path",
     .changes_workspace = true,
     .effect = EFFECT_WRITE,
