@@ -18,7 +18,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     int64_t id = 0;
     guint attachment = 0;
     mail_id_parse(json_text(arguments, "id"), &id, &attachment, NULL);
-    g_autoptr(Mailbox) mailbox = mailbox_open(context->settings, context->db, error);
+    g_autoptr(Mailbox) mailbox = mail_tool_open(context, error);
     g_autoptr(Mail) mail = mailbox ? mailbox_find(mailbox, id, false, error) : NULL;
     if (!mail || !mailbox_load(mailbox, mail, error))
         return false;

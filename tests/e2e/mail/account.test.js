@@ -90,7 +90,7 @@ test('doctor logs in to both servers, and names what is wrong', async (t) => {
   assert.match(await findings({}), /^ok .*imaps:.*5 folders\nok .*smtp:/);
   assert.match(
     await findings({ MAIL_PASSWORD: 'not-the-password' }),
-    /^(FAIL .*refused the login; check MAIL_USER and MAIL_PASSWORD\.?\n?){2}$/,
+    /^(FAIL .*refused the login; check MAIL_USER and MAIL_PASSWORD. See docs\S+\n?){2}$/,
   );
   assert.match(
     await findings({ SSL_CERT_FILE: undefined }),
@@ -143,7 +143,8 @@ test("another owner can neither read the first one's mail nor send as them", asy
   };
   const steps = [
     call('search_mail'),
-    call('read_file', { path: 'm1/1' }),
+    call('read_mail', { id: 'm1' }),
+    call('send_file', { path: 'm1/1' }),
     call('file_mail', { id: 'm1', action: 'trash' }),
     call('send_mail', { to: 'ana@example.org', subject: 'Hi', body: 'Hi' }),
     call('schedule_job', { prompt: 'Tell me.', watch: 'mail:biopsy' }),
