@@ -13,6 +13,7 @@
 #define USUAL_WINDOW 128000
 #define OLLAMA_WINDOW 4096
 #define MAX_REPLY_TOKENS 16384
+#define MAX_NAMES_BYTES 200
 
 typedef struct {
     ModelTraits traits;
@@ -198,7 +199,13 @@ char *openai_check(const Model *model, GError **error)
     Findings found = examine(model, list);
     if (found.is_listed || (!found.is_ollama && may_be_unlisted(model, list)))
         return describe(model, &found, error);
-    fail(error, "%s has no model %s. Correct LLM_MODEL%s", model->url, model->name,
-         found.is_ollama ? ", or get it with `ollama pull`" : "");
+    g_autoptr(GString) names = g_string_new(NULL);
+    JSON_EACH (entry, json_get(list, "data"))
+        if (json_text(entry, "id"))
+            g_string_append_printf(names, "%s%s", names->len ? ", " : "", json_text(entry, "id"));
+    g_autofree char *some = text_one_line(names->len ? names->str : "none", MAX_NAMES_BYTES);
+    fail(error, "%s has no model %s; it has %s%s%s", model->url, model->name, some,
+         text_is(model->name, model->machine->llm_model) ? ". Correct LLM_MODEL" : "",
+         found.is_ollama ? ". `ollama pull` gets another" : "");
     return NULL;
 }

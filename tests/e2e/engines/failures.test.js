@@ -115,7 +115,7 @@ test('a fallback on another server gets no key; when both fail the message waits
 test('/model shows and switches, and a wrong name changes nothing', async (t) => {
   const world = await startWorld(t);
   assert.match(await world.chat('/model'), /Model: openai:stand-in/);
-  assert.match(await world.chat('/model nope'), /Nothing was changed.*no model nope/);
+  assert.match(await world.chat('/model nope'), /Nothing was changed.*nope; it has stand-in(?!.*LLM_MODEL)/);
   assert.match(await world.chat(`/model a@${world.model.url}/v1`), /just a model's name/);
   assert.match(await world.chat('/model claude:haiku', 'hi'), /haiku answers from now on/);
   assert.match(last(world).body.model, /haiku/);
