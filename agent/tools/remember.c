@@ -146,8 +146,8 @@ const Tool remember_tool = {
                     "one that it replaces.",
     .target_parameter = "fact",
     .parameters = (const ToolParameter[]){{"fact", "string", true},
-                                          {"about", "string", false, "Whose, if not the speaker's"},
-                                          {"replaces", "string", false, "An outdated fact"},
+                                          {"about", "string", false, "If not the speaker"},
+                                          {"replaces", "string"},
                                           {"expires", "string"},
                                           {0}},
     /* MEMORY.md follows the commit: see memory/fact_journal.h. */

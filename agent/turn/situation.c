@@ -50,10 +50,10 @@ void situation_add_speaker(GString *system, const ToolContext *context)
 
 void situation_add_rules(Prompt *prompt, const ToolContext *context)
 {
-    g_string_append_printf(
-        prompt->system, "%sThe channel is %s. A request has up to %d steps.\n%s%s", rules,
-        context->chat->channel, situation_max_steps(context->is_guest),
-        context->is_guest ? guest_rules : "", context->chat->is_group ? group_rules : "");
+    g_string_append_printf(prompt->system, "%sThe channel is %s. You have %d steps.\n%s%s", rules,
+                           context->chat->channel, situation_max_steps(context->is_guest),
+                           context->is_guest ? guest_rules : "",
+                           context->chat->is_group ? group_rules : "");
     if (!context->is_guest)
         situation_add_speaker(prompt->system, context);
 }

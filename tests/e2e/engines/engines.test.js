@@ -103,7 +103,7 @@ for (const engine of ['claude', 'openai']) {
       await world.chat('hi');
       const [{ bytes, tools }] = world.model.requests;
       assert.ok(tools.includes('run_shell') && tools.includes('web_fetch'));
-      assert.ok(bytes <= 8192, `${bytes} bytes`);
+      assert.ok(bytes <= 8000, `${bytes} bytes`);
     });
 
     test('a cap that names a far reset is tried again after a week', async (t) => {
