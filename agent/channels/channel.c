@@ -38,6 +38,9 @@ void channels_apply_lists(Db *db, const Settings *settings)
         GStrv people = NULL, groups = NULL;
         if (!(*ops)->lists(settings, &people, &groups))
             people = groups = NULL;
-        chats_allow(db, (*ops)->name, people, groups, clock_now());
+        if ((*ops)->is_local)
+            chats_allow_local(db, (*ops)->name, clock_now());
+        else
+            chats_allow(db, (*ops)->name, people, groups, clock_now());
     }
 }

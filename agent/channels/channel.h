@@ -25,6 +25,7 @@ typedef struct Channel Channel;
 
 typedef struct {
     const char *name;
+    const char *title; /* As people call the service. */
     /* The allow-lists, borrowed. Returns false when the channel is not set up. */
     bool (*lists)(const Settings *settings, GStrv *people, GStrv *groups);
     /* Markdown as parts in the channel's markup, each within its limit. With has_attachment, the
@@ -78,6 +79,9 @@ typedef struct {
 struct Channel {
     const ChannelOps *ops;        /* Each channel embeds this as its first member. */
     _Atomic int64_t wanted_until; /* A poll stays until then, for work of the channel's own. */
+    /* How far the service's clock is ahead of ours. It must be set by the end of the first
+     * receive() while restore_is_undated(). */
+    int64_t clock_lead_ms;
 };
 
 /* Ends with NULL. */

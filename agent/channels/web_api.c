@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "channels/markup/split.h"
 
+#include <curl/curl.h>
 #include <string.h>
 
 #define MAX_TEXT_UNITS 4096
@@ -40,6 +41,13 @@ const char *web_api_photo_type(GBytes *bytes, size_t max_bytes)
 {
     const char *type = g_bytes_get_size(bytes) <= max_bytes ? file_image_type(bytes) : NULL;
     return text_is(type, "image/jpeg") || text_is(type, "image/png") ? type : NULL;
+}
+
+int64_t web_api_time_of(const HttpResponse *response)
+{
+    const char *date = http_header(response, "date");
+    time_t seconds = date ? curl_getdate(date, NULL) : 0;
+    return MAX(seconds, 0) * SECOND_MS;
 }
 
 SendResult web_api_result_of(long status, const GError *error)

@@ -22,6 +22,8 @@ const char *web_api_photo_type(GBytes *bytes, size_t max_bytes);
 /* The body of a 2xx answer, with time enough for a large one. */
 GBytes *web_api_download(HttpRequest *request, GError **error);
 
+/* When an answer was given, by the service's clock; 0 when it does not say. */
+int64_t web_api_time_of(const HttpResponse *response);
 /* Whether a failed send may have arrived, by its HTTP status or (for 0) http_send()'s error. */
 SendResult web_api_result_of(long status, const GError *error);
 

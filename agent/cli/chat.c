@@ -53,10 +53,8 @@ static bool work(Conversation *conversation, GError **error)
 
 static bool store_line(const Conversation *conversation, const char *line, GError **error)
 {
-    g_autofree char *id = text_random_hex(12);
-    Incoming incoming = {id, clock_now(), .sender = TERMINAL_CHANNEL, .kind = "text", .text = line};
     g_autoptr(Transaction) transaction = db_begin(conversation->home.db);
-    inbox_put(conversation->home.db, conversation->chat->id, &incoming, incoming.sent_at);
+    inbox_put_typed(conversation->home.db, conversation->chat, line, clock_now());
     return db_commit(transaction, error);
 }
 
@@ -67,7 +65,7 @@ static bool converse(Conversation *conversation, GError **error)
         if (conversation->is_over)
             return true;
         int64_t now = clock_now();
-        int64_t due_in = reminders_next_due(home->db, TERMINAL_CHANNEL, false) - now;
+        int64_t due_in = reminders_next_due(home->db, conversation->chat->channel, false) - now;
         if (!line_editor_await(conversation->wake, clock_deadline(MIN(due_in, MINUTE_MS))))
             continue;
         g_autofree char *line = line_editor_read();
@@ -99,7 +97,7 @@ static bool run(int argc, char **argv, GError **error)
     const Settings *settings = conversation.home.settings;
     g_autofree char *lock_path = settings_state_path(settings, "chat.lock");
     g_autofree char *history_path = settings_state_path(settings, "chat_history");
-    conversation.chat = chat_find(conversation.home.db, TERMINAL_CHANNEL, TERMINAL_CHANNEL);
+    conversation.chat = chat_local(conversation.home.db);
     /* The one that was started for the message before may be just leaving. */
     conversation.lock = lock_take(lock_path, is_for_dashboard ? MINUTE_MS : SECOND_MS, error);
     conversation.wake = conversation.lock < 0 ? -1 : wake_listen(settings->state, error);

@@ -42,7 +42,7 @@ cJSON *access_report(Db *db, const Settings *settings)
         const Chat *chat = chats->pdata[i];
         if (!chat->allowed_at)
             add_chat(chat->is_group ? groups : knocked, chat);
-        else if (!channel_of(chat)->is_local)
+        else if (!chat->is_local)
             json_add_text(add_chat(allowed, chat), "role",
                           chat_is_listen_only(chat, settings) ? "listen-only"
                           : chat_is_owners(chat, settings)    ? "owner"
@@ -64,8 +64,8 @@ static char *key_of(const GPtrArray *known, const Chat *from, const char *typed,
     const char *found = NULL;
     for (guint i = 0; i < known->len; i++) {
         const Chat *chat = known->pdata[i];
-        const char *colon = strchr(chat->key, ':');
-        if (text_is(chat->key, as_written) || (colon && text_is(colon + 1, typed)))
+        if (text_is(chat->key, as_written) ||
+            (strchr(chat->key, ':') && text_is(chat_bare_id(chat->key), typed)))
             return g_strdup(chat->key);
     }
     for (guint i = 0; !as_written && i < known->len; i++) {
@@ -160,8 +160,9 @@ char *access_set(Db *db, const Settings *settings, const Chat *from, const char 
     for (guint i = known->len; i-- > 0;)
         seen = text_is(((Chat *)known->pdata[i])->key, key) ? known->pdata[i] : seen;
     const ChannelOps *ops = channel_for(settings, seen, from, key);
-    g_autofree char *label =
-        seen && seen->name ? g_strdup_printf("%s (%s)", seen->name, key) : g_strdup(key);
+    g_autofree char *label = seen && seen->name
+                                 ? g_strdup_printf("%s (%s)", seen->name, chat_bare_id(key))
+                                 : g_strdup(chat_bare_id(key));
     if (settings_lists(settings->owners, key))
         fail(error, "%s is an owner. Owners are changed on the machine, in .env.", label);
     else if (access == ACCESS_NONE && !(seen && seen->allowed_at))

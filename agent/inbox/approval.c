@@ -95,7 +95,7 @@ bool approval_give(Db *db, const Settings *settings, const Question *question, c
         return false;
     g_autoptr(Question) held = question_get(db, question->id);
     g_autoptr(Chat) chat = chat_get(db, question->chat_id);
-    if (held && chat && text_is(chat->channel, TERMINAL_CHANNEL))
+    if (held && chat && chat->is_local)
         approval_release(db, settings, held);
     return true;
 }

@@ -8,6 +8,7 @@
 #include "outbox/reply.h"
 #include "store/calls.h"
 #include "store/outbox.h"
+#include "store/restore.h"
 #include "store/turns.h"
 
 #define BATCH 2000
@@ -198,6 +199,8 @@ static bool take_answer(Intake *intake, const Message *message, const Question *
 static const char *reason_to_only_listen(const Intake *intake, const Message *message)
 {
     const char *mode = intake->settings->group_replies;
+    if (!intake->chat->is_local && message->sent_at < restore_time(intake->db))
+        return RESTORE_FATE;
     if (chat_is_listen_only(intake->chat, intake->settings))
         return "the chat is in LISTEN_ONLY";
     if (intake->chat->is_group && text_is(mode, "never"))
@@ -239,7 +242,7 @@ static void take(Intake *intake, const Message *message)
         message_finish(db, message->id, "a button of a closed question", false);
         say(intake, "That question is no longer open.");
     } else {
-        message_set_state(db, message->id, "queued");
+        message_queue(db, message->id);
         /* An owner may have lifted a usage cap, whose reset can be days away. */
         turns_bring_forward(db, intake->chat->id, !intake->is_guest);
     }

@@ -84,17 +84,10 @@ static char *time_or_never(const cJSON *row, const char *field, GTimeZone *zone)
     return time ? clock_format(time, zone, TIME_FORMAT) : g_strdup("never");
 }
 
-static const char *label(const cJSON *row)
-{
-    return json_text(row, "name") ? json_text(row, "name") : json_text(row, "key");
-}
-
 static void describe_chat(GString *text, const cJSON *chat, GTimeZone *zone)
 {
     g_autofree char *latest = time_or_never(chat, "watermark", zone);
-    g_autoptr(GString) line = g_string_new(json_text(chat, "key"));
-    if (json_text(chat, "name"))
-        g_string_append_printf(line, " (%s)", label(chat));
+    g_autoptr(GString) line = g_string_new(json_text(chat, "label"));
     g_string_append_printf(line, " on %s: last message %s", json_text(chat, "channel"), latest);
     if (json_int(chat, "waiting"))
         g_string_append_printf(line, ", %d waiting", (int)json_int(chat, "waiting"));
@@ -155,7 +148,7 @@ char *report_why_markdown(Db *db, const Settings *settings, const Chat *chat, in
     JSON_EACH (message, messages) {
         g_autofree char *when = time_or_never(message, "sent_at", zone);
         g_autofree char *words = text_one_line(json_text(message, "text"), 40);
-        report_add_item(text, "%s, %s: \"%s\" → %s", when, label(message),
+        report_add_item(text, "%s, %s: \"%s\" → %s", when, json_text(message, "label"),
                         *words ? words : json_text(message, "kind"), json_text(message, "fate"));
     }
     g_autoptr(cJSON) unmatched = overview_unmatched(db);

@@ -5,12 +5,15 @@
 #include "store/calls.h"
 #include "store/changes.h"
 #include "store/checkpoints.h"
+#include "store/fact_edits.h"
 #include "store/interventions.h"
+#include "store/proposals.h"
 #include "store/zone.h"
 #include "tools/toolbox.h"
 #include "workspace/restore.h"
 
 #define MAX_CALLS_SHOWN 5
+#define MAX_FORGOTTEN 200 /* Turns that a list looks past. */
 
 static bool had_effect(const Call *call)
 {
@@ -24,6 +27,32 @@ static bool reached_outside(const Call *call)
     if (tool && tool->undo && tool->is_transactional)
         return false;
     return call->goes_out && (call->is_effect ? call_has_run(call) : call->state == CALL_DONE);
+}
+
+/* Whether all that it did was about facts, of which /forget has since erased every trace. */
+static bool is_forgotten(Db *db, int64_t turn_id)
+{
+    g_autoptr(GPtrArray) calls = calls_of_turn(db, turn_id);
+    for (guint i = 0; i < calls->len; i++) {
+        const Call *call = calls->pdata[i];
+        const Tool *tool = toolbox_built_in(call->tool);
+        if (call->is_undoable && call_has_run(call) && !(tool && tool->effect == EFFECT_FACT))
+            return false;
+    }
+    g_autoptr(GPtrArray) edits = fact_edits_of_turn(db, turn_id);
+    g_autoptr(GPtrArray) proposals = proposals_of_turn(db, turn_id);
+    return edits->len + proposals->len == 0 && changes_count_of_turn(db, turn_id, false) == 0;
+}
+
+GArray *undo_list_turns(Db *db, const char *chat_ids, guint limit)
+{
+    GArray *turns = turns_undoable_in(db, chat_ids, limit + MAX_FORGOTTEN);
+    for (guint i = 0; i < MIN(turns->len, limit);)
+        if (is_forgotten(db, g_array_index(turns, int64_t, i)))
+            g_array_remove_index(turns, i);
+        else
+            i++;
+    return g_array_set_size(turns, MIN(turns->len, limit));
 }
 
 /* One try at taking a turn back, or at putting it back. */
@@ -80,7 +109,8 @@ static char *list_calls(Db *db, int64_t turn_id, bool (*is_listed)(const Call *)
     }
     if (count > MAX_CALLS_SHOWN)
         g_string_append_printf(list, "; and %u more", count - MAX_CALLS_SHOWN);
-    return text_as_markdown(list->str);
+    g_autofree char *named = chats_label_keys(db, list->str);
+    return text_as_markdown(named);
 }
 
 char *undo_describe_turn(Db *db, const Settings *settings, int64_t turn_id)

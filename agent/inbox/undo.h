@@ -1,8 +1,11 @@
-/* Takes back a turn of the owner's. turns_undoable() lists them, and turn_diff() shows one. */
+/* Takes back a turn of the owner's. turn_diff() shows one. */
 #pragma once
 
 #include "base/settings.h"
 #include "store/checkpoints.h"
+
+/* The turns that have something to take back, as turns_undoable_in() gives them. */
+GArray *undo_list_turns(Db *db, const char *chat_ids, guint limit);
 
 /* Takes back its files, memories, reminders and so on, or puts back what that took. Says in
  * Markdown what went back, what was left alone and what cannot be undone. *is_stuck tells that all

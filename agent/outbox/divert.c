@@ -6,7 +6,7 @@
 #include "store/health.h"
 #include "store/people.h"
 
-#define HELD "held until they write again: WhatsApp takes replies for only 24 hours"
+#define HELD "held until they write again: the service takes replies for only a day"
 #define HELD_AND_TOLD HELD " (told on another channel)"
 
 /* Of the same person, never of another owner. */
@@ -16,8 +16,8 @@ static Chat *other_chat(Db *db, const Settings *settings, const Chat *chat)
     for (guint i = 0; i < chats->len; i++) {
         const Chat *other = chats->pdata[i];
         g_autoptr(Health) health = health_get(db, other->channel);
-        if (!health->problem && !text_is(other->channel, chat->channel) &&
-            !channel_of(other)->is_local && !chat_is_listen_only(other, settings))
+        if (!health->problem && !text_is(other->channel, chat->channel) && !other->is_local &&
+            !chat_is_listen_only(other, settings))
             return g_ptr_array_steal_index(chats, i);
     }
     return NULL;
@@ -44,6 +44,9 @@ bool divert_waiting(Db *db, const Settings *settings, const Chat *chat)
     bool has_queued = false;
     g_autoptr(Chat) other = other_chat(db, settings, chat);
     g_autoptr(GPtrArray) waiting = outbox_last_parts(db, chat->id);
+    g_autofree char *pointer =
+        g_strdup_printf("I have a question for you on %s. Write anything there to get it.",
+                        channel_of(chat)->title);
     for (guint i = 0; i < waiting->len; i++) {
         const Outgoing *last = waiting->pdata[i];
         if (text_is(last->problem, HELD_AND_TOLD) || (!other && text_is(last->problem, HELD)))
@@ -51,8 +54,7 @@ bool divert_waiting(Db *db, const Settings *settings, const Chat *chat)
         outbox_mark_retry(db, last->id, other ? HELD_AND_TOLD : HELD, false, 0, 0);
         has_queued |= other != NULL;
         if (other && last->question_id) /* It can be answered only in its own chat. */
-            reply_say(db, settings, other,
-                      "I have a question for you on WhatsApp. Write anything there to get it.");
+            reply_say(db, settings, other, pointer);
         else if (other)
             move(db, settings, last, other);
     }

@@ -19,7 +19,8 @@ static void queue_parts(Db *db, const Settings *settings, const Chat *chat,
     const ChannelOps *ops = channel_of(chat);
     int64_t now = clock_now();
     int64_t message_id = message_add_own(db, chat->id, message, now);
-    g_autofree char *whole = g_strconcat(message->text, last->text, NULL);
+    g_autofree char *whole =
+        g_strconcat(message->shown ? message->shown : message->text, last->text, NULL);
     g_auto(GStrv) texts = ops->format(whole, last->question_id || last->file);
     guint count = MAX(g_strv_length(texts), last->file ? 1 : 0);
     for (guint i = 0; i < count; i++) {
@@ -98,7 +99,7 @@ static Chat *best_owner_chat(Db *db, const Settings *settings, const GPtrArray *
     for (guint i = 0; i < chats->len; i++) {
         const Chat *chat = chats->pdata[i];
         if (!chat_is_owners(chat, settings) || chat_is_listen_only(chat, settings) ||
-            channel_of(chat)->is_local || text_is(chat->channel, avoided_channel))
+            chat->is_local || text_is(chat->channel, avoided_channel))
             continue;
         g_autoptr(Health) health = health_get(db, chat->channel);
         if (!health->problem)

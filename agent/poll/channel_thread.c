@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "base/wake.h"
 #include "outbox/reply.h"
+#include "poll/restored.h"
 #include "store/health.h"
 #include "store/notices.h"
 #include "store/zone.h"
@@ -77,7 +78,7 @@ static void report_gap(const Run *run, const ChannelOps *ops, int64_t polled_at)
     g_autofree char *notice =
         g_strdup_printf("I was away from %s for a while. Messages sent there between %s and %s may "
                         "have expired before I saw them.",
-                        ops->name, from, until);
+                        ops->title, from, until);
     notice_add(run->db, notice, NULL);
 }
 
@@ -159,8 +160,11 @@ static void on_closed(void *data)
 
 static bool receive(ChannelThread *thread, Db *db, bool wait)
 {
-    if (!thread->ops->receive(thread->channel, wait, thread->cancel, &thread->error) ||
-        !db_check(db, &thread->error))
+    if (!thread->ops->receive(thread->channel, wait, thread->cancel, &thread->error))
+        return false;
+    if (!wait)
+        restored_settle(db, thread->settings, thread->channel);
+    if (!db_check(db, &thread->error))
         return false;
     run_post(thread->run, on_received, thread);
     return true;

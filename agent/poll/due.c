@@ -7,6 +7,7 @@
 #include "schedule/briefing.h"
 #include "schedule/schedule.h"
 #include "store/people.h"
+#include "store/restore.h"
 #include "store/turns.h"
 #include "store/zone.h"
 
@@ -60,23 +61,6 @@ static void start_job(Db *db, const Settings *settings, const Chat *chat, Remind
                                          .created_at = now});
 }
 
-/* The chat app in which a person was last active, or NULL. */
-static const Chat *phone_of(const Person *person, const Settings *settings)
-{
-    for (guint i = 0; i < person->chats->len; i++) {
-        const Chat *chat = person->chats->pdata[i];
-        if (!text_is(chat->channel, TERMINAL_CHANNEL) && !chat_is_listen_only(chat, settings))
-            return chat;
-    }
-    return NULL;
-}
-
-/* The first owner's, which gets what was set in the terminal. */
-static const Chat *first_phone(const GPtrArray *people, const Settings *settings)
-{
-    return people->len ? phone_of(people->pdata[0], settings) : NULL;
-}
-
 static void give_up(Db *db, const Settings *settings, const Chat *chat, const Chat *phone,
                     Reminder *reminder, GTimeZone *zone)
 {
@@ -86,7 +70,7 @@ static void give_up(Db *db, const Settings *settings, const Chat *chat, const Ch
         g_strdup_printf("I no longer write to %s, so I cancelled this %s, which was due there: %s",
                         chat_label(chat), schedule_noun(reminder), line);
     g_autofree char *markdown = text_as_markdown(text);
-    bool tells_sender = from && from->allowed_at && !text_is(from->channel, TERMINAL_CHANNEL);
+    bool tells_sender = from && from->allowed_at && !from->is_local;
     reply_say(db, settings, tells_sender ? from : phone, markdown);
     schedule_cancel(db, reminder, 0);
 }
@@ -95,12 +79,12 @@ static void give_up(Db *db, const Settings *settings, const Chat *chat, const Ch
 static void deliver(Db *db, const Settings *settings, const Chat *chat, const Chat *phone,
                     const char *channel, Reminder *reminder, GTimeZone *zone, int64_t now)
 {
-    const Chat *first = text_is(chat->channel, channel) ? chat : phone;
+    const Chat *first = phone && !text_is(chat->channel, channel) ? phone : chat;
     if (reminder->permissions) {
         start_job(db, settings, first, reminder, now);
     } else {
         send_reminder(db, settings, first, reminder, zone, now);
-        if (phone && text_is(channel, TERMINAL_CHANNEL))
+        if (phone && first->is_local)
             send_reminder(db, settings, phone, reminder, zone, now);
         log_info("  reminder #%" G_GINT64_FORMAT " is due", reminder->id);
     }
@@ -127,7 +111,7 @@ static void fire(Db *db, const Settings *settings, const Chat *phone, const char
 /* The chat that gets a person's briefing, if there is to be one and the chat is on this channel. */
 static const Chat *briefed_chat(const Person *person, const Settings *settings, const char *channel)
 {
-    const Chat *chat = settings->briefing_time ? phone_of(person, settings) : NULL;
+    const Chat *chat = settings->briefing_time ? person_phone(person, settings) : NULL;
     return chat && text_is(chat->channel, channel) ? chat : NULL;
 }
 
@@ -206,15 +190,18 @@ void due_tend(Run *run, ChannelThread *thread)
     Db *db = run->db;
     const Settings *settings = run->settings;
     const char *channel = channel_thread_ops(thread)->name;
+    if (restore_is_undated(db))
+        return;
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
     follow_zone(db, zone, run->now);
     g_autoptr(GPtrArray) people = people_list(db, settings);
     for (guint i = 0; i < people->len; i++) {
         const Chat *chat = briefed_chat(people->pdata[i], settings, channel);
-        if (chat && run_is_due(run, briefing_due_at(db, settings, chat, zone, run->now)))
+        int64_t due_at = chat ? briefing_due_at(db, settings, chat, zone, run->now) : NEVER;
+        if (run_is_due(run, due_at) && due_at >= restore_time(db))
             brief(run, thread, chat, i == 0);
     }
-    const Chat *phone = first_phone(people, settings);
+    const Chat *phone = people->len ? person_phone(people->pdata[0], settings) : NULL;
     g_autoptr(GPtrArray) due = reminders_due(db, channel, phone != NULL, run->now);
     for (guint i = 0; i < due->len; i++)
         fire(db, settings, phone, channel, ((const Reminder *)due->pdata[i])->id, zone, run->now);

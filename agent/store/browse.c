@@ -29,7 +29,7 @@ cJSON *browse_chats(Db *db)
         " AS media_name "
         "FROM chats c LEFT JOIN messages m "
         "ON m.id = (SELECT max(id) FROM messages WHERE chat_id = c.id AND NOT is_note) "
-        "WHERE m.id NOT NULL OR (c.allowed_at NOT NULL AND c.channel <> 'terminal') "
+        "WHERE m.id NOT NULL OR (c.allowed_at NOT NULL AND NOT c.is_local) "
         "ORDER BY m.id DESC, c.id",
         NULL);
 }
@@ -76,7 +76,7 @@ cJSON *browse_picture(Db *db, int64_t message_id)
 /* Each condition is that of an index. */
 #define CALLS(condition)                                                                           \
     "SELECT a.id, turn_id, at, tool, summary, risk, verdict, mandate, turn_taint AS taint, "       \
-    "a.state, ifnull(c.name, c.key) AS chat FROM calls a CROSS JOIN turns t ON t.id = turn_id "    \
+    "a.state, c.label AS chat FROM calls a CROSS JOIN turns t ON t.id = turn_id "                  \
     "CROSS JOIN chats c ON c.id = t.chat_id WHERE a.id < ? AND " condition                         \
     " ORDER BY a.id DESC LIMIT ?"
 

@@ -8,12 +8,12 @@
 
 SQL_RECORD(Chat, chat, FIELD(Chat, id), FIELD(Chat, channel), FIELD(Chat, key),
            FIELD(Chat, address), FIELD(Chat, name), FIELD(Chat, is_group), FIELD(Chat, allowed_at),
-           FIELD(Chat, watermark), FIELD(Chat, history_from));
+           FIELD(Chat, watermark), FIELD(Chat, history_from), FIELD(Chat, is_local),
+           FIELD(Chat, label));
 
 bool chat_is_owners(const Chat *chat, const Settings *settings)
 {
-    return text_is(chat->channel, TERMINAL_CHANNEL) ||
-           (!chat->is_group && settings_lists(settings->owners, chat->key));
+    return chat->is_local || (!chat->is_group && settings_lists(settings->owners, chat->key));
 }
 
 bool chat_is_listen_only(const Chat *chat, const Settings *settings)
@@ -23,32 +23,50 @@ bool chat_is_listen_only(const Chat *chat, const Settings *settings)
 
 const char *chat_label(const Chat *chat)
 {
-    return text_is_set(chat->name) ? chat->name : chat->key;
+    return chat->label;
+}
+
+const char *chat_bare_id(const char *key)
+{
+    const char *colon = strchr(key, ':');
+    return colon ? colon + 1 : key;
 }
 
 char *chat_full_label(const Chat *chat)
 {
-    const char *colon = strchr(chat->key, ':');
-    g_autofree char *number = g_ascii_isdigit(*chat->key) ? g_strconcat("+", chat->key, NULL)
-                                                          : g_strdup(colon ? colon + 1 : chat->key);
     if (!text_is_set(chat->name))
-        return g_strdup(colon || chat->is_group ? chat->key : number);
-    return chat->is_group ? g_strdup_printf("the group “%s”", chat->name)
-                          : g_strdup_printf("%s (%s)", chat->name, number);
+        return g_strdup(chat->label);
+    if (chat->is_group)
+        return g_strdup_printf("the group “%s”", chat->name);
+    return g_strdup_printf("%s (%s%s)", chat->name, g_ascii_isdigit(*chat->key) ? "+" : "",
+                           chat_bare_id(chat->key));
+}
+
+static char *label_keys(Db *db, const char *text, bool is_markdown)
+{
+    g_auto(GStrv) words = g_regex_split_simple("([.,:;]?(?:\\s|$))", text, 0, 0);
+    g_autoptr(GPtrArray) chats = *words ? chats_allowed(db, NULL) : NULL;
+    for (char **word = words; *word; word++)
+        for (guint i = 0; i < chats->len; i++) {
+            const Chat *chat = chats->pdata[i];
+            if (!text_is(chat->key, *word))
+                continue;
+            g_autofree char *label = chat_full_label(chat);
+            g_free(*word);
+            *word = is_markdown ? text_as_markdown(label) : g_steal_pointer(&label);
+            break;
+        }
+    return g_strjoinv("", words);
 }
 
 char *chats_label_keys(Db *db, const char *text)
 {
-    g_autoptr(GPtrArray) chats = chats_allowed(db, NULL);
-    g_auto(GStrv) words = g_strsplit(text, " ", -1);
-    for (char **word = words; *word; word++)
-        for (guint i = 0; i < chats->len; i++)
-            if (text_is(((const Chat *)chats->pdata[i])->key, *word)) {
-                g_free(*word);
-                *word = chat_full_label(chats->pdata[i]);
-                break;
-            }
-    return g_strjoinv(" ", words);
+    return label_keys(db, text, false);
+}
+
+char *chats_label_keys_in_markdown(Db *db, const char *markdown)
+{
+    return label_keys(db, markdown, true);
 }
 
 Chat *chat_get(Db *db, int64_t id)
@@ -61,6 +79,11 @@ Chat *chat_find(Db *db, const char *channel, const char *key)
     return sql_one(db, &chat_record,
                    "SELECT * FROM chats WHERE channel = ? AND key = ? AND allowed_at NOT NULL",
                    SQL(TEXT(channel), TEXT(key)));
+}
+
+Chat *chat_local(Db *db)
+{
+    return sql_one(db, &chat_record, "SELECT * FROM chats WHERE is_local", NULL);
 }
 
 GPtrArray *chats_allowed(Db *db, const char *channel)
@@ -110,11 +133,11 @@ Chat *chat_resolve(Db *db, const char *typed, GError **error)
             named = named ? named : chat;
         }
     }
-    /* Telegram's allow-lists have its ids bare, so people type them so. */
-    g_autofree char *telegram_key = g_strconcat("telegram:", typed, NULL);
-    for (guint i = 0; i < chats->len; i++)
-        if (text_is(((Chat *)chats->pdata[i])->key, telegram_key))
+    for (guint i = 0; i < chats->len; i++) {
+        const Chat *chat = chats->pdata[i];
+        if (text_is(chat_bare_id(chat->key), typed) || (!chat->name && text_is(chat->label, typed)))
             return g_ptr_array_steal_index(chats, i);
+    }
     if (named && !is_ambiguous)
         return chat_get(db, named->id);
     fail(error,
@@ -129,11 +152,12 @@ static void allow_keys(Db *db, const char *channel, GStrv keys, bool are_groups,
     for (; keys && *keys; keys++) {
         g_autoptr(Chat) known = chat_find(db, channel, *keys);
         if (!known)
-            sql_run(
-                db,
-                "INSERT INTO chats (channel, key, is_group, allowed_at) VALUES (?1, ?2, ?3, ?4) "
-                "ON CONFLICT DO UPDATE SET is_group = ?3, allowed_at = ?4",
-                SQL(TEXT(channel), TEXT(*keys), INT(are_groups), INT(now)));
+            sql_run(db,
+                    "INSERT INTO chats (channel, key, is_group, allowed_at, name) VALUES (?1, ?2, "
+                    "?3, ?4, "
+                    "(SELECT name FROM knocks WHERE channel = ?1 AND key = ?2)) "
+                    "ON CONFLICT DO UPDATE SET is_group = ?3, allowed_at = ?4",
+                    SQL(TEXT(channel), TEXT(*keys), INT(are_groups), INT(now)));
     }
 }
 
@@ -149,6 +173,16 @@ void chats_allow(Db *db, const char *channel, GStrv people, GStrv groups, int64_
     /* Groups first: an id on both lists then counts as a group, which is never an owner's. */
     allow_keys(db, channel, groups, true, now);
     allow_keys(db, channel, people, false, now);
+}
+
+void chats_allow_local(Db *db, const char *channel, int64_t now)
+{
+    g_autoptr(Chat) known = chat_local(db);
+    if (!known)
+        sql_run(db,
+                "INSERT OR IGNORE INTO chats (channel, key, is_local, allowed_at) "
+                "VALUES (?1, ?1, 1, ?2)",
+                SQL(TEXT(channel), INT(now)));
 }
 
 void chats_restart(Db *db, const char *channel, int64_t now)

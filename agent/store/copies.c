@@ -150,13 +150,13 @@ char *copies_newest(const char *state_folder)
     return NULL;
 }
 
-static bool prepare_replacement(const char *copy, const char *folder, int64_t now, GError **error)
+static bool prepare_replacement(const char *copy, const char *folder, GError **error)
 {
     g_autoptr(Db) source = copy ? db_open(copy, error) : NULL;
     if (copy && (!source || !write_verified(source, folder, error)))
         return false;
     g_autoptr(Db) db = db_open(folder, error);
-    return db && restore_mark(db, now, error);
+    return db && restore_mark(db, error);
 }
 
 static bool move_entry(const char *from_folder, const char *to_folder, const char *name,
@@ -167,7 +167,7 @@ static bool move_entry(const char *from_folder, const char *to_folder, const cha
     return rename(from, to) == 0 || errno == ENOENT || fail_errno(error, "cannot move %s", from);
 }
 
-char *copies_put_back(const char *state_folder, const char *copy, int64_t now, GError **error)
+char *copies_put_back(const char *state_folder, const char *copy, GError **error)
 {
     /* An empty database would have the last two deleted, as files that it does not know. */
     const char *const replaced[] = {
@@ -175,7 +175,7 @@ char *copies_put_back(const char *state_folder, const char *copy, int64_t now, G
     g_auto(Fd) lock = take_lock(state_folder, MINUTE_MS, error);
     g_autofree char *partial = path_in_copies(state_folder, PARTIAL);
     g_autofree char *aside = g_build_filename(state_folder, "damaged-XXXXXX", NULL);
-    if (lock < 0 || !prepare_replacement(copy, partial, now, error) ||
+    if (lock < 0 || !prepare_replacement(copy, partial, error) ||
         !(g_mkdtemp(aside) || fail_errno(error, "cannot create %s", aside)))
         return NULL;
     for (const char *const *name = replaced; *name; name++)

@@ -20,4 +20,4 @@ const char *copies_day(const char *folder);
 
 /* Replaces the database by a copy or, for NULL, by an empty one. Nothing may have it open. Returns
  * the folder in which all that was replaced is kept. */
-char *copies_put_back(const char *state_folder, const char *copy, int64_t now, GError **error);
+char *copies_put_back(const char *state_folder, const char *copy, GError **error);

@@ -7,7 +7,7 @@
 
 /* The fate of a received one in words, its reply's delivery included. */
 #define FATE_OF_M                                                                                  \
-    "CASE m.state WHEN 'encrypted' THEN 'waiting for WhatsApp to decrypt it' "                     \
+    "CASE m.state WHEN 'encrypted' THEN 'waiting for the service to decrypt it' "                  \
     "WHEN 'taken' THEN (SELECT CASE WHEN t.state = 'waiting' THEN 'waiting for your answer' "      \
     " WHEN t.state = 'pending' AND t.problem NOT NULL THEN 'to be tried again: ' || t.problem "    \
     " ELSE 'being answered' END FROM turns t WHERE t.id = m.turn_id) "                             \

@@ -81,6 +81,13 @@ bool inbox_put(Db *db, int64_t chat_id, const Incoming *incoming, int64_t now)
     return true;
 }
 
+void inbox_put_typed(Db *db, const Chat *chat, const char *text, int64_t now)
+{
+    g_autofree char *id = text_random_hex(12);
+    inbox_put(db, chat->id, &(Incoming){id, now, .sender = chat->key, .kind = "text", .text = text},
+              now);
+}
+
 bool inbox_delete(Db *db, int64_t chat_id, const char *id)
 {
     return sql_run(db, ERASE "WHERE chat_id = ? AND external_id = ? AND kind <> 'deleted'",

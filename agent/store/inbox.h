@@ -1,7 +1,7 @@
 /* Where channels put what they receive. Store a batch and its cursor in one transaction. */
 #pragma once
 
-#include "store/db.h"
+#include "store/chats.h"
 
 /* Everything is borrowed. Only id, sent_at and kind are required. */
 typedef struct {
@@ -29,6 +29,8 @@ typedef struct {
 
 /* Whether this changed anything: a known id is dropped. Moves the chat's watermark. */
 bool inbox_put(Db *db, int64_t chat_id, const Incoming *incoming, int64_t now);
+/* The same for a line of the local chat. */
+void inbox_put_typed(Db *db, const Chat *chat, const char *text, int64_t now);
 
 /* Erases a message that its sender deleted. Returns whether there was one. */
 bool inbox_delete(Db *db, int64_t chat_id, const char *id);

@@ -74,6 +74,12 @@ void message_set_state(Db *db, int64_t id, const char *state)
     sql_run(db, "UPDATE messages SET state = ? WHERE id = ?", SQL(TEXT(state), INT(id)));
 }
 
+void message_queue(Db *db, int64_t id)
+{
+    sql_run(db, "UPDATE messages SET state = 'queued', fate = NULL, in_history = 1 WHERE id = ?",
+            SQL(INT(id)));
+}
+
 #define FINISH "SET state = 'done', fate = ?1, in_history = ?2 AND kind <> 'deleted' "
 
 void message_finish(Db *db, int64_t id, const char *fate, bool in_history)

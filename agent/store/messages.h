@@ -44,6 +44,8 @@ GArray *messages_chats_with(Db *db, const char *state);
 bool messages_queued_span(Db *db, int64_t chat_id, int64_t *oldest, int64_t *newest);
 
 void message_set_state(Db *db, int64_t id, const char *state);
+/* Has the next turn answer it, also when it has been finished as a command. */
+void message_queue(Db *db, int64_t id);
 void message_finish(Db *db, int64_t id, const char *fate, bool in_history);
 void message_give_to_turn(Db *db, int64_t id, int64_t turn_id);
 void messages_finish_turn(Db *db, int64_t turn_id, const char *fate, bool in_history);
@@ -61,7 +63,8 @@ typedef struct {
     bool is_scheduled;
     /* For what belongs to no turn. Else, and unless it is scheduled, topic_in_hand() decides. */
     const char *topic;
-    bool is_note; /* Only for later prompts: nobody is sent it. */
+    bool is_note;      /* Only for later prompts: nobody is sent it. */
+    const char *shown; /* What the chat is sent, if that is not the text. */
 } OwnMessage;
 
 int64_t message_add_own(Db *db, int64_t chat_id, const OwnMessage *own, int64_t now);

@@ -7,14 +7,14 @@ cJSON *overview_chats(Db *db)
 {
     return sql_json(
         db,
-        "SELECT channel, key, name, is_group, watermark, "
+        "SELECT channel, key, name, label, is_group, watermark, "
         "(SELECT count(*) FROM messages INDEXED BY messages_open WHERE state <> 'done' "
         " AND state <> 'encrypted' AND chat_id = chats.id) AS waiting, "
         "(SELECT count(*) FROM outbox INDEXED BY outbox_open "
         " WHERE state IN ('pending', 'sending') AND chat_id = chats.id) AS unsent, "
         "(SELECT max(problem) FROM outbox INDEXED BY outbox_open "
         " WHERE state IN ('pending', 'sending') AND chat_id = chats.id) AS unsent_problem "
-        "FROM chats WHERE allowed_at NOT NULL AND channel <> 'terminal' ORDER BY channel, id",
+        "FROM chats WHERE allowed_at NOT NULL AND NOT is_local ORDER BY channel, id",
         NULL);
 }
 
@@ -42,7 +42,7 @@ cJSON *overview_failing_sends(Db *db)
 }
 
 #define FATES(filter)                                                                              \
-    "SELECT * FROM (SELECT m.id, key, name, m.sent_at, m.kind, m.text, " FATE_OF_M " AS fate "     \
+    "SELECT * FROM (SELECT m.id, label, m.sent_at, m.kind, m.text, " FATE_OF_M " AS fate "         \
     "FROM messages m CROSS JOIN chats ON chats.id = m.chat_id WHERE NOT is_ours AND " filter       \
     " ORDER BY m.id DESC LIMIT ?2) ORDER BY id"
 

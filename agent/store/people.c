@@ -108,13 +108,23 @@ GPtrArray *people_list(Db *db, const Settings *settings)
             if (!chat->is_group && text_is(chat->key, *key))
                 place_chat(people, settings, g_ptr_array_steal_index(chats, i));
         }
-    Chat *terminal = chat_find(db, TERMINAL_CHANNEL, TERMINAL_CHANNEL);
+    Chat *terminal = chat_local(db);
     if (terminal) {
         g_autofree char *name = given_name(settings, *settings->owners);
         Person *first = people->len ? people->pdata[0] : add_person(people, name);
         g_ptr_array_add(first->chats, terminal);
     }
     return people;
+}
+
+const Chat *person_phone(const Person *person, const Settings *settings)
+{
+    for (guint i = 0; i < person->chats->len; i++) {
+        const Chat *chat = person->chats->pdata[i];
+        if (!chat->is_local && !chat_is_listen_only(chat, settings))
+            return chat;
+    }
+    return NULL;
 }
 
 char *person_name(Db *db, const Settings *settings, const Chat *chat)

@@ -14,6 +14,9 @@ typedef struct {
 /* An array of Person, in the order of OWNERS. The terminal is the last chat of the first. */
 GPtrArray *people_list(Db *db, const Settings *settings);
 
+/* The chat app in which they were last active, borrowed; or NULL. */
+const Chat *person_phone(const Person *person, const Settings *settings);
+
 /* Whose chat this is. NULL for a guest chat, or while the name is not known. */
 char *person_name(Db *db, const Settings *settings, const Chat *chat);
 /* An array of Chat: all of this chat's person, as in Person. A guest chat gives only itself. */

@@ -1,7 +1,6 @@
 #include "store/reminders.h"
 
 #include "base/clock.h"
-#include "store/chats.h"
 #include "store/sql.h"
 #include "store/topics.h"
 
@@ -16,7 +15,7 @@ SQL_RECORD(Reminder, reminder, FIELD(Reminder, id), FIELD(Reminder, chat_id),
 #define PENDING " FROM reminders WHERE state = 'pending'"
 #define ON_CHANNEL                                                                                 \
     " AND (SELECT channel = ?1 AND allowed_at NOT NULL OR ?2 AND (allowed_at IS NULL OR "          \
-    "channel = '" TERMINAL_CHANNEL "') FROM chats WHERE id = chat_id)"
+    "is_local) FROM chats WHERE id = chat_id)"
 #define VERSION_COLUMNS "text, taint, start, repeat, zone, due_at, permissions, watch_url"
 #define SOONEST_FIRST " ORDER BY due_at, id"
 

@@ -4,21 +4,53 @@
 #include "store/sql.h"
 #include "store/variables.h"
 
-#define UNFINISHED_TURNS "state IN ('pending', 'running') AND kind <> 'job'"
+/* The monotonic clock, until the restore has its date. */
+#define VARIABLE_UPTIME "restore.uptime"
+#define VARIABLE_TIME "restore.time"
+#define DOUBT "it was waiting when the backup was made, and may have been sent since"
 
-/* The triggers of schema_2.9-restore.sql do the rest, also for what is yet to be read again. */
-bool restore_mark(Db *db, int64_t now, GError **error)
+#define UNFINISHED_TURNS "state IN ('pending', 'running')"
+#define UNSENT "state IN ('pending', 'sending')"
+
+bool restore_mark(Db *db, GError **error)
 {
     g_autoptr(Transaction) transaction = db_begin(db);
-    /* Services give a message's time in whole seconds. */
-    variable_set_int(db, "restored_at", now / SECOND_MS * SECOND_MS);
-    variable_set_int(db, "restore_is_untold", 1);
+    variable_set_int(db, VARIABLE_UPTIME, clock_deadline(0));
     sql_run(db,
-            "UPDATE messages SET state = 'done', fate = 'sent before a restore' "
+            "UPDATE messages SET state = 'done', fate = '" RESTORE_FATE "' "
             "WHERE state <> 'done' AND (state IN ('new', 'running', 'queued') OR "
             "turn_id IN (SELECT id FROM turns WHERE " UNFINISHED_TURNS "))",
             NULL);
     sql_run(db, "UPDATE turns SET state = 'stopped', ended_at = ? WHERE " UNFINISHED_TURNS,
-            SQL(INT(now)));
+            SQL(INT(clock_now())));
+    sql_run(db, "UPDATE questions SET held_choice = NULL, answered_at = NULL WHERE answer IS NULL",
+            NULL);
+    sql_run(db, "UPDATE outbox SET state = 'pending', problem = '" DOUBT "' WHERE " UNSENT, NULL);
     return db_commit(transaction, error);
+}
+
+bool restore_is_undated(Db *db)
+{
+    return variable_int(db, VARIABLE_UPTIME);
+}
+
+int64_t restore_date(Db *db, int64_t now)
+{
+    /* After a sleep or a reboot this is too short, which holds back more, never less. */
+    int64_t elapsed_ms = MAX(clock_deadline(0) - variable_int(db, VARIABLE_UPTIME), 0);
+    /* Services give a message's time in whole seconds. */
+    variable_set_int(db, VARIABLE_TIME, (now - elapsed_ms) / SECOND_MS * SECOND_MS);
+    variable_set_int(db, VARIABLE_UPTIME, 0);
+    return restore_time(db);
+}
+
+int64_t restore_time(Db *db)
+{
+    return variable_int(db, VARIABLE_TIME);
+}
+
+GStrv restore_doubtful_parts(Db *db)
+{
+    return sql_texts(db, "SELECT send_key FROM outbox WHERE " UNSENT " AND problem = '" DOUBT "'",
+                     NULL);
 }

@@ -25,7 +25,7 @@ WHEN new.kind <> 'encrypted' AND NOT new.is_note
 BEGIN
     INSERT INTO activity (quarter, received, sent)
         VALUES (new.sent_at / 900000, NOT new.is_ours,
-            new.is_ours AND (SELECT channel FROM chats WHERE id = new.chat_id) IS 'terminal')
+            new.is_ours AND (SELECT is_local FROM chats WHERE id = new.chat_id) IS 1)
         ON CONFLICT DO UPDATE SET received = received + excluded.received,
             sent = sent + excluded.sent;
     UPDATE activity SET replies = replies + 1, reply_ms = reply_ms + max(0, new.sent_at -
@@ -37,7 +37,7 @@ END;
 CREATE TRIGGER count_sent AFTER UPDATE OF state ON outbox
 WHEN (new.state = 'sent') <> (old.state = 'sent')
     AND new.id = (SELECT min(id) FROM outbox WHERE message_id = new.message_id)
-    AND (SELECT channel FROM chats WHERE id = new.chat_id) <> 'terminal'
+    AND NOT (SELECT is_local FROM chats WHERE id = new.chat_id)
 BEGIN
     UPDATE activity SET sent = sent + iif(new.state = 'sent', 1, -1)
         WHERE quarter = new.created_at / 900000;

@@ -13,7 +13,7 @@
 
 /* clang-format off */
 #define SUMMARIES(condition)                                                                       \
-    "SELECT t.id, t.chat_id, ifnull(c.name, c.key) AS chat, c.channel, t.kind, t.state, t.taint, " \
+    "SELECT t.id, t.chat_id, c.label AS chat, c.channel, t.kind, t.state, t.taint, " \
     "iif(t.state IN ('pending', 'failed'), t.problem, NULL) AS problem, " \
     "t.created_at, t.ended_at, t.id IN undone_turns AS is_undone, "                     \
     "substr(coalesce(t.request, (SELECT iif(text = '', '[' || kind || ']', text) FROM messages "   \

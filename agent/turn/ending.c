@@ -79,11 +79,12 @@ void ending_record_success(Db *db, bool is_guest)
 /* A guest never sees an error. */
 static void tell_owner(Db *db, const Settings *settings, const Chat *chat, const char *text)
 {
-    g_autofree char *markdown = text_as_markdown(text);
+    g_autofree char *named = chats_label_keys(db, text);
+    g_autofree char *markdown = text_as_markdown(named);
     if (chat_is_owners(chat, settings))
         reply_say(db, settings, chat, markdown);
     else
-        reply_notify_owner(db, settings, NULL, text);
+        reply_notify_owner(db, settings, NULL, named);
 }
 
 /* A failure must not hide what was done before it. */
@@ -165,7 +166,7 @@ bool ending_retry(Db *db, const Settings *settings, int64_t turn_id, const Engin
         health_note(db, HEALTH_MODEL, turn->problem);
 
     /* Someone at a terminal is waiting now, and can simply ask again. */
-    if (failure->outcome == ENGINE_HOPELESS || text_is(chat->channel, TERMINAL_CHANNEL) ||
+    if (failure->outcome == ENGINE_HOPELESS || chat->is_local ||
         (turn->failures >= MAX_FAILURES && now - turn->created_at >= MIN_PATIENCE_MS))
         give_up(db, settings, chat, turn);
     else if (is_outage)

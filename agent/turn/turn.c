@@ -62,7 +62,12 @@ static bool finish(Work *work, const char *reply, GError **error)
     Db *db = context->db;
     g_autofree char *notes = footnotes_for(&work->pipeline, reply);
     g_autofree char *whole = g_strstrip(g_strconcat(reply, notes, NULL));
-    OwnMessage message = {whole, turn->taint, turn->id, true, text_is(turn->kind, "job")};
+    /* Names are other people's words, so the history keeps the chats' keys. */
+    g_autofree char *named =
+        context->is_guest ? g_strdup(notes) : chats_label_keys_in_markdown(db, notes);
+    g_autofree char *shown = g_strstrip(g_strconcat(reply, named, NULL));
+    OwnMessage message = {whole,         turn->taint, turn->id, true, text_is(turn->kind, "job"),
+                          .shown = shown};
 
     g_autoptr(Transaction) transaction = db_begin(db);
     if (!turn_move(db, turn->id, TURN_RUNNING, TURN_DONE, clock_now()))
@@ -71,7 +76,7 @@ static bool finish(Work *work, const char *reply, GError **error)
     if (work->live.text && live_output_end(&work->live, reply)) {
         message_add_own(db, turn->chat_id, &message, clock_now());
         if (*notes)
-            reply_say(db, context->settings, context->chat, notes);
+            reply_say(db, context->settings, context->chat, named);
     } else if (*whole)
         reply_queue(db, context->settings, context->chat, &message);
     question_tell_dropped(&work->pipeline);

@@ -6,6 +6,7 @@ import assert from 'node:assert/strict';
 
 const ANSWER = /answer \d+:((?: m\d+)+)/;
 const REMINDER = /⏰ Reminder[^\n]*: (m\d+)$/;
+const PASSED_OVER = /passed them over:([^]*)/;
 export const APPENDED_TO = 'appended.txt';
 
 function callFor(name, action) {
@@ -20,8 +21,6 @@ export class Ledger {
   unanswered = new Set();
   /** What a restore took back. None may repeat, but the restore's notice stands in for each. */
   undone = new Set();
-  /** Reminders that came after the backup, and so come again after its restore. */
-  forgotten = new Set();
   #answers = 0;
   #read = new Map();
   #reminderIds;
@@ -57,20 +56,17 @@ export class Ledger {
 
   /** The reminders that have yet to reach their chat. */
   unreminded(services) {
-    const reminded = remindersAt(services);
-    return this.withAction('remind').filter((name) => !reminded.has(name));
+    const reached = new Set([...remindersAt(services), ...passedOverAt(services)]);
+    return this.withAction('remind').filter((name) => !reached.has(name));
   }
 
   /** Gives a function to call once the home is back as it is now. */
-  noteBackup(services) {
-    const [count, before] = [this.messages.size, remindersAt(services)];
+  markBackup() {
+    const count = this.messages.size;
     return () => {
       for (const name of [...this.messages.keys()].slice(count)) {
         this.undone.add(name);
         this.unanswered.delete(name);
-      }
-      for (const [name, times] of remindersAt(services)) {
-        if (times !== before.get(name)) this.forgotten.add(name);
       }
     };
   }
@@ -81,7 +77,7 @@ export class Ledger {
     this.#reminderIds ??= new Map(
       world.sql('SELECT text, id FROM reminders').map(({ text, id }) => [text, id]));
     const named = new RegExp(`#${this.#reminderIds.get(key)}\\b`);
-    return 1 + this.forgotten.has(key) + clockNotices.filter((text) => named.test(text)).length;
+    return 1 + clockNotices.filter((text) => named.test(text)).length;
   }
 
   /** Throws on a broken promise, and gives the counts. */
@@ -89,7 +85,8 @@ export class Ledger {
     const parts = world.sql('SELECT text, unknowns FROM outbox');
     const unknown = new Set(parts.filter((part) => part.unknowns).map(({ text }) => keyOf(text)));
     const counts = { replies: 0, repeatedAfterUnknownSend: 0, remindedAgain: 0 };
-    const all = textsOf([...new Set(chats.map(({ service }) => service))]);
+    const services = [...new Set(chats.map(({ service }) => service))];
+    const all = textsOf(services);
     const clockNotices = all.filter((text) => /clock was wrong/.test(text));
     const answered = [];
     const reminded = [];
@@ -106,10 +103,13 @@ export class Ledger {
         for (const name of names) assert.equal(this.messages.get(name).chat, chat, name);
       }
     }
-    assert.ok(all.some((text) => /I was restored/.test(text)), 'the restore was not told');
+    assert.ok(all.some((text) => /^I was restored/.test(text)), 'the restore was not told');
     this.#assertEachOnce('answered', answered, [...this.messages.keys()]);
-    this.#assertEachOnce('reminded of', reminded, this.withAction('remind'));
-    return { ...counts, reminders: reminded.length, ...this.#checkAppends(world) };
+    const listed = passedOverAt(services).filter((name) => !reminded.includes(name));
+    const passedOver = [...new Set(listed)];
+    this.#assertEachOnce('reminded of', [...reminded, ...passedOver], this.withAction('remind'));
+    Object.assign(counts, { reminders: reminded.length, passedOver: passedOver.length });
+    return { ...counts, ...this.#checkAppends(world) };
   }
 
   /** A call that a kill interrupted may be missing, since it is reported and not run again. */
@@ -135,7 +135,11 @@ export class Ledger {
 
 export const textsOf = (services) => services.flatMap(({ sent }) => sent.map(({ text }) => text));
 
-const remindersAt = (services) => tally(textsOf(services).map((text) => REMINDER.exec(text)?.[1]));
+const remindersAt = (services) => textsOf(services).map((text) => REMINDER.exec(text)?.[1]);
+
+/** The reminders that a restore has listed in place of sending them. */
+const passedOverAt = (services) =>
+  textsOf(services).flatMap((text) => PASSED_OVER.exec(text)?.[1].match(/\bm\d+/g) ?? []);
 
 const namesAnswered = (text) => ANSWER.exec(text)?.[1].trim().split(' ') ?? [];
 

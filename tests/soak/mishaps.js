@@ -61,7 +61,10 @@ async function restore(soak) {
   await soak.allSent();
   await soak.run.stop();
   await world.output(['backup', file], options);
-  const noteRestore = ledger.noteBackup(soak.services);
+  const markRestore = ledger.markBackup();
+  // What a wrong clock sets off early, only the copy that is about to be lost would know.
+  const { clockErrors } = soak;
+  soak.clockErrors = [0];
   soak.start();
   soak.write(chatOn(soak, 'whatsapp', true), 'append');
   burst(soak);
@@ -72,9 +75,8 @@ async function restore(soak) {
   await until(() => world.processes().length === 0);
   fs.rmSync(world.home, { recursive: true });
   await world.output(['restore', file], options);
-  noteRestore();
-  // A restore that lies in the future is not believed, so the clock does not fall behind it.
-  soak.clockErrors = soak.clockErrors.filter((error) => error >= 0);
+  markRestore();
+  soak.clockErrors = clockErrors;
   soak.start();
 }
 

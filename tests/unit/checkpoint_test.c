@@ -18,8 +18,7 @@ static void set_up(Home *home, G_GNUC_UNUSED const void *data)
     g_autofree char *folder = g_dir_make_tmp("cronclaw-XXXXXX", NULL);
     home->settings = settings_load(folder, NULL);
     home->db = db_open(home->settings->state, NULL);
-    chats_allow(home->db, TERMINAL_CHANNEL, (char *[]){TERMINAL_CHANNEL, NULL}, (char *[]){NULL},
-                1);
+    chats_allow_local(home->db, "terminal", 1);
 }
 
 static void tear_down(Home *home, G_GNUC_UNUSED const void *data)

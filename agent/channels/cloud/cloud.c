@@ -8,6 +8,7 @@
 #include "channels/web_api.h"
 #include "store/external_ids.h"
 #include "store/health.h"
+#include "store/restore.h"
 
 #include <string.h>
 
@@ -54,22 +55,28 @@ static GStrv format(const char *markdown, bool has_attachment)
     return web_api_format(markdown, MARKUP_WHATSAPP, has_attachment);
 }
 
-static char *describe_number(const Settings *settings, GCancellable *cancel, GError **error)
+static char *describe_number(const Settings *settings, int64_t *clock_lead_ms, GCancellable *cancel,
+                             GError **error)
 {
     g_auto(GraphAnswer) number = graph_call(settings, "?fields=display_phone_number",
                                             (HttpRequest){.cancel = cancel}, error);
+    if (clock_lead_ms && number.time)
+        *clock_lead_ms = number.time - clock_now();
     const char *shown = json_text(number.body, "display_phone_number");
     return number.is_ok ? text_one_line(shown ? shown : "the number", 100) : NULL;
 }
 
 static Channel *open_channel(const Settings *settings, Db *db, GCancellable *cancel, GError **error)
 {
-    /* Only an earlier problem is worth a request: an idle run makes none. */
+    /* An idle run makes no request. */
     g_autoptr(Health) health = health_get(db, CLOUD_CHANNEL);
-    g_autofree char *number = health->problem ? describe_number(settings, cancel, error) : NULL;
-    if (health->problem && !number)
+    bool asks = health->problem || restore_is_undated(db);
+    Channel channel = {&cloud_channel};
+    g_autofree char *number =
+        asks ? describe_number(settings, &channel.clock_lead_ms, cancel, error) : NULL;
+    if (asks && !number)
         return NULL;
-    return g_memdup2(&(Cloud){{&cloud_channel}, settings, g_cancellable_new()}, sizeof(Cloud));
+    return g_memdup2(&(Cloud){channel, settings, g_cancellable_new()}, sizeof(Cloud));
 }
 
 /* There is nothing to fetch, but this is where the loop learns that the channel is down. */
@@ -86,7 +93,7 @@ static bool receive(Channel *channel, bool wait, GCancellable *cancel, GError **
     if (!g_cancellable_is_cancelled(self->refused))
         return true;
     g_cancellable_reset(self->refused);
-    g_autofree char *number = describe_number(self->settings, cancel, error);
+    g_autofree char *number = describe_number(self->settings, NULL, cancel, error);
     return number;
 }
 
@@ -300,7 +307,7 @@ static bool can_listen(const Settings *settings, GError **error)
 static char *check(const Settings *settings, Db *db, GError **error)
 {
     g_autofree char *number =
-        can_listen(settings, error) ? describe_number(settings, NULL, error) : NULL;
+        can_listen(settings, error) ? describe_number(settings, NULL, NULL, error) : NULL;
     if (!number)
         return NULL;
     if (!*settings->whatsapp_allowed_numbers) {
@@ -317,6 +324,7 @@ static char *check(const Settings *settings, Db *db, GError **error)
 
 const ChannelOps cloud_channel = {
     .name = CLOUD_CHANNEL,
+    .title = "WhatsApp",
     .lists = lists,
     .format = format,
     .pause_ms = SECOND_MS,

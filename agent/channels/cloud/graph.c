@@ -5,7 +5,6 @@
 #include "channels/media.h"
 #include "channels/web_api.h"
 
-#include <curl/curl.h>
 #include <inttypes.h>
 
 #define TOKEN_REFUSED 190
@@ -50,9 +49,7 @@ static GraphAnswer call(const Settings *settings, const char *id, const char *pa
         return (GraphAnswer){0};
     GraphAnswer answer = {json_parse(response->body->str, (gssize)response->body->len, NULL),
                           response->status};
-    const char *date = http_header(response, "date");
-    time_t seconds = date ? curl_getdate(date, NULL) : 0;
-    answer.time = MAX(seconds, 0) * SECOND_MS;
+    answer.time = web_api_time_of(response);
     answer.code = json_int(answer.body, "error.code");
     answer.is_ok = http_is_ok(response) && answer.body && !answer.code;
     if (!answer.is_ok)

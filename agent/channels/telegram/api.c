@@ -42,6 +42,7 @@ TelegramAnswer telegram_call(const Settings *settings, const char *method, HttpR
         return (TelegramAnswer){0};
     TelegramAnswer answer = {json_parse(response->body->str, (gssize)response->body->len, NULL),
                              response->status};
+    answer.time = web_api_time_of(response);
     if (json_bool(answer.body, "ok"))
         answer.result = json_get(answer.body, "result");
     if (!answer.result)

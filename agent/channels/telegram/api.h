@@ -13,6 +13,7 @@ typedef struct {
     cJSON *body;         /* NULL when no answer came, or none that is JSON. */
     long status;         /* 0 when no answer came. */
     const cJSON *result; /* Within body, after a success. */
+    int64_t time;        /* By Telegram's clock; 0 when it does not say. */
     int64_t not_before;  /* After a 429. */
 } TelegramAnswer;
 

@@ -143,6 +143,7 @@ static bool fetch(Telegram *self, int wait_s, GCancellable *cancel, GError **err
         variable_set_int(self->db, VARIABLE_NOT_BEFORE, answer.not_before);
     if (!answer.result)
         return false;
+    self->channel.clock_lead_ms = answer.time ? answer.time - clock_now() : 0;
     /* After a quiet week the ids start anywhere, and an old offset would discard lower ones. */
     self->offset = 0;
     return !json_first(answer.result) || store_batch(self, answer.result, cancel, error);
@@ -218,6 +219,7 @@ static char *check(const Settings *settings, G_GNUC_UNUSED Db *db, GError **erro
 
 const ChannelOps telegram_channel = {
     .name = TELEGRAM_CHANNEL,
+    .title = "Telegram",
     .lists = lists,
     .format = format,
     .pause_ms = SECOND_MS,

@@ -9,11 +9,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static bool lists(G_GNUC_UNUSED const Settings *settings, GStrv *people,
+static bool lists(G_GNUC_UNUSED const Settings *settings, G_GNUC_UNUSED GStrv *people,
                   G_GNUC_UNUSED GStrv *groups)
 {
-    static char *only_chat[] = {TERMINAL_CHANNEL, NULL};
-    *people = only_chat;
     return true;
 }
 

@@ -166,6 +166,7 @@ static bool read_once(WhatsAppWeb *web, GCancellable *cancel, GError **error)
         return false;
     /* Stamps are WhatsApp's, so a clock that runs ahead would put the floor above new messages. */
     web->server_time = json_int(survey, "now") * SECOND_MS;
+    web->channel.clock_lead_ms = web->server_time - clock_now();
     whatsapp_web_note_standing(web, json_text(survey, "challenge"));
     if (is_full)
         chats_allow_no_later(web->db, WHATSAPP_CHANNEL, web->server_time);

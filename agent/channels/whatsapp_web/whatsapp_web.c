@@ -189,6 +189,7 @@ static char *check(const Settings *settings, Db *db, GError **error)
 
 const ChannelOps whatsapp_web_channel = {
     .name = WHATSAPP_CHANNEL,
+    .title = "WhatsApp",
     .lists = lists,
     .format = format,
     .new_send_key = new_send_key,

@@ -1,5 +1,4 @@
 /* `cronclaw backup` and `cronclaw restore`. */
-#include "base/clock.h"
 #include "base/file.h"
 #include "base/run_lock.h"
 #include "base/text.h"
@@ -137,7 +136,7 @@ static bool unpack(const char *path, const char *passphrase, const char *staging
         return false;
     g_autofree char *state = g_build_filename(staging, "state", NULL);
     g_autoptr(Db) db = db_open(state, error);
-    return db && restore_mark(db, clock_now(), error);
+    return db && restore_mark(db, error);
 }
 
 /* A checkout comes with a soul and contacts, which someone may have edited. */

@@ -1,6 +1,5 @@
 #include "cli/setup/doctor_store.h"
 
-#include "base/clock.h"
 #include "base/lock.h"
 #include "base/run_lock.h"
 #include "cli/ask.h"
@@ -28,8 +27,7 @@ static bool replace(const Settings *settings, const char *copy, GError **error)
     if (chat_lock < 0)
         return fail(error, "close `cronclaw chat` first");
     g_auto(Fd) run_lock = run_lock_await(settings, cli_say_waiting, NULL, error);
-    g_autofree char *aside =
-        run_lock >= 0 ? copies_put_back(settings->state, copy, clock_now(), error) : NULL;
+    g_autofree char *aside = run_lock >= 0 ? copies_put_back(settings->state, copy, error) : NULL;
     if (aside)
         printf("Done. What it replaced is in %s, for you to delete.\n\n", aside);
     return aside != NULL;

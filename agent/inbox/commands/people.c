@@ -17,7 +17,8 @@ static void add_list(GString *text, const char *title, const cJSON *chats)
         bool is_number = g_ascii_isdigit(*key) && !json_bool(chat, "is_group");
         if (count <= MAX_LISTED || role)
             report_add_item(text, "%s%s%s%s%s%s", name ? name : "", name ? ", " : "",
-                            is_number ? "+" : "", key, role ? ": " : "", role ? role : "");
+                            is_number ? "+" : "", chat_bare_id(key), role ? ": " : "",
+                            role ? role : "");
     }
     if (count > MAX_LISTED && !json_text(json_first(chats), "role"))
         report_add_item(text, "and %d more, on the dashboard", count - MAX_LISTED);

@@ -138,34 +138,34 @@ static char *run_reminders(const CommandCall *call, GError **error)
     return NULL;
 }
 
-/* "Rui to lock up at 21:00" would come to the owner, and Rui would hear nothing. */
-static bool check_is_own(const CommandCall *call, GError **error)
+/* Such as "Rui to lock up at 21:00". */
+static bool is_for_someone_else(const CommandCall *call)
 {
     g_auto(GStrv) parts =
         g_regex_split_simple("^(\\pL+) (?:to|that|at|in|on|every|tomorrow|tonight|today) ",
                              call->argument, G_REGEX_CASELESS, 0);
     if (g_strv_length(parts) < 2 ||
         g_regex_match_simple("^(me|us)$", parts[1], G_REGEX_CASELESS, 0))
-        return true;
+        return false;
     g_autoptr(Chat) chat = chat_resolve(call->db, parts[1], NULL);
-    return !chat || person_has_chat(call->db, call->settings, call->chat, chat->id) ||
-           fail(error, "/remind is for yourself. To remind %s, write the same without the slash",
-                parts[1]);
+    return chat && !person_has_chat(call->db, call->settings, call->chat, chat->id);
 }
 
 /* Shows the text too, since only that tells how the sentence was split. */
 static char *run_remind(const CommandCall *call, GError **error)
 {
-    if (!check_is_own(call, error))
-        return NULL;
     g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
     int64_t now = said_at_message(call->db, call->message_id);
     g_auto(When) when = {0};
-    g_autoptr(GError) problem = NULL;
-    g_autofree char *text = when_split(call->argument, zone, now, &when, &problem);
-    if (!text) {
-        fail(error, "%s. " REMIND_EXAMPLES, problem->message);
+    g_autofree char *text = when_split(call->argument, zone, now, &when, NULL);
+    if (!*call->argument) {
+        fail(error, "Say when and what. " REMIND_EXAMPLES);
         return NULL;
+    }
+    /* The model understands more times, and other people. */
+    if (!text || is_for_someone_else(call)) {
+        message_queue(call->db, call->message_id);
+        return g_strdup("");
     }
     ScheduleRequest request = {
         .chat_id = call->chat->id, .text = text, .when = &when, .zone = zone};
@@ -198,10 +198,8 @@ const Command reminders_command = {.name = "reminders",
                                    .run = run_reminders,
                                    .for_guests = true};
 
-const Command remind_command = {.name = "remind",
-                                .usage = "<when> <text>",
-                                .help = "Set a reminder without the model",
-                                .run = run_remind};
+const Command remind_command = {
+    .name = "remind", .usage = "<when> <text>", .help = "Set a reminder", .run = run_remind};
 
 const Command timezone_command = {.name = "timezone",
                                   .usage = "[city]",

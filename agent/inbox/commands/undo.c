@@ -32,8 +32,9 @@ static bool choose(const CommandCall *call, Direction direction, Choice *choice)
         !g_ascii_string_to_unsigned(call->argument, 10, 1, MAX_TURNS, &choice->count, NULL))
         return false;
     g_autofree char *chats = person_chat_ids(call->db, call->settings, call->chat);
-    choice->turns = (direction == RESTORE_UNDO ? turns_undoable_in : turns_redoable_in)(
-        call->db, chats, MAX_TURNS + MAX_PASSED);
+    choice->turns = direction == RESTORE_UNDO
+                        ? undo_list_turns(call->db, chats, MAX_TURNS + MAX_PASSED)
+                        : turns_redoable_in(call->db, chats, MAX_TURNS + MAX_PASSED);
     return true;
 }
 
@@ -121,7 +122,7 @@ static char *history(const CommandCall *call, GError **error)
     }
     g_autofree char *chats =
         shows_all ? NULL : person_chat_ids(call->db, call->settings, call->chat);
-    g_autoptr(GArray) turns = turns_undoable_in(call->db, chats, MAX_TURNS);
+    g_autoptr(GArray) turns = undo_list_turns(call->db, chats, MAX_TURNS);
     if (turns->len == 0)
         return g_strdup("There is nothing to undo.");
     g_autoptr(GString) reply = g_string_new(NULL);

@@ -172,7 +172,7 @@ test('a question lasts a day, is shown again when buried, and "always" lasts', a
   assert.doesNotMatch(await world.say('tell Rui more', [message('two')], toRui), /May I/);
   await world.say('read it', [call('read_file', { path: 'page.txt' }), message('unasked')]);
   assert.deepEqual(world.toRui(), ['one', 'two']);
-  assert.match(await world.say('/always'), /1\. sending messages to telegram:/);
+  assert.match(await world.say('/always'), /1\. sending messages to Telegram user 7/);
   assert.match(await world.say('/always revoke 2'), /from 1 to 1/);
   assert.match(await world.say('/always revoke 1'), /^Revoked/);
   assert.match(await world.say('tell Rui', [message('three')], toRui), /May I/);

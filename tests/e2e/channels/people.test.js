@@ -14,14 +14,14 @@ test('someone who knocked is listed, allowed and disallowed, from the phone', as
   );
   assert.equal(await ana('psst'), '');
   const listed = await world.say(MARTA, '/people');
-  assert.match(listed, /Allowed\n+.*Marta, telegram:7000000001: owner\n.*7000000002: guest/);
-  assert.match(listed, /got no reply\n+.*Ana, telegram:7000000003/);
+  assert.match(listed, /Allowed\n+.*Marta, 7000000001: owner\n.*7000000002: guest/);
+  assert.match(listed, /got no reply\n+.*Ana, 7000000003/);
   assert.deepEqual(world.sql("SELECT id FROM messages WHERE text = 'psst'"), []);
 
   assert.match(await world.say(MARTA, '/allow Ana'), /no number with its country code/);
   assert.match(
     await world.say(MARTA, `/allow ${ANA}`),
-    /Ana \(telegram:7000000003\) may now write/,
+    /Ana \(7000000003\) may now write/,
   );
   assert.equal(await ana('hello'), 'OK');
   assert.doesNotMatch(await world.say(MARTA, '/people'), /got no reply/);
@@ -41,7 +41,7 @@ test('a group is allowed by its name, also as listen-only, under serve', async (
   };
   world.start(['serve']);
   telegram.receive({ from: RUI, group, text: 'first' });
-  assert.match((await say({ text: '/people' })).text, /Other groups\n+.*Book club, telegram:-\d+/);
+  assert.match((await say({ text: '/people' })).text, /Other groups\n+.*Book club, -\d+/);
   assert.match((await say({ text: '/allow book club listen-only' })).text, /is listen-only/);
   telegram.receive({ from: RUI, group, text: 'second' });
   assert.match((await say({ text: '/why Book' })).text, /second.*LISTEN_ONLY/);

@@ -46,7 +46,8 @@ test('a restored home has its link, history, files and settings', async (t) => {
   assert.deepEqual(world.sql('PRAGMA journal_mode'), [{ journal_mode: 'wal' }]);
   world.wa.receive({ from: MARTA, text: 'What colour is it?' });
   await world.poll();
-  assert.equal(world.wa.sent.length, 2);
+  const openings = world.wa.sent.map(({ text }) => text.slice(0, 14));
+  assert.deepEqual(openings, ['OK', 'I was restored', 'OK']);
   assert.match(world.model.requests[1].prompt, /My bicycle is green/);
   assert.match(world.model.requests[1].system, /You are terse/);
 });

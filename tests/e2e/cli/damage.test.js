@@ -123,7 +123,7 @@ test('a restore obeys no older message, and says so once', async (t) => {
   await say('hello again');
   assert.deepEqual([contentOf(world, 'keep.txt'), contentOf(world, 'oops.txt')], ['x', null]);
   assert.equal(world.model.requests.length, asked + 1);
-  assert.equal(world.wa.sent.slice(sent).filter(({ text }) => /was restored/.test(text)).length, 1);
+  assert.equal(world.wa.sent.slice(sent).filter(({ text }) => /I was restored/.test(text)).length, 1);
   assert.equal(world.sql("SELECT 1 FROM messages WHERE fate = 'sent before a restore'").length, 2);
 });
 

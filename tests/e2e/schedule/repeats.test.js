@@ -30,7 +30,7 @@ test('lists of days, an end date and a count', async (t) => {
     call('set_reminder', { text: 'drops', at: '09:00', repeat: 'FREQ=DAILY;INTERVAL=2;COUNT=2' }),
   );
   assert.match(await world.chat('drops every other day, twice'), /every 2 days, 2 times/);
-  assert.match(await world.chat('/remind daily at 8 until easter eggs'), /only part of that time/);
+  assert.match(await world.chat('/remind daily at 8 until easter eggs'), /^OK$/);
   assert.deepEqual(await daysHeard(world, 5), [
     ...['11 bins', '11 antibiotics', '11 drops'],
     ...['12 antibiotics', '13 drops', '15 bins'],
@@ -92,10 +92,10 @@ test('a reminder for someone else asks first, and says who it is from', async (t
   assert.doesNotMatch(world.textsTo(MARTA).join(), /⏰ Reminder/);
 });
 
-test('/remind shows its text, and takes nothing that is meant for someone else', async (t) => {
+test('/remind shows its text, and leaves one for someone else to the model', async (t) => {
   const world = await startPhones(t, { at: WEDNESDAY });
   await world.say(RUI, 'hi');
-  assert.match(await world.say(MARTA, '/remind Rui to lock up at 21:00'), /without the slash/);
+  assert.match(await world.say(MARTA, '/remind Rui to lock up at 21:00'), /^OK$/);
   assert.match(await world.say(MARTA, '/remind call *Rui* at 21:00'), /^⏰ “call \*Rui\*”: .*#1 /);
 });
 
