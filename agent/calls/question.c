@@ -5,6 +5,7 @@
 #include "calls/mandate.h"
 #include "outbox/reply.h"
 #include "store/messages.h"
+#include "store/own_words.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -61,8 +62,8 @@ static char *source_read_before(const Pipeline *pipeline, const Call *later)
     g_autoptr(GPtrArray) messages = messages_of_turn(pipeline->context.db, pipeline->turn->id);
     for (guint i = 0; i < messages->len; i++) {
         const Message *message = messages->pdata[i];
-        if (message->taint && !message->is_ours)
-            return g_strdup(message->taint);
+        if (message_text_source(message))
+            return g_strdup(message_text_source(message));
     }
     g_autoptr(GPtrArray) calls = calls_of_turn(pipeline->context.db, pipeline->turn->id);
     for (guint i = 0; i < calls->len; i++) {

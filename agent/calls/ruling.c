@@ -12,6 +12,7 @@
 #include "store/messages.h"
 #include "store/trust.h"
 #include "store/variables.h"
+#include "store/own_words.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -51,13 +52,8 @@ static bool is_link(const Pipeline *pipeline, const char *url)
 
 static bool is_in_request(const Pipeline *pipeline, const char *text)
 {
-    g_autoptr(GPtrArray) messages = messages_of_turn(pipeline->context.db, pipeline->turn->id);
-    for (guint i = 0; i < messages->len; i++) {
-        const Message *message = messages->pdata[i];
-        if (!message->taint && strstr(message->text, text))
-            return true;
-    }
-    return false;
+    g_autofree char *words = turn_own_words(pipeline->context.db, pipeline->turn->id);
+    return strstr(words, text);
 }
 
 /* The paths that did not exist before this turn. */

@@ -7,6 +7,7 @@
 #include "memory/undo.h"
 #include "store/messages.h"
 #include "tools/tool.h"
+#include "store/own_words.h"
 
 #include <string.h>
 
@@ -50,14 +51,10 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 
 static bool owner_said(const ToolContext *context, const char *fact, const char *words)
 {
-    g_autoptr(GString) said = g_string_new(fact);
-    g_autoptr(GPtrArray) messages = messages_of_turn(context->db, context->turn->id);
-    for (guint i = 0; i < messages->len; i++) {
-        const Message *message = messages->pdata[i];
-        g_string_append_printf(said, " %s", message->taint ? "" : message->text);
-    }
+    g_autofree char *request = turn_own_words(context->db, context->turn->id);
+    g_autofree char *said = g_strconcat(request, fact, NULL);
     g_auto(GStrv) terms = words_terms(words, FACT_MAX_BYTES);
-    return *terms && words_match_all(said->str, terms);
+    return *terms && words_match_all(said, terms);
 }
 
 /* The rules vouch for the fact alone. So outside text may neither word a new heading, which the

@@ -13,6 +13,7 @@
 #include "turn/situation.h"
 #include "turn/soul.h"
 #include "turn/transcript.h"
+#include "store/own_words.h"
 
 /* Every token is paid for in every request, so a large window is not filled for its own sake. */
 #define MAX_FACT_TOKENS 4000
@@ -111,15 +112,6 @@ static void add_job(Prompt *prompt, const Turn *turn, size_t max_tokens)
     prompt_taint(prompt, source);
 }
 
-static char *own_words(const GPtrArray *messages)
-{
-    GString *words = g_string_new(NULL);
-    for (guint i = 0; i < messages->len; i++)
-        if (transcript_own_words(messages->pdata[i]))
-            g_string_append_printf(words, "%s\n", transcript_own_words(messages->pdata[i]));
-    return g_string_free(words, false);
-}
-
 /* The request comes first in importance, then the calls that its turn has made so far. */
 static Prompt *compose_request(const Pipeline *pipeline, const GPtrArray *messages, size_t room,
                                GStrvBuilder *links)
@@ -196,7 +188,7 @@ Prompt *compose_answer(Pipeline *pipeline, Composing *composing, GError **error)
     size_t budget = model_input_tokens(context->db, context->settings);
     budget -= MIN(budget, text_tokens(listing) + FRAMING_TOKENS);
     g_autoptr(GPtrArray) messages = messages_of_turn(context->db, turn->id);
-    g_autofree char *words = own_words(messages);
+    g_autofree char *words = turn_own_words(context->db, turn->id);
     const char *subject = turn->request ? turn->request : words;
 
     g_autoptr(Prompt) prompt = prompt_new();

@@ -10,7 +10,7 @@
 #include "turn/model.h"
 #include "turn/situation.h"
 #include "turn/things.h"
-#include "turn/transcript.h"
+#include "store/own_words.h"
 
 #include <string.h>
 
@@ -124,7 +124,7 @@ static cJSON *list_plan_tool(const Pipeline *pipeline)
 
 static void add_own_words(Prompt *prompt, const Message *message, size_t max_tokens)
 {
-    const char *words = transcript_own_words(message);
+    const char *words = message_own_words(message);
     bool has_more = !words || message->quoted || message->media_ref;
     g_autofree char *clipped = text_clip_tokens(words ? words : "", max_tokens);
     g_autofree char *fenced = fence_text(clipped);
@@ -225,7 +225,7 @@ static Prompt *compose_plan(const Pipeline *pipeline, const cJSON *things, GErro
 
     g_autoptr(GPtrArray) request = messages_of_turn(context->db, pipeline->turn->id);
     const char *words =
-        request->len ? transcript_own_words(request->pdata[request->len - 1]) : NULL;
+        request->len ? message_own_words(request->pdata[request->len - 1]) : NULL;
     if (!compose_background(prompt, context, words ? words : "", true, budget, error))
         return NULL;
     g_autofree char *skills =

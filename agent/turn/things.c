@@ -6,8 +6,8 @@
 #include "store/guest_folders.h"
 #include "store/people.h"
 #include "store/things.h"
-#include "turn/transcript.h"
 #include "workspace/content.h"
+#include "store/own_words.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -23,25 +23,15 @@
 /* Past the numbers that owners type for their reminders, which are not these. */
 #define FIRST_NUMBER 9001
 
-static char *own_words(Db *db, int64_t turn_id)
-{
-    g_autoptr(GPtrArray) messages = messages_of_turn(db, turn_id);
-    GString *words = g_string_new(NULL);
-    for (guint i = 0; i < messages->len; i++)
-        if (transcript_own_words(messages->pdata[i]))
-            g_string_append_printf(words, "%s ", transcript_own_words(messages->pdata[i]));
-    return g_string_free(words, false);
-}
-
 /* "Yes please" says nothing of what was made, but the request before it does. */
 static char *made_for(Db *db, int64_t turn_id)
 {
-    g_autofree char *words = own_words(db, turn_id);
+    g_autofree char *words = turn_own_words(db, turn_id);
     g_autoptr(Turn) turn = turn_get(db, turn_id);
     if (!turn || !turn->plan || !strstr(turn->plan, "\"" PLAN_AGREE "\""))
         return g_steal_pointer(&words);
     int64_t earlier = turn_before(db, turn_id);
-    g_autofree char *request = earlier ? own_words(db, earlier) : NULL;
+    g_autofree char *request = earlier ? turn_own_words(db, earlier) : NULL;
     return text_is_set(request) ? g_strconcat(words, "(after: ", g_strchomp(request), ")", NULL)
                                 : g_steal_pointer(&words);
 }
@@ -150,7 +140,7 @@ cJSON *things_for_planner(const ToolContext *context)
         else
             g_ptr_array_add(requests, made_for(context->db, json_int(thing, "turn_id")));
     }
-    g_autofree char *request = own_words(context->db, context->turn->id);
+    g_autofree char *request = turn_own_words(context->db, context->turn->id);
     g_autofree int *scores = choose(all, requests, request);
     cJSON *shown = cJSON_CreateArray();
     guint index = 0;

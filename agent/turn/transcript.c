@@ -8,6 +8,7 @@
 #include "documents/document.h"
 #include "net/url.h"
 #include "safety/fence.h"
+#include "store/own_words.h"
 
 #define FRESH_MS (5 * MINUTE_MS)
 #define MAX_IMAGES 12 /* An album, and what it replies to. */
@@ -22,17 +23,6 @@ typedef struct {
     GString *body;
     const char *taint;
 } Rendering;
-
-/* An audio file's words may be anyone's, unlike a note recorded in the app. */
-static const char *text_source(const Message *message)
-{
-    return !message->taint && text_is(message->kind, "audio") ? "an audio file" : message->taint;
-}
-
-const char *transcript_own_words(const Message *message)
-{
-    return message->is_ours || text_source(message) ? NULL : message->text;
-}
 
 /* source is NULL for the sender's own words. */
 static void append_text(Rendering *rendering, const char *source, const char *text)
@@ -92,7 +82,7 @@ static char *render(Rendering *rendering)
     append_marker(rendering);
     append_text(rendering, "a file name", message->media_name);
     append_text(rendering, "a quoted message", message->quoted);
-    append_text(rendering, text_source(message), message->text);
+    append_text(rendering, message_text_source(message), message->text);
     g_autofree char *from = sender_label(rendering->context, message);
     g_autofree char *at =
         rendering->is_fresh

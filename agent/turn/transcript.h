@@ -7,9 +7,6 @@
 #include "tools/tool.h"
 #include "turn/prompt.h"
 
-/* What the sender typed or spoke, borrowed; NULL for our own messages and for others' words. */
-const char *transcript_own_words(const Message *message);
-
 /* These two give the same text at any later time. */
 void transcript_add_message(Prompt *prompt, const ToolContext *context, const Message *message,
                             size_t max_tokens);
