@@ -71,9 +71,7 @@ static bool describe(const Pipeline *pipeline, Attempt *attempt, GError **error)
     Intent *intent = &attempt->intent;
     g_free(call->arguments);
     call->arguments = json_print(attempt->arguments);
-    intent_clear(intent);
-    *intent = (Intent){tool->effect};
-    if (!tool->inspect(tool, &pipeline->context, attempt->arguments, intent, error))
+    if (!tool_inspect(tool, &pipeline->context, attempt->arguments, intent, error))
         return false;
     if (intent->is_open_world)
         take_urls_as_fetch(attempt);

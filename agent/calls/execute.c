@@ -152,17 +152,20 @@ static void take_result(Attempt *attempt, ToolResult *result, const GError *erro
 
 void execute_call(Pipeline *pipeline, Attempt *attempt)
 {
-    ToolContext *context = &pipeline->context;
-    const Tool *tool = attempt->tool;
+    ToolContext of_call = pipeline->context, *context = &of_call;
+    const Tool *tool = context->tool = attempt->tool;
+    context->arguments = attempt->arguments;
+    context->intent = &attempt->intent;
     Call *call = attempt->call;
     ToolResult result = {0};
     g_autoptr(GError) error = NULL;
     attempt->verdict = VERDICT_RUN;
     attempt->intent.taint = ruling_taint(pipeline, call);
-    bool is_ready = !tool->prepare || tool->prepare(context, &attempt->intent, &result, &error);
+    bool is_ready = !tool->prepare || tool->prepare(context, &result, &error);
     g_autoptr(Transaction) transaction = db_begin(context->db);
     if (!execute_may_go_on(pipeline)) {
         g_free(result.text);
+        g_free(result.taint);
         return;
     }
     call_move(context->db, call, CALL_RUNNING, NULL);
@@ -181,8 +184,7 @@ void execute_call(Pipeline *pipeline, Attempt *attempt)
         pipeline->on_run(call, pipeline->data);
 
     int64_t started = clock_deadline(0);
-    bool has_run =
-        is_ready && tool->run(tool, context, attempt->arguments, &attempt->intent, &result, &error);
+    bool has_run = is_ready && tool->run(context, &result, &error);
     call->duration_ms = clock_deadline(0) - started;
     take_result(attempt, &result, has_run ? NULL : error);
     g_autofree char *thing = result.thing;

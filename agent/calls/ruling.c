@@ -10,9 +10,9 @@
 #include "store/changes.h"
 #include "store/guest_folders.h"
 #include "store/messages.h"
+#include "store/own_words.h"
 #include "store/trust.h"
 #include "store/variables.h"
-#include "store/own_words.h"
 
 #include <string.h>
 #include <sys/stat.h>

@@ -2,16 +2,15 @@
 #include "schedule/schedule.h"
 #include "tools/shared/reminder_intent.h"
 
-static Reminder *find(const ToolContext *context, const cJSON *arguments, GError **error)
+static Reminder *find(const ToolContext *context, GError **error)
 {
     return schedule_find_own(context->db, context->settings, context->chat,
-                             json_int(arguments, "id"), error);
+                             argument_int(context, "id"), error);
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    g_autoptr(Reminder) reminder = find(context, arguments, error);
+    g_autoptr(Reminder) reminder = find(context, error);
     if (!reminder)
         return false;
     g_autofree char *line = schedule_describe(reminder, context->zone);
@@ -23,10 +22,9 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     return true;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_autoptr(Reminder) reminder = find(context, arguments, error);
+    g_autoptr(Reminder) reminder = find(context, error);
     if (!reminder)
         return false;
     schedule_cancel(context->db, reminder, context->turn->id);

@@ -24,15 +24,14 @@ static void clear_change(Change *change)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Change, clear_change)
 
-static bool read_time(const ToolContext *context, const cJSON *arguments, Change *change,
-                      GError **error)
+static bool read_time(const ToolContext *context, Change *change, GError **error)
 {
     const Reminder *reminder = change->reminder;
-    const char *at = json_text(arguments, "at"), *repeat = json_text(arguments, "repeat");
+    const char *at = argument_text(context, "at"), *repeat = argument_text(context, "repeat");
     if (!text_is_set(at) && !text_is_set(repeat)) {
         change->when =
             (When){g_strdup(reminder->start), g_strdup(reminder->repeat), reminder->due_at};
-        return text_is_set(json_text(arguments, "text")) || change->permissions ||
+        return text_is_set(argument_text(context, "text")) || change->permissions ||
                fail(error, "give what is to change");
     }
     When old = {reminder->start, reminder->repeat, reminder->due_at};
@@ -54,13 +53,13 @@ static cJSON *entries_of(const Reminder *job)
     return entries;
 }
 
-static bool read_terms(const ToolContext *context, const cJSON *arguments, Change *change,
-                       GError **error)
+static bool read_terms(const ToolContext *context, Change *change, GError **error)
 {
     const Reminder *job = change->reminder;
-    const char *watch = json_text(arguments, "watch");
-    const cJSON *allow =
-        json_first(json_get(arguments, "allow")) ? json_get(arguments, "allow") : NULL;
+    const char *watch = argument_text(context, "watch");
+    const cJSON *allow = json_first(json_get(context->arguments, "allow"))
+                             ? json_get(context->arguments, "allow")
+                             : NULL;
     change->request.permissions = job->permissions;
     change->request.watch_url = job->watch_url;
     if (!text_is_set(watch) && !allow)
@@ -76,14 +75,13 @@ static bool read_terms(const ToolContext *context, const cJSON *arguments, Chang
     return true;
 }
 
-static bool read_change(const ToolContext *context, const cJSON *arguments, Change *change,
-                        GError **error)
+static bool read_change(const ToolContext *context, Change *change, GError **error)
 {
     const Reminder *reminder = change->reminder = schedule_find_own(
-        context->db, context->settings, context->chat, json_int(arguments, "id"), error);
+        context->db, context->settings, context->chat, argument_int(context, "id"), error);
     if (!reminder)
         return false;
-    const char *text = json_text(arguments, "text");
+    const char *text = argument_text(context, "text");
     bool is_reworded = text_is_set(text) && !text_is(text, reminder->text);
     const char *taint = context->turn->taint && reminder->from_chat_id
                             ? "a reminder from another chat"
@@ -98,8 +96,7 @@ static bool read_change(const ToolContext *context, const cJSON *arguments, Chan
     if (is_reworded && reminder->from_chat_id &&
         !person_has_chat(context->db, context->settings, context->chat, reminder->from_chat_id))
         return fail(error, "someone else worded that reminder; cancel it and set a new one");
-    return read_terms(context, arguments, change, error) &&
-           read_time(context, arguments, change, error) &&
+    return read_terms(context, change, error) && read_time(context, change, error) &&
            (!change->request.watch_url || change->when.repeat ||
             fail(error, "a watch must repeat")) &&
            schedule_check_text(&change->request, error);
@@ -123,11 +120,10 @@ static void describe_job(Change *change, Intent *intent)
     }
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     g_auto(Change) change = {0};
-    if (!read_change(context, arguments, &change, error))
+    if (!read_change(context, &change, error))
         return false;
     const Reminder *reminder = change.reminder;
     bool is_theirs =
@@ -145,17 +141,16 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     return true;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_auto(Change) change = {0};
-    if (!read_change(context, arguments, &change, error))
+    if (!read_change(context, &change, error))
         return false;
     result->text = schedule_change(context->db, change.reminder, &change.request);
     result->receipt = reminder_receipt(result->text, change.request.text, NULL);
     /* The receipt will stand in the conversation. */
     result->taint = context->turn->taint ? NULL : g_strdup(change.request.taint);
-    result->thing = g_strdup(intent->thing);
+    result->thing = g_strdup(context->intent->thing);
     return true;
 }
 

@@ -5,16 +5,14 @@ static EventWish wish_of(const cJSON *arguments)
     return (EventWish){.id = json_text(arguments, "id"), .deletes = true};
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    return event_call_inspect(context, wish_of(arguments), intent, error);
+    return event_call_inspect(context, wish_of(context->arguments), intent, error);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    return event_call_run(context, wish_of(arguments), intent, result, error);
+    return event_call_run(context, wish_of(context->arguments), result, error);
 }
 
 const Tool delete_event_tool = {

@@ -50,16 +50,14 @@ static char *rewrite(const char *text, const cJSON *arguments, GError **error)
 
 static const FileEdit edit = {rewrite, true, "edit", "Edited"};
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    return file_edit_inspect(&edit, context, arguments, intent, error);
+    return file_edit_inspect(&edit, context, intent, error);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    return file_edit_run(&edit, context, arguments, intent, result, error);
+    return file_edit_run(&edit, context, result, error);
 }
 
 const Tool edit_file_tool = {

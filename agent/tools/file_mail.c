@@ -55,12 +55,11 @@ static char *preview_of(const ToolContext *context, const GArray *ids, GError **
     return g_string_free(preview, false);
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     MailAction action = {0};
     g_autoptr(GArray) ids =
-        read_action(arguments, &action, error) ? ids_of(arguments, error) : NULL;
+        read_action(context->arguments, &action, error) ? ids_of(context->arguments, error) : NULL;
     intent->preview = ids ? preview_of(context, ids, error) : NULL;
     if (!intent->preview)
         return false;
@@ -73,12 +72,11 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
 }
 
 /* What was filed before a failure is told too. */
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     MailAction action = {0};
-    read_action(arguments, &action, NULL);
-    g_autoptr(GArray) ids = ids_of(arguments, NULL);
+    read_action(context->arguments, &action, NULL);
+    g_autoptr(GArray) ids = ids_of(context->arguments, NULL);
     g_autoptr(Mailbox) mailbox = mail_tool_open(context, error);
     if (!mailbox)
         return false;

@@ -3,10 +3,9 @@
 #include "memory/undo.h"
 #include "tools/tool.h"
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    FactRequest request = {context->chat, .text = json_text(arguments, "fact")};
+    FactRequest request = {context->chat, .text = argument_text(context, "fact")};
     intent->target = facts_describe_match(context->db, context->settings, &request, error);
     if (!intent->target)
         return false;
@@ -16,10 +15,9 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     return true;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    FactRequest request = {context->chat, context->turn->id, json_text(arguments, "fact")};
+    FactRequest request = {context->chat, context->turn->id, argument_text(context, "fact")};
     g_autoptr(GPtrArray) edits = facts_forget_one(context->db, context->settings, &request, error);
     if (!edits)
         return false;

@@ -4,10 +4,9 @@
 
 #include <fcntl.h>
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    const char *path = json_text(arguments, "path");
+    const char *path = argument_text(context, "path");
     intent->target = tool_path(context, path && !text_is(path, "/") ? path : ".", error);
     if (intent->target)
         intent->summary = g_strconcat(
@@ -30,12 +29,12 @@ static void append_line(GString *listing, Fd folder, const char *name)
         g_string_append(listing, S_ISLNK(status.st_mode) ? " (link)\n" : " (special)\n");
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_auto(Fd) root = workspace_open_root(context->settings, error);
     g_auto(Fd) folder =
-        root >= 0 ? workspace_open(root, intent->target, O_RDONLY | O_DIRECTORY, error) : -1;
+        root >= 0 ? workspace_open(root, context->intent->target, O_RDONLY | O_DIRECTORY, error)
+                  : -1;
     if (folder < 0)
         return false;
     g_auto(GStrv) names = workspace_names(folder);
@@ -44,7 +43,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
         append_line(listing, folder, *name);
     if (*names)
         result->taint = g_strdup("file names in the workspace");
-    result->text = tool_excerpt(context, arguments, listing->str, error);
+    result->text = tool_excerpt(context, listing->str, error);
     return result->text != NULL;
 }
 

@@ -14,18 +14,17 @@ typedef struct {
     bool has_hours;
 } Range;
 
-static bool read_range(const ToolContext *context, const cJSON *arguments, Range *range,
-                       GError **error)
+static bool read_range(const ToolContext *context, Range *range, GError **error)
 {
-    const char *first = json_text(arguments, "from"), *last = json_text(arguments, "to");
+    const char *first = argument_text(context, "from"), *last = argument_text(context, "to");
     GTimeZone *zone = context->zone;
     int64_t now = said_at_turn(context->db, context->turn);
     Moment from, to = {0};
     if (!when_locate(text_is_set(first) ? first : "today", zone, now, now, &from, error))
         return false;
-    int days = text_is_set(json_text(arguments, "query")) ? SEARCHED_DAYS
-               : text_is_set(first)                       ? 1
-                                                          : USUAL_DAYS;
+    int days = text_is_set(argument_text(context, "query")) ? SEARCHED_DAYS
+               : text_is_set(first)                         ? 1
+                                                            : USUAL_DAYS;
     if (text_is_set(last) &&
         !when_locate(last, zone, *last == '+' ? from.at : now, from.at, &to, error))
         return false;
@@ -37,39 +36,37 @@ static bool read_range(const ToolContext *context, const cJSON *arguments, Range
                         ? stamp_shift(to.at, DAY_MS, zone)
                         : stamp_shift(clock_start_of_day(from.at, zone), days * DAY_MS, zone);
     *range = (Range){{from.at, until}, to.has_clock && until - from.at < DAY_MS - MINUTE_MS};
-    if (json_int(arguments, "free") > 0)
+    if (argument_int(context, "free") > 0)
         range->period.from = CLAMP(now - now % MINUTE_MS, from.at, until - 1);
     return until <= from.at ? fail(error, "\"to\" must be later than \"from\"")
                             : until - from.at <= MAX_DAYS * DAY_MS + HOUR_MS ||
                                   fail(error, "ask for two years at most");
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     intent->summary = g_strdup("look at the calendar");
-    return read_range(context, arguments, &(Range){0}, error);
+    return read_range(context, &(Range){0}, error);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     Range range;
-    if (!read_range(context, arguments, &range, error))
+    if (!read_range(context, &range, error))
         return false;
     g_autoptr(Account) account = account_new(context->settings, context->db, NULL);
     g_autoptr(Agenda) agenda = agenda_read(account, range.period, context->zone);
     result->taint = g_strdup(CALENDAR_TAINT);
     if (!agenda->calendars_read)
         return fail(error, "%s", g_strchomp(agenda->gaps->str));
-    int64_t minutes = CLAMP(json_int(arguments, "free"), 0, DAY_MS / MINUTE_MS);
-    if (!minutes && json_text(arguments, "query"))
-        agenda_filter(agenda, json_text(arguments, "query"));
+    int64_t minutes = CLAMP(argument_int(context, "free"), 0, DAY_MS / MINUTE_MS);
+    if (!minutes && argument_text(context, "query"))
+        agenda_filter(agenda, argument_text(context, "query"));
     if (!minutes)
         agenda_number(agenda, context->db);
     g_autofree char *text = minutes ? show_free_time(agenda, minutes * MINUTE_MS, !range.has_hours)
                                     : show_agenda(agenda);
-    result->text = tool_excerpt(context, arguments, text, error);
+    result->text = tool_excerpt(context, text, error);
     return result->text != NULL;
 }
 

@@ -2,17 +2,14 @@
 #include "schedule/schedule.h"
 #include "tools/tool.h"
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolContext *context,
-                    G_GNUC_UNUSED const cJSON *arguments, Intent *intent,
+static bool inspect(G_GNUC_UNUSED const ToolContext *context, Intent *intent,
                     G_GNUC_UNUSED GError **error)
 {
     intent->summary = g_strdup("list the reminders");
     return true;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                G_GNUC_UNUSED const cJSON *arguments, G_GNUC_UNUSED const Intent *intent,
-                ToolResult *result, G_GNUC_UNUSED GError **error)
+static bool run(const ToolContext *context, ToolResult *result, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(GPtrArray) pending =
         schedule_seen_by(context->db, context->settings, context->chat->id, context->is_guest);

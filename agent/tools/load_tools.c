@@ -38,33 +38,30 @@ static void add_matches(GString *text, const Shelf *shelf, const char *words)
                               : "Nothing matches; a server's name lists its tools.\n");
 }
 
-static bool inspect_load(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolContext *context,
-                         const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect_load(const ToolContext *context, Intent *intent, GError **error)
 {
     intent->summary = g_strdup("load tools");
-    return json_first(json_get(arguments, "names")) || fail(error, "names is empty");
+    return json_first(json_get(context->arguments, "names")) || fail(error, "names is empty");
 }
 
-static bool run_load(const Tool *self, const ToolContext *context, const cJSON *arguments,
-                     G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+static bool run_load(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_autoptr(GString) text = g_string_new(NULL);
-    JSON_EACH (name, json_get(arguments, "names")) {
-        const Tool *tool = find(self->data, name->valuestring);
+    JSON_EACH (name, json_get(context->arguments, "names")) {
+        const Tool *tool = find(context->tool->data, name->valuestring);
         g_autofree char *schema = tool ? json_print(tool->schema) : NULL;
         if (tool)
             g_string_append_printf(text, "%s: %s\nIts arguments, for call_tool: %s\n\n", tool->name,
                                    tool->description, schema);
         else
-            add_matches(text, self->data, name->valuestring);
+            add_matches(text, context->tool->data, name->valuestring);
     }
-    result->text = tool_excerpt(context, arguments, text->str, error);
+    result->text = tool_excerpt(context, text->str, error);
     return result->text != NULL;
 }
 
 /* A call that names a tool has been unwrapped, and never gets here. */
-static bool inspect_call(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolContext *context,
-                         G_GNUC_UNUSED const cJSON *arguments, G_GNUC_UNUSED Intent *intent,
+static bool inspect_call(G_GNUC_UNUSED const ToolContext *context, G_GNUC_UNUSED Intent *intent,
                          GError **error)
 {
     return fail(error, "name must be that of a tool which load_tools shows, as server__tool");

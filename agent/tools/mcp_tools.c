@@ -62,24 +62,23 @@ static char *receipt_of(const McpTool *tool, const cJSON *arguments)
                            details, *details ? ")" : "");
 }
 
-static bool inspect(const Tool *self, G_GNUC_UNUSED const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, G_GNUC_UNUSED GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, G_GNUC_UNUSED GError **error)
 {
-    const McpTool *tool = self->data;
+    const McpTool *tool = context->tool->data;
     g_autoptr(GString) lines = g_string_new(NULL);
-    add_lines(lines, arguments, 0);
+    add_lines(lines, context->arguments, 0);
     g_autofree char *revealed = text_reveal(lines->str);
     g_autofree char *action = action_of(tool);
     intent->summary = g_strdup_printf("use “%s” in %s", action, tool->config->name);
     intent->preview = *revealed ? text_as_code_block(revealed, "") : g_strdup("");
     intent->fingerprint = g_strdup(tool->config->hash);
-    if (self->effect == EFFECT_LOOK) {
+    if (context->tool->effect == EFFECT_LOOK) {
         intent->is_open_world = !cJSON_IsFalse(json_get(tool->listed, "annotations.openWorldHint"));
         return true;
     }
     rating_raise(&intent->rating, RISK_MEDIUM, "runs in the MCP server %s, outside the sandbox",
                  tool->config->name);
-    intent->grant = g_strconcat("calling ", self->name, NULL);
+    intent->grant = g_strconcat("calling ", context->tool->name, NULL);
     return true;
 }
 
@@ -115,19 +114,19 @@ static void read_answer(const Settings *settings, const cJSON *answer, ToolResul
     result->is_error = json_bool(answer, "isError");
 }
 
-static bool run(const Tool *self, const ToolContext *context, const cJSON *arguments,
-                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    const McpTool *tool = self->data;
+    const McpTool *tool = context->tool->data;
     result->taint = g_strconcat("the MCP server ", tool->config->name, NULL);
-    g_autoptr(cJSON) answer = mcp_server_call(context->db, tool->config, context->chat->id,
-                                              json_text(tool->listed, "name"), arguments, error);
+    g_autoptr(cJSON) answer =
+        mcp_server_call(context->db, tool->config, context->chat->id,
+                        json_text(tool->listed, "name"), context->arguments, error);
     if (answer)
         read_answer(context->settings, answer, result);
     else
         g_prefix_error(error, "%s: ", result->taint);
-    if (answer && !result->is_error && self->effect == EFFECT_MCP)
-        result->receipt = receipt_of(tool, arguments);
+    if (answer && !result->is_error && context->tool->effect == EFFECT_MCP)
+        result->receipt = receipt_of(tool, context->arguments);
     return answer != NULL;
 }
 

@@ -3,10 +3,9 @@
 #include "tools/shared/paged_document.h"
 #include "workspace/workspace.h"
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    g_autofree char *path = workspace_path(json_text(arguments, "path"), error);
+    g_autofree char *path = workspace_path(argument_text(context, "path"), error);
     if (!path)
         return false;
     g_autoptr(Message) media = media_find(context->db, context->chat->id, path);
@@ -16,13 +15,13 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     return intent->target != NULL;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_autoptr(Message) media = media_find(context->db, context->chat->id, intent->target);
-    g_autoptr(GBytes) bytes = file_bytes_read(context, intent->target, media, result, error);
-    bool is_shown = bytes && paged_document_show(context, arguments, bytes,
-                                                 media ? media->media_type : NULL, result, error);
+    g_autoptr(Message) media = media_find(context->db, context->chat->id, context->intent->target);
+    g_autoptr(GBytes) bytes =
+        file_bytes_read(context, context->intent->target, media, result, error);
+    bool is_shown = bytes && paged_document_show(context, bytes, media ? media->media_type : NULL,
+                                                 result, error);
     g_clear_pointer(&result->links, g_free); /* The model may have written the file. */
     return is_shown;
 }

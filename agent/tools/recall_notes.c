@@ -7,25 +7,22 @@
 
 #define OPENING_LINE_TOKENS 30
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     g_autofree char *today = day_of(clock_now(), context->zone);
-    intent->target = day_parse(json_text(arguments, "date"), today, error);
+    intent->target = day_parse(argument_text(context, "date"), today, error);
     intent->summary = g_strconcat("read the notes of ", intent->target, NULL);
     return intent->target != NULL;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                G_GNUC_UNUSED const cJSON *arguments, const Intent *intent, ToolResult *result,
-                GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_autoptr(GPtrArray) lines =
-        notes_read(context->db, context->settings, context->chat, intent->target, error);
+        notes_read(context->db, context->settings, context->chat, context->intent->target, error);
     if (!lines)
         return false;
     if (lines->len == 0) {
-        result->text = g_strdup_printf("There are no notes for %s.", intent->target);
+        result->text = g_strdup_printf("There are no notes for %s.", context->intent->target);
         return true;
     }
     g_autoptr(GString) text = g_string_new(NULL);
@@ -43,7 +40,7 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
                                               left_out, text->str)
                             : text_take(&text);
     /* The actions in it were worded by the model, perhaps after reading a page. */
-    result->taint = g_strconcat("the notes of ", intent->target, NULL);
+    result->taint = g_strconcat("the notes of ", context->intent->target, NULL);
     return true;
 }
 

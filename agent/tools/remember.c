@@ -6,8 +6,8 @@
 #include "memory/proposals.h"
 #include "memory/undo.h"
 #include "store/messages.h"
-#include "tools/tool.h"
 #include "store/own_words.h"
+#include "tools/tool.h"
 
 #include <string.h>
 
@@ -28,22 +28,21 @@ static void add_detail(GString *details, const char *label, const char *text)
         g_string_append_printf(details, "- %s: %s\n", label, markdown);
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     g_autofree char *today = day_of(clock_now(), context->zone);
-    const char *expires = expiry_of(arguments);
+    const char *expires = expiry_of(context->arguments);
     if (expires && (!day_is_valid(expires) || strcmp(expires, today) < 0))
         return fail(error, "expires must be a real YYYY-MM-DD day, %s (today) or later", today);
-    g_autofree char *fact = fact_clean(json_text(arguments, "fact"), error);
+    g_autofree char *fact = fact_clean(argument_text(context, "fact"), error);
     if (!fact)
         return false;
     intent->target = g_strdup(fact);
     intent->takes_plan_wording = true;
     intent->summary = g_strdup_printf("remember \"%s\"", fact);
     g_autoptr(GString) details = g_string_new(NULL);
-    add_detail(details, "About", json_text(arguments, "about"));
-    add_detail(details, "In place of", json_text(arguments, "replaces"));
+    add_detail(details, "About", argument_text(context, "about"));
+    add_detail(details, "In place of", argument_text(context, "replaces"));
     add_detail(details, "Until", expires);
     intent->preview = g_strchomp(text_take(&details));
     return true;
@@ -106,14 +105,15 @@ static char *save(const ToolContext *context, const FactRequest *request, bool s
             : "Saved.");
 }
 
-static char *remember(const ToolContext *context, const cJSON *arguments, const char *fact,
-                      const char *taint, ToolResult *result, GError **error)
+static char *remember(const ToolContext *context, const char *fact, const char *taint,
+                      ToolResult *result, GError **error)
 {
-    const char *about = json_text(arguments, "about"), *old = json_text(arguments, "replaces");
+    const char *about = argument_text(context, "about"), *old = argument_text(context, "replaces");
     g_autofree char *subject = text_is_set(about) ? fact_clean(about, NULL) : NULL;
     g_autofree char *replaces = text_is_set(old) ? fact_clean(old, NULL) : NULL;
-    FactRequest request = {context->chat, context->turn->id,    fact,         subject,
-                           replaces,      expiry_of(arguments), taint != NULL};
+    FactRequest request = {context->chat, context->turn->id, fact,
+                           subject,       replaces,          expiry_of(context->arguments),
+                           taint != NULL};
     if (context->turn->taint)
         distrust_extras(context, &request);
     if (facts_have(context->db, context->settings, &request))
@@ -125,13 +125,12 @@ static char *remember(const ToolContext *context, const cJSON *arguments, const 
                : save(context, &request, replaces != NULL, result, error);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_autofree char *fact = fact_clean(json_text(arguments, "fact"), error);
+    g_autofree char *fact = fact_clean(argument_text(context, "fact"), error);
     if (!fact)
         return false;
-    result->text = remember(context, arguments, fact, intent->taint, result, error);
+    result->text = remember(context, fact, context->intent->taint, result, error);
     return result->text != NULL;
 }
 

@@ -47,11 +47,10 @@ static bool inspect_hosts(const cJSON *typed, Intent *intent, GError **error)
     return true;
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     const char *command = intent->target =
-        normalize_target(context, json_text(arguments, "command"));
+        normalize_target(context, argument_text(context, "command"));
     if (!command)
         return fail(error, "command is empty");
     if (strlen(command) > MAX_COMMAND_BYTES)
@@ -66,7 +65,7 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
         rating_raise(&intent->rating, RISK_HIGH, "holds invisible characters");
     intent->is_staged = stage_has_overlay(context->settings);
     shell_rate(command, intent);
-    return inspect_hosts(json_get(arguments, "hosts"), intent, error);
+    return inspect_hosts(json_get(context->arguments, "hosts"), intent, error);
 }
 
 static void add_received(const ToolContext *context, const Message *message, GHashTable *files)
@@ -146,22 +145,20 @@ static char *shown_output(const ToolContext *context, const GString *output)
     return both_ends(text, MAX(context->result_tokens, 2 * NOTE_TOKENS) - NOTE_TOKENS);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                G_GNUC_UNUSED const cJSON *arguments, const Intent *intent, ToolResult *result,
-                GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_auto(GStrv) skills = skills_for_sandbox(context->db, context->settings, context->turn->id);
-    const char *const *hosts = (const char *const *)intent->hosts;
+    const char *const *hosts = (const char *const *)context->intent->hosts;
     g_auto(GStrv) keys =
         skills_environment(context->db, context->settings, context->turn->id, hosts);
     /* With no hosts the gate lets nothing through, but can tell the model what was tried. */
-    GateRules gate = {intent->hosts ? intent->hosts : (char *[]){NULL},
+    GateRules gate = {context->intent->hosts ? context->intent->hosts : (char *[]){NULL},
                       context->settings->fetch_allow_hosts};
-    SandboxJob job = {(const char *const[]){"bash", "-c", "--", intent->target, NULL},
+    SandboxJob job = {(const char *const[]){"bash", "-c", "--", context->intent->target, NULL},
                       .max_output_bytes = MAX_OUTPUT_BYTES, .read_only = skills, .gate = &gate,
                       .variables = keys};
     g_auto(SandboxResult) ran = {0};
-    if (!run_with_files(context, intent, &job, &ran, error))
+    if (!run_with_files(context, context->intent, &job, &ran, error))
         return false;
     if (ran.process->output->len > 0 || ran.refusals)
         result->taint = g_strdup("a command's output");

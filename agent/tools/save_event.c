@@ -52,43 +52,41 @@ static char *read_ics_file(const ToolContext *context, const char *typed, GError
 }
 
 /* *file_text is what the wish borrows. */
-static bool read_wish(const ToolContext *context, const cJSON *arguments, EventWish *wish,
-                      char **file_text, GError **error)
+static bool read_wish(const ToolContext *context, EventWish *wish, char **file_text, GError **error)
 {
-    const char *id = text_is(given(arguments, "id"), "0") ? NULL : given(arguments, "id");
-    if (!id && given(arguments, "file") &&
-        !(*file_text = read_ics_file(context, given(arguments, "file"), error)))
+    const char *id =
+        text_is(given(context->arguments, "id"), "0") ? NULL : given(context->arguments, "id");
+    if (!id && given(context->arguments, "file") &&
+        !(*file_text = read_ics_file(context, given(context->arguments, "file"), error)))
         return false;
     *wish = (EventWish){.id = id,
-                        .title = given(arguments, "title"),
-                        .start = given(arguments, "start"),
-                        .end = given(arguments, "end"),
-                        .repeat = given(arguments, "repeat"),
-                        .place = given_or_removed(arguments, "place"),
-                        .notes = given_or_removed(arguments, "notes"),
-                        .answer = given(arguments, "answer"),
-                        .calendar = given(arguments, "calendar"),
-                        .guests = json_get(arguments, "guests"),
+                        .title = given(context->arguments, "title"),
+                        .start = given(context->arguments, "start"),
+                        .end = given(context->arguments, "end"),
+                        .repeat = given(context->arguments, "repeat"),
+                        .place = given_or_removed(context->arguments, "place"),
+                        .notes = given_or_removed(context->arguments, "notes"),
+                        .answer = given(context->arguments, "answer"),
+                        .calendar = given(context->arguments, "calendar"),
+                        .guests = json_get(context->arguments, "guests"),
                         .file_text = *file_text};
     return true;
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     EventWish wish;
     g_autofree char *file_text = NULL;
-    return read_wish(context, arguments, &wish, &file_text, error) &&
+    return read_wish(context, &wish, &file_text, error) &&
            event_call_inspect(context, wish, intent, error);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     EventWish wish;
     g_autofree char *file_text = NULL;
-    return read_wish(context, arguments, &wish, &file_text, error) &&
-           event_call_run(context, wish, intent, result, error);
+    return read_wish(context, &wish, &file_text, error) &&
+           event_call_run(context, wish, result, error);
 }
 
 static const ToolParameter parameters[] = {

@@ -64,14 +64,13 @@ static bool check_hosts(const Draft *draft, const Settings *settings, GError **e
     return true;
 }
 
-static bool draft_read(Draft *draft, const ToolContext *context, const cJSON *arguments,
-                       GError **error)
+static bool draft_read(Draft *draft, const ToolContext *context, GError **error)
 {
-    g_autofree char *name = normalize_target(context, json_text(arguments, "name"));
+    g_autofree char *name = normalize_target(context, argument_text(context, "name"));
     if (!name)
         return fail(error, "name must be a few letters, digits and hyphens");
     const Skill *present = draft->present = skills_find(context->settings, name, NULL);
-    g_autofree char *text = whole_text(present, json_text(arguments, "content"));
+    g_autofree char *text = whole_text(present, argument_text(context, "content"));
     if (strlen(text) > MAX_CONTENT_BYTES)
         return fail_as(error, ERROR_TOO_BIG, "content can have at most %d KiB",
                        MAX_CONTENT_BYTES >> 10);
@@ -92,11 +91,10 @@ static bool draft_read(Draft *draft, const ToolContext *context, const cJSON *ar
     return check_hosts(draft, context->settings, error);
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     g_auto(Draft) draft = {0};
-    if (!draft_read(&draft, context, arguments, error) || !draft.next)
+    if (!draft_read(&draft, context, error) || !draft.next)
         return false;
     g_autofree char *revealed = text_reveal(draft.next->text);
     g_autofree char *block = text_as_code_block(revealed, "markdown");
@@ -121,11 +119,10 @@ static bool was_shown_whole(Db *db, const Skill *present)
            skill_is_allowed(db, present);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_auto(Draft) draft = {0};
-    if (!draft_read(&draft, context, arguments, error) || !draft.next)
+    if (!draft_read(&draft, context, error) || !draft.next)
         return false;
     const Skill *skill = draft.next;
     bool is_allowed = was_shown_whole(context->db, draft.present);

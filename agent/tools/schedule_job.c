@@ -22,10 +22,9 @@ static void clear_job(Job *job)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, clear_job)
 
-static bool read_job(const ToolContext *context, const cJSON *arguments, const Intent *intent,
-                     Job *job, GError **error)
+static bool read_job(const ToolContext *context, const Intent *intent, Job *job, GError **error)
 {
-    const char *watch = json_text(arguments, "watch"), *repeat = json_text(arguments, "repeat");
+    const char *watch = argument_text(context, "watch"), *repeat = argument_text(context, "repeat");
     bool watches = text_is_set(watch), watches_mail = mail_watch_query(watch) != NULL;
     if (watches && !text_is_set(repeat))
         repeat = watches_mail ? DEFAULT_MAIL_REPEAT : DEFAULT_WATCH_REPEAT;
@@ -40,7 +39,7 @@ static bool read_job(const ToolContext *context, const cJSON *arguments, const I
         .permissions = job->permissions,
         .watch_url = job_terms_watch(watch, intent->permissions),
     };
-    return when_parse(json_text(arguments, "at"), repeat, context->zone,
+    return when_parse(argument_text(context, "at"), repeat, context->zone,
                       said_at_turn(context->db, context->turn), &job->when, error) &&
            (!watches || job->when.repeat || fail(error, "a watch must repeat"));
 }
@@ -50,15 +49,14 @@ static char *normalize_target(G_GNUC_UNUSED const ToolContext *context, const ch
     return text_one_line(target, strlen(target));
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    intent->target = normalize_target(context, json_text(arguments, "prompt"));
+    intent->target = normalize_target(context, argument_text(context, "prompt"));
     rating_raise(&intent->rating, RISK_HIGH, "runs later, with nobody watching");
     g_auto(Job) job = {0};
-    if (!job_terms_read(context, json_text(arguments, "watch"), json_get(arguments, "allow"),
-                        intent, error) ||
-        !read_job(context, arguments, intent, &job, error) ||
+    if (!job_terms_read(context, argument_text(context, "watch"),
+                        json_get(context->arguments, "allow"), intent, error) ||
+        !read_job(context, intent, &job, error) ||
         !schedule_check(context->db, &job.request, error))
         return false;
     intent->summary = g_strdup("schedule a job");
@@ -67,11 +65,10 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     return true;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_auto(Job) job = {0};
-    if (read_job(context, arguments, intent, &job, error))
+    if (read_job(context, context->intent, &job, error))
         result->text = schedule_set(context->db, &job.request, clock_now(), error);
     result->receipt = g_strdup(result->text);
     result->thing = g_strdup_printf("%" G_GINT64_FORMAT, schedule_id(context->db, &job.request));

@@ -29,18 +29,17 @@ static bool read_time(const ToolContext *context, const char *text, bool is_end,
 
 /* A guest's search is of its own chat whatever it names, so that it cannot even learn which other
  * chats exist. */
-static bool read_scope(const ToolContext *context, const cJSON *arguments, Chat **chat,
-                       HistoryQuery *query, GError **error)
+static bool read_scope(const ToolContext *context, Chat **chat, HistoryQuery *query, GError **error)
 {
-    if (!read_time(context, json_text(arguments, "since"), false, &query->since, error) ||
-        !read_time(context, json_text(arguments, "until"), true, &query->until, error))
+    if (!read_time(context, argument_text(context, "since"), false, &query->since, error) ||
+        !read_time(context, argument_text(context, "until"), true, &query->until, error))
         return false;
     if (query->until && query->until <= query->since)
         return fail(error, "until must be later than since");
-    query->offset = json_int(arguments, "offset");
+    query->offset = argument_int(context, "offset");
     if (query->offset < 0)
         return fail(error, "offset must be 0 or more");
-    const char *name = json_text(arguments, "chat");
+    const char *name = argument_text(context, "chat");
     /* The prompt calls the sender "owner", and models give that to mean all that is the owner's. */
     if (context->is_guest)
         *chat = chat_get(context->db, context->chat->id);
@@ -51,28 +50,26 @@ static bool read_scope(const ToolContext *context, const cJSON *arguments, Chat 
     return *chat || (context->is_guest && fail(error, "this chat cannot be read"));
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     g_autoptr(Chat) chat = NULL;
-    const char *query = json_text(arguments, "query");
+    const char *query = argument_text(context, "query");
     g_autofree char *shown = text_one_line(query ? query : "", 80);
     intent->summary =
         *shown ? g_strdup_printf("search for \"%s\"", shown) : g_strdup("read recent messages");
-    return read_scope(context, arguments, &chat, &(HistoryQuery){0}, error);
+    return read_scope(context, &chat, &(HistoryQuery){0}, error);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_autoptr(Chat) chat = NULL;
-    HistoryQuery query = {.words = json_text(arguments, "query"),
+    HistoryQuery query = {.words = argument_text(context, "query"),
                           .asker = context->chat,
                           .turn_id = context->turn->id,
                           .zone = context->zone,
                           .max_tokens = context->result_tokens,
                           .call_id = context->call_id};
-    if (!read_scope(context, arguments, &chat, &query, error))
+    if (!read_scope(context, &chat, &query, error))
         return false;
     query.chat = chat;
     g_autofree char *found = history_search(context->db, context->settings, &query, error);

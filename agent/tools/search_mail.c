@@ -3,24 +3,23 @@
 #include "mail/show.h"
 #include "tools/shared/mail_tool.h"
 
-static MailQuery *query_of(const ToolContext *context, const cJSON *arguments, GError **error)
+static MailQuery *query_of(const ToolContext *context, GError **error)
 {
-    return mail_query_parse(json_text(arguments, "query"), json_bool(arguments, "unread"),
-                            json_text(arguments, "since"), context->zone, clock_now(), error);
+    return mail_query_parse(argument_text(context, "query"),
+                            json_bool(context->arguments, "unread"),
+                            argument_text(context, "since"), context->zone, clock_now(), error);
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    g_autoptr(MailQuery) query = query_of(context, arguments, error);
+    g_autoptr(MailQuery) query = query_of(context, error);
     intent->summary = g_strdup("look through your mail");
     return query != NULL;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                G_GNUC_UNUSED const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_autoptr(MailQuery) query = query_of(context, arguments, error);
+    g_autoptr(MailQuery) query = query_of(context, error);
     g_autoptr(Mailbox) mailbox = query ? mail_tool_open(context, error) : NULL;
     g_autoptr(Matches) list = mailbox ? mail_search(mailbox, query, error) : NULL;
     if (!list)

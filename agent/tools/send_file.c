@@ -4,10 +4,9 @@
 #include "tools/shared/mail_tool.h"
 #include "workspace/workspace.h"
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    intent->target = tool_path(context, json_text(arguments, "path"), error);
+    intent->target = tool_path(context, argument_text(context, "path"), error);
     if (intent->target)
         intent->summary = g_strconcat("send you ", intent->target, NULL);
     return intent->target != NULL;
@@ -35,10 +34,9 @@ static GBytes *read_path(const ToolContext *context, const char *path, char **na
 }
 
 /* The workspace may change before the outbox gets to the file. Leaves "COPY/NAME" for run(). */
-static bool copy_file(const ToolContext *context, const Intent *intent, ToolResult *result,
-                      GError **error)
+static bool copy_file(const ToolContext *context, ToolResult *result, GError **error)
 {
-    const char *path = intent->target;
+    const char *path = context->intent->target;
     bool is_mailed = mail_tool_is_attachment(context, path);
     g_autofree char *name = NULL;
     g_autoptr(GBytes) bytes =
@@ -54,9 +52,7 @@ static bool copy_file(const ToolContext *context, const Intent *intent, ToolResu
     return file_write(copy, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                G_GNUC_UNUSED const cJSON *arguments, G_GNUC_UNUSED const Intent *intent,
-                ToolResult *result, G_GNUC_UNUSED GError **error)
+static bool run(const ToolContext *context, ToolResult *result, G_GNUC_UNUSED GError **error)
 {
     g_autofree char *prepared = result->text;
     g_autofree char *copy = g_path_get_dirname(prepared), *name = g_path_get_basename(prepared);

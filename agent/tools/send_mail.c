@@ -65,12 +65,11 @@ static bool read_original(const ToolContext *context, const char *typed, Draft *
     return original != NULL;
 }
 
-static bool read_draft(const ToolContext *context, const cJSON *arguments, Draft *draft,
-                       GError **error)
+static bool read_draft(const ToolContext *context, Draft *draft, GError **error)
 {
-    const char *to = json_text(arguments, "to"), *subject = json_text(arguments, "subject");
-    const char *reply_to = json_text(arguments, "reply_to");
-    draft->body = json_text(arguments, "body");
+    const char *to = argument_text(context, "to"), *subject = argument_text(context, "subject");
+    const char *reply_to = argument_text(context, "reply_to");
+    draft->body = argument_text(context, "body");
     if (!mail_tool_check_owner(context, error))
         return false;
     if (strlen(draft->body) > MAX_BODY_BYTES)
@@ -85,7 +84,7 @@ static bool read_draft(const ToolContext *context, const cJSON *arguments, Draft
     if (!draft->to || !*draft->to || g_strv_length(draft->to) > MAX_RECIPIENTS)
         return fail(error, "to needs 1 to %d addresses", MAX_RECIPIENTS);
     return (draft->subject || fail(error, "a new mail needs a subject")) &&
-           read_attachments(context, json_get(arguments, "attach"), draft, error);
+           read_attachments(context, json_get(context->arguments, "attach"), draft, error);
 }
 
 static void append_line(GString *preview, const char *label, const char *text)
@@ -111,8 +110,7 @@ static void describe(const Draft *draft, Intent *intent)
         append_line(preview, "Attached", line);
         g_string_append(hashes, hash);
     }
-    g_autofree char *revealed = text_reveal(draft->body);
-    g_autofree char *block = text_as_code_block(revealed, "");
+    g_autofree char *block = tool_preview(draft->body);
     g_string_append_printf(preview, "\n%s", block);
     g_string_append_printf(hashes, "%s\n%s", to, preview->str);
     intent->fingerprint = text_hash(hashes->str, hashes->len);
@@ -123,11 +121,10 @@ static void describe(const Draft *draft, Intent *intent)
     intent->target = g_steal_pointer(&to);
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     g_auto(Draft) draft = {0};
-    if (!read_draft(context, arguments, &draft, error))
+    if (!read_draft(context, &draft, error))
         return false;
     rating_raise(&intent->rating, RISK_HIGH, "a mail cannot be taken back");
     for (char **address = draft.to; address && *address; address++)
@@ -136,15 +133,14 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     return true;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_auto(Draft) draft = {0};
     g_auto(Intent) present = {0};
-    if (!read_draft(context, arguments, &draft, error))
+    if (!read_draft(context, &draft, error))
         return false;
     describe(&draft, &present);
-    if (!text_is(present.fingerprint, intent->fingerprint))
+    if (!text_is(present.fingerprint, context->intent->fingerprint))
         return fail(error, "it was not sent, because an attachment has just changed");
     g_autoptr(GError) problem = NULL;
     MailOutcome outcome = mail_send(context->settings, context->db, context->turn->id, &draft,

@@ -19,45 +19,42 @@ static Chat *find_recipient(const ToolContext *context, const char *typed, GErro
     return NULL;
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    const char *text = json_text(arguments, "text");
+    const char *text = argument_text(context, "text");
     g_autofree char *first_words = text_one_line(text, 100);
     if (!*first_words || g_utf8_strlen(text, -1) > MAX_CHARACTERS)
         return fail(error, "the text must have 1 to %d characters", MAX_CHARACTERS);
-    g_autoptr(Chat) chat = find_recipient(context, json_text(arguments, "to"), error);
+    g_autoptr(Chat) chat = find_recipient(context, argument_text(context, "to"), error);
     if (!chat)
         return false;
-    g_autofree char *revealed = text_reveal(text);
     rating_raise(&intent->rating, RISK_HIGH, "a message to another chat cannot be taken back");
     intent->target = g_strdup(chat->key);
     intent_add_recipient(intent, chat->key);
     intent->summary = g_strconcat("send a message to ", chat->key, NULL);
     intent->grant = g_strdup("sending messages");
-    intent->preview = text_as_code_block(revealed, "");
+    intent->preview = tool_preview(text);
     intent->fingerprint = g_strconcat(chat->channel, " ", chat->key, NULL);
     return true;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_autoptr(Chat) chat = find_recipient(context, json_text(arguments, "to"), error);
+    g_autoptr(Chat) chat = find_recipient(context, argument_text(context, "to"), error);
     if (!chat)
         return false;
-    if (!text_is(chat->key, intent->target))
+    if (!text_is(chat->key, context->intent->target))
         return fail(error, "the recipient has changed");
     /* Escaped, so that what arrives is what the owner saw. */
-    g_autofree char *text = text_as_markdown(json_text(arguments, "text"));
+    g_autofree char *text = text_as_markdown(argument_text(context, "text"));
     /* The source's own name, such as a file's, is not for the other chat's prompts. */
     const char *taint = context->turn->taint ? "a message from another chat" : NULL;
     reply_queue(context->db, context->settings, chat,
                 &(OwnMessage){.text = text, .taint = taint, .in_history = true});
     result->text = g_strdup_printf("The message to %s is on its way.", chat->key);
     /* The chat's own name is outside text, so the receipt has what the model called it. */
-    g_autofree char *start = text_one_line(json_text(arguments, "text"), RECEIPT_TEXT_BYTES);
-    result->receipt = g_strdup_printf("➤ To %s: %s", json_text(arguments, "to"), start);
+    g_autofree char *start = text_one_line(argument_text(context, "text"), RECEIPT_TEXT_BYTES);
+    result->receipt = g_strdup_printf("➤ To %s: %s", argument_text(context, "to"), start);
     return true;
 }
 

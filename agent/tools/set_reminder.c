@@ -47,27 +47,24 @@ static bool read_recipient(const ToolContext *context, const char *typed, Wish *
     return true;
 }
 
-static bool read_wish(const ToolContext *context, const cJSON *arguments, Wish *wish,
-                      GError **error)
+static bool read_wish(const ToolContext *context, Wish *wish, GError **error)
 {
     wish->request = (ScheduleRequest){.chat_id = context->chat->id,
                                       .is_guest = context->is_guest,
                                       .turn_id = context->turn->id,
-                                      .text = json_text(arguments, "text"),
+                                      .text = argument_text(context, "text"),
                                       .taint = context->turn->taint,
                                       .when = &wish->when,
                                       .zone = context->zone};
-    return read_recipient(context, json_text(arguments, "for"), wish, error) &&
-           when_parse(json_text(arguments, "at"), json_text(arguments, "repeat"), context->zone,
+    return read_recipient(context, argument_text(context, "for"), wish, error) &&
+           when_parse(argument_text(context, "at"), argument_text(context, "repeat"), context->zone,
                       said_at_turn(context->db, context->turn), &wish->when, error);
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
     g_auto(Wish) wish = {0};
-    if (!read_wish(context, arguments, &wish, error) ||
-        !schedule_check(context->db, &wish.request, error))
+    if (!read_wish(context, &wish, error) || !schedule_check(context->db, &wish.request, error))
         return false;
     g_autofree char *time = when_describe(wish.when.due_at, wish.when.repeat, context->zone);
     intent->summary = g_strconcat("set a reminder for ", time, NULL);
@@ -75,20 +72,19 @@ static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
     return true;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_auto(Wish) wish = {0};
-    if (!read_wish(context, arguments, &wish, error))
+    if (!read_wish(context, &wish, error))
         return false;
-    if (wish.recipient && !text_is(wish.recipient->key, intent->target))
+    if (wish.recipient && !text_is(wish.recipient->key, context->intent->target))
         return fail(error, "the recipient has changed");
     if (!(result->text = schedule_set(context->db, &wish.request, clock_now(), error)))
         return false;
     int64_t id = schedule_id(context->db, &wish.request);
     g_autoptr(Reminder) stored = reminder_get(context->db, id);
     result->receipt = reminder_receipt(result->text, stored ? stored->text : wish.request.text,
-                                       wish.recipient ? json_text(arguments, "for") : NULL);
+                                       wish.recipient ? argument_text(context, "for") : NULL);
     result->thing = g_strdup_printf("%" G_GINT64_FORMAT, id);
     return true;
 }

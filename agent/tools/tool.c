@@ -10,6 +10,33 @@
 #define FOOTER_TOKENS 40
 #define MIN_EXCERPT_TOKENS 16
 
+bool tool_inspect(const Tool *tool, const ToolContext *context, const cJSON *arguments,
+                  Intent *intent, GError **error)
+{
+    ToolContext of_call = *context;
+    of_call.tool = tool;
+    of_call.arguments = arguments;
+    intent_clear(intent);
+    *intent = (Intent){tool->effect};
+    return tool->inspect(&of_call, intent, error);
+}
+
+const char *argument_text(const ToolContext *context, const char *name)
+{
+    return json_text(context->arguments, name);
+}
+
+int64_t argument_int(const ToolContext *context, const char *name)
+{
+    return json_int(context->arguments, name);
+}
+
+char *tool_preview(const char *text)
+{
+    g_autofree char *revealed = text_reveal(text);
+    return text_as_code_block(revealed, "");
+}
+
 /* Ends at a line break when there is one in the second half. */
 static size_t excerpt_length(const char *text, size_t max_tokens)
 {
@@ -21,13 +48,12 @@ static size_t excerpt_length(const char *text, size_t max_tokens)
     return line_end && line_end > text + length / 2 ? (size_t)(line_end + 1 - text) : length;
 }
 
-char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const char *text,
-                   GError **error)
+char *tool_excerpt(const ToolContext *context, const char *text, GError **error)
 {
     g_autofree char *hidden = secret_hide(text); /* Before a page's edge can split a key. */
     text = hidden;
     size_t total = strlen(text);
-    int64_t offset = json_int(arguments, "offset");
+    int64_t offset = argument_int(context, "offset");
     if (offset < 0 || (offset > 0 && (size_t)offset >= total)) {
         fail(error, "the offset is outside the text, which has %zu bytes", total);
         return NULL;
@@ -59,11 +85,11 @@ bool tool_undo_schedule(Db *db, G_GNUC_UNUSED const Settings *settings, int64_t 
     return true;
 }
 
-bool tool_show_document(const ToolContext *context, const cJSON *arguments,
-                        const Document *document, ToolResult *result, GError **error)
+bool tool_show_document(const ToolContext *context, const Document *document, ToolResult *result,
+                        GError **error)
 {
-    result->text = tool_excerpt(context, arguments, document->text, error);
-    if (result->text && document->image && json_int(arguments, "offset") == 0)
+    result->text = tool_excerpt(context, document->text, error);
+    if (result->text && document->image && argument_int(context, "offset") == 0)
         result->image = g_bytes_ref(document->image);
     return result->text != NULL;
 }

@@ -7,6 +7,8 @@
 #include "store/checkpoints.h"
 #include "store/turns.h"
 
+typedef struct Tool Tool;
+
 typedef struct {
     const Settings *settings;
     Db *db;
@@ -16,6 +18,10 @@ typedef struct {
     const Turn *turn;     /* Its taint is kept current. */
     int64_t call_id;      /* During run(). */
     size_t result_tokens; /* The most that a result may take; a longer one is cut. */
+    /* The call in hand. Its arguments have passed the schema. */
+    const Tool *tool;
+    const cJSON *arguments;
+    const Intent *intent; /* Once the rules, or the owner, have allowed it. */
 } ToolContext;
 
 typedef struct {
@@ -51,7 +57,6 @@ typedef struct {
     const char *words;  /* For the question, before any target: "open". Else the tool is named. */
 } JobPermission;
 
-typedef struct Tool Tool;
 struct Tool {
     const char *name;
     const char *description;
@@ -79,17 +84,13 @@ struct Tool {
     /* It runs unasked, like a read, but the owner would notice if it were repeated. */
     bool delivers;
 
-    /* Changes nothing. The arguments have passed the schema. An error goes back to the model as a
+    /* Changes nothing. An error goes back to the model as a
      * mistake that it can mend, so it must hold nothing that was read. */
-    bool (*inspect)(const Tool *self, const ToolContext *context, const cJSON *arguments,
-                    Intent *intent, GError **error);
+    bool (*inspect)(const ToolContext *context, Intent *intent, GError **error);
     /* Optional: slow work for a transactional run(), done before the store is locked. What it
      * leaves in the result is there for run(). */
-    bool (*prepare)(const ToolContext *context, const Intent *intent, ToolResult *result,
-                    GError **error);
-    /* intent is what the rules, or the owner, allowed. */
-    bool (*run)(const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error);
+    bool (*prepare)(const ToolContext *context, ToolResult *result, GError **error);
+    bool (*run)(const ToolContext *context, ToolResult *result, GError **error);
     /* Optional: a plan's target in the form of Intent.target, or NULL when it names nothing. */
     char *(*normalize_target)(const ToolContext *context, const char *target);
     /* Optional: takes back what a turn's calls did, or puts that back again, and adds a Markdown
@@ -108,9 +109,24 @@ struct Tool {
         "offset", "integer"                                                                        \
     }
 
+/* Clears the intent, and has the tool describe a call with these arguments. */
+bool tool_inspect(const Tool *tool, const ToolContext *context, const cJSON *arguments,
+                  Intent *intent, GError **error);
+
+/* As json_text() and json_int(), of the call's arguments. */
+const char *argument_text(const ToolContext *context, const char *name);
+int64_t argument_int(const ToolContext *context, const char *name);
+
+/* Markdown that shows the owner all of a text, its invisible characters too. */
+char *tool_preview(const char *text);
+
 /* As much of a text as fits a result, from the call's "offset", ending with how to get the rest. */
-char *tool_excerpt(const ToolContext *context, const cJSON *arguments, const char *text,
-                   GError **error);
+char *tool_excerpt(const ToolContext *context, const char *text, GError **error);
+
+/* The same for a document, with its picture. Its scans ask for a "page", which is tool_page(). */
+bool tool_show_document(const ToolContext *context, const Document *document, ToolResult *result,
+                        GError **error);
+int tool_page(const cJSON *arguments);
 
 /* A path that the model gave, as the workspace has it: a guest's lies in its chat's own folder. */
 char *tool_path(const ToolContext *context, const char *typed, GError **error);
@@ -118,8 +134,3 @@ char *tool_path(const ToolContext *context, const char *typed, GError **error);
 /* Tool.undo for reminders and jobs. */
 bool tool_undo_schedule(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
                         GString *report);
-
-/* The same for a document, with its picture. Its scans ask for a "page", which is tool_page(). */
-bool tool_show_document(const ToolContext *context, const cJSON *arguments,
-                        const Document *document, ToolResult *result, GError **error);
-int tool_page(const cJSON *arguments);

@@ -29,10 +29,9 @@ static Skill *find(const ToolContext *context, const char *name, GError **error)
     return skills_take(skills, name, error);
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    g_autoptr(Skill) skill = find(context, json_text(arguments, "name"), error);
+    g_autoptr(Skill) skill = find(context, argument_text(context, "name"), error);
     if (!skill)
         return false;
     intent->fingerprint = skill_hash(skill, NULL);
@@ -102,16 +101,15 @@ static char *text_of(const Settings *settings, const Skill *skill, const char *f
     return file_read_text(path, NULL, error);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_autoptr(Skill) skill = find(context, intent->target, error);
+    g_autoptr(Skill) skill = find(context, context->intent->target, error);
     if (!skill)
         return false;
     g_autofree char *hash = skill_hash(skill, NULL);
-    if (!hash || !text_is(hash, intent->fingerprint))
+    if (!hash || !text_is(hash, context->intent->fingerprint))
         return fail(error, "the skill changed just now; call use_skill again");
-    if (intent->effect == EFFECT_USE_SKILL)
+    if (context->intent->effect == EFFECT_USE_SKILL)
         skill_consent_give(context->db, skill->name, hash);
     g_autofree char *permissions = skill_permissions(context->settings, skill);
     skill_use_add(context->db, context->turn->id, skill->name, permissions, clock_now());
@@ -119,9 +117,10 @@ static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, cons
     if (taint)
         result->taint = g_strconcat("the skill ", skill->name, NULL);
 
-    g_autofree char *text = text_of(context->settings, skill, json_text(arguments, "file"), error);
+    g_autofree char *text =
+        text_of(context->settings, skill, argument_text(context, "file"), error);
     if (text)
-        result->text = tool_excerpt(context, arguments, text, error);
+        result->text = tool_excerpt(context, text, error);
     return result->text != NULL;
 }
 

@@ -45,22 +45,21 @@ static Document *stored_copy(const cJSON *arguments, const char *url)
     return json_int(arguments, "offset") > 0 ? document_recall(url) : NULL;
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    intent->target = url_normalize(json_text(arguments, "url"));
+    intent->target = url_normalize(argument_text(context, "url"));
     if (!intent->target)
         return fail(error,
                     "url must be an http or https address of at most %d bytes, with no user name",
                     URL_MAX_BYTES);
-    if (cJSON_GetArraySize(json_get(arguments, "fields")) > MAX_FIELDS)
+    if (cJSON_GetArraySize(json_get(context->arguments, "fields")) > MAX_FIELDS)
         return fail(error, "give at most %d fields", MAX_FIELDS);
     g_autofree char *host = fetch_host_of(intent->target);
     g_autofree char *start = text_clip(intent->target, 120);
     intent->summary = g_strconcat("fetch ", start, NULL);
     intent->preview = text_as_code_block(intent->target, "");
     intent->grant = g_strconcat("fetching from ", host, NULL);
-    g_autoptr(Document) copy = stored_copy(arguments, intent->target);
+    g_autoptr(Document) copy = stored_copy(context->arguments, intent->target);
     if (copy)
         intent->effect = EFFECT_LOOK;
     else
@@ -96,32 +95,30 @@ static char *links_shown(const Document *page, const char *shown)
     return links->len ? text_take(&links) : NULL;
 }
 
-static Document *get_page(const ToolContext *context, const cJSON *arguments, const Intent *intent,
-                          GError **error)
+static Document *get_page(const ToolContext *context, const Intent *intent, GError **error)
 {
-    Document *page = stored_copy(arguments, intent->target);
+    Document *page = stored_copy(context->arguments, intent->target);
     if (!page && intent->effect == EFFECT_LOOK)
         fail(error, "its copy is no longer kept; call again");
     if (page || intent->effect == EFFECT_LOOK)
         return page;
     FetchRequest request = request_for(context, intent->target);
-    PageOptions options = {json_bool(arguments, "render"), tool_page(arguments)};
+    PageOptions options = {json_bool(context->arguments, "render"), tool_page(context->arguments)};
     page = web_page_read(&request, options, error);
     if (page && !options.page)
         document_keep(intent->target, page);
     return page;
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_autofree char *host = fetch_host_of(intent->target);
+    g_autofree char *host = fetch_host_of(context->intent->target);
     result->taint = g_strconcat("a page of ", host, NULL);
-    g_autoptr(Document) page = get_page(context, arguments, intent, error);
+    g_autoptr(Document) page = get_page(context, context->intent, error);
     if (!page)
         return false;
-    g_autofree char *text = chosen_text(page, json_get(arguments, "fields"));
-    if (!tool_show_document(context, arguments, &(Document){text, page->image}, result, error))
+    g_autofree char *text = chosen_text(page, json_get(context->arguments, "fields"));
+    if (!tool_show_document(context, &(Document){text, page->image}, result, error))
         return false;
     result->links = links_shown(page, result->text);
     return true;

@@ -9,10 +9,9 @@ static bool is_offered(const Settings *settings, G_GNUC_UNUSED Db *db, G_GNUC_UN
     return search_service(settings) != NULL;
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, G_GNUC_UNUSED const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    intent->target = text_one_line(json_text(arguments, "query"), 2 * SEARCH_MAX_QUERY_BYTES);
+    intent->target = text_one_line(argument_text(context, "query"), 2 * SEARCH_MAX_QUERY_BYTES);
     if (!*intent->target || strlen(intent->target) > SEARCH_MAX_QUERY_BYTES)
         return fail(error, "give a query of 1 to %d bytes", SEARCH_MAX_QUERY_BYTES);
     intent->summary = g_strconcat("search the web for ", intent->target, NULL);
@@ -27,12 +26,10 @@ static char *without_bangs(const char *query)
     return g_regex_replace_literal(bang, query, -1, 0, "", 0, NULL);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                G_GNUC_UNUSED const cJSON *arguments, const Intent *intent, ToolResult *result,
-                GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     result->taint = g_strdup("a web search");
-    g_autofree char *query = without_bangs(intent->target);
+    g_autofree char *query = without_bangs(context->intent->target);
     g_autoptr(SearchResults) found =
         search_web(context->db, context->settings, query, context->is_guest, error);
     if (!found)

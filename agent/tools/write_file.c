@@ -26,16 +26,14 @@ static const FileEdit *edit_of(const cJSON *arguments)
     return json_bool(arguments, "append") ? &appending : &replacing;
 }
 
-static bool inspect(G_GNUC_UNUSED const Tool *self, const ToolContext *context,
-                    const cJSON *arguments, Intent *intent, GError **error)
+static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    return file_edit_inspect(edit_of(arguments), context, arguments, intent, error);
+    return file_edit_inspect(edit_of(context->arguments), context, intent, error);
 }
 
-static bool run(G_GNUC_UNUSED const Tool *self, const ToolContext *context, const cJSON *arguments,
-                const Intent *intent, ToolResult *result, GError **error)
+static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    return file_edit_run(edit_of(arguments), context, arguments, intent, result, error);
+    return file_edit_run(edit_of(context->arguments), context, result, error);
 }
 
 const Tool write_file_tool = {

@@ -8,12 +8,12 @@
 #include "net/url.h"
 #include "safety/fence.h"
 #include "skills/skills.h"
+#include "store/own_words.h"
 #include "turn/history.h"
 #include "turn/model.h"
 #include "turn/situation.h"
 #include "turn/soul.h"
 #include "turn/transcript.h"
-#include "store/own_words.h"
 
 /* Every token is paid for in every request, so a large window is not filled for its own sake. */
 #define MAX_FACT_TOKENS 4000

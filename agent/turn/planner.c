@@ -6,11 +6,11 @@
 #include "calls/mandate.h"
 #include "safety/fence.h"
 #include "skills/skills.h"
+#include "store/own_words.h"
 #include "turn/compose.h"
 #include "turn/model.h"
 #include "turn/situation.h"
 #include "turn/things.h"
-#include "store/own_words.h"
 
 #include <string.h>
 
@@ -224,8 +224,7 @@ static Prompt *compose_plan(const Pipeline *pipeline, const cJSON *things, GErro
     add_instructions(prompt->system, pipeline);
 
     g_autoptr(GPtrArray) request = messages_of_turn(context->db, pipeline->turn->id);
-    const char *words =
-        request->len ? message_own_words(request->pdata[request->len - 1]) : NULL;
+    const char *words = request->len ? message_own_words(request->pdata[request->len - 1]) : NULL;
     if (!compose_background(prompt, context, words ? words : "", true, budget, error))
         return NULL;
     g_autofree char *skills =
@@ -272,8 +271,8 @@ static Risk step_risk(const Pipeline *pipeline, const Tool *tool, const char *ta
             json_add_text(arguments, parameter->name, target);
         else if (parameter->is_required && text_is(parameter->type, "string"))
             json_add_text(arguments, parameter->name, "…");
-    g_auto(Intent) intent = {tool->effect};
-    if (!text_is(target, "*") && tool->inspect(tool, &pipeline->context, arguments, &intent, NULL))
+    g_auto(Intent) intent = {0};
+    if (!text_is(target, "*") && tool_inspect(tool, &pipeline->context, arguments, &intent, NULL))
         return intent.rating.risk;
     return tool->usual_risk;
 }

@@ -4,10 +4,10 @@
 #include "base/words.h"
 #include "safety/plan.h"
 #include "store/guest_folders.h"
+#include "store/own_words.h"
 #include "store/people.h"
 #include "store/things.h"
 #include "workspace/content.h"
-#include "store/own_words.h"
 
 #include <fcntl.h>
 #include <string.h>

@@ -214,7 +214,7 @@ DEFINE_TARGET(job_permissions, "write_file: ./log.md", "run_shell wc -c log.md",
     const Tool *tool = toolbox_built_in("schedule_job");
     g_auto(Intent) intent = {0};
     g_autoptr(GError) error = NULL;
-    bool is_valid = tool->inspect(tool, &context, arguments, &intent, &error);
+    bool is_valid = tool_inspect(tool, &context, arguments, &intent, &error);
     assert_result_or(is_valid, error);
     JSON_EACH (permission, is_valid ? intent.permissions : NULL) {
         const char *name = json_text(permission, "tool"), *target = json_text(permission, "target");

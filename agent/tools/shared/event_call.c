@@ -29,8 +29,7 @@ static void append_block(GString *preview, const char *heading, const Event *eve
     if (!event)
         return;
     g_autofree char *text = show_event_in_full(event, zone);
-    g_autofree char *revealed = text_reveal(text);
-    g_autofree char *block = text_as_code_block(revealed, "");
+    g_autofree char *block = tool_preview(text);
     g_string_append_printf(preview, "%s%s%s", preview->len ? "\n\n" : "", heading, block);
 }
 
@@ -131,8 +130,7 @@ static char *receipt_of(Account *account, const EventChange *change, bool is_alo
     return text_take(&line);
 }
 
-bool event_call_run(const ToolContext *context, EventWish wish, const Intent *intent,
-                    ToolResult *result, GError **error)
+bool event_call_run(const ToolContext *context, EventWish wish, ToolResult *result, GError **error)
 {
     g_autoptr(Account) account = account_new(context->settings, context->db, NULL);
     g_autoptr(GPtrArray) changes = plan(context, account, wish, error);
@@ -140,7 +138,7 @@ bool event_call_run(const ToolContext *context, EventWish wish, const Intent *in
         return false;
     g_auto(Intent) fresh = {0};
     describe(changes, context->zone, &fresh);
-    if (!text_is(fresh.fingerprint, intent->fingerprint))
+    if (!text_is(fresh.fingerprint, context->intent->fingerprint))
         return fail(error, "that event has just changed; list it again");
     result->taint = g_strdup(wish.id || wish.file_text ? CALENDAR_TAINT : NULL);
     g_autoptr(GString) text = g_string_new(NULL);

@@ -53,8 +53,7 @@ static char *fingerprint(const Versions *versions)
 
 static char *as_block(const char *introduction, const char *text)
 {
-    g_autofree char *revealed = text_reveal(text);
-    g_autofree char *block = text_as_code_block(revealed, "");
+    g_autofree char *block = tool_preview(text);
     return g_strconcat(introduction, block, NULL);
 }
 
@@ -96,10 +95,10 @@ static char *preview(const Versions *versions, GError **error)
     return as_block(introduction, new);
 }
 
-bool file_edit_inspect(const FileEdit *edit, const ToolContext *context, const cJSON *arguments,
-                       Intent *intent, GError **error)
+bool file_edit_inspect(const FileEdit *edit, const ToolContext *context, Intent *intent,
+                       GError **error)
 {
-    const char *typed = json_text(arguments, "path");
+    const char *typed = argument_text(context, "path");
     if (!*typed || g_str_has_suffix(typed, "/"))
         return fail(error, "path must end in a file's name; folders are made as needed");
     g_autoptr(Message) media = media_find(context->db, context->chat->id, typed);
@@ -112,7 +111,8 @@ bool file_edit_inspect(const FileEdit *edit, const ToolContext *context, const c
     const char *path = intent->target = tool_path(context, typed, error);
     g_auto(Fd) root = path ? workspace_open_root(context->settings, error) : -1;
     g_auto(Versions) versions = {0};
-    if (root < 0 || !work_out(edit, root, path, arguments, &versions, error) || !versions.new_text)
+    if (root < 0 || !work_out(edit, root, path, context->arguments, &versions, error) ||
+        !versions.new_text)
         return false;
     g_autofree char *name = text_reveal(path);
     /* Others read a guest chat's folder, so even a new file there must be asked for by name. */
@@ -130,19 +130,20 @@ bool file_edit_inspect(const FileEdit *edit, const ToolContext *context, const c
     return intent->preview != NULL;
 }
 
-bool file_edit_run(const FileEdit *edit, const ToolContext *context, const cJSON *arguments,
-                   const Intent *intent, ToolResult *result, GError **error)
+bool file_edit_run(const FileEdit *edit, const ToolContext *context, ToolResult *result,
+                   GError **error)
 {
-    const char *path = intent->target;
+    const char *path = context->intent->target;
     g_autoptr(Journal) journal =
         journal_open(context->db, context->settings, CHECKPOINT_WAIT_MS, error);
     g_prefix_error(error, "cannot take a checkpoint: ");
     g_auto(Versions) versions = {0};
-    if (!journal || !work_out(edit, journal->root, path, arguments, &versions, error))
+    if (!journal || !work_out(edit, journal->root, path, context->arguments, &versions, error))
         return false;
     /* Another turn may have had the workspace since the call was allowed. */
     g_autofree char *present = fingerprint(&versions);
-    if (!(edit->keeps_text && intent->overwrites) && !text_is(present, intent->fingerprint))
+    if (!(edit->keeps_text && context->intent->overwrites) &&
+        !text_is(present, context->intent->fingerprint))
         return fail(error, "%s changed in the meantime, so nothing was written", path);
     if (context->is_guest &&
         !guest_folder_check_room(context->db, context->settings, context->chat, path,

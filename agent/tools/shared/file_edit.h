@@ -11,8 +11,8 @@ typedef struct {
     const char *verb, *past_verb; /* Of the summary, and of the result. */
 } FileEdit;
 
-bool file_edit_inspect(const FileEdit *edit, const ToolContext *context, const cJSON *arguments,
-                       Intent *intent, GError **error);
-bool file_edit_run(const FileEdit *edit, const ToolContext *context, const cJSON *arguments,
-                   const Intent *intent, ToolResult *result, GError **error);
+bool file_edit_inspect(const FileEdit *edit, const ToolContext *context, Intent *intent,
+                       GError **error);
+bool file_edit_run(const FileEdit *edit, const ToolContext *context, ToolResult *result,
+                   GError **error);
 char *file_edit_normalize_target(const ToolContext *context, const char *target);

@@ -17,8 +17,8 @@ static bool rate_ahead(const ToolContext *context, const Tool *tool, const char 
 {
     g_autoptr(cJSON) arguments = cJSON_CreateObject();
     json_add_text(arguments, tool->target_parameter, target);
-    g_auto(Intent) later = {tool->effect};
-    if (!tool->inspect(tool, context, arguments, &later, error))
+    g_auto(Intent) later = {0};
+    if (!tool_inspect(tool, context, arguments, &later, error))
         return false;
     g_auto(GStrv) reasons = g_strsplit(later.rating.reasons ? later.rating.reasons : "", "\n", -1);
     for (char **reason = reasons; *reason; reason++) {
@@ -115,8 +115,7 @@ const char *job_terms_watch(const char *typed, const cJSON *permissions)
 
 static void append_block(GString *preview, const char *heading, const char *text)
 {
-    g_autofree char *revealed = text_reveal(text);
-    g_autofree char *block = text_as_code_block(revealed, "");
+    g_autofree char *block = tool_preview(text);
     g_string_append_printf(preview, "\n\n%s\n\n%s", heading, block);
 }
 

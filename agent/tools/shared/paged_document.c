@@ -64,17 +64,17 @@ static cJSON *text_and_links(const Document *document)
     return converted;
 }
 
-bool paged_document_show(const ToolContext *context, const cJSON *arguments, GBytes *bytes,
-                         const char *type, ToolResult *result, GError **error)
+bool paged_document_show(const ToolContext *context, GBytes *bytes, const char *type,
+                         ToolResult *result, GError **error)
 {
-    DocumentSource source = {bytes, type, .page = tool_page(arguments)};
+    DocumentSource source = {bytes, type, .page = tool_page(context->arguments)};
     /* A PDF, or an Office file old or new. All else is quick. */
     bool is_worth_keeping =
         !source.page && (document_has(bytes, 0, "%PDF", 4) || document_has(bytes, 0, "PK\3\4", 4) ||
                          document_has(bytes, 0, "\xd0\xcf\x11\xe0", 4));
     Slot slot = is_worth_keeping ? slot_for(context->settings, bytes, type) : (Slot){0};
     g_autofree char *path = slot.path;
-    g_autoptr(cJSON) converted = path && json_int(arguments, "offset") > 0 ? recall(&slot) : NULL;
+    g_autoptr(cJSON) converted = path && argument_int(context, "offset") > 0 ? recall(&slot) : NULL;
     g_autoptr(Document) document = NULL;
     if (!converted) {
         if (!(document = document_read(context->settings, &source, error)))
@@ -85,5 +85,5 @@ bool paged_document_show(const ToolContext *context, const cJSON *arguments, GBy
     }
     result->links = g_strdup(json_text(converted, "links"));
     Document shown = {(char *)json_text(converted, "text"), document ? document->image : NULL};
-    return tool_show_document(context, arguments, &shown, result, error);
+    return tool_show_document(context, &shown, result, error);
 }

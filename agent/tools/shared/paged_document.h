@@ -4,5 +4,5 @@
 #include "tools/tool.h"
 
 /* The part that the call's "offset" or "page" asks for. Sets the links of the whole. */
-bool paged_document_show(const ToolContext *context, const cJSON *arguments, GBytes *bytes,
-                         const char *type, ToolResult *result, GError **error);
+bool paged_document_show(const ToolContext *context, GBytes *bytes, const char *type,
+                         ToolResult *result, GError **error);

@@ -8,8 +8,7 @@
 
 void reminder_intent_describe(Intent *intent, const Chat *recipient, const char *text)
 {
-    g_autofree char *revealed = text_reveal(text);
-    g_autofree char *block = text_as_code_block(revealed, "");
+    g_autofree char *block = tool_preview(text);
     if (!recipient) {
         intent->preview = g_steal_pointer(&block);
         return;
