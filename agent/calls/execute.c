@@ -19,31 +19,31 @@ bool execute_may_go_on(const Pipeline *pipeline)
     return stored && stored->state == TURN_RUNNING;
 }
 
-static void note_thing(const Pipeline *pipeline, const char *kind, const char *key, bool is_new)
+static void record_thing(const Pipeline *pipeline, const char *kind, const char *key, bool is_new)
 {
     if (!pipeline->context.is_guest && !text_is(pipeline->turn->kind, "job"))
-        thing_note(pipeline->context.db, kind, key, pipeline->turn->id, is_new);
+        thing_record(pipeline->context.db, kind, key, pipeline->turn->id, is_new);
 }
 
-static void note_result(const Pipeline *pipeline, const Intent *intent, const char *key)
+static void record_result(const Pipeline *pipeline, const Intent *intent, const char *key)
 {
     if (intent->effect == EFFECT_WRITE)
-        note_thing(pipeline, "file", intent->target, !intent->overwrites);
+        record_thing(pipeline, "file", intent->target, !intent->overwrites);
     else if (key)
-        note_thing(pipeline,
-                   intent->effect == EFFECT_EVENT ? "event"
-                   : intent->effect == EFFECT_JOB ? "job"
-                                                  : "reminder",
-                   key, !intent->thing);
+        record_thing(pipeline,
+                     intent->effect == EFFECT_EVENT ? "event"
+                     : intent->effect == EFFECT_JOB ? "job"
+                                                    : "reminder",
+                     key, !intent->thing);
 }
 
-static void note_changes(const Pipeline *pipeline, const GPtrArray *changes)
+static void record_files(const Pipeline *pipeline, const GPtrArray *changes)
 {
     Db *db = pipeline->context.db;
     for (guint i = 0, noted = 0; i < changes->len && noted < MAX_THINGS_PER_CALL; i++) {
         const Change *change = changes->pdata[i];
         if (S_ISREG(change->new_mode)) {
-            note_thing(pipeline, "file", change->path, !change->old_mode);
+            record_thing(pipeline, "file", change->path, !change->old_mode);
             noted++;
         }
     }
@@ -87,7 +87,7 @@ static void apply_changes(Pipeline *pipeline, Attempt *attempt, const GPtrArray 
     call->receipt = made ? g_strconcat("✎ ", made, NULL) : NULL;
     g_autoptr(Transaction) transaction = db_begin(context->db);
     if (made)
-        note_changes(pipeline, changes);
+        record_files(pipeline, changes);
     attempt_settle(pipeline, attempt, made ? state : CALL_FAILED, NULL);
     db_commit(transaction, NULL);
 }
@@ -196,7 +196,7 @@ void execute_call(Pipeline *pipeline, Attempt *attempt)
     transaction = transaction ? transaction : db_begin(context->db);
     pipeline_taint(pipeline, result.taint);
     if (state == CALL_DONE)
-        note_result(pipeline, &attempt->intent, thing);
+        record_result(pipeline, &attempt->intent, thing);
     attempt_settle(pipeline, attempt, state, NULL);
     db_commit(transaction, NULL);
 }

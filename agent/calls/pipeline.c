@@ -76,7 +76,7 @@ static bool has_identity(const GPtrArray *attempts, const Attempt *attempt)
 
 /* The calls that follow in the same model step join the question, as long as they would ask it too.
  * The model makes the others again afterwards, since they may depend on these. */
-static void add_rest_of_step(Pipeline *pipeline, GPtrArray *attempts, GPtrArray *owned)
+static void add_rest_of_step(Pipeline *pipeline, GPtrArray *attempts)
 {
     Db *db = pipeline->context.db;
     const Attempt *first = attempts->pdata[0];
@@ -88,8 +88,7 @@ static void add_rest_of_step(Pipeline *pipeline, GPtrArray *attempts, GPtrArray 
         const char *name = json_text(entry, "name"), *arguments = json_text(entry, "arguments");
         if (!name || !arguments || strstr(arguments, "[redacted]"))
             return;
-        Attempt *next = attempt_new(pipeline, name, arguments);
-        g_ptr_array_add(owned, next);
+        g_autoptr(Attempt) next = attempt_new(pipeline, name, arguments);
         bool is_valid = attempt_inspect(pipeline, next, NULL);
         bool is_known = is_valid && has_identity(attempts, next);
         is_past_first |= is_known;
@@ -100,19 +99,19 @@ static void add_rest_of_step(Pipeline *pipeline, GPtrArray *attempts, GPtrArray 
             repeats_find(pipeline, earlier, next, true) || !ruling_decide(pipeline, next, NULL) ||
             next->verdict != first->verdict)
             return;
-        g_ptr_array_add(attempts, next);
+        g_ptr_array_add(attempts, g_steal_pointer(&next));
     }
 }
 
 static void ask(Pipeline *pipeline, Attempt *attempt)
 {
-    g_autoptr(GPtrArray) attempts = g_ptr_array_new();
-    g_autoptr(GPtrArray) owned = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
+    g_autoptr(GPtrArray) attempts = g_ptr_array_new_with_free_func((GDestroyNotify)attempt_free);
     g_ptr_array_add(attempts, attempt);
     if (!attempt->call->id)
-        add_rest_of_step(pipeline, attempts, owned);
+        add_rest_of_step(pipeline, attempts);
     pipeline->is_planner_down = false;
     question_ask(pipeline, attempts);
+    g_ptr_array_steal_index(attempts, 0); /* It is the caller's. */
 }
 
 static void carry_out(Pipeline *pipeline, Attempt *attempt)

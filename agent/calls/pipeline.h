@@ -32,5 +32,5 @@ bool pipeline_resume(Pipeline *pipeline);
 /* A recorded call's outcome as the model is told it, within max_tokens. */
 char *pipeline_outcome(const Call *call, size_t max_tokens);
 
-/* Notes that the turn's prompt holds text from this source, which may be NULL. */
+/* Records that the turn's prompt holds text from this source, which may be NULL. */
 void pipeline_taint(Pipeline *pipeline, const char *source);

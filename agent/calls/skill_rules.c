@@ -5,12 +5,6 @@
 #include "skills/permissions.h"
 #include "store/skill_consents.h"
 
-/* NULL when no skill is active. */
-static char *active_permissions(const ToolContext *context)
-{
-    return context->turn ? skill_uses_permissions(context->db, context->turn->id) : NULL;
-}
-
 static bool is_covered(const char *permissions, const Tool *tool, const Intent *intent,
                        const char *host)
 {
@@ -28,7 +22,7 @@ static bool is_covered(const char *permissions, const Tool *tool, const Intent *
 
 bool skill_rules_rate(const ToolContext *context, const Tool *tool, Intent *intent)
 {
-    g_autofree char *permissions = active_permissions(context);
+    g_autofree char *permissions = skill_uses_permissions(context->db, context->turn->id);
     if (!permissions)
         return false;
     g_autofree char *host = intent->effect == EFFECT_FETCH ? fetch_host_of(intent->target) : NULL;

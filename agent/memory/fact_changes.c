@@ -17,7 +17,7 @@ typedef struct {
     const Fact *exact;
     GPtrArray *edits;
     GError *problem;
-} Change;
+} Editing;
 
 static FactEdit *new_edit(const Fact *fact, char *lines, bool is_added)
 {
@@ -38,21 +38,21 @@ static FactEdit *cut(GString *file, const Fact *fact)
                     false);
 }
 
-static void cut_all(GString *file, Change *change, bool (*is_cut)(const Fact *, const Change *))
+static void cut_all(GString *file, Editing *editing, bool (*is_cut)(const Fact *, const Editing *))
 {
     g_autoptr(GPtrArray) facts = fact_text_parse(file->str);
     g_autoptr(GPtrArray) outermost = g_ptr_array_new();
     size_t taken_until = 0;
     for (guint i = 0; i < facts->len; i++) {
         Fact *fact = facts->pdata[i];
-        if (fact->start >= taken_until && is_cut(fact, change)) {
+        if (fact->start >= taken_until && is_cut(fact, editing)) {
             g_ptr_array_add(outermost, fact);
             taken_until = fact->nested_end;
         }
     }
-    gint at = (gint)change->edits->len;
+    gint at = (gint)editing->edits->len;
     for (guint i = outermost->len; i-- > 0;)
-        g_ptr_array_insert(change->edits, at, cut(file, outermost->pdata[i]));
+        g_ptr_array_insert(editing->edits, at, cut(file, outermost->pdata[i]));
 }
 
 /* Higher is likelier to be meant; 0 is not meant. */
@@ -109,29 +109,29 @@ static Fact fact_of(const Subject *subject, const FactRequest *request, const ch
                   .depth = subject->depth};
 }
 
-static bool is_same_fact(const Fact *fact, const Change *change)
+static bool is_same_fact(const Fact *fact, const Editing *editing)
 {
-    return fact_shares_place(fact, change->exact) &&
-           g_ascii_strcasecmp(fact->text, change->exact->text) == 0;
+    return fact_shares_place(fact, editing->exact) &&
+           g_ascii_strcasecmp(fact->text, editing->exact->text) == 0;
 }
 
 static void save(GString *file, void *data)
 {
-    Change *change = data;
+    Editing *editing = data;
     g_autoptr(GPtrArray) before = fact_text_parse(file->str);
-    const Fact *old = find_replaced(before, change->subject, change->request);
+    const Fact *old = find_replaced(before, editing->subject, editing->request);
     /* An item with others nested in it is a subject, which no fact replaces. */
     if (old && old->nested_end == old->end)
-        g_ptr_array_add(change->edits, cut(file, old));
-    Fact fact = fact_of(change->subject, change->request, change->today);
+        g_ptr_array_add(editing->edits, cut(file, old));
+    Fact fact = fact_of(editing->subject, editing->request, editing->today);
     if (facts_include(before, &fact))
         return;
-    change->exact = &fact;
-    cut_all(file, change, is_same_fact); /* One that would expire sooner. */
-    change->exact = NULL;
+    editing->exact = &fact;
+    cut_all(file, editing, is_same_fact); /* One that would expire sooner. */
+    editing->exact = NULL;
     FactEdit *added = new_edit(&fact, fact_text_line(&fact), true);
     fact_text_insert(file, &fact, added->lines);
-    g_ptr_array_add(change->edits, added);
+    g_ptr_array_add(editing->edits, added);
 }
 
 static GPtrArray *edits_new(void)
@@ -145,14 +145,14 @@ static GPtrArray *apply_request(Db *db, const Settings *settings, void (*edit)(G
     g_autoptr(Subject) subject = subject_find(db, settings, request->chat, request->about);
     g_autofree char *today = day_today(db, settings);
     g_autoptr(GPtrArray) edits = edits_new();
-    Change change = {subject, request, today, .edits = edits};
+    Editing editing = {subject, request, today, .edits = edits};
     g_autoptr(Transaction) transaction = db_begin(db);
-    bool is_edited = fact_journal_edit(db, settings, edit, &change, error);
+    bool is_edited = fact_journal_edit(db, settings, edit, &editing, error);
     for (guint i = 0; is_edited && i < edits->len; i++)
         fact_edit_add(db, request->turn_id, edits->pdata[i]);
-    if (change.problem)
-        g_propagate_error(error, change.problem);
-    is_edited &= !change.problem;
+    if (editing.problem)
+        g_propagate_error(error, editing.problem);
+    is_edited &= !editing.problem;
     return db_commit(transaction, is_edited ? error : NULL) && is_edited ? g_steal_pointer(&edits)
                                                                          : NULL;
 }
@@ -187,11 +187,11 @@ char *facts_describe_match(Db *db, const Settings *settings, const FactRequest *
 
 static void forget_one(GString *file, void *data)
 {
-    Change *change = data;
+    Editing *editing = data;
     g_autoptr(GPtrArray) facts = fact_text_parse(file->str);
-    const Fact *fact = find_one(facts, change->subject, change->request->text, &change->problem);
+    const Fact *fact = find_one(facts, editing->subject, editing->request->text, &editing->problem);
     if (fact)
-        g_ptr_array_add(change->edits, cut(file, fact));
+        g_ptr_array_add(editing->edits, cut(file, fact));
 }
 
 GPtrArray *facts_forget_one(Db *db, const Settings *settings, const FactRequest *request,
@@ -201,23 +201,24 @@ GPtrArray *facts_forget_one(Db *db, const Settings *settings, const FactRequest 
 }
 
 /* A heading's word alone takes none of the facts under it. */
-static bool has_terms(const Fact *fact, const Change *change)
+static bool has_terms(const Fact *fact, const Editing *editing)
 {
     g_autofree char *in_context = fact_in_context(fact);
-    return words_count(fact->text, change->terms) && words_match_all(in_context, change->terms);
+    return words_count(fact->text, editing->terms) && words_match_all(in_context, editing->terms);
 }
 
 static void forget_all(GString *file, void *data)
 {
-    Change *change = data;
-    cut_all(file, change, change->terms ? has_terms : is_same_fact);
+    Editing *editing = data;
+    cut_all(file, editing, editing->terms ? has_terms : is_same_fact);
 }
 
-static GPtrArray *forget_for_good(Db *db, const Settings *settings, Change *change, GError **error)
+static GPtrArray *forget_for_good(Db *db, const Settings *settings, Editing *editing,
+                                  GError **error)
 {
-    g_autoptr(GPtrArray) edits = change->edits = edits_new();
+    g_autoptr(GPtrArray) edits = editing->edits = edits_new();
     fact_journal_settle(db, settings);
-    if (!facts_edit(settings, forget_all, change, error))
+    if (!facts_edit(settings, forget_all, editing, error))
         return NULL;
     for (guint i = 0; i < edits->len; i++)
         fact_edits_drop(db, edits->pdata[i]);
@@ -226,12 +227,12 @@ static GPtrArray *forget_for_good(Db *db, const Settings *settings, Change *chan
 
 GPtrArray *facts_forget_words(Db *db, const Settings *settings, GStrv terms, GError **error)
 {
-    return forget_for_good(db, settings, &(Change){.terms = terms}, error);
+    return forget_for_good(db, settings, &(Editing){.terms = terms}, error);
 }
 
 GPtrArray *facts_forget_exactly(Db *db, const Settings *settings, const Fact *fact, GError **error)
 {
-    return forget_for_good(db, settings, &(Change){.exact = fact}, error);
+    return forget_for_good(db, settings, &(Editing){.exact = fact}, error);
 }
 
 typedef struct {

@@ -1,4 +1,4 @@
-/* Notes: the owner's daily log in state/notes/YYYY-MM-DD.md, and each guest chat's own list. */
+/* Notes: the owner's daily log in state/notes/YYYY-MM-DD.md. */
 #pragma once
 
 #include "store/chats.h"

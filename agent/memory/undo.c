@@ -21,19 +21,6 @@ static bool reverse(Db *db, const Settings *settings, FactEdit *edit, GString *r
     return is_reversed && (has_changed || !takes_out);
 }
 
-static bool reverse_turn(Db *db, const Settings *settings, int64_t turn_id, bool is_redo,
-                         GString *report)
-{
-    g_autoptr(GPtrArray) edits = fact_edits_of_turn(db, turn_id);
-    bool is_whole = true;
-    for (guint i = 0; i < edits->len; i++) {
-        FactEdit *edit = edits->pdata[is_redo ? i : edits->len - 1 - i];
-        if (edit->is_undone == is_redo)
-            is_whole &= reverse(db, settings, edit, report);
-    }
-    return is_whole;
-}
-
 static void drop_proposals(Db *db, int64_t turn_id, GString *report)
 {
     g_autoptr(GPtrArray) proposals = proposals_of_turn(db, turn_id);
@@ -49,7 +36,14 @@ static void drop_proposals(Db *db, int64_t turn_id, GString *report)
 bool memory_undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
                       GString *report)
 {
-    if (direction == RESTORE_UNDO)
+    bool is_redo = direction == RESTORE_REDO, is_whole = true;
+    if (!is_redo)
         drop_proposals(db, turn_id, report);
-    return reverse_turn(db, settings, turn_id, direction == RESTORE_REDO, report);
+    g_autoptr(GPtrArray) edits = fact_edits_of_turn(db, turn_id);
+    for (guint i = 0; i < edits->len; i++) {
+        FactEdit *edit = edits->pdata[is_redo ? i : edits->len - 1 - i];
+        if (edit->is_undone == is_redo)
+            is_whole &= reverse(db, settings, edit, report);
+    }
+    return is_whole;
 }

@@ -21,7 +21,6 @@ static void command_free(void *data)
     ShellCommand *command = data;
     g_ptr_array_unref(command->words);
     g_ptr_array_unref(command->outputs);
-    g_ptr_array_unref(command->inputs);
     g_free(command);
 }
 
@@ -31,7 +30,7 @@ void shell_line_free(ShellLine *line)
     g_free(line);
 }
 
-static void note_unclear(const Splitter *splitter, const char *what)
+static void mark_unclear(const Splitter *splitter, const char *what)
 {
     if (!splitter->line->unclear)
         splitter->line->unclear = what;
@@ -48,7 +47,6 @@ static void start_command(Splitter *splitter, const ShellCommand *fed_by)
 {
     ShellCommand *command = g_new(ShellCommand, 1);
     *command = (ShellCommand){g_ptr_array_new_with_free_func(g_free),
-                              g_ptr_array_new_with_free_func(g_free),
                               g_ptr_array_new_with_free_func(g_free), fed_by};
     g_ptr_array_add(splitter->line->commands, command);
     splitter->command = command;
@@ -58,7 +56,7 @@ static void read_commands(Splitter *splitter);
 
 static void read_substitution(Splitter *outer, char closer, GString *word)
 {
-    note_unclear(outer, "a command inside another");
+    mark_unclear(outer, "a command inside another");
     g_string_append(word, "$()");
     if (outer->nesting == MAX_NESTING)
         return;
@@ -81,13 +79,13 @@ static void read_piece(Splitter *splitter, GString *word, bool is_quoted)
     if (*at == '\\' && at[1] && (!is_quoted || strchr("$`\"\\", at[1])))
         splitter->at++;
     else if (*at == '$' && (at[1] == '[' || (!is_quoted && (at[1] == '\'' || at[1] == '"'))))
-        note_unclear(splitter, "a special kind of quoting");
+        mark_unclear(splitter, "a special kind of quoting");
     else if (*at == '$' && at[1] == '{') {
         const char *name = at + 2;
         while (g_ascii_isalnum(*name) || *name == '_')
             name++;
         if (*name != '}')
-            note_unclear(splitter, "a computed variable");
+            mark_unclear(splitter, "a computed variable");
     }
     g_string_append_c(word, *splitter->at++);
 }
@@ -104,7 +102,7 @@ static void read_quoted(Splitter *splitter, GString *word)
     if (*splitter->at)
         splitter->at++;
     else
-        note_unclear(splitter, "an unclosed quote");
+        mark_unclear(splitter, "an unclosed quote");
 }
 
 static char *read_word(Splitter *splitter)
@@ -135,14 +133,12 @@ static bool read_redirection(Splitter *splitter)
     take(splitter, is_document ? "-" : "|");
     g_autofree char *target = read_word(splitter);
     if (is_document) {
-        note_unclear(splitter, "a here-document");
+        mark_unclear(splitter, "a here-document");
         text_replace(&splitter->document_end, target);
     } else if (!*target) {
-        note_unclear(splitter, "a redirection to nowhere");
-    } else if (!copies || target[strspn(target, "0123456789-")]) {
-        g_ptr_array_add(memchr(sign, '>', length) ? splitter->command->outputs
-                                                  : splitter->command->inputs,
-                        g_steal_pointer(&target));
+        mark_unclear(splitter, "a redirection to nowhere");
+    } else if (memchr(sign, '>', length) && (!copies || target[strspn(target, "0123456789-")])) {
+        g_ptr_array_add(splitter->command->outputs, g_steal_pointer(&target));
     }
     return true;
 }
@@ -184,7 +180,7 @@ static void read_commands(Splitter *splitter)
         } else if (take(splitter, "|&") || take(splitter, "|")) {
             start_command(splitter, splitter->command);
         } else if (take(splitter, "(") || take(splitter, ")")) {
-            note_unclear(splitter, "brackets");
+            mark_unclear(splitter, "brackets");
             open_brackets += next == '(' ? 1 : -1;
             start_command(splitter, next == ')' ? splitter->command : splitter->command->fed_by);
         } else if (next == splitter->closer) {

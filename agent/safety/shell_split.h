@@ -8,7 +8,6 @@ typedef struct ShellCommand ShellCommand;
 struct ShellCommand {
     GPtrArray *words;   /* Without their quotes; variables stay as written. */
     GPtrArray *outputs; /* The files that its output is redirected to. */
-    GPtrArray *inputs;
     /* The command that feeds it through a pipe or a substitution, or NULL. */
     const ShellCommand *fed_by;
 };

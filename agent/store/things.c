@@ -2,7 +2,7 @@
 
 #include "store/sql.h"
 
-void thing_note(Db *db, const char *kind, const char *key, int64_t turn_id, bool is_new)
+void thing_record(Db *db, const char *kind, const char *key, int64_t turn_id, bool is_new)
 {
     /* The turn that carries out an offer has no messages: the request is that of the one before. */
     sql_run(db,

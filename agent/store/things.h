@@ -6,7 +6,7 @@
 #include "store/db.h"
 
 /* A new one belongs to this turn's request, and one that was there before keeps its first. */
-void thing_note(Db *db, const char *kind, const char *key, int64_t turn_id, bool is_new);
+void thing_record(Db *db, const char *kind, const char *key, int64_t turn_id, bool is_new);
 void thing_rename(Db *db, const char *kind, const char *key, const char *new_key);
 
 /* [{kind, turn_id, keys: a JSON array}], a row for each kind that a request made;

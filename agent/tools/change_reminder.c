@@ -13,18 +13,18 @@ typedef struct {
     Intent terms; /* A job's new permissions, and their rating. */
     char *permissions;
     ScheduleRequest request;
-} Change;
+} Amendment;
 
-static void clear_change(Change *change)
+static void clear_change(Amendment *change)
 {
     when_clear(&change->when);
     intent_clear(&change->terms);
     g_free(change->permissions);
     g_clear_pointer(&change->reminder, reminder_free);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Change, clear_change)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Amendment, clear_change)
 
-static bool read_time(const ToolContext *context, Change *change, GError **error)
+static bool read_time(const ToolContext *context, Amendment *change, GError **error)
 {
     const Reminder *reminder = change->reminder;
     const char *at = argument_text(context, "at"), *repeat = argument_text(context, "repeat");
@@ -53,7 +53,7 @@ static cJSON *entries_of(const Reminder *job)
     return entries;
 }
 
-static bool read_terms(const ToolContext *context, Change *change, GError **error)
+static bool read_terms(const ToolContext *context, Amendment *change, GError **error)
 {
     const Reminder *job = change->reminder;
     const char *watch = argument_text(context, "watch");
@@ -75,7 +75,7 @@ static bool read_terms(const ToolContext *context, Change *change, GError **erro
     return true;
 }
 
-static bool read_change(const ToolContext *context, Change *change, GError **error)
+static bool read_change(const ToolContext *context, Amendment *change, GError **error)
 {
     const Reminder *reminder = change->reminder = schedule_find_own(
         context->db, context->settings, context->chat, argument_int(context, "id"), error);
@@ -103,7 +103,7 @@ static bool read_change(const ToolContext *context, Change *change, GError **err
 }
 
 /* The question shows all its permissions, and the rules judge those that are new. */
-static void describe_job(Change *change, Intent *intent)
+static void describe_job(Amendment *change, Intent *intent)
 {
     const char *all = change->request.permissions;
     intent->effect = EFFECT_JOB;
@@ -122,7 +122,7 @@ static void describe_job(Change *change, Intent *intent)
 
 static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    g_auto(Change) change = {0};
+    g_auto(Amendment) change = {0};
     if (!read_change(context, &change, error))
         return false;
     const Reminder *reminder = change.reminder;
@@ -143,7 +143,7 @@ static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 
 static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_auto(Change) change = {0};
+    g_auto(Amendment) change = {0};
     if (!read_change(context, &change, error))
         return false;
     result->text = schedule_change(context->db, change.reminder, &change.request);

@@ -11,7 +11,7 @@ size_t compose_tool_tokens(Db *db, const Settings *settings);
 /* The room for a tool's result when no prompt has been built yet. */
 size_t compose_result_tokens(Db *db, const Settings *settings);
 
-/* What this chat's turns remember: the owner's facts, or a guest chat's own notes. The planner gets
+/* What this chat's turns remember: the owner's facts, or nothing for a guest. The planner gets
  * no fact that came from untrusted text. is_whole is set when these are all of the owner's facts.
  */
 char *compose_memory(const ToolContext *context, const char *request, bool is_for_planner,

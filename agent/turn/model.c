@@ -11,7 +11,7 @@ typedef struct {
     const ModelRequest *request;
     int64_t invocation_id;
     int steps;
-} Run;
+} Asking;
 
 static int64_t record_start(const ToolContext *context, const ModelRequest *request,
                             const Model *model)
@@ -45,35 +45,35 @@ static int64_t record_start(const ToolContext *context, const ModelRequest *requ
 
 static void record_step(const EngineStep *step, void *data)
 {
-    Run *run = data;
-    const ToolContext *context = run->context;
+    Asking *asking = data;
+    const ToolContext *context = asking->context;
     g_autofree char *calls = json_first(step->calls) ? json_print(step->calls) : NULL;
     /* A summary is kept where an erasure finds it, and nowhere else. */
-    const char *text = text_is(run->request->purpose, "fold") ? NULL : step->text;
+    const char *text = text_is(asking->request->purpose, "fold") ? NULL : step->text;
     g_autoptr(Transaction) transaction = db_begin_lazy(context->db);
     recording_add_step(context->db,
-                       &(RecordedStep){run->invocation_id, context->chat->id, context->is_guest,
+                       &(RecordedStep){asking->invocation_id, context->chat->id, context->is_guest,
                                        step->model, text, calls, step->input_tokens,
                                        step->output_tokens, step->duration_ms, step->cached_tokens},
                        clock_now());
     db_commit(transaction, NULL);
     wake_all(context->settings->state);
-    run->steps++;
-    if (run->request->on_step)
-        run->request->on_step(step, run->request->data);
+    asking->steps++;
+    if (asking->request->on_step)
+        asking->request->on_step(step, asking->request->data);
 }
 
 static CallAnswer pass_call(const char *name, const char *arguments, void *data)
 {
-    const ModelRequest *request = ((Run *)data)->request;
+    const ModelRequest *request = ((Asking *)data)->request;
     CallAnswer answer = request->call(name, arguments, request->data);
-    wake_all(((Run *)data)->context->settings->state);
+    wake_all(((Asking *)data)->context->settings->state);
     return answer;
 }
 
 static void pass_text(const char *piece, void *data)
 {
-    const ModelRequest *request = ((Run *)data)->request;
+    const ModelRequest *request = ((Asking *)data)->request;
     request->on_text(piece, request->data);
 }
 
@@ -92,10 +92,10 @@ size_t model_input_tokens(Db *db, const Settings *settings)
     return model.engine->input_tokens(&model);
 }
 
-static EngineResult invoke(Run *run, Model *model)
+static EngineResult invoke(Asking *asking, Model *model)
 {
-    const ModelRequest *request = run->request;
-    const ToolContext *context = run->context;
+    const ModelRequest *request = asking->request;
+    const ToolContext *context = asking->context;
     g_autofree char *rest = NULL;
     g_auto(GStrv) history = prompt_split(request->prompt, &rest);
     EngineRequest engine_request = {.system = request->prompt->system->str,
@@ -108,17 +108,17 @@ static EngineResult invoke(Run *run, Model *model)
                                     .call = pass_call,
                                     .on_step = record_step,
                                     .on_text = request->on_text ? pass_text : NULL,
-                                    .data = run};
+                                    .data = asking};
     int64_t started = clock_deadline(0);
     EngineResult result = model->engine->run(model, &engine_request);
     bool is_aside = text_is(request->purpose, "plan") || text_is(request->purpose, "fold");
     log_info("  %s%s%s %dt %.1fs", model->engine->name, is_aside ? " " : "",
-             is_aside ? request->purpose : "", run->steps,
+             is_aside ? request->purpose : "", asking->steps,
              (double)(clock_deadline(0) - started) / SECOND_MS);
 
     static const char *const good[] = {[ENGINE_ANSWERED] = "answered", [ENGINE_ENDED] = "ended"};
     g_autoptr(Transaction) transaction = db_begin_lazy(context->db);
-    recording_end_invocation(context->db, run->invocation_id,
+    recording_end_invocation(context->db, asking->invocation_id,
                              result.outcome <= ENGINE_ENDED ? good[result.outcome] : result.text,
                              result.cost_micros, clock_now());
     db_commit(transaction, NULL);
@@ -135,13 +135,13 @@ EngineResult model_ask(const ToolContext *context, const ModelRequest *request)
 
     for (;;) {
         Model model = model_in_use(context->db, context->settings);
-        Run run = {context, request, record_start(context, request, &model), 0};
-        if (!run.invocation_id)
+        Asking asking = {context, request, record_start(context, request, &model), 0};
+        if (!asking.invocation_id)
             return (EngineResult){ENGINE_UNAVAILABLE, g_strdup("the store cannot be written")};
         if (request->invocation_id)
-            *request->invocation_id = run.invocation_id;
+            *request->invocation_id = asking.invocation_id;
         wake_all(context->settings->state);
-        EngineResult result = invoke(&run, &model);
+        EngineResult result = invoke(&asking, &model);
         bool is_worth_repeating = model_learn(context->db, context->settings, &model, &result);
         if (request->needs_new_prompt)
             *request->needs_new_prompt = is_worth_repeating;

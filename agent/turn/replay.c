@@ -175,7 +175,7 @@ static CallAnswer answer_call(const char *tool, const char *arguments, void *dat
                         .is_error = recorded->state != CALL_DONE};
 }
 
-static void note_model(const EngineStep *step, void *data)
+static void take_model_name(const EngineStep *step, void *data)
 {
     if (step->model)
         text_replace(&((Trial *)data)->result->model, step->model);
@@ -207,7 +207,7 @@ bool replay_run(const Replay *replay, ReplayResult *result, GError **error)
                              .max_steps = situation_max_steps(replay->tools.is_guest),
                              .is_guest = replay->tools.is_guest,
                              .call = answer_call,
-                             .on_step = note_model,
+                             .on_step = take_model_name,
                              .data = &trial};
     int64_t started = clock_deadline(0);
     Model model = model_preferred(replay->tools.db, settings);

@@ -1,4 +1,4 @@
-/* The gate before a job's turn: a watch job wakes the model only when its page has changed. */
+/* The gate before a job's turn: a watch job wakes the model only for a changed page or new mail. */
 #pragma once
 
 #include "tools/tool.h"

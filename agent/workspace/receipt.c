@@ -70,7 +70,7 @@ static bool is_folder(const Change *change)
     return S_ISDIR(change->new_mode ? change->new_mode : change->old_mode);
 }
 
-/* Files speak for their folders, and where a file came from for where it went. */
+/* Leaves out folders when there are files, and the new name of a file that moved. */
 static GPtrArray *worth_telling(const GPtrArray *changes)
 {
     g_autoptr(GHashTable) arrivals = g_hash_table_new(g_str_hash, g_str_equal);

@@ -40,7 +40,7 @@ static const char *const outcome_labels[OUTCOME_COUNT] = {
 typedef struct {
     Journal *journal;
     Direction direction;
-    GTree *outcomes; /* Path to Outcome. The worst has the last word. */
+    GTree *outcomes; /* Path to Outcome. A later success hides no earlier failure. */
     char *failure;   /* The first. */
     bool has_left_any;
     GHashTable *removed;           /* Paths. */

@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#define OVERLAY_NOTE "overlay"
+#define OVERLAY_FILE "overlay"
 #define TOOL_TIMEOUT_MS (4 * MINUTE_MS)
 #define MAX_SAID_BYTES (1 << 20)
 
@@ -120,20 +120,20 @@ static char *circumstances(const Settings *settings)
     return g_strdup_printf("%s%s %jx\n", boot ? boot : "", stamp, (uintmax_t)state.st_dev);
 }
 
-/* A trial costs as much as a command, so one that succeeds is noted. */
+/* A trial costs as much as a command, so one that succeeds is remembered. */
 static Overlay best_overlay(const Settings *settings, bool tries_again)
 {
-    g_autofree char *path = settings_state_path(settings, OVERLAY_NOTE);
-    g_autofree char *noted = tries_again ? NULL : file_read_text(path, "", NULL);
+    g_autofree char *path = settings_state_path(settings, OVERLAY_FILE);
+    g_autofree char *known = tries_again ? NULL : file_read_text(path, "", NULL);
     g_autofree char *present = circumstances(settings);
-    if (noted && (*noted == '0' + OVERLAY_NESTED || *noted == '0' + OVERLAY_NATIVE) &&
-        text_is(noted + 1, present))
-        return (Overlay)(*noted - '0');
+    if (known && (*known == '0' + OVERLAY_NESTED || *known == '0' + OVERLAY_NATIVE) &&
+        text_is(known + 1, present))
+        return (Overlay)(*known - '0');
     Overlay best = try_out(settings, OVERLAY_NESTED, NULL)   ? OVERLAY_NESTED
                    : try_out(settings, OVERLAY_NATIVE, NULL) ? OVERLAY_NATIVE
                                                              : OVERLAY_NONE;
-    g_autofree char *note = g_strdup_printf("%d%s", best, present);
-    file_write(path, note, strlen(note), NULL);
+    g_autofree char *line = g_strdup_printf("%d%s", best, present);
+    file_write(path, line, strlen(line), NULL);
     return best;
 }
 

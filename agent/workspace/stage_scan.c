@@ -58,7 +58,7 @@ static bool is_untouched(const Scan *scan, const struct stat *upper, const struc
            (upper->st_mode == lower->st_mode && text_is(upper_stamp, lower_stamp));
 }
 
-/* What a command leaves must be readable for undo, and lends nobody our rights. */
+/* What a command leaves must be readable for undo, and loses its set-id bits. */
 static bool tame_mode(Fd folder, const char *name, mode_t mode, mode_t old_mode)
 {
     mode_t tame = S_ISDIR(mode) ? mode | S_IRUSR | S_IXUSR : (mode & ~(mode_t)07000) | S_IRUSR;

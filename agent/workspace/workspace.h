@@ -8,8 +8,7 @@
 
 /* Where commands see the workspace; a path may begin with it. */
 #define WORKSPACE_MOUNT "/workspace"
-/* A file's name while it is being put. One for all, so that a write clears what a killed one left.
- */
+/* Every file is first written under this name, so a write clears what a killed one left. */
 #define WORKSPACE_PARTIAL ".cronclaw-partial"
 
 /* A path that a model gave, relative and without "." or empty parts; the root is ".".

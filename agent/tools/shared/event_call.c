@@ -9,7 +9,8 @@
 
 #define MAX_CLASHES 3
 
-static GPtrArray *plan(const ToolContext *context, Account *account, EventWish wish, GError **error)
+static GPtrArray *changes_for(const ToolContext *context, Account *account, EventWish wish,
+                              GError **error)
 {
     g_autofree char *seed = g_strdup_printf("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
                                             context->turn->id, context->turn->created_at);
@@ -67,7 +68,7 @@ static void describe(const GPtrArray *changes, GTimeZone *zone, Intent *intent)
 bool event_call_inspect(const ToolContext *context, EventWish wish, Intent *intent, GError **error)
 {
     g_autoptr(Account) account = account_new(context->settings, context->db, NULL);
-    g_autoptr(GPtrArray) changes = plan(context, account, wish, error);
+    g_autoptr(GPtrArray) changes = changes_for(context, account, wish, error);
     if (!changes)
         return false;
     const EventChange *first = changes->pdata[0];
@@ -133,7 +134,7 @@ static char *receipt_of(Account *account, const EventChange *change, bool is_alo
 bool event_call_run(const ToolContext *context, EventWish wish, ToolResult *result, GError **error)
 {
     g_autoptr(Account) account = account_new(context->settings, context->db, NULL);
-    g_autoptr(GPtrArray) changes = plan(context, account, wish, error);
+    g_autoptr(GPtrArray) changes = changes_for(context, account, wish, error);
     if (!changes)
         return false;
     g_auto(Intent) fresh = {0};
