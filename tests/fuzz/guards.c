@@ -184,11 +184,12 @@ DEFINE_TARGET(document, "\uFEFFolá\r\n東京 1234567890 1234567890 1234567890 �
     g_autoptr(Document) document = document_read(NULL, &source, &error);
     const char *text = document ? document->text : NULL;
     assert_result_or(text, error);
-    const ToolContext context = {.result_tokens = 60};
+    ToolContext context = {.result_tokens = 60};
     for (size_t offset = 0; text && text[offset];) {
         g_autoptr(cJSON) arguments = cJSON_CreateObject();
         cJSON_AddNumberToObject(arguments, "offset", (double)offset);
-        g_autofree char *page = tool_excerpt(&context, arguments, text, NULL);
+        context.arguments = arguments;
+        g_autofree char *page = tool_excerpt(&context, text, NULL);
         assert_utf8(page);
         g_assert_null(strchr(page, '\r'));
         g_assert_cmpuint(text_tokens(page), <=, context.result_tokens);
