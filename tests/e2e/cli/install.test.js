@@ -111,23 +111,37 @@ test("a checkout that is a home builds in nothing of its owner's", async (t) => 
   assert.equal(inHome('git', 'ls-files', '--others', '--exclude-standard'), '');
 });
 
-test("git cannot commit the owner's contacts from a checkout that is a home", async (t) => {
+test("git cannot commit the owner's contacts from a checkout, and they can move out", async (t) => {
   const world = await startWorld(t);
   const git = (...args) => execFileSync('git', args, { cwd: world.home, encoding: 'utf8' });
   const forms = ['contacts.md', 'soul/USER.md'];
-  for (const name of ['.gitignore', 'agent/run.sh', ...forms]) {
-    fs.cpSync(`${ROOT}${name}`, world.path(name));
-  }
+  const tracked = ['.gitignore', 'agent/run.sh', 'scripts/move-home', 'scripts/dependencies.sh',
+    'state/.gitkeep', 'soul/SOUL.md', ...forms];
+  for (const name of tracked) fs.cpSync(`${ROOT}${name}`, world.path(name));
   git('init', '-q');
-  git('add', '--force', '.gitignore', 'agent', ...forms);
+  git('add', '--force', ...tracked);
   git('-c', 'user.name=a', '-c', 'user.email=a@example.org', 'commit', '-qm', 'a');
   for (const name of forms) world.write(name, 'heron4417');
   fs.cpSync(BINARY, world.path('build/cronclaw'));
 
-  await world.output([], { binary: world.path('agent/run.sh'), env: { CRONCLAW_HOME: '' } });
+  const options = { binary: world.path('agent/run.sh'), env: { CRONCLAW_HOME: '' } };
+  await world.output([], options);
   git('add', '--all');
   assert.equal(git('status', '--porcelain'), '');
   assert.deepEqual(forms.map((name) => world.read(name)), ['heron4417', 'heron4417']);
+
+  world.write('soul/SOUL.md', 'Mine.');
+  await world.chat('/remind in 2 hours tea');
+  const home = `${world.userHome}/.local/share/cronclaw`;
+  fs.mkdirSync(home, { recursive: true });
+  const move = () => world.run([], { binary: world.path('scripts/move-home') });
+  assert.match((await move()).stderr, /exists already, so nothing was moved/);
+  fs.rmdirSync(home);
+  assert.equal((await move()).code, 0);
+  const moved = (name) => fs.readFileSync(`${home}/${name}`, 'utf8');
+  assert.deepEqual([...forms, 'soul/SOUL.md'].map(moved), ['heron4417', 'heron4417', 'Mine.']);
+  assert.equal(git('status', '--porcelain', '--ignored'), '!! build/\n');
+  assert.match(await world.output(['chat'], { ...options, input: '/reminders\n' }), /tea/);
 });
 
 test('private files become private at the next run', async (t) => {
