@@ -113,7 +113,10 @@ const char *text_nearest(const char *word, const char *const *candidates)
 {
     const char *nearest = NULL;
     size_t best = strlen(word) > 4 ? 3 : 2;
-    for (; *candidates; candidates++) {
+    for (size_t length = strlen(word); *candidates; candidates++) {
+        size_t other = strlen(*candidates);
+        if (MAX(length, other) - MIN(length, other) >= best)
+            continue;
         size_t distance =
             swaps_neighbours(word, *candidates) ? 1 : edit_distance(word, *candidates);
         if (distance < best) {

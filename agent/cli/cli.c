@@ -8,7 +8,7 @@
 #include "channels/markup/markup.h"
 #include "cli/privacy.h"
 #include "mcp/keeper.h"
-#include "poll/worker.h"
+#include "poll/spare.h"
 
 #include <stdio.h>
 
@@ -80,9 +80,9 @@ bool home_open_for_run(Home *home, GError **mistake, GError **error)
 bool home_open_for_worker(Home *home, bool echoes_log, GError **error)
 {
     g_autofree char *folder = find_home(echoes_log);
-    g_auto(Fd) given = WORKER_SETTINGS_FD;
+    g_auto(Fd) given = SPARE_SETTINGS_FD;
     g_autofree char *text =
-        file_read_text("/proc/self/fd/" G_STRINGIFY(WORKER_SETTINGS_FD), NULL, error);
+        file_read_text("/proc/self/fd/" G_STRINGIFY(SPARE_SETTINGS_FD), NULL, error);
     return text && open_with(home, settings_parse(folder, text, error), error);
 }
 

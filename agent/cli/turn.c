@@ -4,6 +4,8 @@
 #include "cli/cli.h"
 #include "inbox/commands/command.h"
 
+#include <stdio.h>
+#include <string.h>
 #include <sys/prctl.h>
 
 extern const CliCommand turn_cli;
@@ -11,19 +13,24 @@ extern const CliCommand turn_cli;
 static bool run(int argc, char **argv, GError **error)
 {
     process_exit_with_children_on_signal();
-    prctl(PR_SET_NAME, "cronclaw-turn");
-    gboolean is_live = false, is_quiet = false, is_command = false;
+    prctl(PR_SET_NAME, "cronclaw-spare");
+    gboolean is_live = false, is_quiet = false;
     const GOptionEntry options[] = {{"live", 0, 0, G_OPTION_ARG_NONE, &is_live},
                                     {"quiet", 0, 0, G_OPTION_ARG_NONE, &is_quiet},
-                                    {"command", 0, 0, G_OPTION_ARG_NONE, &is_command},
                                     {0}};
     g_auto(Home) home = {0};
-    if (!cli_parse(&turn_cli, options, 1, &argc, &argv, error) ||
+    if (!cli_parse(&turn_cli, options, 0, &argc, &argv, error) ||
         !home_open_for_worker(&home, !is_live && !is_quiet, error))
         return false;
-    int64_t id = argc > 1 ? g_ascii_strtoll(argv[1], NULL, 10) : 0;
-    return is_command ? command_run_unlocked(home.db, home.settings, id, error)
-                      : turn_run(home.settings, home.db, id, is_live, error);
+    char job[64];
+    const char *space = fgets(job, sizeof job, stdin) ? strchr(job, ' ') : NULL;
+    if (!space)
+        return true;
+    prctl(PR_SET_NAME, "cronclaw-turn");
+    int64_t id = g_ascii_strtoll(space, NULL, 10);
+    return g_str_has_prefix(job, "command")
+               ? command_run_unlocked(home.db, home.settings, id, error)
+               : turn_run(home.settings, home.db, id, is_live, error);
 }
 
-const CliCommand turn_cli = {.name = "turn", .usage = "ID", .run = run};
+const CliCommand turn_cli = {.name = "turn", .usage = "", .run = run};

@@ -16,6 +16,7 @@
 #include "poll/healthcheck.h"
 #include "poll/reload.h"
 #include "poll/sender.h"
+#include "poll/spare.h"
 #include "poll/tidy.h"
 #include "poll/worker.h"
 #include "store/leaps.h"
@@ -235,6 +236,8 @@ static void make_pass(Loop *loop)
     }
 
     bool has_new_settings = reload_tend(run, loop->spec);
+    if (has_new_settings)
+        spare_discard(run);
     for (guint i = 0; has_new_settings && i < loop->threads->len; i++)
         channel_thread_renew(loop->threads->pdata[i]);
     reap_workers(loop);
@@ -293,6 +296,7 @@ static bool should_stay(Loop *loop)
     if (loop->spec->mode != LOOP_SERVE && !is_lingering)
         return false;
     run->is_staying = true;
+    spare_prepare(run);
     if (is_healthy(loop) && ABS(run->now - loop->pinged_at) >= MINUTE_MS - SECOND_MS) {
         loop->pinged_at = run->now;
         healthcheck_ping_in_background(run->db, run->settings);
@@ -321,6 +325,7 @@ static void sleep_until_needed(const Loop *loop)
 
 static void shut_down(Loop *loop)
 {
+    spare_discard(&loop->run);
     g_ptr_array_unref(loop->workers);
     /* A send that is cut off has an unknown outcome, so those under way get a moment. */
     int64_t deadline = clock_deadline(caught_signal ? SEND_GRACE_MS : 0);
@@ -349,6 +354,7 @@ bool loop_run(const Settings *settings, Db *db, const LoopSpec *spec, LoopOutcom
     loop.downloads = g_hash_table_new(NULL, NULL);
     loop.tidier = tidier_new(run);
     run->lock = spec->lock;
+    run->is_in_terminal = spec->mode == LOOP_TERMINAL;
     caught_signal = 0;
     interrupt_bell = run->bell;
     handle_signals(on_signal);

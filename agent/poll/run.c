@@ -13,6 +13,8 @@ bool run_init(Run *run, const Settings *settings, Db *db, GError **error)
 {
     *run = (Run){settings,
                  db,
+                 settings->state,
+                 g_async_queue_new_full((GDestroyNotify)db_close),
                  g_async_queue_new(),
                  eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
                  .now = clock_now(),
@@ -23,9 +25,24 @@ bool run_init(Run *run, const Settings *settings, Db *db, GError **error)
 
 void run_clear(Run *run)
 {
+    g_async_queue_unref(run->idle_dbs);
     g_async_queue_unref(run->posted);
     g_hash_table_unref(run->active_chats);
     fd_close(&run->bell);
+}
+
+Db *run_borrow_db(Run *run, GError **error)
+{
+    Db *db = g_async_queue_try_pop(run->idle_dbs);
+    return db ? db : db_open(run->state_folder, error);
+}
+
+void run_return_db(Run *run, Db *db)
+{
+    if (db && db_check(db, NULL))
+        g_async_queue_push(run->idle_dbs, db);
+    else if (db)
+        db_close(db);
 }
 
 void run_post(Run *run, void (*function)(void *data), void *data)

@@ -1,13 +1,15 @@
 /* What the parts of the loop share during one run. */
 #pragma once
 
-#include "base/file.h"
+#include "base/process.h"
 #include "base/settings.h"
 #include "store/chats.h"
 
 typedef struct {
     const Settings *settings;
     Db *db; /* For the loop's own thread. */
+    const char *state_folder;
+    GAsyncQueue *idle_dbs; /* For the others. */
 
     GAsyncQueue *posted;
     Fd bell; /* Readable while something is posted. */
@@ -22,10 +24,16 @@ typedef struct {
     bool is_gathering_news; /* For the briefing. */
     int errors;
     Fd lock; /* Borrowed. */
+    bool is_in_terminal;
+    Process *spare; /* See poll/spare.h. */
 } Run;
 
 bool run_init(Run *run, const Settings *settings, Db *db, GError **error);
 void run_clear(Run *run);
+
+/* From any other thread. Connections are kept, since each new one parses the whole schema. */
+Db *run_borrow_db(Run *run, GError **error);
+void run_return_db(Run *run, Db *db); /* Also takes NULL. */
 
 /* From any thread: has the loop's thread call function(data). */
 void run_post(Run *run, void (*function)(void *data), void *data);

@@ -21,7 +21,6 @@ typedef struct {
     Chat *chat;
     Outgoing *part;
     int64_t started_at;
-    const char *state;
     SendResult result;
     SendReceipt receipt;
     GError *error;
@@ -96,10 +95,11 @@ static void finish_send(void *data)
 static void do_send(Channel *channel, GCancellable *cancel, void *data)
 {
     Send *send = data;
-    g_autoptr(Db) db = db_open(send->state, &send->error);
+    Db *db = run_borrow_db(send->run, &send->error);
     send->result = db ? send->ops->send(channel, db, send->chat, send->part, &send->receipt, cancel,
                                         &send->error)
                       : SEND_RETRY;
+    run_return_db(send->run, db);
 }
 
 /* Takes the part. */
@@ -125,12 +125,7 @@ static void start_send(Run *run, ChannelThread *thread, Outgoing *taken)
         run->wake_at = run->now;
         return;
     }
-    Send send = {run,
-                 ops,
-                 g_steal_pointer(&chat),
-                 g_steal_pointer(&part),
-                 clock_now(),
-                 run->settings->state};
+    Send send = {run, ops, g_steal_pointer(&chat), g_steal_pointer(&part), clock_now()};
     channel_thread_start_task(thread, do_send, finish_send, g_memdup2(&send, sizeof send));
 }
 

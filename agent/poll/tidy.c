@@ -19,7 +19,6 @@
 struct Tidier {
     Run *run;
     GThreadPool *pool;
-    Db *db; /* The thread's. */
     bool is_pruning;
     int64_t pruned_on_day;
     gint is_ending;
@@ -71,9 +70,8 @@ static void give_up_stranded(Db *db, const Settings *settings, int64_t now)
     db_commit(transaction, NULL);
 }
 
-static void prune(Tidier *tidier, const Settings *settings, int64_t now)
+static void prune(Tidier *tidier, Db *db, const Settings *settings, int64_t now)
 {
-    Db *db = tidier->db;
     int64_t steady = leaps_steady_time(db, now, LEAP_PATIENCE_MS);
     int64_t oldest_kept = steady - settings->retention_days * DAY_MS;
     if (!copies_keep_daily(db, now)) {
@@ -104,20 +102,17 @@ static void do_chore(void *task, void *data)
     g_autofree Chore *chore = task;
     Tidier *tidier = data;
     g_autoptr(GError) error = NULL;
-    tidier->db = tidier->db ? tidier->db : db_open(chore->settings->state, &error);
-    if (tidier->db) {
-        stages_tend(tidier->db, chore->settings);
-        media_remove_old(tidier->db, chore->settings, 1); /* A deleted message's dates from 0. */
-        memory_tidy(tidier->db, chore->settings);
+    Db *db = run_borrow_db(tidier->run, &error);
+    if (db) {
+        stages_tend(db, chore->settings);
+        media_remove_old(db, chore->settings, 1); /* A deleted message's dates from 0. */
+        memory_tidy(db, chore->settings);
+        if (chore->prunes_at)
+            prune(tidier, db, chore->settings, chore->prunes_at);
     }
-    if (tidier->db && chore->prunes_at)
-        prune(tidier, chore->settings, chore->prunes_at);
-    if (tidier->db)
-        db_check(tidier->db, &error);
-    if (error) {
+    if (!db || !db_check(db, &error))
         log_warn("cannot tidy up: %s", error->message);
-        g_clear_pointer(&tidier->db, db_close);
-    }
+    run_return_db(tidier->run, db);
     if (chore->prunes_at)
         run_post(tidier->run, on_pruned, tidier);
 }
@@ -159,6 +154,5 @@ void tidier_finish(Tidier *tidier)
     int64_t steady = leaps_steady_time(run->db, run->now, LEAP_PATIENCE_MS);
     media_remove_old(run->db, run->settings, steady - run->settings->retention_days * DAY_MS);
     memory_tidy(run->db, run->settings);
-    g_clear_pointer(&tidier->db, db_close);
     g_free(tidier);
 }

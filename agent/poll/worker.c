@@ -2,18 +2,14 @@
 
 #include "base/clock.h"
 #include "base/log.h"
-#include "base/stream.h"
-#include "base/text.h"
 #include "inbox/intake.h"
+#include "poll/spare.h"
 #include "store/messages.h"
 #include "turn/batch.h"
 #include "turn/ending.h"
 #include "turn/progress.h"
 
 #include <signal.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 #define TYPING_INTERVAL_MS 4500 /* Telegram shows it for five seconds. */
 #define EXIT_GRACE_MS 500
@@ -22,18 +18,19 @@
 typedef struct {
     Chat *chat;
     bool is_typing;
-    const char *state;
+    Run *run;
 } Typing;
 
 static void send_typing(Channel *channel, GCancellable *cancel, void *data)
 {
     const Typing *typing = data;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Db) db = db_open(typing->state, &error);
+    Db *db = run_borrow_db(typing->run, &error);
     if (!db)
         log_warn("  cannot show typing: %s", error->message);
     else
         channel->ops->show_typing(channel, db, typing->chat, typing->is_typing, cancel);
+    run_return_db(typing->run, db);
 }
 
 static void free_typing(void *data)
@@ -46,8 +43,7 @@ static void show_typing(const Worker *worker, bool is_typing)
 {
     if (!worker->shows_typing || !channel_thread_is_ready(worker->thread))
         return;
-    Typing typing = {chat_get(worker->run->db, worker->chat_id), is_typing,
-                     worker->run->settings->state};
+    Typing typing = {chat_get(worker->run->db, worker->chat_id), is_typing, worker->run};
     if (typing.chat)
         channel_thread_start_task(worker->thread, send_typing, free_typing,
                                   g_memdup2(&typing, sizeof typing));
@@ -60,28 +56,6 @@ static void record_crash(Run *run, int64_t turn_id, const char *how)
     run->errors++;
 }
 
-/* The child holds the lock too, so that no later run can begin beside it. */
-static Process *start_process(const Run *run, const ChannelThread *thread, int64_t id,
-                              bool is_command, GError **error)
-{
-    g_autofree char *program = process_own_program();
-    g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, id);
-    g_auto(GStrv) env =
-        g_environ_setenv(g_get_environ(), "CRONCLAW_HOME", run->settings->home, true);
-    const char *on_terminal = isatty(STDOUT_FILENO) ? "--live" : "--quiet";
-    const char *output = channel_thread_ops(thread)->is_local ? on_terminal : NULL;
-    const char *argv[] = {
-        program, "turn", number, is_command ? "--command" : output, is_command ? output : NULL,
-        NULL};
-    g_auto(Fd) settings = memfd_create("settings", MFD_CLOEXEC);
-    if (!stream_write(settings, run->settings->text, strlen(run->settings->text), NEVER, error))
-        return NULL;
-    return process_start(&(ProcessSpec){argv, (const char *const *)env,
-                                        .fds = (int[]){run->lock, settings}, .fd_count = 2,
-                                        .shares_output = true, .orphan_signal = SIGTERM},
-                         error);
-}
-
 static void report_unfinished_command(const Run *run, int64_t chat_id)
 {
     g_autoptr(Chat) chat = chat_get(run->db, chat_id);
@@ -92,7 +66,7 @@ static void report_unfinished_command(const Run *run, int64_t chat_id)
 Worker *worker_start_command(Run *run, ChannelThread *thread, const Message *message)
 {
     g_autoptr(GError) error = NULL;
-    Process *process = start_process(run, thread, message->id, true, &error);
+    Process *process = spare_employ(run, "command", message->id, &error);
     if (process)
         return g_memdup2(&(Worker){run, thread, 0, message->chat_id, process}, sizeof(Worker));
     log_error("  %s", error->message);
@@ -103,7 +77,7 @@ Worker *worker_start_command(Run *run, ChannelThread *thread, const Message *mes
 Worker *worker_start(Run *run, ChannelThread *thread, const Turn *turn)
 {
     g_autoptr(GError) error = NULL;
-    Process *process = start_process(run, thread, turn->id, false, &error);
+    Process *process = spare_employ(run, "turn", turn->id, &error);
     if (!process) {
         record_crash(run, turn->id, error->message);
         return NULL;

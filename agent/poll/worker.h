@@ -6,8 +6,6 @@
 #include "store/messages.h"
 #include "store/turns.h"
 
-#define WORKER_SETTINGS_FD 4 /* Where it finds the loop's version of .env. */
-
 typedef struct {
     Run *run;
     ChannelThread *thread;
