@@ -1,9 +1,12 @@
 // What it costs when nobody writes.
 import assert from 'node:assert/strict';
+import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { MINUTE } from '../support/world.js';
+import { startCalendar } from '../support/calendar.js';
+import { startMail } from '../support/mail.js';
+import { BINARY, MINUTE, ROOT } from '../support/world.js';
 import {
-  compare, look, mapValues, median, meteredPoll, startBenchWorld, startServing,
+  compare, look, mapValues, median, metered, meteredPoll, startBenchWorld, startServing,
 } from './measure.js';
 import { bareBrowser, nodeStack, startHeavyWorld, startOpenClaw } from './peers.js';
 import { heading, table, targets } from './report.js';
@@ -37,13 +40,23 @@ export async function coldPoll(t) {
 }
 
 export async function telegramPoll(t) {
-  const world = await startBenchWorld(t, { telegram: true });
-  const results =
-    await compare({ '`cronclaw poll`': meteredPoll(world) }, { rounds: 31, memoryRounds: 9 });
+  const [mail, calendar] = await Promise.all([startMail(t), startCalendar(t)]);
+  const command = process.execPath;
+  const args = [path.join(ROOT, 'tests/standins/mcp-server.js'), 'handshake', 'server.log'];
+  const world = await startBenchWorld(t, {
+    telegram: true,
+    settings: { ...mail.settings, ...calendar.settings },
+    files: { '.mcp.json': JSON.stringify({ mcpServers: { notes: { command, args } } }) },
+  });
+  await world.chat('hi');
+  const results = await compare({
+    '`cronclaw poll`': meteredPoll(world),
+    'Only loading the program': (mode) => metered(world, mode, [BINARY, '--version']),
+  }, { rounds: 31, memoryRounds: 9 });
   const [{ cpu, memory }] = Object.values(results);
-  heading('An idle poll with only Telegram');
+  heading('An idle poll with only Telegram, and with mail, a calendar and an MCP server set up');
   costTable(results);
-  targets([['CPU', cpu, 30, ' ms'], ['Memory', memory, 20, ' MiB']]);
+  targets([['CPU', cpu, 15, ' ms'], ['Memory', memory, 20, ' MiB']]);
 }
 
 export async function restingMinute(t) {

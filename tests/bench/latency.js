@@ -4,7 +4,9 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CLAUDE_BIN } from '../standins/model.js';
-import { MARTA, MARTA_ID, RUI, call, until } from '../support/world.js';
+import { isPlanning, planned } from '../support/tools.js';
+import { MARTA, MARTA_ID, RUI, call, plan, until } from '../support/world.js';
+import { facts, many, prose, sentence } from './inputs.js';
 import {
   interleave, look, mapValues, median, quantile, startBenchWorld, startServing, timeReply, wrap,
 } from './measure.js';
@@ -12,24 +14,61 @@ import { heading, table, targets } from './report.js';
 
 const SLOW_MODEL_MS = 2000;
 
-export async function reply(t) {
-  const world = await startBenchWorld(t, { whatsapp: { heavy: true }, telegram: true });
+/** A home under `serve` with 200 facts, whose chat on each channel has 200 messages. */
+async function startConversations(t) {
+  const world = await startBenchWorld(t, {
+    whatsapp: { heavy: true },
+    telegram: true,
+    files: { 'soul/MEMORY.md': facts(200), 'state/workspace/list.md': prose(1000) },
+  });
+  world.model.server.window = 128_000;
+  world.model.respond = () => sentence();
   const serving = await startServing(world);
+  const chats = {
+    'WhatsApp Web': (text = sentence()) => timeReply(world.wa, { from: MARTA, text }),
+    Telegram: (text = sentence()) => timeReply(world.telegram, { from: MARTA_ID, text }),
+  };
+  await interleave(100, chats);
+  return { world, serving, chats };
+}
+
+export async function reply(t) {
+  const { serving, chats } = await startConversations(t);
   const rounds = 200;
   const before = look(serving);
-  const times = await interleave(rounds, {
-    'WhatsApp Web': () => timeReply(world.wa),
-    Telegram: () => timeReply(world.telegram, { from: MARTA_ID, text: 'hi' }),
-  });
+  const times = await interleave(rounds, chats);
   heading('From a message to its acknowledged reply, with an instant OpenAI-compatible model');
   table(['Fastest on WhatsApp Web (ms)', 'On Telegram (ms)', 'Mean CPU for each reply (ms)'], [[
     ...Object.values(times).map((all) => Math.min(...all)),
     (look(serving).cpu - before.cpu) / (2 * rounds),
   ]]);
   targets(Object.entries(times).flatMap(([channel, all]) => [
-    [`${channel}, median`, median(all), 50, ' ms'],
-    [`${channel}, p99`, quantile(all, 0.99), 150, ' ms'],
+    [`${channel}, median`, median(all), 30, ' ms'],
+    [`${channel}, p99`, quantile(all, 0.99), 60, ' ms'],
   ]));
+}
+
+export async function taintedChange(t) {
+  const { world, chats } = await startConversations(t);
+  planned(world, [call('read_file', { path: 'list.md' }), sentence()]);
+  await chats.Telegram('what is on my list?');
+  const rounds = 31;
+  const before = world.model.requests.length;
+  const times = [];
+  for (const item of many(rounds, sentence)) {
+    const append = call('write_file', { path: 'list.md', content: `${item}\n`, append: true });
+    planned(world, [append, 'Added.'], plan(['write_file', 'list.md']));
+    times.push(await chats.Telegram(`add to list.md: ${item}`));
+    assert.ok(world.read('state/workspace/list.md').endsWith(`${item}\n`));
+  }
+  const plans = world.model.requests.slice(before).filter(isPlanning);
+  assert.ok(plans.length >= rounds, 'the turns were not tainted');
+  heading('A requested change in a tainted turn, from the message to the reply');
+  targets([
+    ['The whole turn, median', median(times), 60, ' ms'],
+    ['Planner calls for each', plans.length / rounds, 1, ''],
+    ["The planner's largest request", Math.max(...plans.map(({ bytes }) => bytes)), 5000, ' bytes'],
+  ]);
 }
 
 // The CLI's time varies by more than the target, so it is taken inside each reply: from the CLI's

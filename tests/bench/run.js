@@ -6,7 +6,7 @@ import { conversation } from './conversation.js';
 import { documents } from './documents.js';
 import { growth } from './growth.js';
 import { coldPoll, restingMinute, telegramPoll } from './idle.js';
-import { claudeReply, parallelChats, reply, stop } from './latency.js';
+import { claudeReply, parallelChats, reply, stop, taintedChange } from './latency.js';
 import { mailbox } from './mail.js';
 import { verdicts } from './report.js';
 
@@ -15,6 +15,7 @@ const SECTIONS = {
   telegram: telegramPoll,
   rest: restingMinute,
   reply,
+  tainted: taintedChange,
   claude: claudeReply,
   parallel: parallelChats,
   stop,
