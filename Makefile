@@ -16,7 +16,8 @@ WARNINGS := -Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wvla -Wstrict-protot
 	-Wmissing-prototypes -Wno-missing-field-initializers $(if $(WERROR),-Werror)
 FORTIFY := -D_FORTIFY_SOURCE=2
 HARDENING := -U_FORTIFY_SOURCE $(FORTIFY) -fstack-protector-strong -fstack-clash-protection -fPIE
-SANITIZERS := -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+# A trap finds the same as a message, with a fifth of the data to load at each start.
+SANITIZERS := -fsanitize=address,undefined -fsanitize-undefined-trap-on-error -fno-omit-frame-pointer
 COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP
 LINK = $(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
 

@@ -51,7 +51,7 @@ export async function startMachine(t) {
     }, 120_000);
     const [output, code, rest] = received.split('\0');
     received = rest;
-    assert.doesNotMatch(output, /Sanitizer|runtime error:/);
+    assert.doesNotMatch(output, /Sanitizer/);
     return { code: Number(code), output };
   }
 

@@ -19,6 +19,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { startModel } from '../standins/model.js';
 import { CHANNELS, MARTA } from './channels.js';
+import { giveEmptyStore } from './empty-store.js';
 
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 export const BINARY = path.resolve(ROOT, process.env.CRONCLAW_BIN ?? 'build/cronclaw');
@@ -40,7 +41,7 @@ const BASE_SETTINGS = {
   LLM_BASE_URL: NOWHERE,
   ANTHROPIC_BASE_URL: NOWHERE,
 };
-const SANITIZER_REPORT = /Sanitizer|runtime error:|-CRITICAL|-WARNING/;
+const SANITIZER_REPORT = /Sanitizer|-CRITICAL|-WARNING/;
 
 /** Resolves to the condition's first truthy value. */
 export async function until(condition, timeoutMs = 60_000) {
@@ -73,6 +74,7 @@ class World {
   #browsers = new Set();
   #offsetSeconds = 0;
   #unpolledMs = 0;
+  #isUntouched = true;
   settings = {};
   /** Extra environment for every run. */
   env = {};
@@ -148,8 +150,7 @@ class World {
       HOME: this.userHome,
       CRONCLAW_HOME: this.home,
       G_SLICE: 'always-malloc',
-      ASAN_OPTIONS: 'verify_asan_link_order=0',
-      UBSAN_OPTIONS: 'print_stacktrace=1',
+      ASAN_OPTIONS: 'verify_asan_link_order=0:handle_sigill=1', // Undefined behaviour traps.
       ...this.env,
       ...extra,
     };
@@ -167,6 +168,9 @@ class World {
    * where done resolves to { code, signal, stdout, stderr }. input null keeps stdin open.
    */
   start(args, { input = '', env, binary = BINARY } = {}) {
+    if (this.#isUntouched && binary === BINARY && ['chat', 'poll', 'serve'].includes(args[0]))
+      giveEmptyStore(this.home, BINARY);
+    this.#isUntouched = false;
     this.#recordIdlePolls();
     const child = spawn(binary, args, { env: this.environment(env), cwd: this.folder });
     const running = { pid: child.pid, stdin: child.stdin, stdout: '', stderr: '' };
@@ -241,13 +245,14 @@ class World {
     return found;
   }
 
-  /** Those among them that belong to a turn: all but the run and its browser. */
+  /** Those among them that belong to a turn: all but the run, its spare and its browser. */
   turnProcesses() {
     const runs = [...this.#children].map(({ pid }) => String(pid));
     return this.processes().filter((pid) => {
       try {
         const command = fs.readFileSync(`/proc/${pid}/cmdline`, 'latin1');
-        return !runs.includes(pid) && !/chromium|chrome|cronclaw\0chat/.test(command);
+        const isSpare = fs.readFileSync(`/proc/${pid}/comm`, 'latin1') === 'cronclaw-spare\n';
+        return !isSpare && !runs.includes(pid) && !/chromium|chrome|cronclaw\0chat/.test(command);
       } catch {
         return false;
       }
