@@ -7,7 +7,10 @@ LIBRARIES := gio-2.0 libcurl libcjson libxml-2.0 sqlite3 libsodium libqrencode m
 LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 # libetpan is named by hand, since its pkg-config flags would turn off PIE.
 # libstemmer has no pkg-config file.
-LDLIBS := $(shell pkg-config --libs $(LIBRARIES)) -letpan -lstemmer -lm
+# libcurl.so.4 is built on OpenSSL, which reads only the root certificate that it needs. The GnuTLS
+# build, to which libetpan-dev makes -lcurl point, reads them all for each connection.
+LDLIBS := $(patsubst -lcurl,-l:libcurl.so.4,$(shell pkg-config --libs $(LIBRARIES))) \
+	-letpan -lstemmer -lm
 
 CFLAGS ?= -O2 -g
 SOURCE_FLAGS := -std=gnu17 -Iagent $(LIBRARY_FLAGS) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
@@ -92,7 +95,7 @@ install: $(BUILD)/cronclaw
 		'$(ROOT)/share/bash-completion/completions/cronclaw'
 	sed 's|@PREFIX@|$(PREFIX)|' scripts/packaging/cronclaw.service | \
 		install -D -m 644 /dev/stdin '$(ROOT)/$(UNITS)/cronclaw.service'
-	install -D -m 644 -t '$(ROOT)/share/doc/cronclaw' README.md
+	install -D -m 644 -t '$(ROOT)/share/doc/cronclaw' README.md CHANGELOG.md
 	install -D -m 644 -t '$(ROOT)/share/doc/cronclaw/docs' $(wildcard docs/*.md docs/*.png)
 
 uninstall:

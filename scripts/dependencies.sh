@@ -1,8 +1,8 @@
 # shellcheck shell=bash disable=SC2016
 # Installs what is missing on Debian or Ubuntu. Sourced from the top of the checkout.
 
-# libcurl is the GnuTLS flavour, since libetpan-dev cannot be installed beside another.
-BUILD_PACKAGES=(gcc libc6-dev make pkg-config libglib2.0-dev libcurl4-gnutls-dev libcjson-dev
+# libcurl's headers are the GnuTLS flavour's, since libetpan-dev cannot be installed beside another's.
+BUILD_PACKAGES=(gcc libc6-dev make pkg-config libglib2.0-dev libcurl4 libcurl4-gnutls-dev libcjson-dev
     libxml2-dev libsqlite3-dev libsodium-dev libqrencode-dev libmd4c-dev libyaml-dev libedit-dev
     libmicrohttpd-dev libseccomp-dev libicu-dev libetpan-dev libstemmer-dev libgmime-3.0-dev libical-dev)
 RUN_PACKAGES=(bubblewrap ca-certificates cron curl git python3-pip tzdata)
@@ -51,7 +51,7 @@ install_packages() {
     fi
     local package missing=()
     for package; do
-        is_installed "$package" || missing+=("$package")
+        is_installed "$package" || is_installed "${package}t64" || missing+=("$package")
     done
     [ ${#missing[@]} -gt 0 ] || return 0
     echo "Installing ${missing[*]}"

@@ -22,7 +22,7 @@ function sentence(number) {
     ${[1, 7, 31].map(word)}, ${number} % 50021)`;
 }
 
-function script({ messages, turns, end }) {
+export function script({ messages, turns, end }) {
   const each = Math.floor(messages / turns);
   const chatOf = (key) => `(SELECT id FROM chats WHERE channel = 'whatsapp' AND key = ${key})`;
   return `
