@@ -235,13 +235,17 @@ class Soak {
     await this.keepGoingUntil(() => this.world.sql(open).length === 0);
   }
 
-  disarm() {
+  /** Also puts the clock right, or the calm's turns would all count against its first true hour. */
+  async disarm() {
     this.#armed = [];
     this.#afterAction = [];
     for (const service of this.services) {
       service.onAccept(null);
       service.clearSendFaults();
     }
+    this.clockErrors = [0];
+    await this.run.stop();
+    this.start();
   }
 
   /** Of the run, at rest. */
@@ -263,7 +267,6 @@ class Soak {
   async skipAhead() {
     assert.equal((await this.run.stop()).stderr, '');
     this.world.travel(2 * HOUR);
-    this.clockErrors = [0];
     this.start();
     const { ledger, services } = this;
     await this.keepGoingUntil(() => ledger.unreminded(services).every((m) => ledger.undone.has(m)));
@@ -295,7 +298,7 @@ export async function soak(t, { messages, seed, actionShare, faultEvery, window,
 
   await running.keepGoingUntil(() => world.wa.ready);
   await running.say(messages - calm, { window, faultEvery, onProgress, mishaps: MISHAPS });
-  running.disarm();
+  await running.disarm();
   await running.say(warmUp, { window, onProgress });
   const before = await running.measure();
   await running.say(calm - warmUp, { window, onProgress });

@@ -56,3 +56,17 @@ test('panic tells each owner what it stopped, and a waiting guest is answered', 
   assert.doesNotMatch(toMarta + toTom, /joke/);
   assert.doesNotMatch(toMarta, /tidy/);
 });
+
+test('a guest who waits for a model that is down is answered after a panic', async (t) => {
+  const world = await startPhones(t);
+  world.model.respond = () => ({ status: 503, message: 'overloaded' });
+  world.telegram.receive({ from: RUI, text: 'a joke please' });
+  world.telegram.receive({ from: MARTA, text: 'plan my trip' });
+  await world.run(['poll']);
+  assert.match(await world.output(['panic']), /"plan my trip"/);
+  world.model.respond = () => 'Here is one.';
+  world.travel(10 * MINUTE);
+  assert.match(await world.heard(MARTA), /^🛑 Panic was called from the command line[^]*my trip/);
+  assert.deepEqual(world.textsTo(RUI), ['Here is one.']);
+  assert.doesNotMatch(world.textsTo(MARTA).join(), /Here is one/);
+});

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
-import { HOUR, MINUTE, fakeTimeLibrary, until } from '../../support/world.js';
+import { HOUR, MINUTE, fakeTimeLibrary, startWorld, until } from '../../support/world.js';
 
 /** For a run whose steady clock is ahead too. */
 const later = (ms) => ({ env: { LD_PRELOAD: fakeTimeLibrary(), FAKETIME: `+${ms / 1000}` } });
@@ -14,6 +14,20 @@ test('a week offline is told once, with the days, and a night is not', async (t)
   world.travel(7 * 24 * HOUR, { isOff: true });
   assert.match(await world.heard(MARTA), /between Tue 9 Feb 06:0\d and Mon 15 Feb 06:0\d may have/);
   assert.equal(await world.heard(MARTA), '');
+});
+
+test('linking WhatsApp again after five days tells what may be missing', async (t) => {
+  const world = await startWorld(t, { whatsapp: true });
+  await world.poll();
+  world.wa.unlink();
+  await world.run(['poll']);
+  world.travel(5 * 24 * HOUR, { isOff: true });
+  const auth = world.start(['auth']);
+  await until(() => world.wa.qr && auth.stdout.includes('scan this'));
+  world.wa.scan();
+  assert.equal((await auth.done).code, 0);
+  await world.poll();
+  assert.match(world.wa.sent.map(({ text }) => text).join('\n'), /^I was away from WhatsApp.*$/);
 });
 
 test('a stopped run is replaced after ten minutes, and its messages are answered', async (t) => {
