@@ -16,6 +16,7 @@
     "SELECT t.id, t.chat_id, c.label AS chat, c.channel, t.kind, t.state, t.taint, " \
     "iif(t.state IN ('pending', 'failed'), t.problem, NULL) AS problem, " \
     "t.created_at, t.ended_at, t.id IN undone_turns AS is_undone, "                     \
+    "t.id IN (SELECT turn_id FROM undo_tries) AS undo_was_tried, "                                 \
     "substr(coalesce(t.request, (SELECT iif(text = '', '[' || kind || ']', text) FROM messages "   \
     " WHERE turn_id = t.id AND NOT is_ours ORDER BY id LIMIT 1), ''), 1, 300) AS request, "        \
     OF_LAST_RUN("engine") ", " OF_LAST_RUN("model") ", "                                           \

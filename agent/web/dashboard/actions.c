@@ -52,7 +52,7 @@ static bool answer(const ApiCall *call, GError **error)
         return api_fail(error, 404, "There is no such question.");
     g_autoptr(Chat) chat = chat_get(call->db, question->chat_id);
     return give_answer(call, question, error) && db_commit(transaction, error) &&
-           (!chat || !text_is(chat->channel, TERMINAL_CHANNEL) || api_start_chat(error));
+           (!chat || !chat->is_local || api_start_chat(error));
 }
 
 static bool restore(const ApiCall *call, Direction direction, GError **error)

@@ -100,16 +100,12 @@ static bool search(const ApiCall *call, GError **error)
 }
 
 /* The chat box is the terminal's chat, so it has the same history and powers. */
-static int64_t own_chat_id(const ApiCall *call)
-{
-    g_autoptr(Chat) own = chat_find(call->db, TERMINAL_CHANNEL, TERMINAL_CHANNEL);
-    return own ? own->id : 0;
-}
-
 static bool talk(const ApiCall *call, GError **error)
 {
-    api_add_questions(call, own_chat_id(call));
-    return add_transcript(call, own_chat_id(call), error);
+    g_autoptr(Chat) own = chat_local(call->db);
+    int64_t id = own ? own->id : 0;
+    api_add_questions(call, id);
+    return add_transcript(call, id, error);
 }
 
 static bool say(const ApiCall *call, GError **error)
@@ -119,10 +115,10 @@ static bool say(const ApiCall *call, GError **error)
         return false;
     if (!*g_strstrip(text))
         return api_fail(error, 400, "The message is empty.");
-    g_autofree char *id = text_random_hex(12);
-    Incoming incoming = {id, clock_now(), .sender = TERMINAL_CHANNEL, .kind = "text", .text = text};
     g_autoptr(Transaction) transaction = db_begin(call->db);
-    inbox_put(call->db, own_chat_id(call), &incoming, incoming.sent_at);
+    g_autoptr(Chat) own = chat_local(call->db);
+    if (own)
+        inbox_put_typed(call->db, own, text, clock_now());
     return db_commit(transaction, error) && api_start_chat(error);
 }
 

@@ -1,4 +1,6 @@
 /* The data behind the dashboard's pages. */
+#include "base/live_settings.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "inbox/condition.h"
 #include "inbox/report.h"
@@ -21,6 +23,24 @@
 #define PLOTTED_DAYS 30
 #define RECENT_TURNS 6
 
+/* A command would refuse a broken .env, but a running dashboard goes on with the last good one. */
+static void add_health(const ApiCall *call)
+{
+    cJSON *parts = condition_json(call->db, call->settings);
+    cJSON_AddItemToObject(call->out, "health", parts);
+    g_autoptr(GError) mistake = NULL;
+    settings_latest(call->settings, &mistake);
+    if (!mistake)
+        return;
+    g_autofree char *problem = secret_redact(mistake->message);
+    cJSON *part = json_append_object(parts);
+    json_add_text(part, "kind", "settings");
+    json_add_text(part, "name", "The settings");
+    json_add_text(part, "state", "failing");
+    json_add_text(part, "problem", problem);
+    json_add_text(part, "advice", "Correct `.env`. Until then, its last good version is used.");
+}
+
 /* What the frame around every page shows. */
 static bool shell(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
@@ -36,6 +56,7 @@ static bool shell(const ApiCall *call, G_GNUC_UNUSED GError **error)
     json_add_int(call->out, "questions", answerable);
     json_add_int(call->out, "proposals", proposals->len);
     json_add_text(call->out, "zone", g_time_zone_get_identifier(zone));
+    add_health(call);
     return true;
 }
 
@@ -60,6 +81,7 @@ static bool overview(const ApiCall *call, G_GNUC_UNUSED GError **error)
     cJSON_AddItemToObject(call->out, "turns",
                           timeline_list(call->db, &(TimelineQuery){NEVER, RECENT_TURNS}));
     add_days(call);
+    add_health(call);
     return true;
 }
 
@@ -101,6 +123,7 @@ static bool turn(const ApiCall *call, GError **error)
     g_autofree char *diff = turn_diff(call->db, call->settings, call->id, &problem);
     json_add_text(found, diff ? "diff" : "diff_problem", diff ? diff : problem->message);
     cJSON_AddBoolToObject(found, "is_undoable", turn_is_undoable(call->db, call->id));
+    cJSON_AddBoolToObject(found, "is_redoable", turn_is_redoable(call->db, call->id));
     return true;
 }
 
@@ -112,7 +135,7 @@ static bool context(const ApiCall *call, GError **error)
 
 static bool changes(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
-    g_autoptr(GArray) ids = turns_undoable(call->db, PAGE_ROWS);
+    g_autoptr(GArray) ids = undo_list_turns(call->db, NULL, PAGE_ROWS);
     cJSON *rows = cJSON_AddArrayToObject(call->out, "changes");
     for (guint i = 0; i < ids->len; i++) {
         int64_t id = g_array_index(ids, int64_t, i);

@@ -1,11 +1,12 @@
 // The frame around the pages: routes, live updates, Panic and the theme.
-import { get, logIn, request } from './api.js';
+import { ApiError, get, logIn, request } from './api.js';
 import { approvals } from './approvals.js';
 import { audit } from './audit.js';
 import { conversations } from './conversations.js';
 import { byId, el, redraw } from './dom.js';
 import { editor, hasDrafts } from './editor.js';
-import { refreshTimes, setZone } from './format.js';
+import { plural, refreshTimes, setZone } from './format.js';
+import { countFaults } from './health.js';
 import { icon } from './icons.js';
 import { memory } from './memory.js';
 import { overview } from './overview.js';
@@ -20,9 +21,11 @@ import { timeline } from './timeline.js';
 import { whatsapp } from './whatsapp.js';
 
 /** @import { Child } from './dom.js' */
+/** @import { Part } from './health.js' */
 /** @import { IconName } from './icons.js' */
 /**
- * @typedef {{ panic: boolean, questions: number, proposals: number, zone: string }} Shell
+ * @typedef {{ panic: boolean, questions: number, proposals: number, zone: string,
+ *   health: Part[] }} Shell
  * @typedef {(data: any, query: URLSearchParams) => Child[]} View
  * @typedef {object} Page
  * @property {string} title
@@ -77,17 +80,22 @@ let loads = 0;
 /** @param {number} ms */
 const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
-/** @param {Shell} shell @param {string} current */
+/** @param {Shell | null} shell null if it could not be had. @param {string} current */
 function drawFrame(shell, current) {
-  setZone(shell.zone);
-  byId('paused').hidden = !shell.panic;
-  byId('panic').toggleAttribute('disabled', shell.panic);
+  if (shell) {
+    setZone(shell.zone);
+    byId('paused').hidden = !shell.panic;
+    byId('panic').toggleAttribute('disabled', shell.panic);
+  }
+  const faults = shell ? countFaults(shell.health) : 0;
+  byId('trouble').hidden = !faults;
+  byId('trouble').textContent = plural(faults, 'problem');
   for (const [name, { counts }] of PAGES) {
     const entry = document.getElementById(`nav-${name}`);
     entry?.setAttribute('aria-current', name === current ? 'page' : 'false');
-    if (entry?.lastChild && counts) entry.lastChild.textContent = String(shell[counts] || '');
+    if (entry?.lastChild && counts) entry.lastChild.textContent = String(shell?.[counts] || '');
   }
-  const waiting = shell.questions ? `(${shell.questions}) ` : '';
+  const waiting = shell?.questions ? `(${shell.questions}) ` : '';
   document.title = `${waiting}${PAGES.get(current)?.title ?? 'Not found'} · cronclaw`;
 }
 
@@ -148,7 +156,7 @@ async function load() {
     await pause(BURST_MS);
   }
   if (ticket !== loads) return;
-  if (shell) drawFrame(shell, name);
+  drawFrame(shell, name);
   if (!content || (!isNew && content.json === shown.json)) return;
   if (shown.hash?.startsWith('#/search')) lastSearch = { hash: shown.hash, top: scrollY };
   if (isNew) byId('page').replaceChildren();
@@ -198,12 +206,12 @@ async function listen() {
       const events = (await request('events', { signal })).body?.getReader();
       showConnection(true);
       while (events && !(await events.read()).done) reload();
-    } catch {
-      // The page's own load says what is wrong.
+    } catch (error) {
+      // A refusal is shown. A mere restart leaves the page as it is.
+      if (error instanceof ApiError && error.status) reload();
     }
     if (signal.aborted) return;
     showConnection(false);
-    reload();
     await pause(RECONNECT_MS);
   }
 }
@@ -229,11 +237,6 @@ byId('resume').onclick = () => act('resume');
 byId('page').onpointerleave = ({ pointerType }) => {
   if (pointerType === 'mouse' && main.querySelector('.gap')) drawAfresh();
 };
-main.addEventListener('pointerover', ({ target }) => {
-  const line = /** @type {Element} */ (target).closest('.line');
-  const isCut = line && line.scrollWidth > line.clientWidth;
-  if (isCut) line.setAttribute('title', line.textContent ?? '');
-});
 byId('skip').onclick = () => main.focus();
 byId('search').onsubmit = (event) => {
   event.preventDefault();

@@ -3,7 +3,7 @@ import { request } from './api.js';
 import { el } from './dom.js';
 import { channelName, dateTime, fromNow } from './format.js';
 import {
-  badge, card, code, empty, heading, link, meta, named, pager, styled, unstyled,
+  badge, card, code, empty, heading, link, meta, named, pager, styled, unstyled, withCode,
 } from './parts.js';
 
 /** @import { InChat, Span } from './api.js' */
@@ -75,7 +75,7 @@ function picture(message) {
 
 /** @param {Message} message @param {boolean} isGroup @param {number} soughtId */
 function bubble(message, isGroup, soughtId) {
-  const { is_ours, spans, turn_id } = message;
+  const { is_ours, spans, fate, turn_id } = message;
   const attachment = attachmentOf(message);
   if (message.is_note) return el('li.note', {}, meta('A note, not sent', message.text));
   return el(is_ours ? 'li.ours' : 'li', { 'aria-current': message.id === soughtId && 'true' },
@@ -84,7 +84,9 @@ function bubble(message, isGroup, soughtId) {
       message.quoted && el('blockquote.text', { dir: 'auto' }, message.quoted),
       message.has_picture ? picture(message) : attachment && el('em.muted', {}, attachment),
       spans ? styled(spans) : el('div.text', { dir: 'auto' }, message.text)),
-    meta(dateTime(message.sent_at), !is_ours && message.taint, message.fate,
+    meta(dateTime(message.sent_at), !is_ours && message.taint,
+      // Only a failure has a cause, after a colon.
+      fate?.includes(': ') ? el('span.caution', {}, withCode(fate)) : fate,
       turn_id && el('a', { href: `#/runs/${turn_id}`, 'data-key': message.id }, `run ${turn_id}`)));
 }
 

@@ -50,6 +50,18 @@ function stillDismissed(parts) {
   return kept;
 }
 
+/** That is a step of the set-up, and no fault. @param {Part} part */
+const isYetToBeLinked = ({ name, state, worked_at }) =>
+  name === 'whatsapp' && !worked_at && state !== 'failing';
+
+/** How many the Overview has a banner for. @param {Part[]} reported */
+export function countFaults(reported) {
+  const parts = reported.map(asOfNow);
+  const dismissed = stillDismissed(parts);
+  return parts.filter((part) =>
+    part.problem && !isYetToBeLinked(part) && !dismissed.includes(identityOf(part))).length;
+}
+
 /** @param {Part} part @param {string[]} dismissed */
 function banner(part, dismissed) {
   const { kind, name, state, problem = '', advice = '', failed_at, worked_at } = part;
@@ -58,7 +70,7 @@ function banner(part, dismissed) {
     localStorage.setItem('dismissed', JSON.stringify(dismissed));
     dispatchEvent(new Event('redraw'));
   });
-  if (name === 'whatsapp' && !worked_at && state !== 'failing') {
+  if (isYetToBeLinked(part)) {
     return el('div.notice.info.banner', {}, el('div.grow', {}, 'WhatsApp is not linked yet. ',
       link('whatsapp', 'Link your phone')), dismiss);
   }
@@ -67,7 +79,7 @@ function banner(part, dismissed) {
       el('strong', {}, named(titleOf(part))), ': ', withCode(problem),
       meta(failed_at ? fromNow(failed_at) : worked_at > 0 && ['last poll ', fromNow(worked_at)],
         withCode(advice), kind === 'job' && link('reminders', 'Reminders'),
-        name === 'whatsapp' && link('whatsapp', 'The link'))),
+        name === 'whatsapp' && state !== 'stale' && link('whatsapp', 'Check the link'))),
     dismiss);
 }
 
@@ -80,7 +92,8 @@ function partRow(part, isDismissed) {
       el('strong', {}, named(titleOf(part))),
       meta(worked_at > 0 && [kind === 'channel' ? 'Last poll ' : 'Worked ', fromNow(worked_at)]),
       isDismissed && problem && el('div.caution', {}, withCode(problem))),
-    badge(tone, label));
+    // Only reading is known to work: a failing send has a row of its own.
+    badge(tone, kind === 'channel' && state === 'working' ? 'receiving' : label));
 }
 
 /** @param {Part[]} reported */

@@ -16,7 +16,6 @@ import { noTurns, turnRow } from './recorder.js';
  * @property {string} engine
  * @property {string} zone
  * @property {number} questions
- * @property {Part[]} health
  * @property {Budget[]} budgets
  * @property {{ waiting: number, unsent: number }[]} chats
  */
@@ -72,14 +71,14 @@ function budgetRow({ name, used, limit }) {
       { value: used, max: Math.max(limit, 1), 'aria-label': label }));
 }
 
-/** @param {{ status: Status, days: Day[], turns: Turn[] }} data */
-export function overview({ status, days, turns }) {
+/** @param {{ status: Status, days: Day[], turns: Turn[], health: Part[] }} data */
+export function overview({ status, days, turns, health: parts }) {
   const waiting = status.chats.reduce((sum, chat) => sum + chat.waiting, 0);
   const unsent = status.chats.reduce((sum, chat) => sum + chat.unsent, 0);
-  const { banners, panel } = health(status.health);
+  const { banners, panel } = health(parts);
   return [
     heading('Overview', meta(`The last ${days.length} days`, plural(status.chats.length, 'chat'),
-      `${status.engine} engine`, status.zone, waiting && `${plural(waiting, 'message')} in hand`,
+      `${status.engine} engine`, status.zone, waiting && `${waiting} to answer`,
       unsent && `${unsent} to send`)),
     status.questions > 0 && el('p.notice.warn', {},
       `${plural(status.questions, 'question')} waiting for you. `, link('approvals', 'Review')),

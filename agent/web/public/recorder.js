@@ -2,7 +2,7 @@
 import { el } from './dom.js';
 import { duration, fromNow, plural } from './format.js';
 import {
-  action, badge, empty, heading, link, meta, named, pager, rows, tabs, unstyled,
+  action, badge, empty, heading, link, meta, named, pager, rows, tabs, unstyled, withCode,
 } from './parts.js';
 
 /** @import { Span } from './api.js' */
@@ -20,6 +20,7 @@ import {
  * @property {number} created_at
  * @property {number | null} ended_at
  * @property {number} is_undone
+ * @property {number} undo_was_tried
  * @property {string | null} engine
  * @property {string | null} model
  * @property {number} steps
@@ -36,9 +37,13 @@ export const noTurns = () => empty('pulse', 'No runs yet', 'Send the agent a mes
   link('chat', 'talk to it here'), '. Each run appears here as it happens.');
 
 /** @param {Turn} turn */
+export const isUndoStuck = (turn) => Boolean(turn.undo_was_tried && !turn.is_undone);
+
+/** @param {Turn} turn */
 export const turnBadges = (turn) => el('div.badges', {},
   turn.kind !== 'chat' && badge(turn.kind),
   turn.stopped_calls > 0 && badge('refused', `${turn.stopped_calls} stopped`),
+  isUndoStuck(turn) && badge('waiting', 'not fully undone'),
   turn.is_undone ? badge('undone')
     : turn.state === 'pending' && turn.problem ? badge('waiting', 'to be tried again')
       : badge(turn.state));
@@ -56,6 +61,7 @@ export function turnRow(turn) {
   return link(`runs/${turn.id}`, [
     el('div.grow', {},
       el('div.line', { dir: 'auto' }, turn.request || `Run ${turn.id}`),
+      turn.problem && el('div.caution', {}, withCode(turn.problem)),
       meta(named(turn.chat), fromNow(turn.created_at),
         turn.steps > 0 && plural(turn.input_tokens + turn.output_tokens, 'token'),
         turn.steps > 0 && duration(turn.model_ms),
@@ -83,7 +89,7 @@ export function changes(data) {
     el('div.grow', {},
       el('div.line', { dir: 'auto' }, turn.request),
       meta(named(turn.chat), unstyled(turn.spans))),
-    el('div.actions', {},
+    el('div.actions', {}, isUndoStuck(turn) && badge('waiting', 'not fully undone'),
       link(`runs/${turn.id}`, 'See what changed', '.button'), undoButton(turn))));
   return [
     heading('Changes', 'The latest runs that changed files, memories or reminders.'),

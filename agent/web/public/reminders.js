@@ -21,7 +21,7 @@ function reminderRow(reminder) {
     el('div.grow', {},
       el('div.text', { dir: 'auto' }, text),
       taintNote(reminder.taint),
-      problem && el('div.caution', {}, withCode(problem)),
+      problem && el('div.caution', {}, withCode(problem), ' · It is tried again at its time.'),
       meta(`#${id}`, named(reminder.chat), reminder.repeat ?? 'once',
         reminder.watch_url && `watches ${reminder.watch_url}`, allowed && `may use ${allowed}`,
         job_turn > 0 && link(`runs/${job_turn}`, 'last run'))),

@@ -15,7 +15,8 @@ function skillCard({ name, status, problem, description, permissions, ignored })
   return el('section.card', {},
     el('header', {}, el('h2', {}, name), badge(status, STATUSES[status])),
     el('div.body', {},
-      problem ? el('div.caution', {}, withCode(problem)) : el('p', {}, description),
+      problem && el('div.caution', {}, withCode(problem)),
+      el('p', {}, problem ? ['Correct or remove it in ', code('soul/skills'), '.'] : description),
       permissions && el('p.muted', {}, `It may ${permissions}.`),
       ignored && el('div.caution', {}, `Unknown permissions, ignored: ${ignored}`),
       (status === 'allowed' || status === 'changed') &&

@@ -6,7 +6,7 @@ import { icon } from './icons.js';
 import {
   badge, card, code, diff, folded, heading, link, meta, named, styled, taintNote, withCode,
 } from './parts.js';
-import { redoButton, turnBadges, undoButton } from './recorder.js';
+import { isUndoStuck, redoButton, turnBadges, undoButton } from './recorder.js';
 
 /** @import { Span } from './api.js' */
 /** @import { Child } from './dom.js' */
@@ -77,7 +77,8 @@ function callEntry(call) {
       el('dl', {}, facts.filter(([, value]) => value)
         .map(([name, value]) => [el('dt', {}, name), el('dd.text', {}, value)])),
       folded(`arguments:${call.id}`, 'Arguments', indented(call.arguments)),
-      call.result !== null && folded(`result:${call.id}`, 'Result', call.result)),
+      call.state === 'failed' ? el('div.caution.text', {}, call.result)
+        : call.result !== null && folded(`result:${call.id}`, 'Result', call.result)),
   };
 }
 
@@ -141,7 +142,7 @@ function entryRow(event, start, soughtCall) {
 
 /**
  * @param {{ turn: Turn & { events: Happening[], diff?: string, diff_problem?: string,
- *   is_undoable: boolean } }} data
+ *   is_undoable: boolean, is_redoable: boolean } }} data
  * @param {URLSearchParams} query
  */
 export function timeline({ turn }, query) {
@@ -159,9 +160,11 @@ export function timeline({ turn }, query) {
     heading(`Run ${turn.id}`, meta(link(`chats/${turn.chat_id}`, named(turn.chat)),
       channelName(turn.channel), dateTime(turn.created_at)),
     el('div.actions', {}, turnBadges(turn), turn.is_undoable && undoButton(turn),
-      Boolean(turn.is_undone) && redoButton(turn))),
+      turn.is_redoable && redoButton(turn))),
     turn.problem && el('p.notice.warn', {},
       turn.state === 'failed' ? 'Given up: ' : 'To be tried again: ', withCode(turn.problem)),
+    isUndoStuck(turn) && el('p.notice.warn', {}, 'Some of this could not be undone, because it ',
+      'was changed since or was out of reach. Undo tries again, and says what is left.'),
     turn.kind !== 'chat' && el('p.notice.info.text', {}, turn.request),
     turn.diff_problem && el('p.notice.warn', {}, `No diff: ${turn.diff_problem}`),
     turn.diff && card(turn.is_undone ? 'Changes, since undone' : 'Changes to the workspace',

@@ -429,8 +429,9 @@ test('a page left open shows when polls stop, a sent file, and a far year', asyn
 
   await page.clock.install();
   await go('Overview');
-  await sees('healthy');
+  await sees('receiving');
   await page.clock.runFor(6 * MINUTE);
+  await sees('1 problem');
   await sees('Is cron or serve running?');
 });
 

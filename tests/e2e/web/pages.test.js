@@ -54,7 +54,14 @@ test('an outage has its cause and time, can be dismissed, and ends with recovery
   const banner = page.locator('.banner', { hasText: 'out of order' });
   await banner.getByText('just now').waitFor();
   await button('Dismiss', banner).click();
-  await rowOf('out of order').getByText('failing').waitFor();
+  await rowOf('The model').filter({ hasText: 'out of order' }).getByText('failing').waitFor();
+  await page.locator('#trouble').waitFor({ state: 'hidden' });
+  world.model.respond = () => ({ status: 500, message: 'the disk is full' });
+  await world.run(['chat'], { input: 'and now?\n' });
+  await page.locator('.banner', { hasText: 'the disk is full' }).waitFor();
+  await open('runs');
+  await rowOf('and now?').getByText('the disk is full').waitFor();
+  await page.getByRole('link', { name: '1 problem' }).click();
   world.model.respond = () => ({ text: 'OK', cached: 500 });
   await world.say(MARTA, 'hello again');
   await rowOf('The model').getByText('healthy').waitFor();
@@ -62,6 +69,66 @@ test('an outage has its cause and time, can be dismissed, and ends with recovery
   await open('runs/1');
   await sees('Timeline');
   assert.equal(await page.locator('main .notice').count(), 0);
+});
+
+test('failing sends and a broken .env are told on every page', async () => {
+  world.telegram.failSends(Infinity);
+  world.telegram.receive({ from: MARTA, name: 'Marta', text: '/usage' });
+  await world.run(['poll']);
+  await open(`chats/${chatId(MARTA)}`);
+  await page.locator('.caution', { hasText: /still to be sent.*503/ }).waitFor();
+  world.set({ TIMEZONE: 'Mars' });
+  await open('skills');
+  await page.getByRole('link', { name: '2 problems' }).click();
+  await page.locator('.banner', { hasText: /Not yet sent to Marta.*503/ }).waitFor();
+  await page.locator('.banner', { hasText: /TIMEZONE has "Mars".*Correct \.env/ }).waitFor();
+  assert.equal(await rowOf('Telegram').getByText('healthy').count(), 0);
+
+  world.set({ TIMEZONE: 'UTC' });
+  world.telegram.clearSendFaults();
+  world.sql('UPDATE outbox SET due_at = 0');
+  await world.poll();
+  await page.locator('#trouble').waitFor({ state: 'hidden' });
+});
+
+test('an undo that is stuck is not called undone, and can be tried again', async () => {
+  world.model.script(write('stuck.md'));
+  await world.chat('write it');
+  world.write('state/workspace/stuck.md', 'MILK\n');
+  await open('changes');
+  await button('Undo', rowOf('stuck.md')).click();
+  await confirm('Undo');
+  await page.locator('.toast.problem', { hasText: 'changed since: stuck.md' }).waitFor();
+  await button('Dismiss', page.locator('.toast')).click();
+  await rowOf('stuck.md').getByText('not fully undone').waitFor();
+  await rowOf('stuck.md').getByRole('link').click();
+  await sees('could not be undone');
+  await sees('Changes to the workspace');
+  world.write('state/workspace/stuck.md', 'milk\n');
+  await button('Undo').click();
+  await confirm('Undo');
+  await sees('Changes, since undone');
+  await misses('not fully undone');
+  await button('Redo').waitFor();
+});
+
+test('no page cuts a long name, even on a phone', async (t) => {
+  const name = 'Maria da Conceição Albuquerque de Vasconcelos e Sousa Guimarães';
+  world.model.script(call('list_dir'));
+  await world.say(RUI, { text: 'hello', name });
+  const wide = page.viewportSize();
+  t.after(() => page.setViewportSize(wide));
+  await page.setViewportSize({ width: 360, height: 700 });
+  for (const route of ['runs', 'chats', 'people', `chats/${chatId(RUI)}`, 'audit']) {
+    await open(route);
+    await page.locator(`#nav-${route.split('/')[0]}[aria-current=page]`).waitFor();
+    const hidden = await shown(name).evaluate((text) => {
+      const boxes = [];
+      for (let box = text; box; box = box.parentElement) boxes.push(box);
+      return boxes.filter((box) => box.clientWidth && box.scrollWidth > box.clientWidth).length;
+    });
+    assert.equal(hidden, 0, route);
+  }
 });
 
 test('the chat box keeps a draft, sends it, and takes the answer to a question', async () => {
@@ -135,7 +202,7 @@ test('Enter twice on Panic stays paused, the page stays put, and the log has it 
   assert.deepEqual(await page.locator('h1').boundingBox(), place);
   await button('Resume').click();
   for (const text of ['Paused all actions, from the dashboard', 'Allowed actions', 'Undid run']) {
-    await rowOf(text).waitFor();
+    await rowOf(text).first().waitFor();
   }
 });
 
@@ -251,6 +318,8 @@ test('mail, the calendar, search and MCP are shown with their last problem', asy
   for (const name of ['Mail', 'Calendar', 'Web search', 'MCP: diary']) {
     await page.locator('.banner strong', { hasText: name }).waitFor();
   }
+  await rowOf('try them all').click();
+  await page.locator('.call .caution', { hasText: 'HTTP 404' }).first().waitFor();
 });
 
 test('WhatsApp is called linked only while polls work, and a dead QR is not shown', async (t) => {
@@ -260,8 +329,10 @@ test('WhatsApp is called linked only while polls work, and a dead QR is not show
       nullif(${problem} NOT NULL, 0))`);
   const UNLINKED = "'not linked; run `cronclaw auth`'";
   await state(null, UNLINKED);
-  await open('whatsapp');
-  await sees('Link your phone');
+  await open('');
+  await page.locator('.banner.info', { hasText: 'not linked yet' }).getByRole('link').click();
+  await button('Show a QR code').waitFor();
+  assert.doesNotMatch(await page.locator('main').innerText(), /`|not working/);
   await state(Date.now() - 3 * 86_400_000, null);
   await sees('WhatsApp is not being read');
   await state(Date.now(), UNLINKED);
@@ -296,4 +367,12 @@ test('a tab comes back by itself after a new login', async () => {
   await other.close();
   await page.locator('#connection.live').waitFor();
   await sees('Recent runs');
+});
+
+test('a damaged database is named, with what to do', async () => {
+  world.sql('PRAGMA wal_checkpoint(TRUNCATE)');
+  world.write('state/cronclaw.db', 'x'.repeat(8192));
+  await open('memory');
+  await sees(/is damaged.*cronclaw doctor can replace it/);
+  await page.locator('#nav-memory[aria-current=page]').waitFor();
 });
