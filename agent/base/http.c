@@ -46,6 +46,11 @@ bool http_is_ok(const HttpResponse *response)
     return response->status / 100 == 2;
 }
 
+cJSON *http_json(const HttpResponse *response)
+{
+    return json_parse(response->body->str, (gssize)response->body->len, NULL);
+}
+
 const char *http_header(const HttpResponse *response, const char *lower_case_name)
 {
     return g_hash_table_lookup(response->headers, lower_case_name);

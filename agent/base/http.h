@@ -51,4 +51,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpResponse, http_response_free)
 HttpResponse *http_send(const HttpRequest *request, GError **error);
 
 bool http_is_ok(const HttpResponse *response);
+/* The body, or NULL when it is no JSON. */
+cJSON *http_json(const HttpResponse *response);
 const char *http_header(const HttpResponse *response, const char *lower_case_name);

@@ -1,15 +1,14 @@
 #include "calendar/account.h"
 
 #include "base/clock.h"
-#include "base/secret.h"
 #include "base/text.h"
 #include "net/fetch.h"
 #include "store/health.h"
 #include "store/variables.h"
+#include "base/pattern.h"
 
 #include <string.h>
 
-#define HEALTH_NAME "calendar"
 #define FOUND_VARIABLE "calendar.found"
 #define FOUND_LIFETIME_MS HOUR_MS
 #define PROPFIND(properties)                                                                       \
@@ -56,8 +55,8 @@ bool calendar_is_link(const Settings *settings, const char *url)
 
 static void add_address(GStrvBuilder *addresses, const char *text)
 {
-    g_auto(GStrv) parts = g_regex_split_simple("([^\\s<>:]+@[^\\s<>]+)", text ? text : "", 0, 0);
-    g_autofree char *lower = g_strv_length(parts) > 1 ? g_ascii_strdown(parts[1], -1) : NULL;
+    g_autofree char *address = pattern_group("([^\\s<>:]+@[^\\s<>]+)", 0, text);
+    g_autofree char *lower = address ? g_ascii_strdown(address, -1) : NULL;
     if (lower)
         g_strv_builder_add(addresses, lower);
 }
@@ -82,7 +81,7 @@ Account *account_new(const Settings *settings, Db *db, GCancellable *cancel)
 
 void account_free(Account *account)
 {
-    dav_clear(&account->dav);
+    g_free(account->dav.token);
     cJSON_Delete(account->found);
     g_strfreev(account->own_addresses);
     g_free(account);
@@ -277,19 +276,8 @@ const char *account_writable_calendar(Account *account, const char *name, GError
     return json_text(best, "url");
 }
 
-void calendar_note_health(Db *db, const char *problem)
-{
-    g_autoptr(Health) health = health_get(db, HEALTH_NAME);
-    g_free(health->problem);
-    health->problem = problem ? secret_redact(problem) : NULL;
-    health->failures = problem ? health->failures + 1 : 0;
-    if (!problem)
-        health->polled_at = clock_now();
-    health_save(db, health);
-}
-
 char *calendar_last_problem(const Settings *settings, Db *db)
 {
-    g_autoptr(Health) health = health_get(db, HEALTH_NAME);
+    g_autoptr(Health) health = health_get(db, HEALTH_CALENDAR);
     return calendar_is_set_up(settings) ? g_steal_pointer(&health->problem) : NULL;
 }

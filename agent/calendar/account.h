@@ -34,7 +34,5 @@ bool account_holds(const Account *account, const char *url);
 /* The URL of the calendar with that name, or of the usual one for NULL. Borrowed. */
 const char *account_writable_calendar(Account *account, const char *name, GError **error);
 
-/* problem is NULL when all worked. */
-void calendar_note_health(Db *db, const char *problem);
 /* What went wrong when the calendars were last used, or NULL. Opens no connection. */
 char *calendar_last_problem(const Settings *settings, Db *db);

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "net/fetch.h"
 #include "store/events.h"
+#include "store/health.h"
 
 #include <string.h>
 
@@ -133,7 +134,7 @@ Agenda *agenda_read(Account *account, Period period, GTimeZone *zone)
     }
     g_autofree char *problem = text_one_line(agenda->gaps->str, 500);
     if (!g_cancellable_is_cancelled(account->dav.cancel))
-        calendar_note_health(account->db, *problem ? problem : NULL);
+        health_record_use(account->db, HEALTH_CALENDAR, *problem ? problem : NULL);
     if (search.unreadable)
         g_string_append_printf(agenda->gaps,
                                "The time or repeat of %u event%s could not be read.\n",
@@ -173,7 +174,7 @@ void agenda_number(Agenda *agenda, Db *db)
     g_autoptr(Transaction) transaction = db_begin(db);
     for (guint i = 0; i < agenda->events->len; i++) {
         Event *event = agenda->events->pdata[i];
-        event->id = event->url ? event_note_seen(db, event->url, event->tag) : 0;
+        event->id = event->url ? event_mark_seen(db, event->url, event->tag) : 0;
     }
     db_commit(transaction, NULL);
 }

@@ -16,9 +16,9 @@ typedef struct {
 void agenda_free(Agenda *agenda);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Agenda, agenda_free)
 
-/* A calendar that fails becomes a gap. The outcome is noted as the calendar's health. */
+/* A calendar that fails becomes a gap. The outcome is recorded as the calendar's health. */
 Agenda *agenda_read(Account *account, Period period, GTimeZone *zone);
 /* Keeps the events that have all these words. */
 void agenda_filter(Agenda *agenda, const char *words);
-/* Gives ids to those that can be changed, and notes that a model has seen this version of each. */
+/* Gives ids to those that can be changed, and records that a model has seen this version of each. */
 void agenda_number(Agenda *agenda, Db *db);

@@ -3,10 +3,11 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "calendar/move.h"
-#include "calendar/people.h"
+#include "calendar/attendees.h"
 #include "calendar/show.h"
 #include "schedule/when.h"
 #include "store/events.h"
+#include "store/health.h"
 
 #include <string.h>
 
@@ -61,15 +62,15 @@ static bool edit(Draft *draft, const EventWish *wish, GError **error)
                    json_first(wish->guests);
     if (wish->answer && (wish->id || wish->file_text))
         return (!changes || fail(error, "give answer with nothing else to change")) &&
-               people_answer(draft, wish->answer, error);
+               attendees_answer(draft, wish->answer, error);
     if (wish->id && !changes)
         return fail(error, "give what is to change");
-    if (people_is_invitation(draft))
+    if (attendees_is_invitation(draft))
         return fail(error, "someone else organizes that event; the owner can only answer it");
     if (cJSON_GetArraySize(wish->guests) > MAX_GUESTS)
         return fail(error, "give %d guests at most", MAX_GUESTS);
     JSON_EACH (guest, wish->guests)
-        if (!people_change_guest(draft, cJSON_GetStringValue(guest), error))
+        if (!attendees_change_guest(draft, cJSON_GetStringValue(guest), error))
             return false;
     return set_text(draft, ICAL_SUMMARY_PROPERTY, "title", wish->title, error) &&
            set_text(draft, ICAL_LOCATION_PROPERTY, "place", wish->place, error) &&
@@ -80,7 +81,7 @@ static bool edit(Draft *draft, const EventWish *wish, GError **error)
 /* Returns the text. */
 static char *finish(Draft *draft, EventChange *change, bool is_rescheduled)
 {
-    people_add_told(draft, change->told);
+    attendees_add_told(draft, change->told);
     change->will_be = draft_describe(draft);
     return draft_finish(draft, is_rescheduled);
 }
@@ -91,7 +92,7 @@ static bool is_readable(const Draft *draft)
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
     for (guint i = 0; i < events->len; i++)
         if (ics_lost(events->pdata[i], "RRULE") ||
-            stamp_read(draft->zones, ics_first(events->pdata[i], ICAL_DTSTART_PROPERTY)).at ==
+            stamp_start(draft->zones, events->pdata[i]).at ==
                 NEVER)
             return false;
     return events->len > 0;
@@ -136,13 +137,13 @@ static char *url_in(const char *calendar, const char *uid)
 
 /* As calendar apps do, since few read RANGE=THISANDFUTURE: the series ends before that time, and a
  * new one beside it has the rest. */
-static bool plan_from_then_on(const Account *account, const EventWish *wish, Draft *draft,
+static bool prepare_from_then_on(const Account *account, const EventWish *wish, Draft *draft,
                               int64_t at, EventChange *change, GError **error)
 {
-    if (people_is_invitation(draft))
+    if (attendees_is_invitation(draft))
         return fail(error, "someone else organizes that series; give one time of it, or all");
     g_autoptr(Draft) later = parse_draft(account, wish, change->old.text);
-    people_add_told(draft, change->told);
+    attendees_add_told(draft, change->told);
     if (!move_split(draft, later, at, error))
         return false;
     change->is_from_then_on = true;
@@ -164,7 +165,7 @@ static bool plan_from_then_on(const Account *account, const EventWish *wish, Dra
     return true;
 }
 
-static bool plan_existing(Account *account, const EventWish *wish, EventChange *change,
+static bool prepare_existing(Account *account, const EventWish *wish, EventChange *change,
                           GError **error)
 {
     g_auto(GStrv) parts =
@@ -180,14 +181,14 @@ static bool plan_existing(Account *account, const EventWish *wish, EventChange *
             return false;
         draft->counts_from_first = true;
         if (at != draft_start(draft, 0))
-            return plan_from_then_on(account, wish, draft, at, change, error);
+            return prepare_from_then_on(account, wish, draft, at, change, error);
     } else if (occurrence && !draft_choose(draft, occurrence, error)) {
         return false;
     }
     change->was = draft_describe(draft);
-    people_add_told(draft, change->told);
+    attendees_add_told(draft, change->told);
     if (wish->deletes) {
-        bool is_own = !people_is_invitation(draft);
+        bool is_own = !attendees_is_invitation(draft);
         change->text = draft_remove_occurrence(draft) ? draft_finish(draft, is_own) : NULL;
         return true;
     }
@@ -197,7 +198,7 @@ static bool plan_existing(Account *account, const EventWish *wish, EventChange *
     return true;
 }
 
-static bool plan_new(Account *account, const EventWish *wish, Draft *draft, EventChange *change,
+static bool prepare_new(Account *account, const EventWish *wish, Draft *draft, EventChange *change,
                      GError **error)
 {
     const char *calendar = account_writable_calendar(account, wish->calendar, error);
@@ -215,12 +216,9 @@ static icalcomponent *extract(icalcomponent *file, const char *uid)
     ics_remove_all(calendar, ICAL_ANY_PROPERTY);
     ics_add_heading(calendar);
     g_autoptr(GPtrArray) events = ics_events(calendar);
-    for (guint i = 0; i < events->len; i++) {
-        if (text_is(icalcomponent_get_uid(events->pdata[i]), uid))
-            continue;
-        icalcomponent_remove_component(calendar, events->pdata[i]);
-        icalcomponent_free(events->pdata[i]);
-    }
+    for (guint i = 0; i < events->len; i++)
+        if (!text_is(icalcomponent_get_uid(events->pdata[i]), uid))
+            ics_remove_part(calendar, events->pdata[i]);
     return calendar;
 }
 
@@ -245,7 +243,7 @@ static GPtrArray *list_uids(icalcomponent *file)
 }
 
 /* A file is a stranger's, and a server would write to the people in it. So only a copy is added. */
-static bool plan_file(Account *account, const EventWish *wish, GPtrArray *changes, GError **error)
+static bool prepare_file(Account *account, const EventWish *wish, GPtrArray *changes, GError **error)
 {
     g_autoptr(icalcomponent) file =
         ics_parse(wish->file_text, strlen(wish->file_text), NULL, error);
@@ -267,34 +265,34 @@ static bool plan_file(Account *account, const EventWish *wish, GPtrArray *change
             return fail(error, "the time or repeat of an event in that file cannot be read");
         if (!move_to_known_zone(draft, error))
             return false;
-        people_remove_others(draft, wish->answer != NULL);
-        if (!plan_new(account, wish, draft, add_change(changes), error))
+        attendees_remove_others(draft, wish->answer != NULL);
+        if (!prepare_new(account, wish, draft, add_change(changes), error))
             return false;
     }
     return true;
 }
 
-static bool plan(Account *account, const EventWish *wish, GPtrArray *changes, GError **error)
+static bool prepare(Account *account, const EventWish *wish, GPtrArray *changes, GError **error)
 {
     if (!account_discover(account, error))
         return false;
     if (wish->id)
-        return plan_existing(account, wish, add_change(changes), error);
+        return prepare_existing(account, wish, add_change(changes), error);
     if (wish->file_text)
-        return plan_file(account, wish, changes, error);
+        return prepare_file(account, wish, changes, error);
     if (wish->deletes || !wish->title || !wish->start)
         return fail(error, "give the id of an event, or the title and start of a new one");
     /* The same within a turn, so that a second try after a lost answer makes no second event. */
     g_autofree char *all = g_strjoin("\n", wish->seed, wish->title, wish->start, NULL);
     g_autofree char *uid = text_hash(all, strlen(all));
     g_autoptr(Draft) draft = draft_new(NULL, uid, wish->zone, account->own_addresses, wish->now);
-    return plan_new(account, wish, draft, add_change(changes), error);
+    return prepare_new(account, wish, draft, add_change(changes), error);
 }
 
 GPtrArray *change_plan(Account *account, const EventWish *wish, GError **error)
 {
     g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(free_change);
-    return plan(account, wish, changes, error) ? g_steal_pointer(&changes) : NULL;
+    return prepare(account, wish, changes, error) ? g_steal_pointer(&changes) : NULL;
 }
 
 /* Returns the event's id, or 0. One that is recorded can be undone. */
@@ -316,8 +314,8 @@ static int64_t write_event(Account *account, EventWrite write, const Resource *o
     }
     write.new_text = stored.text;
     event_write_save(db, &write);
-    calendar_note_health(db, NULL);
-    int64_t id = event_note_seen(db, write.url, stored.tag);
+    health_record_use(db, HEALTH_CALENDAR, NULL);
+    int64_t id = event_mark_seen(db, write.url, stored.tag);
     return db_check(db, error) ? id : 0;
 }
 

@@ -3,31 +3,18 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "base/token_command.h"
+#include "net/url.h"
 
 #include <libxml/parser.h>
 #include <string.h>
 
 #define MAX_REDIRECTS 5
 
-void dav_clear(Dav *dav)
-{
-    g_free(dav->token);
-}
-
-static bool is_safe(const char *url)
-{
-    g_autoptr(GUri) uri = g_uri_parse(url, G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED, NULL);
-    const char *host = uri ? g_uri_get_host(uri) : NULL;
-    g_autoptr(GInetAddress) address = host ? g_inet_address_new_from_string(host) : NULL;
-    return host && (text_is(g_uri_get_scheme(uri), "https") || text_is(host, "localhost") ||
-                    (address && g_inet_address_get_is_loopback(address)));
-}
-
 HttpResponse *dav_send(Dav *dav, const char *method, const char *url, const char *condition,
                        const char *body, GError **error)
 {
     const Settings *settings = dav->settings;
-    if (!is_safe(url)) {
+    if (!url_keeps_secrets(url)) {
         fail(error, "a calendar server needs an https:// address, to keep the login secret");
         return NULL;
     }

@@ -14,11 +14,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
 typedef struct {
     const Settings *settings;
     GCancellable *cancel; /* May be NULL. */
-    char *token;
+    char *token; /* Got at the first request; its holder frees it. */
 } Dav;
-
-void dav_clear(Dav *dav);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Dav, dav_clear)
 
 /* With the login, and only over TLS or to this machine. condition is a header or NULL. Any status
  * is a response but a refused login, which is ERROR_UNLINKED. */

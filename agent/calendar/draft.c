@@ -58,7 +58,7 @@ static icalcomponent *split_off(Draft *draft, int64_t start)
 
 int64_t draft_find_time(const Draft *draft, const char *occurrence, GError **error)
 {
-    Stamp first = stamp_read(draft->zones, ics_first(draft->target, ICAL_DTSTART_PROPERTY));
+    Stamp first = stamp_start(draft->zones, draft->target);
     g_autofree char *wall = g_strconcat(occurrence, first.is_day ? "T00:00" : "", NULL);
     int64_t start = recurrence_moment(wall, first.zone);
     g_autoptr(GArray) starts =
@@ -76,7 +76,7 @@ bool draft_choose(Draft *draft, const char *occurrence, GError **error)
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
     for (guint i = 0; i < events->len; i++) {
         Stamp original =
-            stamp_read(draft->zones, ics_first(events->pdata[i], ICAL_RECURRENCEID_PROPERTY));
+            stamp_original(draft->zones, events->pdata[i]);
         g_autofree char *name = event_occurrence_name(draft->zones, draft->series, original);
         if (original.at != NEVER && text_is(name, occurrence)) {
             draft->target = events->pdata[i];
@@ -91,7 +91,7 @@ bool draft_choose(Draft *draft, const char *occurrence, GError **error)
 
 int64_t draft_start(const Draft *draft, int64_t after)
 {
-    int64_t first = stamp_read(draft->zones, ics_first(draft->target, ICAL_DTSTART_PROPERTY)).at;
+    int64_t first = stamp_start(draft->zones, draft->target).at;
     g_autoptr(GArray) starts =
         draft_is_series(draft) && !draft->counts_from_first
             ? event_starts(draft->zones, draft->series, (Period){after, after + LOOK_AHEAD_MS})
@@ -145,9 +145,8 @@ bool draft_remove_occurrence(Draft *draft)
 {
     if (draft->target == draft->series)
         return false;
-    Stamp original = stamp_read(draft->zones, ics_first(draft->target, ICAL_RECURRENCEID_PROPERTY));
-    icalcomponent_remove_component(draft->calendar, draft->target);
-    icalcomponent_free(draft->target);
+    Stamp original = stamp_original(draft->zones, draft->target);
+    ics_remove_part(draft->calendar, draft->target);
     draft->target = draft->series;
     if (!draft->series)
         return (draft->target =

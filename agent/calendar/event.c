@@ -87,7 +87,7 @@ char *event_rule(icalcomponent *component)
 
 Event *event_new(Zones *zones, icalcomponent *component, int64_t start, GStrv own_addresses)
 {
-    Stamp first = stamp_read(zones, ics_first(component, ICAL_DTSTART_PROPERTY));
+    Stamp first = stamp_start(zones, component);
     const char *title = icalcomponent_get_summary(component);
     Event event = {
         start,
@@ -126,7 +126,7 @@ static void add_start(GArray *starts, int64_t at, Period period)
 
 GArray *event_starts(Zones *zones, icalcomponent *component, Period period)
 {
-    Stamp first = stamp_read(zones, ics_first(component, ICAL_DTSTART_PROPERTY));
+    Stamp first = stamp_start(zones, component);
     g_autoptr(GArray) starts = g_array_new(false, false, sizeof(int64_t));
     g_autofree char *rule = event_rule(component);
     if (ics_lost(component, "RRULE") ||
@@ -145,7 +145,7 @@ GArray *event_starts(Zones *zones, icalcomponent *component, Period period)
 
 char *event_occurrence_name(Zones *zones, icalcomponent *series, Stamp start)
 {
-    Stamp form = series ? stamp_read(zones, ics_first(series, ICAL_DTSTART_PROPERTY)) : start;
+    Stamp form = series ? stamp_start(zones, series) : start;
     return form.is_day ? clock_format(start.at, form.zone, "%F")
                        : clock_format(start.at, form.zone, WALL_FORMAT);
 }
@@ -190,8 +190,8 @@ static void add_event(Reading *reading, icalcomponent *component, int64_t start,
 static void add_component(Reading *reading, icalcomponent *component)
 {
     EventSearch *search = reading->search;
-    Stamp first = stamp_read(reading->zones, ics_first(component, ICAL_DTSTART_PROPERTY));
-    Stamp original = stamp_read(reading->zones, ics_first(component, ICAL_RECURRENCEID_PROPERTY));
+    Stamp first = stamp_start(reading->zones, component);
+    Stamp original = stamp_original(reading->zones, component);
     if (first.at == NEVER) {
         search->unreadable++;
         return;
@@ -233,7 +233,7 @@ void events_find(EventSearch *search, icalcomponent *calendar, const char *url, 
             g_hash_table_insert(series, (char *)uid_of(components->pdata[i]), components->pdata[i]);
     for (guint i = 0; i < components->len; i++) {
         Stamp original =
-            stamp_read(zones, ics_first(components->pdata[i], ICAL_RECURRENCEID_PROPERTY));
+            stamp_original(zones, components->pdata[i]);
         if (original.at != NEVER)
             g_hash_table_add(replaced, key_of(&reading, components->pdata[i], original));
     }

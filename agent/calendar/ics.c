@@ -48,7 +48,7 @@ static int64_t day_at(const char *text)
     return MAX((int64_t)g_date_get_julian(&date) - DAYS_BEFORE_1970, 0);
 }
 
-static void note_times(Sieve *sieve, const char *line)
+static void read_times(Sieve *sieve, const char *line)
 {
     const char *colon = strrchr(line, ':');
     if (!colon)
@@ -113,7 +113,7 @@ static bool take_line(Sieve *sieve, size_t start, GError **error)
     if (sieve->period && kept->len - start > MAX_LINE_BYTES)
         g_string_truncate(kept, start + MAX_LINE_BYTES);
     if (sieve->period && sieve->depth == 2)
-        note_times(sieve, line);
+        read_times(sieve, line);
     else if (!sieve->period && !begins && !ends)
         keep_unknown(sieve, start);
     /* Several calendars in one file become one. */

@@ -70,7 +70,7 @@ static bool read_start(const Draft *draft, const char *text, const char *end, Sp
 /* An event keeps the zone that it was written in. */
 static void write_span(Draft *draft, icalcomponent *event, Span span)
 {
-    Stamp old = stamp_read(draft->zones, start_of(event));
+    Stamp old = stamp_start(draft->zones, event);
     ics_put(event,
             old.at != NEVER && old.is_day == span.is_day
                 ? stamp_write(draft->zones, ICAL_DTSTART_PROPERTY, span.start, start_of(event))
@@ -84,14 +84,11 @@ static void write_span(Draft *draft, icalcomponent *event, Span span)
 /* The standard wants UNTIL as a date for days, and else in UTC. */
 static void write_rule(Draft *draft, const char *given, int64_t until_shift)
 {
-    Stamp first = stamp_read(draft->zones, start_of(draft->series));
-    g_autofree char *rule = g_strdup(given), *until = recurrence_part(rule, "UNTIL");
-    g_autofree char *iso =
-        until ? g_strconcat(until, strchr(until, 'T') ? "" : "T235959", NULL) : NULL;
-    g_autoptr(GDateTime) last = iso ? g_date_time_new_from_iso8601(iso, first.zone) : NULL;
-    if (last) {
+    Stamp first = stamp_start(draft->zones, draft->series);
+    g_autofree char *rule = g_strdup(given);
+    int64_t at = stamp_shift(recurrence_until(rule, first.zone), until_shift, first.zone);
+    if (at != NEVER) {
         g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
-        int64_t at = stamp_shift(g_date_time_to_unix(last) * SECOND_MS, until_shift, first.zone);
         g_autofree char *value = first.is_day ? clock_format(at, first.zone, "%Y%m%d")
                                               : clock_format(at, utc, "%Y%m%dT%H%M59Z");
         recurrence_set_part(&rule, "UNTIL", value);
@@ -114,7 +111,7 @@ static void shift_dates(Draft *draft, icalproperty_kind kind, int64_t distance, 
         if (date.at == NEVER)
             continue;
         /* A bare date stands for the time that the series had on that day. */
-        Stamp first = stamp_read(draft->zones, start_of(draft->series));
+        Stamp first = stamp_start(draft->zones, draft->series);
         int64_t old_clock = stamp_shift(first.at, -distance, zone);
         old_clock = stamp_distance(clock_start_of_day(old_clock, zone), old_clock, zone);
         int64_t at = date.is_day ? stamp_shift(recurrence_moment(date.wall, zone), old_clock, zone)
@@ -132,11 +129,11 @@ static void shift_occurrences(Draft *draft, Span span, int64_t distance, GTimeZo
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
     for (guint i = 0; i < events->len; i++) {
         icalcomponent *event = events->pdata[i];
-        Stamp original = stamp_read(draft->zones, ics_first(event, ICAL_RECURRENCEID_PROPERTY));
+        Stamp original = stamp_original(draft->zones, event);
         if (original.at == NEVER)
             continue;
         int64_t start = stamp_shift(original.at, distance, zone);
-        if (stamp_read(draft->zones, start_of(event)).at == original.at)
+        if (stamp_start(draft->zones, event).at == original.at)
             write_span(draft, event, shifted(span, start, zone));
         ics_put(event, stamp_write(draft->zones, ICAL_RECURRENCEID_PROPERTY, start,
                                    start_of(draft->series)));
@@ -147,7 +144,7 @@ static int64_t nearest_start(const Draft *draft, int64_t to)
 {
     Period around = {to - 200 * DAY_MS, to + 200 * DAY_MS};
     g_autoptr(GArray) starts = event_starts(draft->zones, draft->series, around);
-    int64_t nearest = stamp_read(draft->zones, start_of(draft->series)).at;
+    int64_t nearest = stamp_start(draft->zones, draft->series).at;
     int64_t day = clock_start_of_day(to, draft->zone);
     for (guint i = 0; starts && i < starts->len; i++) {
         int64_t start = g_array_index(starts, int64_t, i);
@@ -160,7 +157,7 @@ static int64_t nearest_start(const Draft *draft, int64_t to)
 
 static bool move_series(Draft *draft, Span span, bool gets_rule, GError **error)
 {
-    Stamp first = stamp_read(draft->zones, start_of(draft->series));
+    Stamp first = stamp_start(draft->zones, draft->series);
     int64_t from = draft->counts_from_first ? first.at : nearest_start(draft, span.start);
     int64_t distance = stamp_distance(from, span.start, first.zone);
     g_autofree char *rule = event_rule(draft->series);
@@ -186,12 +183,12 @@ static bool move_series(Draft *draft, Span span, bool gets_rule, GError **error)
 /* The first occurrence must be one that the rule gives. */
 static bool set_repeat(Draft *draft, const char *repeat, GError **error)
 {
-    Stamp first = stamp_read(draft->zones, start_of(draft->series));
+    Stamp first = stamp_start(draft->zones, draft->series);
     Span span = {first.at, stamp_end(draft->zones, draft->series, first.at), first.is_day};
     /* One written in UTC would slip by an hour when the clocks change. */
     if (!first.is_day && text_is(g_time_zone_get_identifier(first.zone), "UTC")) {
         ics_put(draft->series, stamp_new_start(draft->calendar, first.at, false, draft->zone));
-        first = stamp_read(draft->zones, start_of(draft->series));
+        first = stamp_start(draft->zones, draft->series);
     }
     g_auto(When) when = {0};
     if (!when_parse(first.wall, repeat, first.zone, first.at - MINUTE_MS, &when, error))
@@ -217,7 +214,7 @@ static void keep_within(Draft *draft, Period period)
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
     for (guint i = 0; i < events->len; i++) {
         int64_t at =
-            stamp_read(draft->zones, ics_first(events->pdata[i], ICAL_RECURRENCEID_PROPERTY)).at;
+            stamp_original(draft->zones, events->pdata[i]).at;
         if (at != NEVER && (at < period.from || at >= period.until))
             ics_remove_part(draft->calendar, events->pdata[i]);
     }
@@ -225,7 +222,7 @@ static void keep_within(Draft *draft, Period period)
 
 bool move_split(Draft *earlier, Draft *later, int64_t at, GError **error)
 {
-    Stamp first = stamp_read(later->zones, start_of(later->series));
+    Stamp first = stamp_start(later->zones, later->series);
     g_autofree char *rule = event_rule(later->series);
     if (!rule || recurrence_next(first.wall, rule, first.zone, at - 1) != at)
         return fail(error, "that time is not one of its repeat, so change the times one by one");
@@ -247,7 +244,7 @@ bool move_split(Draft *earlier, Draft *later, int64_t at, GError **error)
 bool move_to_known_zone(Draft *draft, GError **error)
 {
     icalcomponent *event = draft->target;
-    Stamp first = stamp_read(draft->zones, start_of(event));
+    Stamp first = stamp_start(draft->zones, event);
     g_autofree char *name = icalproperty_get_parameter_as_string_r(start_of(event), "TZID");
     if (first.is_zone_unknown)
         return fail(error, "that file names a time zone that it does not define");
@@ -267,7 +264,7 @@ bool move_event(Draft *draft, const char *start, const char *end, const char *re
     if (repeats && draft->target != draft->series)
         return fail(error, "one time of a series cannot repeat; give the number without @");
     Span span = {draft_start(draft, draft->now),
-                 .is_day = stamp_read(draft->zones, start_of(draft->target)).is_day};
+                 .is_day = stamp_start(draft->zones, draft->target).is_day};
     if (span.start == NEVER && !start)
         return fail(error, "a new event needs a start");
     span.end = span.start == NEVER ? NEVER : stamp_end(draft->zones, draft->target, span.start);

@@ -231,7 +231,7 @@ int64_t stamp_shift(int64_t at, int64_t wall_ms, GTimeZone *zone)
 
 int64_t stamp_end(Zones *zones, icalcomponent *event, int64_t start)
 {
-    Stamp first = stamp_read(zones, ics_first(event, ICAL_DTSTART_PROPERTY));
+    Stamp first = stamp_start(zones, event);
     Stamp end = stamp_read(zones, ics_first(event, ICAL_DTEND_PROPERTY));
     icalproperty *duration = ics_first(event, ICAL_DURATION_PROPERTY);
     int64_t length = 0;

@@ -19,6 +19,9 @@ typedef struct {
 
 /* property may be NULL. Of a period, this gives the start. */
 Stamp stamp_read(Zones *zones, icalproperty *property);
+/* An event's DTSTART, and its RECURRENCE-ID: when a changed time of a series was first to start. */
+#define stamp_start(zones, event) stamp_read(zones, ics_first(event, ICAL_DTSTART_PROPERTY))
+#define stamp_original(zones, event) stamp_read(zones, ics_first(event, ICAL_RECURRENCEID_PROPERTY))
 /* A property for that moment, in the form of `like`: a day, in UTC, floating or in its zone. */
 icalproperty *stamp_write(Zones *zones, icalproperty_kind kind, int64_t at, icalproperty *like);
 /* A DTSTART for a day, or for a time in a zone, whose definition is added to the calendar. */

@@ -22,7 +22,7 @@ static bool reverse(Account *account, EventWrite *write, GError **error)
         if (!resource_replace(account, write->url, &present, *to, &stored, error))
             return false;
         text_replace(to, stored.text);
-        event_note_seen(account->db, write->url, stored.tag);
+        event_mark_seen(account->db, write->url, stored.tag);
     }
     write->is_undone = !write->is_undone;
     event_write_save(account->db, write);

@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/text.h"
+#include "base/pattern.h"
 
 #include <string.h>
 
@@ -32,17 +33,10 @@ bool cards_are(const char *text)
                                 G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-static char *replaced(const char *text, const char *pattern, const char *replacement)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_RAW | G_REGEX_CASELESS, 0, NULL);
-    char *result = g_regex_replace(regex, text, -1, 0, replacement, 0, NULL);
-    return result ? result : g_strdup(text);
-}
-
 /* Phones write names outside ASCII as =C3=A9. */
 static char *from_quoted_printable(const char *value, const char *charset)
 {
-    g_autofree char *safe = replaced(value, "%", "=25");
+    g_autofree char *safe = pattern_replace("%", G_REGEX_RAW, value, "=25");
     g_autoptr(GBytes) bytes = g_uri_unescape_bytes(g_strdelimit(safe, "=", '%'), -1, NULL, NULL);
     char *text = bytes ? encoding_decode(bytes, charset, NULL) : NULL;
     return text ? text : g_strdup(value);
@@ -102,17 +96,17 @@ static void append_property(GString *text, char *head, const char *raw_value)
     const char *label = label_of(name), *charset = NULL;
     if (!label || !*label || !*raw_value || strstr(upper_head, "ENCODING=B"))
         return;
-    g_autoptr(GString) notes = g_string_new(NULL);
+    g_autoptr(GString) remarks = g_string_new(NULL);
     for (char **part = parts + 1; *part; part++) {
         char *equals = strchr(*part, '=');
         g_autofree char *key = g_ascii_strup(*part, equals ? equals - *part : 0);
         if (equals && text_is(key, "CHARSET"))
             charset = equals + 1;
         else if (!equals || is_among(key, " TYPE TZID CN PARTSTAT "))
-            g_string_append_printf(notes, ", %s", equals ? equals + 1 : *part);
+            g_string_append_printf(remarks, ", %s", equals ? equals + 1 : *part);
     }
     if (text_is(name, "DTEND") && strlen(raw_value) == strlen("YYYYMMDD"))
-        g_string_append(notes, ", not included");
+        g_string_append(remarks, ", not included");
     g_autofree char *value = strstr(upper_head, "QUOTED-PRINTABLE")
                                  ? from_quoted_printable(raw_value, charset)
                                  : g_strdup(raw_value);
@@ -122,8 +116,8 @@ static void append_property(GString *text, char *head, const char *raw_value)
         append_times(text, value);
     else
         append_value(text, value, is_among(name, " N ADR ORG "));
-    if (notes->len)
-        g_string_append_printf(text, " (%s)", notes->str + strlen(", "));
+    if (remarks->len)
+        g_string_append_printf(text, " (%s)", remarks->str + strlen(", "));
     g_string_append_c(text, '\n');
 }
 
@@ -142,7 +136,7 @@ static char *unfolded_text(GBytes *bytes, const char *text, const char *charset)
 {
     g_autofree char *raw = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     bool is_wide = strlen(raw) < g_bytes_get_size(bytes);
-    char *joined = replaced(is_wide ? text : raw, "(\\r\\n?|\\n)[ \\t]|=(?1)(?==[0-9A-F]{2})", "");
+    char *joined = pattern_replace("(\\r\\n?|\\n)[ \\t]|=(?1)(?==[0-9A-F]{2})", G_REGEX_RAW | G_REGEX_CASELESS, is_wide ? text : raw, "");
     g_autoptr(GBytes) joined_bytes = g_bytes_new_take(joined, strlen(joined));
     char *unfolded = encoding_decode(joined_bytes, is_wide ? "UTF-8" : charset, NULL);
     return unfolded ? unfolded : g_strdup(text);

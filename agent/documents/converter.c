@@ -39,3 +39,10 @@ GString *converter_run(const Settings *settings, const Converter *converter, GBy
         fail(error, "%s cannot be read, and may be damaged: %s", converter->subject, said);
     return NULL;
 }
+
+char *converter_text(const Settings *settings, const Converter *converter, GBytes *input,
+                     const char *const *arguments, GError **error)
+{
+    g_autoptr(GString) output = converter_run(settings, converter, input, arguments, error);
+    return output ? text_from_bytes(output->str, output->len) : NULL;
+}

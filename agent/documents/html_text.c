@@ -83,14 +83,14 @@ typedef struct {
     size_t words_before;
 } OpenElement;
 
-/* Spacing is owed, and paid only before the next text, so empty elements leave no trace. */
+/* Spacing is pending until the next text comes, so empty elements leave no trace. */
 typedef struct {
     GString *body, *asides;
     GPtrArray *links;
     char *base;
     int aside_depth, preformatted_depth;
-    int owed_breaks, owed_empty_cells;
-    const char *owed_gap, *owed_marker;
+    int pending_breaks, pending_empty_cells;
+    const char *pending_gap, *pending_marker;
     size_t words;
     GString *data, *script; /* All JSON-LD so far, and the block that is being read. */
     bool has_description, has_scripts;
@@ -133,25 +133,25 @@ static const Element *element_of(const Writer *writer, const char *name, const x
 static void write_word(Writer *writer, const char *word, size_t length)
 {
     GString *text = writer->aside_depth ? writer->asides : writer->body;
-    if (text->len > 0 && writer->owed_breaks)
-        g_string_append_len(text, "\n\n", writer->owed_breaks);
-    else if (text->len > 0 && writer->owed_gap)
-        g_string_append(text, writer->owed_gap);
-    for (; writer->owed_empty_cells > 0; writer->owed_empty_cells--)
+    if (text->len > 0 && writer->pending_breaks)
+        g_string_append_len(text, "\n\n", writer->pending_breaks);
+    else if (text->len > 0 && writer->pending_gap)
+        g_string_append(text, writer->pending_gap);
+    for (; writer->pending_empty_cells > 0; writer->pending_empty_cells--)
         g_string_append(text, "| ");
-    if (writer->owed_marker)
-        g_string_append(text, writer->owed_marker);
+    if (writer->pending_marker)
+        g_string_append(text, writer->pending_marker);
     g_string_append_len(text, word, (gssize)length);
-    writer->owed_breaks = 0;
-    writer->owed_gap = writer->owed_marker = NULL;
+    writer->pending_breaks = 0;
+    writer->pending_gap = writer->pending_marker = NULL;
     writer->words++;
     writer->content_bytes += writer->aside_depth || writer->label_depth ? 0 : length;
 }
 
-static void owe_space(Writer *writer)
+static void want_space(Writer *writer)
 {
-    if (!writer->owed_gap)
-        writer->owed_gap = " ";
+    if (!writer->pending_gap)
+        writer->pending_gap = " ";
 }
 
 static void write_text(Writer *writer, const char *text)
@@ -161,7 +161,7 @@ static void write_text(Writer *writer, const char *text)
         if (length > 0)
             write_word(writer, text, length);
         else
-            owe_space(writer);
+            want_space(writer);
         text += MAX(length, 1);
     }
 }
@@ -189,11 +189,11 @@ static void write_link(Writer *writer, const OpenElement *anchor)
 static void cross(Writer *writer, const Element *element, int step)
 {
     if (element->role == CELL)
-        writer->owed_gap = " | ";
-    else if (element->role != INLINE && !writer->owed_marker)
-        writer->owed_breaks = MAX(writer->owed_breaks, element->role == LINE ? 1 : 2);
+        writer->pending_gap = " | ";
+    else if (element->role != INLINE && !writer->pending_marker)
+        writer->pending_breaks = MAX(writer->pending_breaks, element->role == LINE ? 1 : 2);
     if (element->marker)
-        writer->owed_marker = step > 0 ? element->marker : NULL;
+        writer->pending_marker = step > 0 ? element->marker : NULL;
     if (text_is(element->name, "title") || text_is(element->name, "noscript"))
         writer->label_depth += step;
     writer->aside_depth += element->role == ASIDE ? step : 0;
@@ -278,9 +278,9 @@ static void leave(Writer *writer)
         cross(writer, left->element, -1);
         /* Left out, an empty cell would move the rest of its row under the wrong headings. */
         if (left->element->role == CELL && writer->words == left->words_before)
-            writer->owed_empty_cells++;
+            writer->pending_empty_cells++;
         else if (text_is(left->element->name, "tr") || text_is(left->element->name, "table"))
-            writer->owed_empty_cells = 0;
+            writer->pending_empty_cells = 0;
     }
     end_script(writer);
     g_free(left->link);

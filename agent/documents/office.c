@@ -1,7 +1,6 @@
 #include "documents/office.h"
 
 #include "base/embedded.h"
-#include "base/text.h"
 #include "documents/converter.h"
 #include "documents/office_xml.h"
 #include "documents/xlsx.h"
@@ -23,13 +22,6 @@ static const Converter xls_converter = {"the workbook", "python3-xlrd", PYTHON,
                                         CONVERTER_MAX_TEXT_BYTES};
 static const Converter doc_converter = {
     "the document", "antiword", "exec antiword -m UTF-8.txt -w 0 in", CONVERTER_MAX_TEXT_BYTES};
-
-static char *printed_text(const Settings *settings, const Converter *converter, GBytes *bytes,
-                          const char *const *arguments, GError **error)
-{
-    g_autoptr(GString) output = converter_run(settings, converter, bytes, arguments, error);
-    return output ? text_from_bytes(output->str, output->len) : NULL;
-}
 
 /* A NULL format is a workbook. */
 static char *xml_text(const Settings *settings, const OfficeFormat *format, GBytes *bytes,
@@ -66,7 +58,7 @@ static bool check_unpacked_size(const char *listing, GError **error)
 bool office_read_zip(const Settings *settings, const DocumentSource *source, Document *document,
                      GError **error)
 {
-    g_autofree char *listing = printed_text(settings, &lister, source->bytes, NULL, error);
+    g_autofree char *listing = converter_text(settings, &lister, source->bytes, NULL, error);
     if (!listing)
         return false;
     const OfficeFormat *format = office_formats;
@@ -106,7 +98,7 @@ bool office_read_compound(const Settings *settings, const DocumentSource *source
         return fail(error, "this old Office file is damaged, or is neither .doc nor .xls; a PDF of "
                            "it can be read");
     const char *script[] = {embedded_text("agent/documents/sheets.py"), NULL};
-    document->text = words < sheets ? printed_text(settings, &doc_converter, bytes, NULL, error)
-                                    : printed_text(settings, &xls_converter, bytes, script, error);
+    document->text = words < sheets ? converter_text(settings, &doc_converter, bytes, NULL, error)
+                                    : converter_text(settings, &xls_converter, bytes, script, error);
     return document->text != NULL;
 }

@@ -92,10 +92,10 @@ typedef struct {
     GHashTable *targets; /* Of the part's relationships, by id. */
     GString *text;
     char *link;
-    const char *marker; /* Owed before the next words, so that an empty item leaves no trace. */
+    const char *marker; /* Written before the next words, so that an empty item leaves no trace. */
     int gathering, rows, notes, slides;
     bool has_sheets;
-    size_t row_start, cell_start, row_repeats, cell_repeats, columns, owed_bars;
+    size_t row_start, cell_start, row_repeats, cell_repeats, columns, pending_bars;
     char *cell_value;
 } Walk;
 
@@ -175,12 +175,12 @@ static void end_cell(Walk *walk)
     size_t count = MIN(walk->cell_repeats, MAX_COLUMNS - walk->columns);
     walk->columns += count;
     for (size_t i = 0; *words && i < count && !is_full(walk); i++) {
-        for (; walk->owed_bars > 0; walk->owed_bars--)
+        for (; walk->pending_bars > 0; walk->pending_bars--)
             g_string_append(text, " | ");
         g_string_append(text, words);
-        walk->owed_bars = 1;
+        walk->pending_bars = 1;
     }
-    walk->owed_bars += *words ? 0 : count;
+    walk->pending_bars += *words ? 0 : count;
     walk->cell_start = text->len;
 }
 
@@ -198,7 +198,7 @@ static void enter_table_part(Walk *walk, Role role)
         end_line(walk);
         walk->row_start = walk->cell_start = walk->text->len;
         walk->row_repeats = count_in(walk->reader, "number-rows-repeated");
-        walk->columns = walk->owed_bars = 0;
+        walk->columns = walk->pending_bars = 0;
     } else if (role == CELL && walk->rows == 1) {
         walk->cell_repeats = count_in(walk->reader, "number-columns-repeated");
         g_free(walk->cell_value);

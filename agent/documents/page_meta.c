@@ -1,11 +1,14 @@
 #include "documents/page_meta.h"
 
+#include "base/pattern.h"
+
 #include <libxml/HTMLparser.h>
 #include <libxml/xpath.h>
 #include <string.h>
 
 #define CHARSET_WITHIN_BYTES (256 << 10)
 #define MAX_REFRESH_PAGE_BYTES 2048 /* A longer one has something of its own to say. */
+#define FLAGS (G_REGEX_CASELESS | G_REGEX_RAW)
 
 #define META_CONTENT(name, NAME)                                                                   \
     "//meta[translate(@http-equiv, '" NAME "', '" name "') = '" name "']/@content"
@@ -30,28 +33,21 @@ static char *find_text(const GString *html, size_t max_bytes, const char *xpath)
     return g_strdup((const char *)found->stringval);
 }
 
-static char *first_group(const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_CASELESS | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
-}
-
 char *page_meta_charset(const char *content_type, GBytes *bytes, bool is_html)
 {
     char *charset =
-        content_type ? first_group("charset\\s*=\\s*[\"']?([a-z0-9_:.-]+)", content_type) : NULL;
+pattern_group("charset\\s*=\\s*[\"']?([a-z0-9_:.-]+)", FLAGS, content_type);
     size_t size = g_bytes_get_size(bytes);
     if (charset || size == 0)
         return charset;
     g_autoptr(GString) start =
         g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)MIN(size, CHARSET_WITHIN_BYTES));
-    charset = first_group("^<\\?xml[^>]*encoding\\s*=\\s*[\"']([a-z0-9_:.-]+)", start->str);
+    charset = pattern_group("^<\\?xml[^>]*encoding\\s*=\\s*[\"']([a-z0-9_:.-]+)", FLAGS, start->str);
     if (!charset && is_html) {
         g_autofree char *declared = find_text(
             start, start->len,
             "//meta/@charset | " META_CONTENT("content-type", "CONTENT-TYPE") "[contains(., '=')]");
-        charset = first_group("(?:charset\\s*=[\\s\"']*|^\\s*(?![^;]*/))([a-z0-9_:.-]+)", declared);
+        charset = pattern_group("(?:charset\\s*=[\\s\"']*|^\\s*(?![^;]*/))([a-z0-9_:.-]+)", FLAGS, declared);
     }
     /* It could not have been read here if that were true. */
     if (charset && g_ascii_strncasecmp(charset, "utf-16", strlen("utf-16")) == 0)
@@ -64,6 +60,6 @@ char *page_meta_refresh(const GString *html)
     if (html->len > MAX_REFRESH_PAGE_BYTES)
         return NULL;
     g_autofree char *content = find_text(html, html->len, META_CONTENT("refresh", "REFRESH"));
-    return first_group("^\\s*0\\s*;\\s*url\\s*=\\s*(?|'([^'\\s]+)|\"([^\"\\s]+)|([^'\"\\s]\\S*))",
+    return pattern_group("^\\s*0\\s*;\\s*url\\s*=\\s*(?|'([^'\\s]+)|\"([^\"\\s]+)|([^'\"\\s]\\S*))", FLAGS,
                        content);
 }

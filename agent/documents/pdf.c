@@ -73,11 +73,9 @@ bool pdf_read(const Settings *settings, const DocumentSource *source, Document *
         document->text = g_strdup_printf("Page %d, as a picture.", source->page);
         return draw_page(settings, source->bytes, source->page, document, error);
     }
-    g_autoptr(GString) output =
-        converter_run(settings, &text_converter, source->bytes, NULL, error);
-    if (!output)
+    g_autofree char *text = converter_text(settings, &text_converter, source->bytes, NULL, error);
+    if (!text)
         return false;
-    g_autofree char *text = text_from_bytes(output->str, output->len);
     g_auto(GStrv) pages = g_strsplit(text, "\f", -1);
     guint count = MAX(g_strv_length(pages), 1) - 1; /* A form feed ends each. */
     g_autofree bool *is_scan = find_scans(settings, source->bytes, pages, count);

@@ -8,24 +8,17 @@ import warnings
 ELAPSED_FORMAT = re.compile(r"\[(h+|m+|s+)\]", re.IGNORECASE)  # As [h]:mm, for a sum of hours.
 
 
-def sheets():
-    import xlrd
-
-    def value(cell):
-        if cell.ctype == xlrd.XL_CELL_DATE:
-            style = book.format_map[book.xf_list[cell.xf_index].format_key]
-            if ELAPSED_FORMAT.search(style.format_str or ""):
-                minutes, seconds = divmod(round(abs(cell.value) * 86400), 60)
-                return "%s%02d:%02d:%02d" % ("-" * (cell.value < 0), *divmod(minutes, 60), seconds)
-            moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
-            return moment if cell.value >= 1 else moment.time()
-        if cell.ctype == xlrd.XL_CELL_ERROR:
-            return xlrd.error_text_from_code[cell.value]
-        return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
-
-    book = xlrd.open_workbook("in", logfile=sys.stderr, ragged_rows=True, formatting_info=True)
-    for sheet in book.sheets():
-        yield sheet.name, (map(value, row) for row in sheet.get_rows())
+def value_of(book, cell):
+    if cell.ctype == xlrd.XL_CELL_DATE:
+        style = book.format_map[book.xf_list[cell.xf_index].format_key]
+        if ELAPSED_FORMAT.search(style.format_str or ""):
+            minutes, seconds = divmod(round(abs(cell.value) * 86400), 60)
+            return "%s%02d:%02d:%02d" % ("-" * (cell.value < 0), *divmod(minutes, 60), seconds)
+        moment = xlrd.xldate_as_datetime(cell.value, book.datemode)
+        return moment if cell.value >= 1 else moment.time()
+    if cell.ctype == xlrd.XL_CELL_ERROR:
+        return xlrd.error_text_from_code[cell.value]
+    return bool(cell.value) if cell.ctype == xlrd.XL_CELL_BOOLEAN else cell.value
 
 
 def shown(value):
@@ -40,10 +33,11 @@ def shown(value):
 
 
 def main():
-    for name, rows in sheets():
-        print("# Sheet:", name)
-        for row in rows:
-            cells = [shown(value) for value in row]
+    book = xlrd.open_workbook("in", logfile=sys.stderr, ragged_rows=True, formatting_info=True)
+    for sheet in book.sheets():
+        print("# Sheet:", sheet.name)
+        for row in sheet.get_rows():
+            cells = [shown(value_of(book, cell)) for cell in row]
             while cells and not cells[-1]:
                 cells.pop()
             if cells:
@@ -53,6 +47,7 @@ def main():
 gc.disable()
 warnings.simplefilter("ignore")
 try:
+    import xlrd
     main()
 except ImportError:
     sys.exit(127)

@@ -30,15 +30,15 @@ static Document *read_rendered(const FetchRequest *request, const char *url, GEr
     return NULL;
 }
 
-static Document *with_note(const Document *shell, const GError *problem)
+static Document *with_warning(const Document *shell, const GError *problem)
 {
-    Document *noted = document_new();
-    noted->text = g_strdup_printf("(Scripts fill this page, and what they add is missing: %s.)\n%s",
+    Document *warned = document_new();
+    warned->text = g_strdup_printf("(Scripts fill this page, and what they add is missing: %s.)\n%s",
                                   problem->message, shell->text);
     for (guint i = 0; i < shell->links->len; i++)
-        g_ptr_array_add(noted->links, g_strdup(shell->links->pdata[i]));
-    noted->is_shell = true;
-    return noted;
+        g_ptr_array_add(warned->links, g_strdup(shell->links->pdata[i]));
+    warned->is_shell = true;
+    return warned;
 }
 
 static void fail_with_status(const FetchRequest *request, long status, const Document *document,
@@ -74,5 +74,5 @@ Document *web_page_read(const FetchRequest *request, PageOptions options, GError
         return g_steal_pointer(&document);
     g_autoptr(GError) problem = NULL;
     Document *rendered = read_rendered(request, url, &problem);
-    return rendered ? rendered : with_note(document, problem);
+    return rendered ? rendered : with_warning(document, problem);
 }

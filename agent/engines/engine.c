@@ -94,3 +94,11 @@ char *image_base64(GBytes *image)
 {
     return g_base64_encode(g_bytes_get_data(image, NULL), g_bytes_get_size(image));
 }
+
+cJSON *content_add_text(cJSON *content, const char *text)
+{
+    cJSON *block = json_append_object(content);
+    json_add_text(block, "type", "text");
+    json_add_text(block, "text", text);
+    return block;
+}

@@ -115,3 +115,5 @@ bool tools_include(const cJSON *tools, const char *name);
 char *request_text(const EngineRequest *request);
 
 char *image_base64(GBytes *image);
+/* Appends a block of text, whose form Anthropic, OpenAI and MCP share. Returns it, borrowed. */
+cJSON *content_add_text(cJSON *content, const char *text);

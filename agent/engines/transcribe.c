@@ -58,10 +58,9 @@ static const char *key_for_server(const Settings *settings)
 static char *by_server(const Settings *settings, const char *path, const char *media_type,
                        GError **error)
 {
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, error);
-    if (!file)
+    g_autoptr(GBytes) audio = file_read(path, error);
+    if (!audio)
         return NULL;
-    g_autoptr(GBytes) audio = g_mapped_file_get_bytes(file);
     /* Servers tell the format by the name's extension. */
     g_autofree char *name = g_path_get_basename(path);
     /* The sender chose the type, and it goes into a header. */
@@ -79,7 +78,7 @@ static char *by_server(const Settings *settings, const char *path, const char *m
     g_autoptr(HttpResponse) response = http_send(&request, error);
     if (!response)
         return NULL;
-    g_autoptr(cJSON) answer = json_parse(response->body->str, (gssize)response->body->len, NULL);
+    g_autoptr(cJSON) answer = http_json(response);
     if (http_is_ok(response) && json_text(answer, "text"))
         return g_strdup(json_text(answer, "text"));
     const char *cause = json_text(answer, "error.message");

@@ -1,6 +1,7 @@
 #include "mail/address.h"
 
 #include "base/text.h"
+#include "base/pattern.h"
 
 #include <string.h>
 
@@ -37,10 +38,9 @@ GStrv mail_addresses_of(InternetAddressList *list)
 
 static guint count_addresses_meant(const char *list)
 {
-    g_autoptr(GRegex) quoted = g_regex_new("\"[^\"]*\"", 0, 0, NULL);
-    g_autofree char *bare = g_regex_replace_literal(quoted, list, -1, 0, "", 0, NULL);
+    g_autofree char *bare = pattern_replace("\"[^\"]*\"", 0, list, "");
     guint count = 0;
-    for (const char *at = bare; at && (at = strchr(at, '@')); at++)
+    for (const char *at = bare; (at = strchr(at, '@')); at++)
         count++;
     return count;
 }

@@ -31,51 +31,37 @@ void draft_answer(Draft *draft, const Settings *settings, int64_t id, const Lett
 
 static void set_thread(GMimeObject *message, const Draft *draft)
 {
-    g_autoptr(GMimeReferences) thread =
-        g_mime_references_parse(NULL, draft->parent_references ? draft->parent_references : "");
-    if (!thread)
-        thread = g_mime_references_new();
-    g_autoptr(GString) references = g_string_new(NULL);
-    for (int i = 0; i < g_mime_references_length(thread); i++)
-        g_string_append_printf(references, "<%s> ", g_mime_references_get_message_id(thread, i));
     g_autofree char *parent = g_strconcat("<", draft->parent_id, ">", NULL);
-    g_string_append(references, parent);
+    g_autofree char *references =
+        g_strjoin(" ", draft->parent_references ? draft->parent_references : "", parent, NULL);
     g_mime_object_set_header(message, "In-Reply-To", parent, NULL);
-    g_mime_object_set_header(message, "References", references->str, NULL);
+    g_mime_object_set_header(message, "References", references, NULL);
 }
 
-static GMimeObject *attachment_of(const LetterPart *attachment)
+static GMimeObject *part_of(const char *bytes, size_t size, const char *media_type, GMimeContentEncoding encoding)
 {
-    size_t size = 0;
-    const char *bytes = g_bytes_get_data(attachment->bytes, &size);
     g_autoptr(GMimeStream) stream = g_mime_stream_mem_new_with_buffer(size ? bytes : "", size);
     g_autoptr(GMimeDataWrapper) content =
         g_mime_data_wrapper_new_with_stream(stream, GMIME_CONTENT_ENCODING_DEFAULT);
-    g_autoptr(GMimeContentType) type = g_mime_content_type_parse(NULL, attachment->type);
+    g_autoptr(GMimeContentType) type = g_mime_content_type_parse(NULL, media_type);
     GMimePart *part = g_mime_part_new();
     g_mime_object_set_content_type(GMIME_OBJECT(part), type);
     g_mime_part_set_content(part, content);
-    g_mime_part_set_content_encoding(part, GMIME_CONTENT_ENCODING_BASE64);
-    g_mime_part_set_filename(part, attachment->name);
+    g_mime_part_set_content_encoding(part, encoding);
     return GMIME_OBJECT(part);
 }
 
 static GMimeObject *content_of(const Draft *draft)
 {
-    g_autoptr(GMimeStream) stream =
-        g_mime_stream_mem_new_with_buffer(draft->body, strlen(draft->body));
-    g_autoptr(GMimeDataWrapper) words =
-        g_mime_data_wrapper_new_with_stream(stream, GMIME_CONTENT_ENCODING_DEFAULT);
-    g_autoptr(GMimeObject) text = GMIME_OBJECT(g_mime_part_new_with_type("text", "plain"));
-    g_mime_object_set_content_type_parameter(text, "charset", "utf-8");
-    g_mime_part_set_content(GMIME_PART(text), words);
-    g_mime_part_set_content_encoding(GMIME_PART(text), GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE);
+    g_autoptr(GMimeObject) text = part_of(draft->body, strlen(draft->body), "text/plain; charset=utf-8", GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE);
     if (!draft->attachments || draft->attachments->len == 0)
         return g_steal_pointer(&text);
     GMimeMultipart *mixed = g_mime_multipart_new_with_subtype("mixed");
     g_mime_multipart_add(mixed, text);
     for (guint i = 0; i < draft->attachments->len; i++) {
-        g_autoptr(GMimeObject) part = attachment_of(draft->attachments->pdata[i]);
+        const LetterPart *file = draft->attachments->pdata[i];
+        g_autoptr(GMimeObject) part = part_of(g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes), file->type, GMIME_CONTENT_ENCODING_BASE64);
+        g_mime_part_set_filename(GMIME_PART(part), file->name);
         g_mime_multipart_add(mixed, part);
     }
     return GMIME_OBJECT(mixed);

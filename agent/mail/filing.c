@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "mail/show.h"
+#include "base/pattern.h"
 
 static const MailAction actions[] = {
     {"archive", "archive", "Archived", true, FOLDER_ARCHIVE},
@@ -17,12 +18,10 @@ static const MailAction actions[] = {
 
 const MailAction *mail_action_named(const char *name, GError **error)
 {
-    g_autoptr(GRegex) mark =
-        g_regex_new("^\\s*(mark[ _-](as[ _-])?)?|\\s+$", G_REGEX_CASELESS, 0, NULL);
-    g_autofree char *bare = g_regex_replace_literal(mark, name, -1, 0, "", 0, NULL);
+    g_autofree char *bare = pattern_replace("^\\s*(mark[ _-](as[ _-])?)?|\\s+$", G_REGEX_CASELESS, name, "");
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
-        if (bare && g_ascii_strcasecmp(bare, actions[i].name) == 0)
+        if (g_ascii_strcasecmp(bare, actions[i].name) == 0)
             return &actions[i];
         g_string_append_printf(names, "%s%s", i ? ", " : "", actions[i].name);
     }

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "mail/imap_stream.h"
+#include "store/health.h"
 
 #include <string.h>
 
@@ -24,21 +25,19 @@ struct Imap {
     Db *db;
     MailServer *server;
     mailimap *session;
-    GError *failure; /* Of the connection. */
 };
 
 static bool check(Imap *imap, int code, const char *attempt, GError **error)
 {
     if (code == MAILIMAP_NO_ERROR)
         return true;
-    if (imap->failure) {
-        mail_server_note_health(imap->db, SERVER_IMAP, imap->failure);
-        g_propagate_error(error, g_error_copy(imap->failure));
-        return false;
+    const GError *failure = imap->server->failure;
+    if (failure) {
+        health_record_use(imap->db, HEALTH_IMAP, failure->message);
+        return fail_as(error, (ErrorCode)failure->code, "%s", failure->message);
     }
     const char *said = code == MAILIMAP_ERROR_PARSE ? NULL : imap->session->imap_response;
-    g_autofree char *valid = g_utf8_make_valid(said ? said : "its answer cannot be read", -1);
-    g_autofree char *line = text_one_line(valid, 300);
+    g_autofree char *line = text_one_line(said ? said : "its answer cannot be read", 300);
     return fail(error, "%s did not %s: %s", imap->server->host, attempt, line);
 }
 
@@ -48,7 +47,7 @@ Imap *imap_open(const Settings *settings, Db *db, GError **error)
     if (!server)
         return NULL;
     g_autoptr(Imap) imap = g_memdup2(&(Imap){db, server}, sizeof(Imap));
-    imap->session = imap_stream_attach(server, &imap->failure);
+    imap->session = imap_stream_attach(server);
     struct mailimap_capability_data *capabilities = NULL;
     if (!check(imap, mailimap_capability(imap->session, &capabilities), "say what it can do",
                error))
@@ -61,7 +60,6 @@ void imap_close(Imap *imap)
 {
     mailimap_free(imap->session);
     mail_server_free(imap->server);
-    g_clear_error(&imap->failure);
     g_free(imap);
 }
 
@@ -171,20 +169,11 @@ void imap_mail_free(ImapMail *mail)
 
 static struct mailimap_section *main_headers(void)
 {
-    static const char *const names[] = {"From",
-                                        "Reply-To",
-                                        "To",
-                                        "Cc",
-                                        "Bcc",
-                                        "Subject",
-                                        "Message-ID",
-                                        "References",
-                                        "MIME-Version",
-                                        "Content-Type",
-                                        "Content-Transfer-Encoding"};
+    g_auto(GStrv) names = g_strsplit("From Reply-To To Cc Bcc Subject Message-ID References "
+                                     "MIME-Version Content-Type Content-Transfer-Encoding", " ", -1);
     clist *list = clist_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
-        clist_append(list, strdup(names[i]));
+    for (char **name = names; *name; name++)
+        clist_append(list, strdup(*name));
     return mailimap_section_new_header_fields(mailimap_header_list_new(list));
 }
 

@@ -6,6 +6,5 @@
 
 #include <libetpan/libetpan.h>
 
-/* A session on a server that is logged in. When the connection fails, *failure is set to why.
- * Both must outlive the session. */
-mailimap *imap_stream_attach(MailServer *server, GError **failure);
+/* A session on a server that is logged in, and must outlive it. */
+mailimap *imap_stream_attach(MailServer *server);

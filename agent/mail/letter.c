@@ -41,8 +41,7 @@ void letter_free(Letter *letter)
 
 static char *one_line(const char *text)
 {
-    g_autofree char *valid = g_utf8_make_valid(text ? text : "", -1);
-    return text_one_line(valid, MAX_HEADER_BYTES);
+    return text_one_line(text ? text : "", MAX_HEADER_BYTES);
 }
 
 static char *people_in(InternetAddressList *list)

@@ -120,7 +120,7 @@ static bool copy_to_sent(Mailbox *mailbox, const MailSend *send, GError **error)
 }
 
 /* The lock keeps two turns from both adding the same copy. */
-static void settle_copies(Mailbox *mailbox)
+static void file_sent_copies(Mailbox *mailbox)
 {
     g_autoptr(GPtrArray) sends = mail_sends_uncopied(mailbox->db);
     g_autofree char *path = settings_state_path(mailbox->settings, "mail.lock");
@@ -150,7 +150,7 @@ Mailbox *mailbox_open(const Settings *settings, Db *db, GError **error)
     g_ptr_array_sort(folders, compare_inbox_first);
     Mailbox *mailbox =
         g_memdup2(&(Mailbox){settings, db, g_steal_pointer(&imap), folders}, sizeof(Mailbox));
-    settle_copies(mailbox);
+    file_sent_copies(mailbox);
     return mailbox;
 }
 

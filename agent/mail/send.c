@@ -5,23 +5,9 @@
 #include "mail/mailbox.h"
 #include "mail/providers.h"
 #include "mail/server.h"
+#include "store/health.h"
 
 #include <string.h>
-
-typedef struct {
-    const char *rest;
-    size_t left;
-} Upload;
-
-static size_t give_bytes(char *buffer, size_t size, size_t count, void *data)
-{
-    Upload *upload = data;
-    size_t length = MIN(size * count, upload->left);
-    memcpy(buffer, upload->rest, length);
-    upload->rest += length;
-    upload->left -= length;
-    return length;
-}
 
 /* If one recipient is refused, nobody gets it. */
 static MailOutcome submit(MailServer *server, GStrv to, const char *mail, GError **error)
@@ -30,18 +16,17 @@ static MailOutcome submit(MailServer *server, GStrv to, const char *mail, GError
     struct curl_slist *recipients = NULL;
     for (; *to; to++)
         recipients = curl_slist_append(recipients, *to);
-    Upload upload = {mail, strlen(mail)};
+    FILE *upload = fmemopen((char *)mail, strlen(mail), "r");
     curl_easy_setopt(server->curl, CURLOPT_MAIL_FROM, from);
     curl_easy_setopt(server->curl, CURLOPT_MAIL_RCPT, recipients);
     curl_easy_setopt(server->curl, CURLOPT_UPLOAD, 1L);
-    curl_easy_setopt(server->curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)upload.left);
-    curl_easy_setopt(server->curl, CURLOPT_READFUNCTION, give_bytes);
-    curl_easy_setopt(server->curl, CURLOPT_READDATA, &upload);
+    curl_easy_setopt(server->curl, CURLOPT_INFILESIZE_LARGE, (curl_off_t)strlen(mail));
+    curl_easy_setopt(server->curl, CURLOPT_READDATA, upload);
     bool is_sent = mail_server_perform(server, error);
+    bool may_have_gone = fgetc(upload) == EOF && !server->refusal;
+    fclose(upload);
     curl_slist_free_all(recipients);
-    if (is_sent)
-        return MAIL_SENT;
-    return upload.left > 0 || server->refusal ? MAIL_NOT_SENT : MAIL_IN_DOUBT;
+    return is_sent ? MAIL_SENT : may_have_gone ? MAIL_IN_DOUBT : MAIL_NOT_SENT;
 }
 
 /* Opening the mailbox puts the copy in Sent. If that fails, the next opening does. */
@@ -83,9 +68,9 @@ MailOutcome mail_send(const Settings *settings, Db *db, int64_t turn_id, const D
         mail_send_keep_copy(db, message_id, mail);
     else if (outcome != MAIL_IN_DOUBT)
         mail_send_forget(db, message_id);
-    /* A server that refuses one mail is still at work. */
+    /* A server that refuses one mail is healthy. */
     bool is_healthy = server && server->refusal && !error_is(problem, ERROR_UNLINKED);
-    mail_server_note_health(db, SERVER_SMTP, is_healthy ? NULL : problem);
+    health_record_use(db, HEALTH_SMTP, is_healthy || !problem ? NULL : problem->message);
     if (outcome == MAIL_SENT)
         file_afterwards(settings, db, draft->answers);
     else

@@ -7,8 +7,8 @@
 #include "base/token_command.h"
 #include "mail/address.h"
 #include "store/health.h"
+#include "net/url.h"
 
-#include <gio/gio.h>
 
 #define CONNECT_SECONDS 10L
 #define TOTAL_SECONDS 180L
@@ -16,7 +16,7 @@
 
 static const struct {
     const char *setting, *health_name;
-} kinds[] = {[SERVER_IMAP] = {"IMAP_URL", "mail"}, [SERVER_SMTP] = {"SMTP_URL", "mail-out"}};
+} kinds[] = {[SERVER_IMAP] = {"IMAP_URL", HEALTH_IMAP}, [SERVER_SMTP] = {"SMTP_URL", HEALTH_SMTP}};
 
 static const char *url_of(const Settings *settings, ServerKind kind)
 {
@@ -28,17 +28,12 @@ void mail_server_free(MailServer *server)
     curl_easy_cleanup(server->curl);
     g_free(server->host);
     g_free(server->refusal);
+    g_clear_error(&server->failure);
     g_free(server);
 }
 
-static bool is_loopback(const char *host)
-{
-    g_autoptr(GInetAddress) address = g_inet_address_new_from_string(host);
-    return address ? g_inet_address_get_is_loopback(address) : text_is(host, "localhost");
-}
-
 /* curl's own errors leave out why the server refused. */
-static int overhear(G_GNUC_UNUSED CURL *curl, curl_infotype type, char *bytes, size_t length,
+static int keep_refusal(G_GNUC_UNUSED CURL *curl, curl_infotype type, char *bytes, size_t length,
                     void *data)
 {
     MailServer *server = data;
@@ -92,7 +87,7 @@ MailServer *mail_server_new(const Settings *settings, ServerKind kind, GError **
     g_autoptr(MailServer) server = g_new0(MailServer, 1);
     *server = (MailServer){settings, kind, curl_easy_init(), g_strdup(g_uri_get_host(uri))};
     CURL *curl = server->curl;
-    bool is_local = is_loopback(server->host);
+    bool is_local = url_is_local(url);
     const char *authorities = settings_variable(settings, "SSL_CERT_FILE");
     /* The path is the name given in EHLO, which would otherwise be this machine's. */
     g_autofree char *whole = g_strconcat(url, kind == SERVER_SMTP ? "/[127.0.0.1]" : "/", NULL);
@@ -107,7 +102,7 @@ MailServer *mail_server_new(const Settings *settings, ServerKind kind, GError **
     curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, MAIL_SILENCE_SECONDS);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, TOTAL_SECONDS);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, server->detail);
-    curl_easy_setopt(curl, CURLOPT_DEBUGFUNCTION, overhear);
+    curl_easy_setopt(curl, CURLOPT_DEBUGFUNCTION, keep_refusal);
     curl_easy_setopt(curl, CURLOPT_DEBUGDATA, server);
     curl_easy_setopt(curl, CURLOPT_VERBOSE, 1L);
     return set_login(server, error) ? g_steal_pointer(&server) : NULL;
@@ -157,24 +152,11 @@ MailServer *mail_server_log_in(const Settings *settings, Db *db, ServerKind kind
         mail_server_perform(server, &problem);
         curl_easy_setopt(server->curl, CURLOPT_VERBOSE, 0L);
     }
-    mail_server_note_health(db, kind, problem);
+    health_record_use(db, kinds[kind].health_name, problem ? problem->message : NULL);
     if (!problem)
         return g_steal_pointer(&server);
     g_propagate_error(error, problem);
     return NULL;
-}
-
-void mail_server_note_health(Db *db, ServerKind kind, const GError *problem)
-{
-    g_autoptr(Transaction) transaction = db_begin_lazy(db);
-    g_autoptr(Health) health = health_get(db, kinds[kind].health_name);
-    text_replace(&health->problem, problem ? problem->message : NULL);
-    health->failures = problem ? health->failures + 1 : 0;
-    health->needs_person = error_is(problem, ERROR_UNLINKED);
-    if (!problem)
-        health->polled_at = clock_now();
-    health_save(db, health);
-    db_commit(transaction, NULL);
 }
 
 char *mail_last_problem(const Settings *settings, Db *db)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "documents/document.h"
 #include "mail/address.h"
+#include "base/pattern.h"
 
 #include <string.h>
 
@@ -21,11 +22,8 @@ static char *snippet_of(const Settings *settings, const Letter *letter)
     g_autoptr(Document) document =
         letter->texts->len ? read_part(settings, letter->texts->pdata[0], NULL) : NULL;
     /* Newsletters pad their first line with hundreds of invisible characters. */
-    g_autoptr(GRegex) noise =
-        g_regex_new("<?https?://\\S+|(?<!\\S)[\\p{Cf}\\x{34F}\\x{2800}]+", 0, 0, NULL);
-    g_autofree char *words =
-        document ? g_regex_replace_literal(noise, document->text, -1, 0, "", 0, NULL) : NULL;
-    return text_one_line(words ? words : "", SNIPPET_BYTES);
+    g_autofree char *words = pattern_replace("<?https?://\\S+|(?<!\\S)[\\p{Cf}\\x{34F}\\x{2800}]+", 0, document ? document->text : "", "");
+    return text_one_line(words, SNIPPET_BYTES);
 }
 
 static void append_facts(GString *text, const Mail *mail, GTimeZone *zone)

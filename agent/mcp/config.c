@@ -30,7 +30,7 @@ typedef struct {
     GString *filled; /* Every value so far. */
 } Expansion;
 
-static void note_problem(McpConfig *config, const char *subject, const char *fault)
+static void set_problem(McpConfig *config, const char *subject, const char *fault)
 {
     if (!config->problem)
         config->problem = g_strconcat(subject, " ", fault, NULL);
@@ -45,7 +45,7 @@ static gboolean fill_variable(const GMatchInfo *match, GString *result, void *da
     if (value || text_is_set(fallback))
         g_string_append(result, value ? value : fallback + strlen(":-"));
     else
-        note_problem(expansion->config, name, "is not set");
+        set_problem(expansion->config, name, "is not set");
     secret_register_variable(name, value);
     return false;
 }
@@ -53,7 +53,7 @@ static gboolean fill_variable(const GMatchInfo *match, GString *result, void *da
 static char *expand(Expansion *expansion, const cJSON *item, const char *field)
 {
     if (!cJSON_IsString(item) && !json_is_number(item) && !cJSON_IsBool(item)) {
-        note_problem(expansion->config, field, "must be text");
+        set_problem(expansion->config, field, "must be text");
         return g_strdup("");
     }
     g_autofree char *text = cJSON_IsString(item) ? g_strdup(item->valuestring) : json_print(item);
@@ -75,7 +75,7 @@ static GStrv environment(Expansion *expansion, const cJSON *own)
     }
     JSON_EACH (item, own) {
         if (!text_is_set(item->string) || strchr(item->string, '=')) {
-            note_problem(expansion->config, "\"env\"", "must map names to values");
+            set_problem(expansion->config, "\"env\"", "must map names to values");
             break;
         }
         g_autofree char *value = expand(expansion, item, item->string);
@@ -103,7 +103,7 @@ static void read_program(Expansion *expansion, const cJSON *entry)
     McpConfig *config = expansion->config;
     const cJSON *args = json_get(entry, "args");
     if (args && !cJSON_IsArray(args))
-        note_problem(config, "\"args\"", "must be a list");
+        set_problem(config, "\"args\"", "must be a list");
     GPtrArray *argv = g_ptr_array_new();
     g_ptr_array_add(argv, expand(expansion, json_get(entry, "command"), "\"command\""));
     JSON_EACH (item, args) {
@@ -141,9 +141,9 @@ static void read_remote(Expansion *expansion, const cJSON *entry)
     McpConfig *config = expansion->config;
     config->url = g_strstrip(expand(expansion, json_get(entry, "url"), "\"url\""));
     if (!g_regex_match_simple("^https?://[^\\s/]+\\S*$", config->url, 0, 0))
-        note_problem(config, "\"url\"", "must be an http or https address");
+        set_problem(config, "\"url\"", "must be an http or https address");
     if (text_is(json_text(entry, "type"), "sse"))
-        note_problem(config, "the older transport \"sse\"",
+        set_problem(config, "the older transport \"sse\"",
                      "is not supported; use \"type\": \"http\" and the address for it, often /mcp");
     register_keys_in(config->url);
     g_autoptr(GStrvBuilder) headers = g_strv_builder_new();
@@ -152,7 +152,7 @@ static void read_remote(Expansion *expansion, const cJSON *entry)
         g_autofree char *value = g_strstrip(expand(expansion, item, name));
         g_autofree char *line = g_strconcat(name, ": ", value, NULL);
         if (!g_regex_match_simple("^[\\w-]+: [^\\r\\n]*\\z", line, 0, 0))
-            note_problem(config, "\"headers\"", "must map names to values of one line");
+            set_problem(config, "\"headers\"", "must map names to values of one line");
         secret_register_variable(name, value);
         g_strv_builder_add(headers, line);
     }
@@ -163,7 +163,7 @@ static void read_remote(Expansion *expansion, const cJSON *entry)
     g_autofree char *port = expand_optional(expansion, entry, "oauth.callbackPort");
     guint64 number = 0;
     if (port && !g_ascii_string_to_unsigned(port, 10, 1, G_MAXUINT16, &number, NULL))
-        note_problem(config, "oauth.callbackPort", "must be a port's number");
+        set_problem(config, "oauth.callbackPort", "must be a port's number");
     config->callback_port = (int)number;
     secret_register(config->client_secret);
 }
@@ -178,7 +178,7 @@ static int read_switch(McpConfig *config, const cJSON *entry, const char *field)
     if (g_regex_match_simple("^\"? *(true|yes|on|1) *\"?$", text, G_REGEX_CASELESS, 0))
         return 1;
     if (!g_regex_match_simple("^\"? *(false|no|off|0) *\"?$", text, G_REGEX_CASELESS, 0))
-        note_problem(config, field, "must be true or false");
+        set_problem(config, field, "must be true or false");
     return 0;
 }
 
@@ -199,7 +199,7 @@ static McpConfig *read_entry(const Settings *settings, const cJSON *entry)
     else if (json_get(entry, "url"))
         read_remote(&expansion, entry);
     else
-        note_problem(config, "it", "has neither a \"command\" nor a \"url\"");
+        set_problem(config, "it", "has neither a \"command\" nor a \"url\"");
     config->hash = text_hash(filled->str, filled->len);
     return g_steal_pointer(&config);
 }

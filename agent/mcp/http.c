@@ -67,7 +67,7 @@ static char *moved_url(const char *url, const HttpResponse *response)
                                                                           : NULL;
 }
 
-/* Adds the address and the login. Neither a 401 nor a redirect has done anything yet. */
+/* Adds the address and the login. After a 401 or a redirect it is safe to send again. */
 static HttpResponse *send_as_user(const McpConfig *config, HttpRequest request, GError **error)
 {
     g_autofree char *token = mcp_login_token(config, NULL, NULL);
@@ -183,7 +183,7 @@ static void *listen_for_pings(void *data)
 
 static void explain_refusal(const Remote *remote, const HttpResponse *response, GError **error)
 {
-    g_autoptr(cJSON) body = json_parse(response->body->str, -1, NULL);
+    g_autoptr(cJSON) body = http_json(response);
     const char *reason = json_text(body, "error.message");
     g_autofree char *hidden = secret_hide(reason ? reason : response->body->str);
     g_autofree char *said = text_one_line(*hidden == '<' ? "" : hidden, 200);

@@ -9,7 +9,6 @@
 #include "mcp/transport.h"
 
 #include <poll.h>
-#include <string.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
@@ -18,16 +17,15 @@
 typedef struct {
     const McpConfig *config;
     McpClient *client;
-    Fd link; /* To the turn that is being served. */
+    Fd connection; /* To the turn that is being served. */
     GCancellable *cancel;
 } Keeper;
 
-/* A turn that is stopped, or dies with its run, closes its end. So does serving it, by shutdown().
- */
+/* Wakes when the turn is stopped or dies, and by shutdown() once it has its answer. */
 static void *cancel_on_hang_up(void *data)
 {
     const Keeper *keeper = data;
-    stream_wait(keeper->link, POLLRDHUP, NEVER);
+    stream_wait(keeper->connection, POLLRDHUP, NEVER);
     g_cancellable_cancel(keeper->cancel);
     return NULL;
 }
@@ -67,33 +65,31 @@ static cJSON *carry_out(Keeper *keeper, const cJSON *request)
     return answer;
 }
 
-/* False when told to stop. The link then stays open, and closes to say that we have ended. */
+/* False when told to stop. The connection then stays open, and closes to say that we have ended. */
 static bool serve_one(Keeper *keeper)
 {
-    g_auto(Fd) link = accept4(MCP_KEEPER_LISTENER_FD, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    g_auto(Fd) connection = accept4(MCP_KEEPER_LISTENER_FD, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     struct ucred peer = {0};
-    if (getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
+    if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
         peer.uid != geteuid())
         return true;
-    g_autoptr(Stream) stream = stream_new(link, '\n', MCP_MAX_MESSAGE_BYTES);
+    g_autoptr(Stream) stream = stream_new(connection, '\n', MCP_MAX_MESSAGE_BYTES);
     g_autofree char *line = stream_read(stream, clock_deadline(LINE_TIMEOUT_MS), NULL);
     g_autoptr(cJSON) request = line ? json_parse(line, -1, NULL) : NULL;
     if (json_bool(request, "stop")) {
-        keeper->link = g_steal_fd(&link);
+        keeper->connection = g_steal_fd(&connection);
         return false;
     }
     /* A call that waited behind another is not made for a turn that has been stopped since. */
-    if (!request || stream_wait(link, POLLRDHUP, 0))
+    if (!request || stream_wait(connection, POLLRDHUP, 0))
         return true;
 
     g_cancellable_reset(keeper->cancel);
-    keeper->link = link;
+    keeper->connection = connection;
     GThread *watcher = g_thread_new("mcp-watch", cancel_on_hang_up, keeper);
     g_autoptr(cJSON) answer = carry_out(keeper, request);
-    g_autofree char *json = json_print(answer);
-    g_autofree char *reply = g_strconcat(json, "\n", NULL);
-    stream_write(link, reply, strlen(reply), clock_deadline(LINE_TIMEOUT_MS), NULL);
-    shutdown(link, SHUT_RDWR);
+    mcp_write_line(connection, answer, clock_deadline(LINE_TIMEOUT_MS), NULL);
+    shutdown(connection, SHUT_RDWR);
     g_thread_join(watcher);
     return true;
 }

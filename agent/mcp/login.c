@@ -73,7 +73,7 @@ bool mcp_login_redeem(const McpConfig *config, cJSON *login, const char *const *
         error);
     if (!response)
         return false;
-    g_autoptr(cJSON) answer = json_parse(response->body->str, -1, NULL);
+    g_autoptr(cJSON) answer = http_json(response);
     const char *token = json_text(answer, "access_token");
     if (!token || !g_regex_match_simple("^[!-~]+\\z", token, 0, 0)) {
         const char *reason = json_text(answer, "error_description");

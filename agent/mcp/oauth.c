@@ -3,6 +3,8 @@
 #include "base/http.h"
 #include "base/text.h"
 #include "mcp/login.h"
+#include "base/pattern.h"
+#include "net/url.h"
 
 #include <sodium.h>
 #include <string.h>
@@ -25,42 +27,26 @@ void mcp_oauth_free(McpOauth *oauth)
     g_free(oauth);
 }
 
-/* Codes and tokens travel only under TLS, or within this machine. */
-static bool is_private_route(const char *url)
-{
-    return url &&
-           g_regex_match_simple(
-               "^(https://|http://(localhost|127(\\.\\d+){3}|\\[::1\\])(:\\d+)?(/|\\z))[!-~]*\\z",
-               url, 0, 0);
-}
-
 static cJSON *get_json(const char *url)
 {
     g_autoptr(HttpResponse) response =
-        is_private_route(url)
+        url_keeps_secrets(url)
             ? http_send(&(HttpRequest){url, .headers =
                                                 (const char *[]){"Accept: application/json", NULL}},
                         NULL)
             : NULL;
-    return response && http_is_ok(response) ? json_parse(response->body->str, -1, NULL) : NULL;
-}
-
-static char *first_group(const char *pattern, const char *text)
-{
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return text && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return response && http_is_ok(response) ? http_json(response) : NULL;
 }
 
 static char *origin_of(const char *url)
 {
-    return first_group("^(\\w+://[^/?#]+)", url);
+    return pattern_group("^(\\w+://[^/?#]+)", 0, url);
 }
 
 /* Without a query or a last slash. */
 static char *bare(const char *url)
 {
-    return first_group("^([^?#]*?)/*([?#]|\\z)", url);
+    return pattern_group("^([^?#]*?)/*([?#]|\\z)", 0, url);
 }
 
 /* /.well-known/NAME goes between the host and the path. */
@@ -90,7 +76,7 @@ static bool lists(const cJSON *words, const char *wanted)
     return false;
 }
 
-/* Returns the issuer that the server names. One from before that was usual is its own. */
+/* Returns the issuer that the server names. An older server names none, and is its own. */
 static char *ask_server(McpOauth *oauth, GError **error)
 {
     const char *url = oauth->config->url;
@@ -104,13 +90,13 @@ static char *ask_server(McpOauth *oauth, GError **error)
     if (!refusal)
         return NULL;
     const char *challenge = http_header(refusal, "www-authenticate");
-    g_autofree char *named = first_group("resource_metadata=\"?([^\",\\s]+)", challenge);
+    g_autofree char *named = pattern_group("resource_metadata=\"?([^\",\\s]+)", 0, challenge);
     g_autofree char *origin = origin_of(url);
     g_autoptr(cJSON) about = get_json(named);
     about = about ? about : get_well_known(url, "oauth-protected-resource");
     about = about ? about : get_well_known(origin, "oauth-protected-resource");
 
-    /* Or a server could have us fetch it a token that is good for another. */
+    /* Without this check a server could have us fetch it a token that is good for another. */
     g_autofree char *own = bare(url);
     const char *resource = json_text(about, "resource") ? json_text(about, "resource") : own;
     g_autofree char *claimed = bare(resource);
@@ -121,7 +107,7 @@ static char *ask_server(McpOauth *oauth, GError **error)
     }
     json_add_text(oauth->login, "resource", resource);
     oauth->scope = g_strdup(oauth->config->scopes);
-    oauth->scope = oauth->scope ? oauth->scope : first_group("\\bscope=\"([^\"]+)", challenge);
+    oauth->scope = oauth->scope ? oauth->scope : pattern_group("\\bscope=\"([^\"]+)", 0, challenge);
     oauth->scope = oauth->scope ? oauth->scope : joined(json_get(about, "scopes_supported"));
     const char *issuer = cJSON_GetStringValue(json_first(json_get(about, "authorization_servers")));
     return g_strdup(issuer ? issuer : origin);
@@ -140,8 +126,8 @@ static bool find_service(McpOauth *oauth, const char *issuer, GError **error)
                     "it offers no OAuth login; if it takes a key, put that in its \"headers\"");
     if (!text_is(found, expected))
         return fail(error, "its login service is not the one that it names");
-    if (!is_private_route(json_text(service, "authorization_endpoint")) ||
-        !is_private_route(json_text(service, "token_endpoint")))
+    if (!url_keeps_secrets(json_text(service, "authorization_endpoint")) ||
+        !url_keeps_secrets(json_text(service, "token_endpoint")))
         return fail(error, "its login service does not use https");
     if (!lists(json_get(service, "code_challenge_methods_supported"), "S256"))
         return fail(error, "its login service does not support PKCE");
@@ -168,7 +154,7 @@ static void set_client(McpOauth *oauth, const char *id, const char *secret, cons
 static bool register_client(McpOauth *oauth, GError **error)
 {
     const char *endpoint = json_text(oauth->service, "registration_endpoint");
-    if (!is_private_route(endpoint))
+    if (!url_keeps_secrets(endpoint))
         return fail(error,
                     "it does not register clients by itself. Register one with its maker, "
                     "and give \"oauth\": {\"clientId\", \"callbackPort\"} in " MCP_CONFIG_FILE);
@@ -184,7 +170,7 @@ static bool register_client(McpOauth *oauth, GError **error)
     g_autoptr(HttpResponse) response = http_send(&(HttpRequest){endpoint, .json = client}, error);
     if (!response)
         return false;
-    g_autoptr(cJSON) answer = json_parse(response->body->str, -1, NULL);
+    g_autoptr(cJSON) answer = http_json(response);
     g_autofree char *said = text_one_line(response->body->str, 200);
     if (!json_text(answer, "client_id"))
         return fail(error, "it refused to register cronclaw (HTTP %ld): %s", response->status,
@@ -196,7 +182,7 @@ static bool register_client(McpOauth *oauth, GError **error)
 
 McpOauth *mcp_oauth_begin(const McpConfig *config, const char *redirect_uri, GError **error)
 {
-    if (!is_private_route(config->url)) {
+    if (!url_keeps_secrets(config->url)) {
         fail(error, "only a server with an https \"url\" has a login");
         return NULL;
     }
@@ -232,7 +218,7 @@ char *mcp_oauth_page(const McpOauth *oauth)
 
 bool mcp_oauth_finish(McpOauth *oauth, const char *returned_to, GError **error)
 {
-    g_autofree char *query = first_group("\\?([^#\\s'\"]*)", returned_to);
+    g_autofree char *query = pattern_group("\\?([^#\\s'\"]*)", 0, returned_to);
     g_autoptr(GHashTable) fields =
         query ? g_uri_parse_params(query, -1, "&", G_URI_PARAMS_WWW_FORM, NULL) : NULL;
     if (!fields || !text_is(g_hash_table_lookup(fields, "state"), oauth->state))

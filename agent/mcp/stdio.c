@@ -24,13 +24,6 @@ typedef struct {
     GString *log_tail; /* The end of its stderr, which says why it died. */
 } Program;
 
-static bool send_message(Program *program, const cJSON *message, int64_t deadline, GError **error)
-{
-    g_autofree char *json = json_print(message);
-    g_autofree char *line = g_strconcat(json, "\n", NULL);
-    return stream_write(program->process->input, line, strlen(line), deadline, error);
-}
-
 static void drain_log(Program *program)
 {
     char bytes[65536];
@@ -62,11 +55,11 @@ static cJSON *await_response(Program *program, const McpRequest *request, GError
             g_cancellable_release_fd(request->cancel);
             continue;
         }
-        /* Servers do print banners here; like late answers, they are passed. */
+        /* Servers do print banners here; like late answers, they are skipped. */
         g_autoptr(cJSON) message = json_parse(line, -1, NULL);
         g_autoptr(cJSON) answer = mcp_transport_react(&program->base, message);
         if (answer)
-            send_message(program, answer, request->deadline, NULL);
+            mcp_write_line(program->process->input, answer, request->deadline, NULL);
         else if (json_int(message, "id") == request->id)
             return g_steal_pointer(&message);
     }
@@ -106,7 +99,7 @@ static cJSON *exchange(McpTransport *self, const McpRequest *request, GError **e
     Program *program = (Program *)self;
     g_autoptr(GError) problem = NULL;
     cJSON *response = NULL;
-    if (send_message(program, request->message, request->deadline, &problem))
+    if (mcp_write_line(program->process->input, request->message, request->deadline, &problem))
         response = request->id ? await_response(program, request, &problem) : cJSON_CreateObject();
     if (error_is(problem, ERROR_CLOSED))
         explain_end(program, error);

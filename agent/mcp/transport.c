@@ -1,6 +1,7 @@
 #include "mcp/transport.h"
 
 #include "base/text.h"
+#include "base/stream.h"
 
 #define METHOD_NOT_FOUND (-32601)
 
@@ -23,4 +24,11 @@ cJSON *mcp_transport_react(McpTransport *transport, const cJSON *message)
         json_add_text(refusal, "message", "Method not found");
     }
     return answer;
+}
+
+bool mcp_write_line(int fd, const cJSON *message, int64_t deadline, GError **error)
+{
+    g_autofree char *json = json_print(message);
+    g_autofree char *line = g_strconcat(json, "\n", NULL);
+    return stream_write(fd, line, strlen(line), deadline, error);
 }

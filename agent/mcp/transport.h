@@ -35,3 +35,4 @@ McpTransport *mcp_http_open(const McpConfig *config);
 
 /* For a message that the server sent unasked: the answer that it needs, or NULL. */
 cJSON *mcp_transport_react(McpTransport *transport, const cJSON *message);
+bool mcp_write_line(int fd, const cJSON *message, int64_t deadline, GError **error);

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <gio/gio.h>
 #include <string.h>
 
 #define PARSE_FLAGS (G_URI_FLAGS_ENCODED | G_URI_FLAGS_PARSE_RELAXED)
@@ -145,4 +146,18 @@ GStrv url_find_all(const char *text)
         at = end;
     }
     return g_strv_builder_end(urls);
+}
+
+bool url_is_local(const char *url)
+{
+    g_autofree char *host = NULL;
+    g_uri_split_network(url, PARSE_FLAGS, NULL, &host, NULL, NULL);
+    g_autoptr(GInetAddress) address = host ? g_inet_address_new_from_string(host) : NULL;
+    return address ? g_inet_address_get_is_loopback(address) : text_is(host, "localhost");
+}
+
+bool url_keeps_secrets(const char *url)
+{
+    return url && g_regex_match_simple("^(?i:https?)://[!-~]+\\z", url, G_REGEX_RAW, 0) &&
+           (text_is(g_uri_peek_scheme(url), "https") || url_is_local(url));
 }

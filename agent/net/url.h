@@ -2,6 +2,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 
 #define URL_MAX_BYTES 4096
 
@@ -14,3 +15,8 @@ char *url_resolve(const char *base, const char *reference);
 /* The normal forms of the URLs that stand whole in a text as people type them, bare domains too,
  * each once and in order. Takes linear time. */
 GStrv url_find_all(const char *text);
+
+/* Whether its host is this machine, whatever the scheme. */
+bool url_is_local(const char *url);
+/* Whether a login may go there: over https, or within this machine. url may be NULL. */
+bool url_keeps_secrets(const char *url);

@@ -208,10 +208,10 @@ char *recurrence_fit_short_months(const char *text, const char *start)
     return fitted;
 }
 
-/* A date alone includes the whole of that day. */
-static int64_t last_moment(const Rule *rule, GTimeZone *zone)
+int64_t recurrence_until(const char *rule, GTimeZone *zone)
 {
-    icaltimetype until = rule->until;
+    g_autofree char *written = recurrence_part(rule, "UNTIL");
+    icaltimetype until = written ? icaltime_from_string(written) : icaltime_null_time();
     if (icaltime_is_null_time(until))
         return NEVER;
     if (until.is_date) {
@@ -276,7 +276,7 @@ bool recurrence_expand(const char *start, const char *text, GTimeZone *zone, int
     Rule rule = {0};
     if (!first || !parse(text, &rule, NULL))
         return false;
-    int64_t last = MIN(last_moment(&rule, zone), END_OF_TIME);
+    int64_t last = MIN(recurrence_until(text, zone), END_OF_TIME);
     Wanted wanted = {after, MIN(before, last + 1), limit, moments};
     if (after >= last)
         return true;

@@ -20,6 +20,9 @@ bool recurrence_has(const char *rule, const char *name);
 /* Replaces *rule by one with that part added, changed or, for a NULL value, left out. */
 void recurrence_set_part(char **rule, const char *name, const char *value);
 
+/* Its UNTIL, to the minute, or NEVER. A date alone includes the whole of that day. */
+int64_t recurrence_until(const char *rule, GTimeZone *zone);
+
 /* Whether it counts elapsed hours or minutes, and so has no time of day. */
 bool recurrence_is_elapsed(const char *rule);
 /* Whether it can come more than once a day. */

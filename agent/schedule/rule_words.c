@@ -122,11 +122,8 @@ static void say_days(GString *text, char **rule)
     }
 }
 
-static void say_until(GString *text, const char *until, GTimeZone *zone)
+static void say_until(GString *text, int64_t moment, GTimeZone *zone)
 {
-    g_autofree char *iso = g_strconcat(until, strchr(until, 'T') ? "" : "T235959", NULL);
-    g_autoptr(GDateTime) last = g_date_time_new_from_iso8601(iso, zone);
-    int64_t moment = last ? g_date_time_to_unix(last) * SECOND_MS : 0;
     g_autofree char *day = clock_format(moment, zone, "%A %-d %B %Y");
     g_autofree char *time = clock_format(moment, zone, " at %H:%M");
     g_string_append_printf(text, ", until %s%s", day, text_is(time, " at 23:59") ? "" : time);
@@ -157,7 +154,7 @@ char *rule_words(const char *whole, GTimeZone *zone)
     if (*rule)
         g_string_append_printf(text, " (%s)", rule);
     if (until)
-        say_until(text, until, zone);
+        say_until(text, recurrence_until(whole, zone), zone);
     if (count)
         g_string_append_printf(text, ", %d time%s", number(count), number(count) == 1 ? "" : "s");
     return text_take(&text);

@@ -17,7 +17,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SearchResults, search_results_free)
 /* "SearXNG", "Brave", "Tavily" or "the model's provider"; NULL when there is no way to search. */
 const char *search_service(const Settings *settings);
 
-/* Needs a service. Notes the outcome for search_last_problem(). An error may quote the server. */
+/* Needs a service. Records the outcome as its health. An error may quote the server. */
 SearchResults *search_web(Db *db, const Settings *settings, const char *query, bool is_guest,
                           GError **error);
 

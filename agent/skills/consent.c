@@ -22,11 +22,8 @@ static bool allow(Db *db, const Settings *settings, const char *name, GString *r
         return false;
     }
     skill_consent_give(db, skill->name, hash);
-    g_autofree char *permissions = skill_describe_rights(settings, skill);
-    g_autofree char *missing = skill_describe_missing(settings, skill);
-    g_string_append_printf(report, "Allowed %s: %s It may %s.%s%s\n", skill->name,
-                           skill->description, permissions, missing ? " " : "",
-                           missing ? missing : "");
+    g_autofree char *words = skill_describe(settings, skill);
+    g_string_append_printf(report, "Allowed %s\n", words);
     return true;
 }
 

@@ -1,5 +1,7 @@
 #include "skills/front_matter.h"
 
+#include "base/pattern.h"
+
 #include <string.h>
 #include <yaml.h>
 
@@ -75,10 +77,9 @@ static cJSON *load(const char *text, GError **error)
  * and take the rest from the # on for a comment. */
 static char *with_prose_as_blocks(const char *yaml)
 {
-    g_autoptr(GRegex) plain = g_regex_new(
+    return pattern_replace(
         "^(description|argument-hint|compatibility):(?=\\s)\\s*(?<=[ \\t])(?=[^\\s\"'|>])",
-        G_REGEX_MULTILINE, 0, NULL);
-    return g_regex_replace(plain, yaml, -1, 0, "\\1: >-\n ", 0, NULL);
+        G_REGEX_MULTILINE, yaml, "\\1: >-\n ");
 }
 
 cJSON *front_matter_read(const char *text, const char **body, GError **error)

@@ -164,13 +164,8 @@ static bool install(Db *db, const Settings *settings, const GPtrArray *skills, G
         skill_taint_set(db, skill->name, NULL);
         if (!db_check(db, error) || !skills_copy_in(settings, skill->folder, folder, error))
             return false;
-        g_autofree char *rights = skill_describe_rights(settings, skill);
-        g_autofree char *missing = skill_describe_missing(settings, skill);
-        g_string_append_printf(report,
-                               "Added %s: %s It may %s.%s%s\nRead it in %s, then: cronclaw skills "
-                               "allow %s\n",
-                               skill->name, skill->description, rights, missing ? " " : "",
-                               missing ? missing : "", folder, skill->name);
+        g_autofree char *words = skill_describe(settings, skill);
+        g_string_append_printf(report, "Added %s\nRead it in %s, then: cronclaw skills allow %s\n", words, folder, skill->name);
     }
     return true;
 }

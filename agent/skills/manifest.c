@@ -20,14 +20,6 @@ static void add_once(GPtrArray *list, const char *word)
         g_ptr_array_add(list, g_strdup(word));
 }
 
-static char *joined(const GPtrArray *list, const char *separator)
-{
-    GString *text = g_string_new(NULL);
-    for (guint i = 0; i < list->len; i++)
-        g_string_append_printf(text, "%s%s", i ? separator : "", (char *)list->pdata[i]);
-    return g_string_free(text, false);
-}
-
 /* `- net: host`, with its space, is a mapping to YAML. */
 static void append_words(GString *words, const cJSON *node, const char *prefix)
 {
@@ -41,7 +33,7 @@ static void append_words(GString *words, const cJSON *node, const char *prefix)
 }
 
 /* From a list, or from one string with spaces or commas. Some may be empty. */
-static GStrv words_of(const cJSON *node)
+static GStrv words_in(const cJSON *node)
 {
     g_autoptr(GString) words = g_string_new(NULL);
     append_words(words, node, "");
@@ -62,7 +54,7 @@ static void add_permission(Manifest *manifest, const char *kind, const char *val
 
 static void add_permissions(Manifest *manifest, const char *kind, const cJSON *node)
 {
-    g_auto(GStrv) words = words_of(node);
+    g_auto(GStrv) words = words_in(node);
     for (char **word = words; *word; word++)
         add_permission(manifest, kind, *word, true);
 }
@@ -70,7 +62,7 @@ static void add_permissions(Manifest *manifest, const char *kind, const cJSON *n
 /* A name, a list of names or of {name, required}, or a mapping from names to such details. */
 static void add_variables(Manifest *manifest, const cJSON *node, bool is_needed)
 {
-    g_auto(GStrv) words = words_of(cJSON_IsString(node) ? node : NULL);
+    g_auto(GStrv) words = words_in(cJSON_IsString(node) ? node : NULL);
     for (char **word = words; *word; word++)
         add_permission(manifest, "env:", *word, is_needed);
     JSON_EACH (item, node) {
@@ -90,10 +82,10 @@ static void add_needs(Manifest *manifest, const cJSON *section)
         add_variables(manifest, json_get(section, variable_fields[i]), true);
     add_variables(manifest, json_get(section, "primaryEnv"), false);
 
-    g_auto(GStrv) all = words_of(json_get(section, "requires.bins"));
+    g_auto(GStrv) all = words_in(json_get(section, "requires.bins"));
     for (char **program = all; *program; program++)
         add_once(manifest->programs, *program);
-    g_auto(GStrv) any = words_of(json_get(section, "requires.anyBins"));
+    g_auto(GStrv) any = words_in(json_get(section, "requires.anyBins"));
     g_autofree char *choice = g_strjoinv(" ", any);
     add_once(manifest->programs, g_strstrip(choice));
 }
@@ -173,9 +165,7 @@ static void infer_permissions(Manifest *manifest, const Skill *skill)
 
 void manifest_read(Skill *skill, const cJSON *fields)
 {
-    g_autoptr(GPtrArray) permissions = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) unknown = g_ptr_array_new_with_free_func(g_free);
-    Manifest manifest = {permissions, unknown, g_ptr_array_new(), g_ptr_array_new()};
+    Manifest manifest = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
     const cJSON *metadata = json_get(fields, "metadata");
     g_autoptr(cJSON) quoted =
         cJSON_IsString(metadata) ? json_parse(metadata->valuestring, -1, NULL) : NULL;
@@ -183,7 +173,7 @@ void manifest_read(Skill *skill, const cJSON *fields)
     const cJSON *listed = json_get(metadata, "permissions");
     listed = listed ? listed : json_get(fields, "permissions");
     add_permissions(&manifest, "", listed);
-    guint listed_count = permissions->len;
+    guint listed_count = manifest.permissions->len;
 
     add_needs(&manifest, fields);
     add_needs(&manifest, metadata);
@@ -193,11 +183,12 @@ void manifest_read(Skill *skill, const cJSON *fields)
     if (!listed)
         infer_permissions(&manifest, skill);
 
-    g_autofree char *ignored = joined(unknown, " ");
-    skill->permissions = joined(permissions, " ");
+    g_auto(GStrv) permissions = strv_take(manifest.permissions), unknown = strv_take(manifest.unknown);
+    g_autofree char *ignored = g_strjoinv(" ", unknown);
+    skill->permissions = g_strjoinv(" ", permissions);
     skill->has_derived_permissions =
         manifest.variables->len > 0 ||
-        (permissions->len > listed_count && !text_is(skill->permissions, PERMISSIONS_DEFAULT));
+        (g_strv_length(permissions) > listed_count && !text_is(skill->permissions, PERMISSIONS_DEFAULT));
     skill->ignored = *ignored ? text_one_line(ignored, 200) : NULL;
     skill->variables = strv_take(manifest.variables);
     skill->programs = strv_take(manifest.programs);

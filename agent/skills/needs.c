@@ -27,8 +27,15 @@ char *skill_permissions(const Settings *settings, const Skill *skill)
 char *skill_describe_rights(const Settings *settings, const Skill *skill)
 {
     g_autofree char *permissions = skill_permissions(settings, skill);
-    g_autofree char *words = permissions_describe(permissions);
+    g_autofree char *words = permissions_describe(permissions, true);
     return g_strconcat(words, skill->is_for_guests ? ", for guests too" : "", NULL);
+}
+
+char *skill_describe(const Settings *settings, const Skill *skill)
+{
+    g_autofree char *rights = skill_describe_rights(settings, skill);
+    g_autofree char *missing = skill_describe_missing(settings, skill);
+    return g_strconcat(skill->name, ": ", skill->description, " It may ", rights, ".", missing ? " " : NULL, missing, NULL);
 }
 
 static bool has_program(const char *folder, const char *program)

@@ -11,6 +11,8 @@ char *skill_permissions(const Settings *settings, const Skill *skill);
 char *skill_describe_rights(const Settings *settings, const Skill *skill);
 /* Sentences on the variables and programs that it lacks, or NULL. */
 char *skill_describe_missing(const Settings *settings, const Skill *skill);
+/* Its name and description, and both of those. */
+char *skill_describe(const Settings *settings, const Skill *skill);
 
 /* NAME=value for each variable of the skills in use that list all of a command's hosts. Each is
  * "host" or "host:port", and there are none (or NULL) for an offline command. */

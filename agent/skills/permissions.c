@@ -61,7 +61,7 @@ char *permission_normalize(const char *written)
     return g_strconcat("net:", host, NULL);
 }
 
-static char *describe(const char *permissions, bool shows_values)
+char *permissions_describe(const char *permissions, bool shows_values)
 {
     GString *text = g_string_new(NULL);
     g_auto(GStrv) list = g_strsplit(permissions, " ", -1);
@@ -81,16 +81,6 @@ static char *describe(const char *permissions, bool shows_values)
     if (text->len == 0)
         g_string_append(text, "use no tools");
     return g_string_free(text, false);
-}
-
-char *permissions_describe(const char *permissions)
-{
-    return describe(permissions, true);
-}
-
-char *permissions_describe_kinds(const char *permissions)
-{
-    return describe(permissions, false);
 }
 
 bool permissions_name(const char *permissions, const char *kind, const char *value)

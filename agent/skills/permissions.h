@@ -8,10 +8,9 @@
 
 /* The normal form of one permission, or NULL when it is not one that we know. */
 char *permission_normalize(const char *written);
-/* In plain words: "read files in the workspace; fetch from wttr.in". */
-char *permissions_describe(const char *permissions);
-/* The same without the hosts and names, which are the skill's own words. */
-char *permissions_describe_kinds(const char *permissions);
+/* In plain words: "read files in the workspace; fetch from wttr.in". The values, such as hosts, are
+ * the skill's own words. */
+char *permissions_describe(const char *permissions, bool shows_values);
 
 /* Whether kind:value is listed in exactly this form. value is NULL for a permission without one. */
 bool permissions_name(const char *permissions, const char *kind, const char *value);

@@ -15,14 +15,9 @@
 
 #define MAX_PLANNER_BODY_TOKENS 1000
 
-static GPtrArray *new_list(void)
-{
-    return g_ptr_array_new_with_free_func((GDestroyNotify)skill_free);
-}
-
 GPtrArray *skills_built_in(void)
 {
-    GPtrArray *skills = new_list();
+    GPtrArray *skills = g_ptr_array_new_with_free_func((GDestroyNotify)skill_free);
     for (const EmbeddedFile *file = embedded_files; file->path; file++) {
         if (!g_pattern_match_simple(SKILLS_FOLDER "/*/" SKILL_FILE, file->path))
             continue;
@@ -68,7 +63,7 @@ GPtrArray *skills_load(const Settings *settings)
     int count = scandir(root, &entries, NULL, alphasort);
     if (count < 0)
         return skills_built_in();
-    GPtrArray *skills = new_list();
+    GPtrArray *skills = g_ptr_array_new_with_free_func((GDestroyNotify)skill_free);
     for (int i = 0; i < count; i++) {
         add_folder(skills, root, entries[i]->d_name);
         free(entries[i]);
@@ -250,7 +245,7 @@ char *skills_for_planner(Db *db, const Settings *settings, int64_t turn_id)
         if (skill->problem)
             continue;
         if (!is_trusted(db, skill)) {
-            g_autofree char *kinds = permissions_describe_kinds(skill->permissions);
+            g_autofree char *kinds = permissions_describe(skill->permissions, false);
             g_string_append_printf(list, "- %s (it may %s)\n", skill->name, kinds);
             continue;
         }

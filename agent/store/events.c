@@ -6,7 +6,7 @@ SQL_RECORD(EventWrite, event_write, FIELD(EventWrite, id), FIELD(EventWrite, tur
            FIELD(EventWrite, at), FIELD(EventWrite, url), FIELD(EventWrite, label),
            FIELD(EventWrite, old_text), FIELD(EventWrite, new_text), FIELD(EventWrite, is_undone));
 
-int64_t event_note_seen(Db *db, const char *url, const char *tag)
+int64_t event_mark_seen(Db *db, const char *url, const char *tag)
 {
     int64_t id = sql_int(db, "SELECT id FROM events WHERE url = ?", SQL(TEXT(url)));
     if (!id)

@@ -4,7 +4,7 @@
 #include "store/db.h"
 
 /* Returns its number, which stays the same. tag is its ETag, and may be NULL. */
-int64_t event_note_seen(Db *db, const char *url, const char *tag);
+int64_t event_mark_seen(Db *db, const char *url, const char *tag);
 /* NULL for an unknown number. */
 char *event_url(Db *db, int64_t id);
 char *event_seen_tag(Db *db, int64_t id);

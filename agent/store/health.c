@@ -40,6 +40,16 @@ void health_note(Db *db, const char *name, const char *problem)
         sql_run(db, "DELETE FROM channels WHERE name = ?", SQL(TEXT(name)));
 }
 
+void health_record_use(Db *db, const char *name, const char *problem)
+{
+    g_autoptr(Health) health = health_get(db, name);
+    g_free(health->problem);
+    health->problem = problem ? secret_redact(problem) : NULL;
+    health->failures = problem ? health->failures + 1 : 0;
+    health->polled_at = problem ? health->polled_at : clock_now();
+    health_save(db, health);
+}
+
 static char *watch_name(int64_t job_id)
 {
     return g_strdup_printf("watch.%" G_GINT64_FORMAT, job_id);

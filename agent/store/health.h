@@ -4,6 +4,10 @@
 #include "store/db.h"
 
 #define HEALTH_MODEL "model"
+#define HEALTH_IMAP "mail"
+#define HEALTH_SMTP "mail-out"
+#define HEALTH_CALENDAR "calendar"
+#define HEALTH_SEARCH "search"
 
 typedef struct {
     char *name;
@@ -24,6 +28,8 @@ void health_save(Db *db, const Health *health);
 /* Forgets the problem and the back-off, as when a person has mended the cause. */
 void health_reset(Db *db, const char *channel);
 
+/* For a server that is used now and then. problem is NULL when it worked. */
+void health_record_use(Db *db, const char *name, const char *problem);
 /* For what has no record while it works. A NULL problem removes it. */
 void health_note(Db *db, const char *name, const char *problem);
 void health_note_watch(Db *db, int64_t job_id, const char *problem);

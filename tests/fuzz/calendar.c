@@ -3,7 +3,7 @@
 
 #include "base/clock.h"
 #include "calendar/move.h"
-#include "calendar/people.h"
+#include "calendar/attendees.h"
 #include "calendar/show.h"
 
 #include <string.h>
@@ -50,9 +50,9 @@ DEFINE_TARGET(
     g_autoptr(Draft) draft = calendar ? draft_new(calendar, NULL, zone, own, NOW) : NULL;
     if (!draft || !draft->target || draft_start(draft, NOW) == NEVER)
         return;
-    people_remove_others(draft, false);
+    attendees_remove_others(draft, false);
     g_autoptr(GPtrArray) told = g_ptr_array_new_with_free_func(g_free);
-    people_add_told(draft, told);
+    attendees_add_told(draft, told);
     g_assert_cmpuint(told->len, ==, 0);
     move_event(draft, "2027-02-16T20:00", NULL, NULL, NULL);
     g_autofree char *text = draft_finish(draft, true);

@@ -2,19 +2,14 @@
 
 #include "base/text.h"
 #include "calendar/account.h"
-#include "calendar/providers.h"
 #include "mail/address.h"
 #include "mail/providers.h"
 
-static const CalendarProvider *provider_of(const Interview *interview, const char *address)
+static const MailProvider *provider_of(const Interview *interview, const char *address)
 {
     const char *server = interview_value(interview, "IMAP_URL");
     const MailProvider *mail = server ? mail_provider_of_server(server) : NULL;
-    mail = mail || !address ? mail : mail_provider_of_address(address);
-    for (const CalendarProvider *provider = calendar_providers; mail && provider->name; provider++)
-        if (text_is(provider->name, mail->name))
-            return provider;
-    return NULL;
+    return mail || !address ? mail : mail_provider_of_address(address);
 }
 
 static char *first_server(const Interview *interview)
@@ -35,14 +30,14 @@ void init_calendar(Interview *interview)
     const char *typed = interview_value(interview, "MAIL_ADDRESS");
     g_auto(GStrv) addresses = typed ? mail_addresses_parse(typed, NULL) : NULL;
     const char *address = addresses ? addresses[0] : NULL;
-    const CalendarProvider *provider = has_one ? NULL : provider_of(interview, address);
-    if (provider)
-        interview_explain(interview, provider->advice);
+    const MailProvider *provider = has_one ? NULL : provider_of(interview, address);
+    if (provider && provider->calendar_advice)
+        interview_explain(interview, provider->calendar_advice);
 
     g_autofree char *before = first_server(interview);
     interview_ask_setting(interview,
                           (Query){"CALENDARS", "Its CalDAV server, or a link to an .ics file",
-                                  provider ? provider->server : NULL});
+                                  provider ? provider->caldav_url : NULL});
     g_autofree char *server = first_server(interview);
     /* One account's password must not go to another's server. */
     if (!text_is(before, server)) {
@@ -52,7 +47,7 @@ void init_calendar(Interview *interview)
     }
     if (!server || interview_value(interview, "CALENDAR_TOKEN_COMMAND"))
         return;
-    if (provider && text_is(server, provider->server))
+    if (provider && text_is(server, provider->caldav_url))
         interview_set(interview, "CALENDAR_PASSWORD", interview_value(interview, "MAIL_PASSWORD"));
     interview_ask_setting(interview,
                           (Query){"CALENDAR_USER", "Its login name", address, .is_optional = true});

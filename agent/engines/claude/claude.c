@@ -1,6 +1,5 @@
-/* The claude CLI as an engine: one process a turn, with none of its own tools. */
+/* The claude CLI as an engine: one process an invocation, with none of its own tools. */
 #include "base/clock.h"
-#include "base/process.h"
 #include "base/stream.h"
 #include "base/text.h"
 #include "engines/claude/events.h"
@@ -23,8 +22,6 @@
 #define TIDY_UP_MS (3 * SECOND_MS)
 #define CHECK_TIMEOUT_MS (30 * SECOND_MS)
 #define CHECK_MAX_BYTES (1 << 20)
-/* The CLI tells the model its working directory, so that must name nobody. */
-#define WORKING_DIRECTORY "/"
 
 #define GUESTS_NEED_A_KEY                                                                          \
     "guests and groups wait, because under a stored login the claude CLI shows the model your "    \
@@ -51,39 +48,42 @@ typedef struct {
     cJSON *call;                  /* Received, and waiting for the model's message to end. */
     int64_t timeout_ms, deadline; /* For each step. */
     EngineResult result;
-} Run;
+} Invocation;
 
 /* Under a stored login the CLI writes in the user's own folder, and tidies up only if asked to
  * stop. It alone is asked: were the relay to end first, the model would be told of a failed call.
  */
-static void let_cli_tidy_up(Run *run)
+static void let_cli_tidy_up(Invocation *self)
 {
-    if (run->cli && !run->cli->has_ended && run->uses_login && kill(run->cli->pid, SIGTERM) == 0)
-        process_wait(run->cli, clock_deadline(TIDY_UP_MS));
+    if (self->cli && !self->cli->has_ended && self->uses_login && kill(self->cli->pid, SIGTERM) == 0)
+        process_wait(self->cli, clock_deadline(TIDY_UP_MS));
 }
 
-static void run_clear(Run *run)
+static void invocation_clear(Invocation *self)
 {
-    let_cli_tidy_up(run);
-    g_clear_pointer(&run->cli, process_free);
-    g_clear_pointer(&run->setup, claude_setup_free);
-    Fd *fds[] = {&run->system_prompt, run->requests, run->requests + 1, run->answers,
-                 run->answers + 1};
+    let_cli_tidy_up(self);
+    g_clear_pointer(&self->cli, process_free);
+    g_clear_pointer(&self->setup, claude_setup_free);
+    Fd *fds[] = {&self->system_prompt, self->requests, self->requests + 1, self->answers,
+                 self->answers + 1};
     for (size_t i = 0; i < G_N_ELEMENTS(fds); i++)
         fd_close(fds[i]);
-    g_clear_pointer(&run->output, stream_free);
-    g_clear_pointer(&run->mcp, stream_free);
-    g_string_free(run->input.bytes, true);
-    g_string_free(run->answered.bytes, true);
-    g_string_free(run->errors, true);
-    claude_events_free(run->events);
-    cJSON_Delete(run->call);
+    g_clear_pointer(&self->output, stream_free);
+    g_clear_pointer(&self->mcp, stream_free);
+    g_string_free(self->input.bytes, true);
+    g_string_free(self->answered.bytes, true);
+    g_string_free(self->errors, true);
+    claude_events_free(self->events);
+    cJSON_Delete(self->call);
 }
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Invocation, invocation_clear)
 
-static void backlog_add_line(Backlog *backlog, const char *line)
+/* line may be NULL. */
+static void backlog_take_line(Backlog *backlog, char *line)
 {
-    g_string_append_c(g_string_append(backlog->bytes, line), '\n');
+    if (line)
+        g_string_append_printf(backlog->bytes, "%s\n", line);
+    g_free(line);
 }
 
 /* Whether all of it has gone. */
@@ -100,20 +100,12 @@ static bool backlog_send(Backlog *backlog, Fd pipe)
     return true;
 }
 
-static cJSON *add_text_block(cJSON *content, const char *text)
-{
-    cJSON *block = json_append_object(content);
-    json_add_text(block, "type", "text");
-    json_add_text(block, "text", text);
-    return block;
-}
-
 /* The CLI uses three of the four cache marks that a request may have. */
 static void add_history(cJSON *content, const char *const *history)
 {
-    add_text_block(content, HEADING);
+    content_add_text(content, HEADING);
     for (; history && *history; history++) {
-        cJSON *block = add_text_block(content, *history);
+        cJSON *block = content_add_text(content, *history);
         if (history[1])
             continue;
         cJSON *mark = cJSON_AddObjectToObject(block, "cache_control");
@@ -135,174 +127,161 @@ static char *input_line(const EngineRequest *request)
         json_add_text(source, "media_type", file_image_type(request->images->pdata[i]));
         json_add_text(source, "data", data);
     }
-    add_text_block(content, request->prompt);
+    content_add_text(content, request->prompt);
     return claude_input_line(content);
 }
 
-/* mcp_config is NULL for a run without tools. */
-static GStrv command_line(const Model *model, const char *program, const char *system_path,
+/* mcp_config is NULL for an invocation without tools. */
+static GStrv command_line(const ClaudeSetup *setup, const Model *model, const char *system_path,
                           int max_steps, const char *mcp_config)
 {
-    g_autofree char *steps = g_strdup_printf("%d", MAX(max_steps, 1));
-    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    g_strv_builder_add_many(argv, program, "--print", "--verbose", "--input-format", "stream-json",
-                            "--output-format", "stream-json", "--include-partial-messages", NULL);
-    g_strv_builder_add_many(argv, "--tools", "", "--restricted", "--setting-sources", "",
-                            "--disable-slash-commands", "--strict-mcp-config", "--permission-mode",
-                            "dontAsk", "--no-session-persistence", NULL);
-    g_strv_builder_add_many(argv, "--system-prompt-file", system_path, "--max-turns", steps, NULL);
+    g_autoptr(GStrvBuilder) argv = claude_command_line(setup, model, max_steps);
+    g_strv_builder_add_many(argv, "--include-partial-messages", "--tools", "", "--system-prompt-file", system_path, NULL);
     if (mcp_config)
         g_strv_builder_add_many(argv, "--mcp-config", mcp_config, "--allowedTools",
                                 "mcp__" CLAUDE_SERVER, NULL);
     /* Leaves out a kilobyte of advice for coding, but ignores a subscription's sign-in. */
     if (text_is(claude_setup_credential(model->machine), "ANTHROPIC_API_KEY"))
         g_strv_builder_add(argv, "--bare");
-    if (*model->name)
-        g_strv_builder_add_many(argv, "--model", model->name, NULL);
     return g_strv_builder_end(argv);
 }
 
-static bool start(Run *run, const Model *model, GError **error)
+static bool start(Invocation *self, const Model *model, GError **error)
 {
-    const EngineRequest *request = run->request;
-    run->system_prompt = memfd_create("system-prompt", MFD_CLOEXEC);
-    if (run->system_prompt < 0 || pipe2(run->requests, O_CLOEXEC | O_NONBLOCK) != 0 ||
-        pipe2(run->answers, O_CLOEXEC | O_NONBLOCK) != 0)
+    const EngineRequest *request = self->request;
+    self->system_prompt = memfd_create("system-prompt", MFD_CLOEXEC);
+    if (self->system_prompt < 0 || pipe2(self->requests, O_CLOEXEC | O_NONBLOCK) != 0 ||
+        pipe2(self->answers, O_CLOEXEC | O_NONBLOCK) != 0)
         return fail_errno(error, "cannot prepare the claude CLI");
-    run->setup = claude_setup_new(model->machine, error);
-    if (!run->setup ||
-        !stream_write(run->system_prompt, request->system, strlen(request->system), NEVER, error))
+    self->setup = claude_setup_new(model->machine, error);
+    if (!self->setup ||
+        !stream_write(self->system_prompt, request->system, strlen(request->system), NEVER, error))
         return false;
 
-    g_autofree char *system_path = g_strdup_printf("/proc/%d/fd/%d", getpid(), run->system_prompt);
-    g_autofree char *mcp_config = claude_mcp_config(run->requests[1], run->answers[0]);
-    g_auto(GStrv) argv = command_line(model, run->setup->program, system_path, request->max_steps,
+    g_autofree char *system_path = g_strdup_printf("/proc/%d/fd/%d", getpid(), self->system_prompt);
+    g_autofree char *mcp_config = claude_mcp_config(self->requests[1], self->answers[0]);
+    g_auto(GStrv) argv = command_line(self->setup, model, system_path, request->max_steps,
                                       json_first(request->tools) ? mcp_config : NULL);
-    ProcessSpec spec = {(const char *const *)argv, (const char *const *)run->setup->env,
-                        WORKING_DIRECTORY};
-    run->cli = process_start(&spec, error);
-    if (!run->cli)
+    ProcessSpec spec = claude_process(self->setup, argv);
+    self->cli = process_start(&spec, error);
+    if (!self->cli)
         return false;
-    run->output = stream_new(run->cli->output, '\n', MAX_LINE_BYTES);
-    run->mcp = stream_new(run->requests[0], '\n', MAX_LINE_BYTES);
-    g_autofree char *line = input_line(request);
-    backlog_add_line(&run->input, line);
+    self->output = stream_new(self->cli->output, '\n', MAX_LINE_BYTES);
+    self->mcp = stream_new(self->requests[0], '\n', MAX_LINE_BYTES);
+    backlog_take_line(&self->input, input_line(request));
     return true;
 }
 
 /* The next line that has arrived, if any. Closes the pipe at its end. */
-static char *next_line(Run *run, Stream *stream, Fd *pipe)
+static char *next_line(Invocation *self, Stream *stream, Fd *pipe)
 {
     g_autoptr(GError) error = NULL;
     char *line = *pipe >= 0 ? stream_read(stream, 0, &error) : NULL;
-    run->has_overlong_line |= error_is(error, ERROR_TOO_BIG);
+    self->has_overlong_line |= error_is(error, ERROR_TOO_BIG);
     if (!line && !error_is(error, ERROR_TIMEOUT))
         fd_close(pipe);
     return line;
 }
 
 /* This and the next two return false once they have set the result. */
-static bool read_events(Run *run)
+static bool read_events(Invocation *self)
 {
-    while (clock_left_ms(run->deadline) > 0) {
-        g_autofree char *line = next_line(run, run->output, &run->cli->output);
+    while (clock_left_ms(self->deadline) > 0) {
+        g_autofree char *line = next_line(self, self->output, &self->cli->output);
         if (!line)
             break;
-        if (!claude_events_take(run->events, line, &run->result))
+        if (!claude_events_take(self->events, line, &self->result))
             return false;
     }
     return true;
 }
 
-static bool answer_call(Run *run, bool is_whole)
+static bool answer_call(Invocation *self, bool is_whole)
 {
-    const EngineRequest *request = run->request;
-    g_autoptr(cJSON) call = g_steal_pointer(&run->call);
+    const EngineRequest *request = self->request;
+    g_autoptr(cJSON) call = g_steal_pointer(&self->call);
     const char *name = json_text(call, "params.name");
     g_autofree char *arguments = json_print(json_get(call, "params.arguments"));
     g_auto(CallAnswer) answer =
         is_whole ? request->call(name ? name : "", arguments ? arguments : "{}", request->data)
                  : (CallAnswer){g_strdup(CALL_WAS_CUT), .is_error = true};
-    run->deadline = clock_deadline(run->timeout_ms);
+    self->deadline = clock_deadline(self->timeout_ms);
     if (answer.ends_invocation) {
         /* The CLI is ended while it waits for this answer, so it can ask the model nothing. */
-        run->result = (EngineResult){ENGINE_ENDED};
+        self->result = (EngineResult){ENGINE_ENDED};
         return false;
     }
-    g_autofree char *line = claude_mcp_answer_call(call, &answer);
-    backlog_add_line(&run->answered, line);
+    backlog_take_line(&self->answered, claude_mcp_answer_call(call, &answer));
     return true;
 }
 
-static bool serve_tools(Run *run)
+static bool serve_tools(Invocation *self)
 {
     for (;;) {
-        if (run->call) {
+        if (self->call) {
             ClaudeCallState state = claude_events_admit_call(
-                run->events, json_text(run->call, "params._meta.claudecode/toolUseId"));
+                self->events, json_text(self->call, "params._meta.claudecode/toolUseId"));
             if (state == CLAUDE_CALL_EARLY)
                 return true;
-            if (!answer_call(run, state == CLAUDE_CALL_WHOLE))
+            if (!answer_call(self, state == CLAUDE_CALL_WHOLE))
                 return false;
         }
-        g_autofree char *line = next_line(run, run->mcp, run->requests);
+        g_autofree char *line = next_line(self, self->mcp, self->requests);
         if (!line)
             return true;
         g_autoptr(cJSON) message = json_parse(line, -1, NULL);
         if (claude_mcp_is_call(message)) {
-            run->call = g_steal_pointer(&message);
+            self->call = g_steal_pointer(&message);
             continue;
         }
-        g_autofree char *answer = claude_mcp_answer(message, run->request->tools);
-        if (answer)
-            backlog_add_line(&run->answered, answer);
+        backlog_take_line(&self->answered, claude_mcp_answer(message, self->request->tools));
     }
 }
 
-static void read_errors(Run *run)
+static void read_errors(Invocation *self)
 {
     char bytes[MAX_ERROR_BYTES];
-    ssize_t count = read(run->cli->errors, bytes, sizeof bytes);
-    if (count > 0 && run->errors->len < MAX_ERROR_BYTES)
-        g_string_append_len(run->errors, bytes, count);
+    ssize_t count = read(self->cli->errors, bytes, sizeof bytes);
+    if (count > 0 && self->errors->len < MAX_ERROR_BYTES)
+        g_string_append_len(self->errors, bytes, count);
     else if (count == 0)
-        fd_close(&run->cli->errors);
+        fd_close(&self->cli->errors);
 }
 
-static void send_and_wait(Run *run)
+static void send_and_wait(Invocation *self)
 {
-    Process *cli = run->cli;
-    if (cli->input >= 0 && backlog_send(&run->input, cli->input))
+    Process *cli = self->cli;
+    if (cli->input >= 0 && backlog_send(&self->input, cli->input))
         fd_close(&cli->input);
-    bool has_answered = backlog_send(&run->answered, run->answers[1]);
+    bool has_answered = backlog_send(&self->answered, self->answers[1]);
     struct pollfd watched[] = {
         {cli->exited, POLLIN},
         {cli->input, POLLOUT},
         {cli->output, POLLIN},
         {cli->errors, POLLIN},
-        {run->call ? -1 : run->requests[0], POLLIN},
-        {has_answered ? -1 : run->answers[1], POLLOUT},
+        {self->call ? -1 : self->requests[0], POLLIN},
+        {has_answered ? -1 : self->answers[1], POLLOUT},
     };
-    poll(watched, G_N_ELEMENTS(watched), clock_left_ms(run->deadline));
+    poll(watched, G_N_ELEMENTS(watched), clock_left_ms(self->deadline));
 }
 
-static EngineResult finish(const Run *run, const Model *model)
+static EngineResult finish(const Invocation *self, const Model *model)
 {
-    EngineResult result = claude_events_finish(run->events, run->cli->status, run->errors->str);
+    EngineResult result = claude_events_finish(self->events, self->cli->status, self->errors->str);
     /* A subscription pays nothing for each request. */
-    if (!run->uses_login &&
+    if (!self->uses_login &&
         !text_is(claude_setup_credential(model->machine), "CLAUDE_CODE_OAUTH_TOKEN"))
-        result.cost_micros = claude_events_cost_micros(run->events);
+        result.cost_micros = claude_events_cost_micros(self->events);
     return result;
 }
 
-static EngineResult run_turn(Model *model, const EngineRequest *request)
+static EngineResult invoke(Model *model, const EngineRequest *request)
 {
     bool uses_login = !claude_setup_credential(model->machine);
     if (request->is_guest && uses_login)
         return (EngineResult){ENGINE_UNAVAILABLE, g_strdup(GUESTS_NEED_A_KEY),
                               .is_for_guests_only = true};
-    g_auto(Run) run = {
+    g_auto(Invocation) self = {
         .request = request,
         .uses_login = uses_login,
         .system_prompt = -1,
@@ -316,31 +295,31 @@ static EngineResult run_turn(Model *model, const EngineRequest *request)
         .deadline = clock_deadline(model->timeout_ms),
     };
     g_autoptr(GError) error = NULL;
-    if (!start(&run, model, &error))
+    if (!start(&self, model, &error))
         return outcome_of(ENGINE_UNAVAILABLE, "%s", error->message);
 
     do {
-        send_and_wait(&run);
-        bool has_ended = process_wait(run.cli, 0);
-        read_errors(&run);
-        if (!read_events(&run))
-            return run.result;
-        if (run.has_overlong_line)
+        send_and_wait(&self);
+        bool has_ended = process_wait(self.cli, 0);
+        read_errors(&self);
+        if (!read_events(&self))
+            return self.result;
+        if (self.has_overlong_line)
             return outcome_of(ENGINE_FAILED, "the claude CLI wrote a line of more than %d MiB",
                               MAX_LINE_BYTES >> 20);
-        if (clock_left_ms(run.deadline) == 0)
+        if (clock_left_ms(self.deadline) == 0)
             return outcome_of(ENGINE_FAILED,
                               "the claude CLI had no answer after %d ms (CLAUDE_TIMEOUT_MS)",
                               model->timeout_ms);
         if (has_ended)
-            return finish(&run, model);
-    } while (serve_tools(&run));
-    return run.result;
+            return finish(&self, model);
+    } while (serve_tools(&self));
+    return self.result;
 }
 
-static char *ask_cli(const ClaudeSetup *setup, const char *const *argv, GError **error)
+static char *ask_cli(const ClaudeSetup *setup, GStrv argv, GError **error)
 {
-    ProcessSpec spec = {argv, (const char *const *)setup->env, WORKING_DIRECTORY};
+    ProcessSpec spec = claude_process(setup, argv);
     g_autoptr(GBytes) said = process_output(&spec, NULL, CHECK_TIMEOUT_MS, CHECK_MAX_BYTES, error);
     return said ? text_one_line(g_bytes_get_data(said, NULL), 100) : NULL;
 }
@@ -350,18 +329,19 @@ static char *check(const Model *model, GError **error)
     g_autoptr(ClaudeSetup) setup = claude_setup_new(model->machine, error);
     if (!setup)
         return NULL;
-    const char *program = setup->program, *credential = claude_setup_credential(model->machine);
+    char *program = setup->program;
+    const char *credential = claude_setup_credential(model->machine);
     g_autoptr(GError) problem = NULL;
     g_autofree char *version =
-        ask_cli(setup, (const char *[]){program, "--version", NULL}, &problem);
+        ask_cli(setup, (char *[]){program, "--version", NULL}, &problem);
     if (!version) {
         fail(error, "%s does not run: %s. Install what it lacks, or add its folder to PATH",
              program, problem->message);
         return NULL;
     }
     /* Given no input, the CLI checks its flags and leaves without a request. */
-    g_auto(GStrv) argv = command_line(model, program, "/dev/null", 1, NULL);
-    g_autofree char *started = ask_cli(setup, (const char *const *)argv, &problem);
+    g_auto(GStrv) argv = command_line(setup, model, "/dev/null", 1, NULL);
+    g_autofree char *started = ask_cli(setup, argv, &problem);
     if (!started) {
         fail(error, "%s. Run `claude update`: this is %s", problem->message, version);
         return NULL;
@@ -373,7 +353,7 @@ static char *check(const Model *model, GError **error)
     if (credential)
         return g_strdup_printf("%s through %s %s, with %s", name, program, version, credential);
     g_autofree char *login =
-        ask_cli(setup, (const char *[]){program, "auth", "status", NULL}, NULL);
+        ask_cli(setup, (char *[]){program, "auth", "status", NULL}, NULL);
     if (!login) {
         fail(error, "the claude CLI is not logged in. Run `claude setup-token` and put the token "
                     "in .env as CLAUDE_CODE_OAUTH_TOKEN, or set ANTHROPIC_API_KEY");
@@ -388,4 +368,4 @@ static size_t input_tokens(G_GNUC_UNUSED const Model *model)
     return INPUT_TOKENS;
 }
 
-const Engine claude_engine = {"claude", input_tokens, run_turn, check, .search = claude_search};
+const Engine claude_engine = {"claude", input_tokens, invoke, check, .search = claude_search};

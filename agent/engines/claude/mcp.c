@@ -38,12 +38,10 @@ char *claude_mcp_answer_call(const cJSON *message, const CallAnswer *answer)
     g_autoptr(cJSON) reply = reply_to(message);
     cJSON *result = cJSON_AddObjectToObject(reply, "result");
     cJSON *content = cJSON_AddArrayToObject(result, "content");
-    cJSON *block = json_append_object(content);
-    json_add_text(block, "type", "text");
-    json_add_text(block, "text", answer->text ? answer->text : "");
+    content_add_text(content, answer->text ? answer->text : "");
     if (answer->image) {
         g_autofree char *data = image_base64(answer->image);
-        block = json_append_object(content);
+        cJSON *block = json_append_object(content);
         json_add_text(block, "type", "image");
         json_add_text(block, "mimeType", file_image_type(answer->image));
         json_add_text(block, "data", data);

@@ -1,38 +1,15 @@
 #include "engines/claude/search.h"
 
 #include "base/clock.h"
-#include "base/process.h"
 #include "base/text.h"
 #include "engines/claude/setup.h"
 
-#include <string.h>
 
 #define TIMEOUT_MS (90 * SECOND_MS)
 #define MAX_OUTPUT_BYTES (8 << 20)
 #define MAX_ERROR_BYTES 200
 #define FAILED_SEARCH "Web search error"
 #define INSTRUCTION "The message is a search query. Call WebSearch once with exactly that query."
-
-/* One step only: the tool's result is all that we need. */
-static GStrv command_line(const Model *model, const char *program)
-{
-    g_autoptr(GStrvBuilder) argv = g_strv_builder_new();
-    g_strv_builder_add_many(argv, program, "--print", "--verbose", "--input-format", "stream-json",
-                            "--output-format", "stream-json", "--tools", "WebSearch",
-                            "--allowedTools", "WebSearch", "--restricted", "--setting-sources", "",
-                            "--disable-slash-commands", "--strict-mcp-config", "--permission-mode",
-                            "dontAsk", "--no-session-persistence", "--max-turns", "1",
-                            "--system-prompt", INSTRUCTION, NULL);
-    if (*model->name)
-        g_strv_builder_add_many(argv, "--model", model->name, NULL);
-    return g_strv_builder_end(argv);
-}
-
-static GBytes *input_line(const char *query)
-{
-    g_autofree char *text = claude_input_line(cJSON_CreateString(query));
-    return g_string_free_to_bytes(g_string_append_c(g_string_new(text), '\n'));
-}
 
 /* The parts are lists of results, errors, and a model's words about them. */
 static cJSON *read_parts(const cJSON *parts, GError **error)
@@ -88,10 +65,14 @@ cJSON *claude_search(const Model *model, const char *query, bool is_guest, GErro
     g_autoptr(ClaudeSetup) setup = claude_setup_new(model->machine, error);
     if (!setup)
         return NULL;
-    g_auto(GStrv) argv = command_line(model, setup->program);
-    g_autoptr(GBytes) input = input_line(query);
-    /* The CLI tells the model its working directory, so that must name nobody. */
-    ProcessSpec spec = {(const char *const *)argv, (const char *const *)setup->env, "/"};
+    /* One step only: the tool's result is all that we need. */
+    g_autoptr(GStrvBuilder) words = claude_command_line(setup, model, 1);
+    g_strv_builder_add_many(words, "--tools", "WebSearch", "--allowedTools", "WebSearch",
+                            "--system-prompt", INSTRUCTION, NULL);
+    g_auto(GStrv) argv = g_strv_builder_end(words);
+    g_autofree char *line = claude_input_line(cJSON_CreateString(query));
+    g_autoptr(GBytes) input = g_string_free_to_bytes(g_string_append_c(g_string_new(line), '\n'));
+    ProcessSpec spec = claude_process(setup, argv);
     g_autoptr(ProcessResult) process =
         process_run(&spec, input, TIMEOUT_MS, MAX_OUTPUT_BYTES, error);
     return process ? read_events(process, error) : NULL;

@@ -2,7 +2,6 @@
 
 #include "base/lock.h"
 #include "base/text.h"
-#include "engines/engine.h"
 
 #include <glob.h>
 #include <string.h>
@@ -210,4 +209,23 @@ char *claude_input_line(cJSON *content)
     json_add_text(message, "role", "user");
     cJSON_AddItemToObject(message, "content", content);
     return json_print(line);
+}
+
+GStrvBuilder *claude_command_line(const ClaudeSetup *setup, const Model *model, int max_steps)
+{
+    g_autofree char *steps = g_strdup_printf("%d", MAX(max_steps, 1));
+    GStrvBuilder *argv = g_strv_builder_new();
+    g_strv_builder_add_many(argv, setup->program, "--print", "--verbose", "--input-format", "stream-json",
+                            "--output-format", "stream-json", "--restricted", "--setting-sources", "",
+                            "--disable-slash-commands", "--strict-mcp-config", "--permission-mode",
+                            "dontAsk", "--no-session-persistence", "--max-turns", steps, NULL);
+    if (*model->name)
+        g_strv_builder_add_many(argv, "--model", model->name, NULL);
+    return argv;
+}
+
+ProcessSpec claude_process(const ClaudeSetup *setup, GStrv argv)
+{
+    /* The CLI tells the model its working directory, so that must name nobody. */
+    return (ProcessSpec){(const char *const *)argv, (const char *const *)setup->env, "/"};
 }

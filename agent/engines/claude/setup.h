@@ -1,9 +1,8 @@
 /* Where the claude CLI is, and the environment and input that it gets. */
 #pragma once
 
-#include "base/file.h"
-#include "base/json.h"
-#include "base/settings.h"
+#include "base/process.h"
+#include "engines/engine.h"
 
 typedef struct {
     char *program;
@@ -23,3 +22,7 @@ const char *claude_setup_credential(const Settings *settings);
 
 /* A user message for its stdin. Takes content, which is a text or an array of blocks. */
 char *claude_input_line(cJSON *content);
+/* The flags that every invocation has, which turn the CLI's own features off. */
+GStrvBuilder *claude_command_line(const ClaudeSetup *setup, const Model *model, int max_steps);
+/* Borrows both. */
+ProcessSpec claude_process(const ClaudeSetup *setup, GStrv argv);

@@ -6,7 +6,6 @@
 #include "engines/call_markup.h"
 #include "engines/openai/history.h"
 #include "engines/openai/problem.h"
-#include "engines/openai/quirks.h"
 #include "engines/openai/responses.h"
 #include "engines/openai/server.h"
 #include "engines/openai/text_calls.h"
@@ -33,7 +32,7 @@ typedef struct {
     int short_waits;
     int64_t cost_micros;
     EngineResult result;
-} Run;
+} Invocation;
 
 static size_t input_tokens(const Model *model)
 {
@@ -41,15 +40,15 @@ static size_t input_tokens(const Model *model)
                        MAX_INPUT_TOKENS);
 }
 
-static bool has_quirk(const Run *run, int64_t quirk)
+static bool has_quirk(const Invocation *self, int64_t quirk)
 {
-    return run->model->traits.quirks & quirk;
+    return self->model->traits.quirks & quirk;
 }
 
-static const cJSON *offered_tools(const Run *run)
+static const cJSON *offered_tools(const Invocation *self)
 {
-    const cJSON *tools = run->request->tools;
-    return !has_quirk(run, QUIRK_NO_TOOLS) && json_first(tools) ? tools : NULL;
+    const cJSON *tools = self->request->tools;
+    return !has_quirk(self, QUIRK_NO_TOOLS) && json_first(tools) ? tools : NULL;
 }
 
 static void add_tools(cJSON *list, const cJSON *tools)
@@ -65,25 +64,25 @@ static void add_tools(cJSON *list, const cJSON *tools)
     }
 }
 
-static cJSON *request_body(const Run *run)
+static cJSON *request_body(const Invocation *self)
 {
-    const Model *model = run->model;
+    const Model *model = self->model;
     g_autoptr(cJSON) body = cJSON_CreateObject();
     json_add_text(body, "model", model->name);
-    if (offered_tools(run))
-        add_tools(cJSON_AddArrayToObject(body, "tools"), offered_tools(run));
-    cJSON_AddItemToObject(body, "messages", openai_history_messages(run->history, model));
+    if (offered_tools(self))
+        add_tools(cJSON_AddArrayToObject(body, "tools"), offered_tools(self));
+    cJSON_AddItemToObject(body, "messages", openai_history_messages(self->history, model));
     cJSON_AddTrueToObject(body, "stream");
-    if (!has_quirk(run, QUIRK_NO_USAGE))
+    if (!has_quirk(self, QUIRK_NO_USAGE))
         cJSON_AddTrueToObject(cJSON_AddObjectToObject(body, "stream_options"), "include_usage");
     /* Ollama ignores the newer name, so the older one goes first: who refuses it, says so. */
-    if (!has_quirk(run, QUIRK_NO_CAP))
+    if (!has_quirk(self, QUIRK_NO_CAP))
         json_add_int(body,
-                     has_quirk(run, QUIRK_RENAMES_CAP) ? "max_completion_tokens" : "max_tokens",
+                     has_quirk(self, QUIRK_RENAMES_CAP) ? "max_completion_tokens" : "max_tokens",
                      openai_reply_tokens(model));
-    if (model->temperature && !has_quirk(run, QUIRK_NO_TEMPERATURE))
+    if (model->temperature && !has_quirk(self, QUIRK_NO_TEMPERATURE))
         cJSON_AddNumberToObject(body, "temperature", g_ascii_strtod(model->temperature, NULL));
-    return has_quirk(run, QUIRK_RESPONSES) ? responses_request(body) : g_steal_pointer(&body);
+    return has_quirk(self, QUIRK_RESPONSES) ? responses_request(body) : g_steal_pointer(&body);
 }
 
 static bool turn_on(bool *flag)
@@ -94,53 +93,53 @@ static bool turn_on(bool *flag)
 }
 
 /* false leaves it to the caller, who sees the smaller window, to shorten the prompt. */
-static bool shrink(Run *run, const OpenaiProblem *problem)
+static bool shrink(Invocation *self, const OpenaiProblem *problem)
 {
-    Model *model = run->model;
-    size_t tokens = openai_history_tokens(run->history);
+    Model *model = self->model;
+    size_t tokens = openai_history_tokens(self->history);
     int64_t window = openai_window(model);
     if (!model->context_tokens && problem->window && problem->window < window) {
         model->traits.window = problem->window;
-        run->max_tokens = input_tokens(model);
-        openai_history_fit(run->history, run->max_tokens);
-        return openai_history_tokens(run->history) <= run->max_tokens;
+        self->max_tokens = input_tokens(model);
+        openai_history_fit(self->history, self->max_tokens);
+        return openai_history_tokens(self->history) <= self->max_tokens;
     }
     model->traits.window = MIN(window * 3 / 4, (int64_t)tokens);
-    openai_history_fit(run->history, tokens * 3 / 4);
-    run->max_tokens = openai_history_tokens(run->history);
-    return run->max_tokens < tokens;
+    openai_history_fit(self->history, tokens * 3 / 4);
+    self->max_tokens = openai_history_tokens(self->history);
+    return self->max_tokens < tokens;
 }
 
 /* Whether the request is worth sending again at once. Each remedy runs out, so this ends. */
-static bool remedy(Run *run, const OpenaiProblem *problem)
+static bool remedy(Invocation *self, const OpenaiProblem *problem)
 {
     if (openai_problem_is_overflow(problem))
-        return shrink(run, problem) ||
-               (run->model->context_tokens && openai_history_drop_images(run->history));
-    if (problem->max_reply && problem->max_reply < openai_reply_tokens(run->model) &&
-        !run->model->reply_tokens) {
-        run->model->traits.max_reply = problem->max_reply;
+        return shrink(self, problem) ||
+               (self->model->context_tokens && openai_history_drop_images(self->history));
+    if (problem->max_reply && problem->max_reply < openai_reply_tokens(self->model) &&
+        !self->model->reply_tokens) {
+        self->model->traits.max_reply = problem->max_reply;
         return true;
     }
     EngineOutcome outcome = outcome_for_status(problem->status, problem->message);
     if (outcome != ENGINE_HOPELESS && problem->wait_ms >= 0) {
-        if (problem->wait_ms > MAX_SHORT_WAIT_MS || run->short_waits++ >= MAX_SHORT_WAITS)
+        if (problem->wait_ms > MAX_SHORT_WAIT_MS || self->short_waits++ >= MAX_SHORT_WAITS)
             return false;
         g_usleep((gulong)problem->wait_ms * 1000);
         return true;
     }
     if (text_is(problem->code, "tool_use_failed"))
-        return turn_on(&run->has_retried_call);
+        return turn_on(&self->has_retried_call);
     /* What a model lacks is reported as anything from 400 to 500; by OpenRouter, as 404. */
     if (outcome == ENGINE_UNAVAILABLE && problem->status != 404)
         return false;
-    if (quirks_learn(&run->model->traits.quirks, problem->message))
+    if (quirks_learn(&self->model->traits.quirks, problem->message))
         return true;
-    if (openai_history_drop_attached(run->history, problem->message)) {
-        g_string_append_printf(run->complaints, "%s\n", problem->message);
+    if (openai_history_drop_attached(self->history, problem->message)) {
+        g_string_append_printf(self->complaints, "%s\n", problem->message);
         return true;
     }
-    return openai_history_drop_images(run->history);
+    return openai_history_drop_images(self->history);
 }
 
 static EngineResult describe_break(const GError *error)
@@ -161,16 +160,16 @@ static bool feed(const char *bytes, size_t length, void *stream)
     return openai_stream_feed(stream, bytes, length);
 }
 
-static HttpResponse *post(Run *run, OpenaiStream *stream, GError **error)
+static HttpResponse *post(Invocation *self, OpenaiStream *stream, GError **error)
 {
-    const Model *model = run->model;
-    openai_history_drop_attached(run->history, run->complaints->str);
+    const Model *model = self->model;
+    openai_history_drop_attached(self->history, self->complaints->str);
     /* Each cut spoils the cache, so a large window is cut well below its limit. */
-    if (openai_history_tokens(run->history) > run->max_tokens)
-        openai_history_fit(run->history, MIN(run->max_tokens, MAX_INPUT_TOKENS * 2 / 3));
-    g_autoptr(cJSON) body = request_body(run);
+    if (openai_history_tokens(self->history) > self->max_tokens)
+        openai_history_fit(self->history, MIN(self->max_tokens, MAX_INPUT_TOKENS * 2 / 3));
+    g_autoptr(cJSON) body = request_body(self);
     g_autofree char *url = g_strconcat(
-        model->url, has_quirk(run, QUIRK_RESPONSES) ? "/responses" : "/chat/completions", NULL);
+        model->url, has_quirk(self, QUIRK_RESPONSES) ? "/responses" : "/chat/completions", NULL);
     HttpRequest request = {.url = url,
                            .bearer = model->key,
                            .json = body,
@@ -182,26 +181,26 @@ static HttpResponse *post(Run *run, OpenaiStream *stream, GError **error)
 }
 
 /* The model's next whole message, or NULL after setting the result. */
-static OpenaiStream *ask(Run *run)
+static OpenaiStream *ask(Invocation *self)
 {
-    const EngineRequest *request = run->request;
+    const EngineRequest *request = self->request;
     for (;;) {
         g_autoptr(OpenaiStream) stream =
-            openai_stream_new(request->on_text, request->data, offered_tools(run) != NULL);
+            openai_stream_new(request->on_text, request->data, offered_tools(self) != NULL);
         g_autoptr(GError) error = NULL;
-        g_autoptr(HttpResponse) response = post(run, stream, &error);
+        g_autoptr(HttpResponse) response = post(self, stream, &error);
         if (response)
             openai_stream_finish(stream);
         if (stream->finish_reason && !stream->error && !text_is(stream->finish_reason, "error"))
             return g_steal_pointer(&stream);
         if (!response || (http_is_ok(response) && !stream->error)) {
-            run->result = describe_break(error);
+            self->result = describe_break(error);
             return NULL;
         }
-        g_autoptr(cJSON) body = json_parse(response->body->str, (gssize)response->body->len, NULL);
+        g_autoptr(cJSON) body = http_json(response);
         OpenaiProblem problem = openai_problem_read(response, stream->error ? stream->error : body);
-        if (!remedy(run, &problem)) {
-            run->result = openai_problem_describe(&problem);
+        if (!remedy(self, &problem)) {
+            self->result = openai_problem_describe(&problem);
             return NULL;
         }
     }
@@ -213,14 +212,14 @@ static bool is_cut_short(const OpenaiStream *reply)
 }
 
 /* Returns the narration or the answer, having moved any calls written in it to the reply's. */
-static char *read_text(const Run *run, OpenaiStream *reply)
+static char *read_text(const Invocation *self, OpenaiStream *reply)
 {
     const char *text = think_filter_finish(reply->visible, is_cut_short(reply));
     char *narration = NULL;
     g_autoptr(cJSON) written =
-        reply->calls->len ? NULL : openai_text_calls(text, offered_tools(run), &narration);
+        reply->calls->len ? NULL : openai_text_calls(text, offered_tools(self), &narration);
     if (!written) {
-        if (!call_markup_is_in(text, offered_tools(run)))
+        if (!call_markup_is_in(text, offered_tools(self)))
             think_filter_show_rest(reply->visible);
         return g_strchomp(g_strdup(text));
     }
@@ -243,86 +242,86 @@ static cJSON *list_calls(const OpenaiStream *reply)
     return calls;
 }
 
-static EngineResult cut_answer(const Run *run, const char *text)
+static EngineResult cut_answer(const Invocation *self, const char *text)
 {
-    const EngineRequest *request = run->request;
-    bool may_be_a_call = offered_tools(run) && (*text == '{' || call_markup_find(text));
+    const EngineRequest *request = self->request;
+    bool may_be_a_call = offered_tools(self) && (*text == '{' || call_markup_find(text));
     if (!*text || may_be_a_call)
         return outcome_of(ENGINE_HOPELESS,
                           "the model used up REPLY_TOKENS (%d) before it answered; raise it",
-                          (int)openai_reply_tokens(run->model));
+                          (int)openai_reply_tokens(self->model));
     if (request->on_text)
         request->on_text(REPLY_WAS_CUT, request->data);
     return (EngineResult){ENGINE_ANSWERED, g_strconcat(text, REPLY_WAS_CUT, NULL)};
 }
 
 /* This and the next return false once they have set the result. */
-static bool run_calls(Run *run, const cJSON *calls, bool are_whole)
+static bool run_calls(Invocation *self, const cJSON *calls, bool are_whole)
 {
-    const EngineRequest *request = run->request;
+    const EngineRequest *request = self->request;
     JSON_EACH (call, calls) {
         g_auto(CallAnswer) answer = are_whole
                                         ? request->call(json_text(call, "name"),
                                                         json_text(call, "arguments"), request->data)
                                         : (CallAnswer){g_strdup(CALL_WAS_CUT), .is_error = true};
         if (answer.ends_invocation) {
-            run->result = (EngineResult){ENGINE_ENDED};
+            self->result = (EngineResult){ENGINE_ENDED};
             return false;
         }
-        openai_history_add_result(run->history, &answer);
+        openai_history_add_result(self->history, &answer);
     }
     return true;
 }
 
-static bool take_step(Run *run)
+static bool take_step(Invocation *self)
 {
-    const EngineRequest *request = run->request;
+    const EngineRequest *request = self->request;
     int64_t started_at = clock_deadline(0);
-    g_autoptr(OpenaiStream) reply = ask(run);
+    g_autoptr(OpenaiStream) reply = ask(self);
     if (!reply)
         return false;
-    g_autofree char *text = read_text(run, reply);
+    g_autofree char *text = read_text(self, reply);
     g_autoptr(cJSON) calls = list_calls(reply);
     EngineStep step = {reply->model,        *text ? text : NULL,  calls,
                        reply->input_tokens, reply->output_tokens, clock_deadline(0) - started_at,
                        reply->cached_tokens};
-    run->cost_micros += reply->cost_micros;
-    run->short_waits = 0;
+    self->cost_micros += reply->cost_micros;
+    self->short_waits = 0;
     if (request->on_step)
         request->on_step(&step, request->data);
 
     bool is_cut = is_cut_short(reply);
     if (reply->error) {
-        run->result = outcome_of(ENGINE_FAILED, "%s", openai_error_message(reply->error));
+        self->result = outcome_of(ENGINE_FAILED, "%s", openai_error_message(reply->error));
     } else if (text_is(reply->finish_reason, "content_filter")) {
-        run->result = outcome_of(ENGINE_HOPELESS, "the model's provider refused this request");
-    } else if (calls && (!is_cut || turn_on(&run->has_cut_call))) {
-        openai_history_add_step(run->history, text, reply);
-        return run_calls(run, calls, !is_cut);
+        self->result = outcome_of(ENGINE_HOPELESS, "the model's provider refused this request");
+    } else if (calls && (!is_cut || turn_on(&self->has_cut_call))) {
+        openai_history_add_step(self->history, text, reply);
+        return run_calls(self, calls, !is_cut);
     } else if (is_cut) {
-        run->result = cut_answer(run, calls ? "" : text);
+        self->result = cut_answer(self, calls ? "" : text);
     } else {
-        run->result = (EngineResult){ENGINE_ANSWERED, g_steal_pointer(&text)};
+        self->result = (EngineResult){ENGINE_ANSWERED, g_steal_pointer(&text)};
     }
     return false;
 }
 
-static EngineResult run_turn(Model *model, const EngineRequest *request)
+static EngineResult invoke(Model *model, const EngineRequest *request)
 {
     g_autoptr(OpenaiHistory) history = openai_history_new(request);
     g_autoptr(GString) complaints = g_string_new(NULL);
-    Run run = {model, request, history, input_tokens(model), complaints};
+    Invocation self = {model, request, history, input_tokens(model), complaints};
     bool goes_on = true;
     for (int step = 0; goes_on && step < MAX(request->max_steps, 1); step++)
-        goes_on = take_step(&run);
+        goes_on = take_step(&self);
     /* Not kept, since the owner may mend the server at any time. */
-    if (has_quirk(&run, QUIRK_NO_TOOLS))
+    if (has_quirk(&self, QUIRK_NO_TOOLS))
         log_warn("%s cannot call tools, so it answers without them", model->name);
     model->traits.quirks &= ~(int64_t)QUIRK_NO_TOOLS;
     if (goes_on)
-        run.result = outcome_out_of_steps(request->max_steps);
-    run.result.cost_micros = run.cost_micros;
-    return run.result;
+        self.result = outcome_out_of_steps(request->max_steps);
+    self.result.cost_micros = self.cost_micros;
+    return self.result;
 }
 
-const Engine openai_engine = {"openai", input_tokens, run_turn, openai_check, openai_probe};
+const Engine openai_engine = {"openai", input_tokens, invoke, openai_check, openai_probe};

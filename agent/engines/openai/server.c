@@ -49,8 +49,7 @@ static HttpResponse *ask(const Model *model, const char *base, const char *path,
 
 static cJSON *json_of(const HttpResponse *response)
 {
-    bool is_ok = response && http_is_ok(response);
-    return is_ok ? json_parse(response->body->str, (gssize)response->body->len, NULL) : NULL;
+    return response && http_is_ok(response) ? http_json(response) : NULL;
 }
 
 /* Ollama and llama.cpp have their own APIs beside /v1. */

@@ -1,4 +1,4 @@
-#include "calendar/people.h"
+#include "calendar/attendees.h"
 
 #include "base/text.h"
 
@@ -10,15 +10,9 @@ static bool is_others(const Draft *draft, icalcomponent *event)
     return organizer && !event_is_own(organizer, draft->own_addresses);
 }
 
-bool people_is_invitation(const Draft *draft)
+bool attendees_is_invitation(const Draft *draft)
 {
     return is_others(draft, draft->target);
-}
-
-static void remove_person(icalcomponent *event, icalproperty *person)
-{
-    icalcomponent_remove_property(event, person);
-    icalproperty_free(person);
 }
 
 static icalproperty *find_attendee(icalcomponent *event, const char *address)
@@ -48,7 +42,7 @@ static void add_attendee(icalcomponent *event, const char *address, bool is_owne
     icalcomponent_add_property(event, attendee);
 }
 
-bool people_change_guest(Draft *draft, const char *typed, GError **error)
+bool attendees_change_guest(Draft *draft, const char *typed, GError **error)
 {
     g_auto(GStrv) parts = g_regex_split_simple(
         "^ *(-?) *(?:[^<>\\v]*<)?([\\w.%+'-]{1,64}@[a-z0-9.-]{1,80}\\.[a-z]{2,})>? *\\z", typed,
@@ -64,7 +58,7 @@ bool people_change_guest(Draft *draft, const char *typed, GError **error)
         icalcomponent *event = events->pdata[i];
         icalproperty *known = find_attendee(event, address);
         if (*parts[1] && known)
-            remove_person(event, known);
+            ics_remove(event, known);
         if (*parts[1])
             continue;
         if (!ics_first(event, ICAL_ORGANIZER_PROPERTY))
@@ -74,7 +68,7 @@ bool people_change_guest(Draft *draft, const char *typed, GError **error)
     return true;
 }
 
-bool people_answer(Draft *draft, const char *answer, GError **error)
+bool attendees_answer(Draft *draft, const char *answer, GError **error)
 {
     g_autofree char *word = g_ascii_strdown(answer, -1);
     icalparameter_partstat state =
@@ -100,7 +94,7 @@ bool people_answer(Draft *draft, const char *answer, GError **error)
 }
 
 /* A server may tell the people of any part of the series, so all count. */
-void people_add_told(const Draft *draft, GPtrArray *addresses)
+void attendees_add_told(const Draft *draft, GPtrArray *addresses)
 {
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
     for (guint i = 0; i < events->len; i++) {
@@ -116,7 +110,7 @@ void people_add_told(const Draft *draft, GPtrArray *addresses)
     }
 }
 
-void people_remove_others(Draft *draft, bool keeps_invitation)
+void attendees_remove_others(Draft *draft, bool keeps_invitation)
 {
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
     for (guint i = 0; i < events->len; i++) {
@@ -125,14 +119,12 @@ void people_remove_others(Draft *draft, bool keeps_invitation)
         g_autoptr(GPtrArray) attendees = ics_properties(event, ICAL_ATTENDEE_PROPERTY);
         for (guint j = 0; j < attendees->len; j++)
             if (!keeps || !event_is_own(attendees->pdata[j], draft->own_addresses))
-                remove_person(event, attendees->pdata[j]);
+                ics_remove(event, attendees->pdata[j]);
         if (!keeps)
             ics_remove_all(event, ICAL_ORGANIZER_PROPERTY);
         /* An alarm can send mail too. */
         for (icalcomponent *alarm;
-             (alarm = icalcomponent_get_first_component(event, ICAL_ANY_COMPONENT));) {
-            icalcomponent_remove_component(event, alarm);
-            icalcomponent_free(alarm);
-        }
+             (alarm = icalcomponent_get_first_component(event, ICAL_ANY_COMPONENT));)
+            ics_remove_part(event, alarm);
     }
 }

@@ -1,4 +1,4 @@
-/* The side of those who talk to a keeper. */
+/* How a turn or a run reaches a keeper. */
 #include "base/clock.h"
 #include "base/process.h"
 #include "base/stream.h"
@@ -31,13 +31,13 @@ static struct sockaddr_un address_of(const McpConfig *config, pid_t run)
 
 static Fd dial(const struct sockaddr_un *address)
 {
-    g_auto(Fd) link = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+    g_auto(Fd) connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     struct ucred peer = {0};
     bool is_ours =
-        connect(link, (const struct sockaddr *)address, sizeof *address) == 0 &&
-        getsockopt(link, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
+        connect(connection, (const struct sockaddr *)address, sizeof *address) == 0 &&
+        getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) == 0 &&
         peer.uid == geteuid();
-    return is_ours ? g_steal_fd(&link) : -1;
+    return is_ours ? g_steal_fd(&connection) : -1;
 }
 
 static void leave_session(G_GNUC_UNUSED void *data)
@@ -67,9 +67,9 @@ static Fd reach(const McpConfig *config, GError **error)
 {
     struct sockaddr_un address = address_of(config, getppid());
     for (int tries = 0; tries < MAX_TRIES; tries++) {
-        Fd link = dial(&address);
-        if (link >= 0 || !start_keeper(config, &address, error))
-            return link;
+        Fd connection = dial(&address);
+        if (connection >= 0 || !start_keeper(config, &address, error))
+            return connection;
         g_usleep((gulong)tries * 50000);
     }
     fail(error, "the process that keeps it does not start");
@@ -79,19 +79,17 @@ static Fd reach(const McpConfig *config, GError **error)
 cJSON *mcp_keeper_ask(const McpConfig *config, bool skips_probe, const char *tool,
                       const cJSON *arguments, GError **error)
 {
-    g_auto(Fd) link = reach(config, error);
-    if (link < 0)
+    g_auto(Fd) connection = reach(config, error);
+    if (connection < 0)
         return NULL;
     g_autoptr(cJSON) request = cJSON_CreateObject();
     json_add_text(request, "hash", config->hash);
     cJSON_AddBoolToObject(request, "skips_probe", skips_probe);
     json_add_text(request, "tool", tool);
     cJSON_AddItemToObject(request, "arguments", cJSON_Duplicate(arguments, true));
-    g_autofree char *json = json_print(request);
-    g_autofree char *line = g_strconcat(json, "\n", NULL);
     int64_t deadline = clock_deadline(ANSWER_TIMEOUT_MS);
-    g_autoptr(Stream) stream = stream_new(link, '\n', (size_t)8 * MCP_MAX_MESSAGE_BYTES);
-    g_autofree char *answer = stream_write(link, line, strlen(line), deadline, error)
+    g_autoptr(Stream) stream = stream_new(connection, '\n', (size_t)8 * MCP_MAX_MESSAGE_BYTES);
+    g_autofree char *answer = mcp_write_line(connection, request, deadline, error)
                                   ? stream_read(stream, deadline, error)
                                   : NULL;
     return answer ? json_parse(answer, -1, error) : NULL;
@@ -102,17 +100,17 @@ void mcp_keepers_stop(const Settings *settings)
     static const char order[] = "{\"stop\":true}\n";
     g_autoptr(GPtrArray) configs = mcp_config_load(settings, NULL);
     guint count = configs ? configs->len : 0;
-    g_autofree Fd *links = g_new(Fd, count);
+    g_autofree Fd *connections = g_new(Fd, count);
     int64_t deadline = clock_deadline(STOP_TIMEOUT_MS);
     for (guint i = 0; i < count; i++) {
         struct sockaddr_un address = address_of(configs->pdata[i], getpid());
-        links[i] = dial(&address);
-        if (links[i] >= 0)
-            stream_write(links[i], order, strlen(order), deadline, NULL);
+        connections[i] = dial(&address);
+        if (connections[i] >= 0)
+            stream_write(connections[i], order, strlen(order), deadline, NULL);
     }
     for (guint i = 0; i < count; i++) {
-        if (links[i] >= 0)
-            stream_wait(links[i], POLLIN, deadline);
-        fd_close(&links[i]);
+        if (connections[i] >= 0)
+            stream_wait(connections[i], POLLIN, deadline);
+        fd_close(&connections[i]);
     }
 }
