@@ -1,11 +1,10 @@
 #include "calendar/account.h"
 
 #include "base/clock.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "net/fetch.h"
-#include "store/health.h"
 #include "store/variables.h"
-#include "base/pattern.h"
 
 #include <string.h>
 
@@ -274,10 +273,4 @@ const char *account_writable_calendar(Account *account, const char *name, GError
         fail(error, wanted ? "no calendar of that name can be written to; list_events names them"
                            : "none of the calendars can be written to");
     return json_text(best, "url");
-}
-
-char *calendar_last_problem(const Settings *settings, Db *db)
-{
-    g_autoptr(Health) health = health_get(db, HEALTH_CALENDAR);
-    return calendar_is_set_up(settings) ? g_steal_pointer(&health->problem) : NULL;
 }

@@ -33,6 +33,3 @@ void account_forget(Account *account);
 bool account_holds(const Account *account, const char *url);
 /* The URL of the calendar with that name, or of the usual one for NULL. Borrowed. */
 const char *account_writable_calendar(Account *account, const char *name, GError **error);
-
-/* What went wrong when the calendars were last used, or NULL. Opens no connection. */
-char *calendar_last_problem(const Settings *settings, Db *db);

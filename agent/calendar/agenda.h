@@ -20,5 +20,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Agenda, agenda_free)
 Agenda *agenda_read(Account *account, Period period, GTimeZone *zone);
 /* Keeps the events that have all these words. */
 void agenda_filter(Agenda *agenda, const char *words);
-/* Gives ids to those that can be changed, and records that a model has seen this version of each. */
+/* Gives ids to those that can be changed, and records that a model has seen this version of each.
+ */
 void agenda_number(Agenda *agenda, Db *db);

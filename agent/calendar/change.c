@@ -2,8 +2,8 @@
 
 #include "base/clock.h"
 #include "base/text.h"
-#include "calendar/move.h"
 #include "calendar/attendees.h"
+#include "calendar/move.h"
 #include "calendar/show.h"
 #include "schedule/when.h"
 #include "store/events.h"
@@ -92,8 +92,7 @@ static bool is_readable(const Draft *draft)
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
     for (guint i = 0; i < events->len; i++)
         if (ics_lost(events->pdata[i], "RRULE") ||
-            stamp_start(draft->zones, events->pdata[i]).at ==
-                NEVER)
+            stamp_start(draft->zones, events->pdata[i]).at == NEVER)
             return false;
     return events->len > 0;
 }
@@ -138,7 +137,7 @@ static char *url_in(const char *calendar, const char *uid)
 /* As calendar apps do, since few read RANGE=THISANDFUTURE: the series ends before that time, and a
  * new one beside it has the rest. */
 static bool prepare_from_then_on(const Account *account, const EventWish *wish, Draft *draft,
-                              int64_t at, EventChange *change, GError **error)
+                                 int64_t at, EventChange *change, GError **error)
 {
     if (attendees_is_invitation(draft))
         return fail(error, "someone else organizes that series; give one time of it, or all");
@@ -166,7 +165,7 @@ static bool prepare_from_then_on(const Account *account, const EventWish *wish, 
 }
 
 static bool prepare_existing(Account *account, const EventWish *wish, EventChange *change,
-                          GError **error)
+                             GError **error)
 {
     g_auto(GStrv) parts =
         g_regex_split_simple("^(?:id=|#)?(\\d{1,15})(?:@([\\dT:-]+)(\\+?))?$", wish->id, 0, 0);
@@ -199,7 +198,7 @@ static bool prepare_existing(Account *account, const EventWish *wish, EventChang
 }
 
 static bool prepare_new(Account *account, const EventWish *wish, Draft *draft, EventChange *change,
-                     GError **error)
+                        GError **error)
 {
     const char *calendar = account_writable_calendar(account, wish->calendar, error);
     if (!calendar || !edit(draft, wish, error))
@@ -243,7 +242,8 @@ static GPtrArray *list_uids(icalcomponent *file)
 }
 
 /* A file is a stranger's, and a server would write to the people in it. So only a copy is added. */
-static bool prepare_file(Account *account, const EventWish *wish, GPtrArray *changes, GError **error)
+static bool prepare_file(Account *account, const EventWish *wish, GPtrArray *changes,
+                         GError **error)
 {
     g_autoptr(icalcomponent) file =
         ics_parse(wish->file_text, strlen(wish->file_text), NULL, error);
@@ -289,7 +289,7 @@ static bool prepare(Account *account, const EventWish *wish, GPtrArray *changes,
     return prepare_new(account, wish, draft, add_change(changes), error);
 }
 
-GPtrArray *change_plan(Account *account, const EventWish *wish, GError **error)
+GPtrArray *change_prepare(Account *account, const EventWish *wish, GError **error)
 {
     g_autoptr(GPtrArray) changes = g_ptr_array_new_with_free_func(free_change);
     return prepare(account, wish, changes, error) ? g_steal_pointer(&changes) : NULL;

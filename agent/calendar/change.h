@@ -29,7 +29,7 @@ typedef struct {
 } EventChange;
 
 /* An array of EventChange: one, or as many as a file has events. */
-GPtrArray *change_plan(Account *account, const EventWish *wish, GError **error);
+GPtrArray *change_prepare(Account *account, const EventWish *wish, GError **error);
 /* One that nobody else hears of is recorded for /undo, before the server is asked. */
 bool change_make(Account *account, EventChange *change, int64_t turn_id, GTimeZone *zone,
                  GError **error);

@@ -14,7 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(xmlDoc, xmlFreeDoc)
 typedef struct {
     const Settings *settings;
     GCancellable *cancel; /* May be NULL. */
-    char *token; /* Got at the first request; its holder frees it. */
+    char *token;          /* Got at the first request; its holder frees it. */
 } Dav;
 
 /* With the login, and only over TLS or to this machine. condition is a header or NULL. Any status

@@ -75,8 +75,7 @@ bool draft_choose(Draft *draft, const char *occurrence, GError **error)
 {
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
     for (guint i = 0; i < events->len; i++) {
-        Stamp original =
-            stamp_original(draft->zones, events->pdata[i]);
+        Stamp original = stamp_original(draft->zones, events->pdata[i]);
         g_autofree char *name = event_occurrence_name(draft->zones, draft->series, original);
         if (original.at != NEVER && text_is(name, occurrence)) {
             draft->target = events->pdata[i];

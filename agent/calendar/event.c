@@ -232,8 +232,7 @@ void events_find(EventSearch *search, icalcomponent *calendar, const char *url, 
         if (!ics_first(components->pdata[i], ICAL_RECURRENCEID_PROPERTY))
             g_hash_table_insert(series, (char *)uid_of(components->pdata[i]), components->pdata[i]);
     for (guint i = 0; i < components->len; i++) {
-        Stamp original =
-            stamp_original(zones, components->pdata[i]);
+        Stamp original = stamp_original(zones, components->pdata[i]);
         if (original.at != NEVER)
             g_hash_table_add(replaced, key_of(&reading, components->pdata[i], original));
     }

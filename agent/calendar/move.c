@@ -213,8 +213,7 @@ static void keep_within(Draft *draft, Period period)
     }
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
     for (guint i = 0; i < events->len; i++) {
-        int64_t at =
-            stamp_original(draft->zones, events->pdata[i]).at;
+        int64_t at = stamp_original(draft->zones, events->pdata[i]).at;
         if (at != NEVER && (at < period.from || at >= period.until))
             ics_remove_part(draft->calendar, events->pdata[i]);
     }

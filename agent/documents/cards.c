@@ -1,8 +1,8 @@
 #include "documents/cards.h"
 
 #include "base/encoding.h"
-#include "base/text.h"
 #include "base/pattern.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -136,7 +136,8 @@ static char *unfolded_text(GBytes *bytes, const char *text, const char *charset)
 {
     g_autofree char *raw = g_strndup(g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes));
     bool is_wide = strlen(raw) < g_bytes_get_size(bytes);
-    char *joined = pattern_replace("(\\r\\n?|\\n)[ \\t]|=(?1)(?==[0-9A-F]{2})", G_REGEX_RAW | G_REGEX_CASELESS, is_wide ? text : raw, "");
+    char *joined = pattern_replace("(\\r\\n?|\\n)[ \\t]|=(?1)(?==[0-9A-F]{2})",
+                                   G_REGEX_RAW | G_REGEX_CASELESS, is_wide ? text : raw, "");
     g_autoptr(GBytes) joined_bytes = g_bytes_new_take(joined, strlen(joined));
     char *unfolded = encoding_decode(joined_bytes, is_wide ? "UTF-8" : charset, NULL);
     return unfolded ? unfolded : g_strdup(text);

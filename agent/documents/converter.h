@@ -16,7 +16,7 @@ typedef struct {
 GString *converter_run(const Settings *settings, const Converter *converter, GBytes *input,
                        const char *const *arguments, GError **error);
 char *converter_text(const Settings *settings, const Converter *converter, GBytes *input,
- const char *const *arguments, GError **error);
+                     const char *const *arguments, GError **error);
 
 /* Sets the error for a document that needs a password, and returns false. */
 bool converter_fail_locked(const char *subject, GError **error);

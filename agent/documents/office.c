@@ -98,7 +98,8 @@ bool office_read_compound(const Settings *settings, const DocumentSource *source
         return fail(error, "this old Office file is damaged, or is neither .doc nor .xls; a PDF of "
                            "it can be read");
     const char *script[] = {embedded_text("agent/documents/sheets.py"), NULL};
-    document->text = words < sheets ? converter_text(settings, &doc_converter, bytes, NULL, error)
-                                    : converter_text(settings, &xls_converter, bytes, script, error);
+    document->text = words < sheets
+                         ? converter_text(settings, &doc_converter, bytes, NULL, error)
+                         : converter_text(settings, &xls_converter, bytes, script, error);
     return document->text != NULL;
 }

@@ -35,19 +35,20 @@ static char *find_text(const GString *html, size_t max_bytes, const char *xpath)
 
 char *page_meta_charset(const char *content_type, GBytes *bytes, bool is_html)
 {
-    char *charset =
-pattern_group("charset\\s*=\\s*[\"']?([a-z0-9_:.-]+)", FLAGS, content_type);
+    char *charset = pattern_group("charset\\s*=\\s*[\"']?([a-z0-9_:.-]+)", FLAGS, content_type);
     size_t size = g_bytes_get_size(bytes);
     if (charset || size == 0)
         return charset;
     g_autoptr(GString) start =
         g_string_new_len(g_bytes_get_data(bytes, NULL), (gssize)MIN(size, CHARSET_WITHIN_BYTES));
-    charset = pattern_group("^<\\?xml[^>]*encoding\\s*=\\s*[\"']([a-z0-9_:.-]+)", FLAGS, start->str);
+    charset =
+        pattern_group("^<\\?xml[^>]*encoding\\s*=\\s*[\"']([a-z0-9_:.-]+)", FLAGS, start->str);
     if (!charset && is_html) {
         g_autofree char *declared = find_text(
             start, start->len,
             "//meta/@charset | " META_CONTENT("content-type", "CONTENT-TYPE") "[contains(., '=')]");
-        charset = pattern_group("(?:charset\\s*=[\\s\"']*|^\\s*(?![^;]*/))([a-z0-9_:.-]+)", FLAGS, declared);
+        charset = pattern_group("(?:charset\\s*=[\\s\"']*|^\\s*(?![^;]*/))([a-z0-9_:.-]+)", FLAGS,
+                                declared);
     }
     /* It could not have been read here if that were true. */
     if (charset && g_ascii_strncasecmp(charset, "utf-16", strlen("utf-16")) == 0)
@@ -60,6 +61,6 @@ char *page_meta_refresh(const GString *html)
     if (html->len > MAX_REFRESH_PAGE_BYTES)
         return NULL;
     g_autofree char *content = find_text(html, html->len, META_CONTENT("refresh", "REFRESH"));
-    return pattern_group("^\\s*0\\s*;\\s*url\\s*=\\s*(?|'([^'\\s]+)|\"([^\"\\s]+)|([^'\"\\s]\\S*))", FLAGS,
-                       content);
+    return pattern_group("^\\s*0\\s*;\\s*url\\s*=\\s*(?|'([^'\\s]+)|\"([^\"\\s]+)|([^'\"\\s]\\S*))",
+                         FLAGS, content);
 }

@@ -33,8 +33,9 @@ static Document *read_rendered(const FetchRequest *request, const char *url, GEr
 static Document *with_warning(const Document *shell, const GError *problem)
 {
     Document *warned = document_new();
-    warned->text = g_strdup_printf("(Scripts fill this page, and what they add is missing: %s.)\n%s",
-                                  problem->message, shell->text);
+    warned->text =
+        g_strdup_printf("(Scripts fill this page, and what they add is missing: %s.)\n%s",
+                        problem->message, shell->text);
     for (guint i = 0; i < shell->links->len; i++)
         g_ptr_array_add(warned->links, g_strdup(shell->links->pdata[i]));
     warned->is_shell = true;

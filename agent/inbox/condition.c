@@ -5,7 +5,6 @@
 #include "channels/channel.h"
 #include "channels/reply_period.h"
 #include "mail/mailbox.h"
-#include "mail/server.h"
 #include "mcp/servers.h"
 #include "search/search.h"
 #include "store/health.h"
@@ -119,24 +118,18 @@ static void add_jobs(GPtrArray *parts, Db *db)
     }
 }
 
-/* Takes the problem. */
-static void add_connection(GPtrArray *parts, Db *db, const char *kind, const char *name,
-                           char *problem)
-{
-    g_autoptr(Health) health = health_get(db, kind);
-    g_free(health->problem);
-    health->problem = problem;
-    add(parts, kind, name, health, TRY_DOCTOR);
-}
-
 static void add_connections(GPtrArray *parts, Db *db, const Settings *settings)
 {
+    g_autoptr(Health) imap = health_get(db, HEALTH_IMAP), smtp = health_get(db, HEALTH_SMTP);
+    g_autoptr(Health) calendar = health_get(db, HEALTH_CALENDAR),
+                      search = health_get(db, HEALTH_SEARCH);
+    bool fails_to_send = settings->smtp_url && smtp->problem && !imap->problem;
     if (mail_is_set_up(settings))
-        add_connection(parts, db, "mail", "Mail", mail_last_problem(settings, db));
+        add(parts, "mail", "Mail", fails_to_send ? smtp : imap, TRY_DOCTOR);
     if (calendar_is_set_up(settings))
-        add_connection(parts, db, "calendar", "Calendar", calendar_last_problem(settings, db));
+        add(parts, "calendar", "Calendar", calendar, TRY_DOCTOR);
     if (search_service(settings))
-        add_connection(parts, db, "search", "Web search", search_last_problem(db));
+        add(parts, "search", "Web search", search, TRY_DOCTOR);
     g_autoptr(cJSON) servers = mcp_health(settings, db);
     JSON_EACH (server, servers) {
         g_autofree char *name = g_strconcat("MCP: ", json_text(server, "name"), NULL);

@@ -1,7 +1,7 @@
 #include "mail/address.h"
 
-#include "base/text.h"
 #include "base/pattern.h"
+#include "base/text.h"
 
 #include <string.h>
 

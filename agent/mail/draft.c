@@ -5,7 +5,7 @@
 
 #include <string.h>
 
-void draft_clear(Draft *draft)
+void mail_draft_clear(MailDraft *draft)
 {
     g_strfreev(draft->to);
     g_free(draft->subject);
@@ -14,7 +14,8 @@ void draft_clear(Draft *draft)
     g_free(draft->parent_references);
 }
 
-void draft_answer(Draft *draft, const Settings *settings, int64_t id, const Letter *original)
+void mail_draft_answer(MailDraft *draft, const Settings *settings, int64_t id,
+                       const Letter *original)
 {
     draft->answers = id;
     draft->parent_id = g_strdup(original->message_id);
@@ -29,7 +30,7 @@ void draft_answer(Draft *draft, const Settings *settings, int64_t id, const Lett
         draft->subject = g_strconcat(is_reply ? "" : "Re: ", original->subject, NULL);
 }
 
-static void set_thread(GMimeObject *message, const Draft *draft)
+static void set_thread(GMimeObject *message, const MailDraft *draft)
 {
     g_autofree char *parent = g_strconcat("<", draft->parent_id, ">", NULL);
     g_autofree char *references =
@@ -38,7 +39,8 @@ static void set_thread(GMimeObject *message, const Draft *draft)
     g_mime_object_set_header(message, "References", references, NULL);
 }
 
-static GMimeObject *part_of(const char *bytes, size_t size, const char *media_type, GMimeContentEncoding encoding)
+static GMimeObject *part_of(const char *bytes, size_t size, const char *media_type,
+                            GMimeContentEncoding encoding)
 {
     g_autoptr(GMimeStream) stream = g_mime_stream_mem_new_with_buffer(size ? bytes : "", size);
     g_autoptr(GMimeDataWrapper) content =
@@ -51,24 +53,28 @@ static GMimeObject *part_of(const char *bytes, size_t size, const char *media_ty
     return GMIME_OBJECT(part);
 }
 
-static GMimeObject *content_of(const Draft *draft)
+static GMimeObject *content_of(const MailDraft *draft)
 {
-    g_autoptr(GMimeObject) text = part_of(draft->body, strlen(draft->body), "text/plain; charset=utf-8", GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE);
+    g_autoptr(GMimeObject) text =
+        part_of(draft->body, strlen(draft->body), "text/plain; charset=utf-8",
+                GMIME_CONTENT_ENCODING_QUOTEDPRINTABLE);
     if (!draft->attachments || draft->attachments->len == 0)
         return g_steal_pointer(&text);
     GMimeMultipart *mixed = g_mime_multipart_new_with_subtype("mixed");
     g_mime_multipart_add(mixed, text);
     for (guint i = 0; i < draft->attachments->len; i++) {
         const LetterPart *file = draft->attachments->pdata[i];
-        g_autoptr(GMimeObject) part = part_of(g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes), file->type, GMIME_CONTENT_ENCODING_BASE64);
+        g_autoptr(GMimeObject) part =
+            part_of(g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes), file->type,
+                    GMIME_CONTENT_ENCODING_BASE64);
         g_mime_part_set_filename(GMIME_PART(part), file->name);
         g_mime_multipart_add(mixed, part);
     }
     return GMIME_OBJECT(mixed);
 }
 
-char *draft_render(const Draft *draft, const Settings *settings, const char *message_id,
-                   GTimeZone *zone)
+char *mail_draft_render(const MailDraft *draft, const Settings *settings, const char *message_id,
+                        GTimeZone *zone)
 {
     mime_prepare();
     g_autoptr(GMimeMessage) message = g_mime_message_new(true);

@@ -12,14 +12,15 @@ typedef struct {
     /* For a reply: the mail's id here, and its two headers, which may be NULL. */
     int64_t answers;
     char *parent_id, *parent_references;
-} Draft;
+} MailDraft;
 
-void draft_clear(Draft *draft);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Draft, draft_clear)
+void mail_draft_clear(MailDraft *draft);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(MailDraft, mail_draft_clear)
 
 /* Puts the draft in a mail's thread, and fills in the recipients and subject if it has none. */
-void draft_answer(Draft *draft, const Settings *settings, int64_t id, const Letter *original);
+void mail_draft_answer(MailDraft *draft, const Settings *settings, int64_t id,
+                       const Letter *original);
 
 /* The whole mail in ASCII, with CR LF line ends. */
-char *draft_render(const Draft *draft, const Settings *settings, const char *message_id,
-                   GTimeZone *zone);
+char *mail_draft_render(const MailDraft *draft, const Settings *settings, const char *message_id,
+                        GTimeZone *zone);

@@ -1,8 +1,8 @@
 #include "mail/filing.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "mail/show.h"
-#include "base/pattern.h"
 
 static const MailAction actions[] = {
     {"archive", "archive", "Archived", true, FOLDER_ARCHIVE},
@@ -18,7 +18,8 @@ static const MailAction actions[] = {
 
 const MailAction *mail_action_named(const char *name, GError **error)
 {
-    g_autofree char *bare = pattern_replace("^\\s*(mark[ _-](as[ _-])?)?|\\s+$", G_REGEX_CASELESS, name, "");
+    g_autofree char *bare =
+        pattern_replace("^\\s*(mark[ _-](as[ _-])?)?|\\s+$", G_REGEX_CASELESS, name, "");
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
         if (g_ascii_strcasecmp(bare, actions[i].name) == 0)
@@ -94,9 +95,10 @@ static char *reverse(Mailbox *mailbox, const MailFiling *filing, GError **error)
                            text_is(label, "INBOX") ? "the inbox" : label, title);
 }
 
-static bool reverse_turn(Db *db, const Settings *settings, int64_t turn_id, bool is_redo,
-                         GString *report)
+bool mail_undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
+                    GString *report)
 {
+    bool is_redo = direction == RESTORE_REDO;
     g_autoptr(GPtrArray) filings = mail_filings_of_turn(db, turn_id, is_redo);
     g_autoptr(GError) error = NULL;
     g_autoptr(Mailbox) mailbox = filings->len ? mailbox_open(settings, db, &error) : NULL;
@@ -114,14 +116,4 @@ static bool reverse_turn(Db *db, const Settings *settings, int64_t turn_id, bool
         g_string_append_printf(report, "- Your mail could not be put back: %s\n", cause);
     }
     return !error;
-}
-
-bool mail_undo_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report)
-{
-    return reverse_turn(db, settings, turn_id, false, report);
-}
-
-bool mail_redo_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report)
-{
-    return reverse_turn(db, settings, turn_id, true, report);
 }

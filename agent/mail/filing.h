@@ -2,6 +2,7 @@
 #pragma once
 
 #include "mail/mailbox.h"
+#include "store/checkpoints.h"
 
 typedef struct {
     const char *name;        /* As file_mail takes it. */
@@ -22,6 +23,6 @@ const MailAction *mail_action_named(const char *name, GError **error);
 bool mail_file(Mailbox *mailbox, int64_t turn_id, Mail *mail, const MailAction *action,
                bool *has_changed, GError **error);
 
-/* Each adds a Markdown list line for each mail, and is false when another try could do more. */
-bool mail_undo_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report);
-bool mail_redo_turn(Db *db, const Settings *settings, int64_t turn_id, GString *report);
+/* As Tool.undo. */
+bool mail_undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
+                    GString *report);

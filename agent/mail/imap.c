@@ -9,7 +9,7 @@
 
 #define START_BYTES 8192
 #define MUCH_BYTES (1 << 20)
-#define EACH(cell, list)                                                                           \
+#define CLIST_EACH(cell, list)                                                                     \
     for (clistiter *cell = (list) ? clist_begin(list) : NULL; cell; cell = cell->next)
 
 typedef struct mailimap_set UidSet;
@@ -79,8 +79,7 @@ static void add_folder(GPtrArray *folders, const struct mailimap_mailbox_list *e
         return;
     g_autoptr(GStrvBuilder) marks = g_strv_builder_new();
     clist *others = flags ? flags->mbf_oflags : NULL;
-    EACH(cell, others)
-    {
+    CLIST_EACH (cell, others) {
         const struct mailimap_mbx_list_oflag *flag = cell->data;
         if (flag->of_flag_ext)
             g_strv_builder_add(marks, flag->of_flag_ext);
@@ -95,8 +94,8 @@ GPtrArray *imap_folders(Imap *imap, GError **error)
     if (!check(imap, mailimap_list(imap->session, "", "*", &entries), "list its folders", error))
         return NULL;
     GPtrArray *folders = g_ptr_array_new_with_free_func(free_folder);
-    EACH(cell, entries)
-    add_folder(folders, cell->data);
+    CLIST_EACH (cell, entries)
+        add_folder(folders, cell->data);
     mailimap_list_result_free(entries);
     return folders;
 }
@@ -153,8 +152,8 @@ GArray *imap_search(Imap *imap, ImapKey *key, bool is_ascii, GError **error)
     if (!check(imap, code, "search", error))
         return NULL;
     GArray *uids = g_array_new(false, false, sizeof(uint32_t));
-    EACH(cell, found)
-    g_array_append_vals(uids, cell->data, 1);
+    CLIST_EACH (cell, found)
+        g_array_append_vals(uids, cell->data, 1);
     if (found)
         mailimap_search_result_free(found);
     g_array_sort(uids, compare_uids);
@@ -170,7 +169,8 @@ void imap_mail_free(ImapMail *mail)
 static struct mailimap_section *main_headers(void)
 {
     g_auto(GStrv) names = g_strsplit("From Reply-To To Cc Bcc Subject Message-ID References "
-                                     "MIME-Version Content-Type Content-Transfer-Encoding", " ", -1);
+                                     "MIME-Version Content-Type Content-Transfer-Encoding",
+                                     " ", -1);
     clist *list = clist_new();
     for (char **name = names; *name; name++)
         clist_append(list, strdup(*name));
@@ -226,8 +226,7 @@ static void take_section(ImapMail *mail, const struct mailimap_msg_att_body_sect
 static void take_item(ImapMail *mail, const struct mailimap_msg_att_item *item)
 {
     if (item->att_type == MAILIMAP_MSG_ATT_ITEM_DYNAMIC) {
-        EACH(cell, item->att_data.att_dyn->att_list)
-        {
+        CLIST_EACH (cell, item->att_data.att_dyn->att_list) {
             const struct mailimap_flag *flag = ((struct mailimap_flag_fetch *)cell->data)->fl_flag;
             mail->is_read |= flag && flag->fl_type == MAILIMAP_FLAG_SEEN;
             mail->is_flagged |= flag && flag->fl_type == MAILIMAP_FLAG_FLAGGED;
@@ -259,12 +258,11 @@ GPtrArray *imap_fetch(Imap *imap, const uint32_t *uids, guint count, FetchDepth 
     clist *found = NULL;
     if (!check(imap, mailimap_uid_fetch(imap->session, set, type, &found), "give the mail", error))
         return NULL;
-    EACH(entry, found)
-    {
+    CLIST_EACH (entry, found) {
         g_autoptr(ImapMail) mail = g_new0(ImapMail, 1);
         mail->bytes = g_string_new(NULL);
-        EACH(item, ((struct mailimap_msg_att *)entry->data)->att_list)
-        take_item(mail, item->data);
+        CLIST_EACH (item, ((struct mailimap_msg_att *)entry->data)->att_list)
+            take_item(mail, item->data);
         /* Without a date it is news of another mail's flags, which can come at any time. */
         if (mail->uid && mail->received_at)
             g_ptr_array_add(mails, g_steal_pointer(&mail));

@@ -27,7 +27,8 @@ static ssize_t transfer(mailstream_low *low, void *into, const void *from, size_
         int64_t deadline = MIN(server->deadline, clock_deadline(MAIL_SILENCE_SECONDS * SECOND_MS));
         if (code != CURLE_AGAIN)
             fail_as(&server->failure, ERROR_CLOSED, "%s closed the connection", server->host);
-        else if (!clock_left_ms(deadline) || !stream_wait(socket_of(low), into ? POLLIN : POLLOUT, deadline))
+        else if (!clock_left_ms(deadline) ||
+                 !stream_wait(socket_of(low), into ? POLLIN : POLLOUT, deadline))
             fail_as(&server->failure, ERROR_TIMEOUT, "%s did not answer in time", server->host);
     }
     return -1;

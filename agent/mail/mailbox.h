@@ -28,7 +28,8 @@ typedef struct {
 
 bool mail_is_set_up(const Settings *settings);
 
-/* Logs in, and puts in Sent any sent mail that is not there yet. Call it outside any transaction. */
+/* Logs in, and puts in Sent any sent mail that is not there yet. Call it outside any transaction.
+ */
 Mailbox *mailbox_open(const Settings *settings, Db *db, GError **error);
 void mailbox_close(Mailbox *mailbox);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Mailbox, mailbox_close)

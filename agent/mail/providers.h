@@ -7,8 +7,8 @@ typedef struct {
     const char *name;
     const char *domains; /* A regular expression. */
     const char *imap_url, *smtp_url;
-    const char *advice; /* How to get what it takes for a login. */
-    const char *caldav_url; /* NULL when no password opens its calendars, so a link must do. */
+    const char *advice;          /* How to get what it takes for a login. */
+    const char *caldav_url;      /* NULL when no password opens its calendars, so a link must do. */
     const char *calendar_advice; /* May be NULL. */
     bool needs_token;
     bool keeps_copies; /* It puts what is sent in the Sent folder by itself. */

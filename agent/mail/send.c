@@ -46,7 +46,7 @@ static char *new_message_id(const Settings *settings)
     return g_strconcat(random, strchr(own, '@'), NULL);
 }
 
-MailOutcome mail_send(const Settings *settings, Db *db, int64_t turn_id, const Draft *draft,
+MailOutcome mail_send(const Settings *settings, Db *db, int64_t turn_id, const MailDraft *draft,
                       GTimeZone *zone, GError **error)
 {
     g_autofree char *recipients = g_strjoinv(", ", draft->to);
@@ -55,7 +55,7 @@ MailOutcome mail_send(const Settings *settings, Db *db, int64_t turn_id, const D
         return MAIL_NOT_SENT;
     }
     g_autofree char *message_id = new_message_id(settings);
-    g_autofree char *mail = draft_render(draft, settings, message_id, zone);
+    g_autofree char *mail = mail_draft_render(draft, settings, message_id, zone);
     mail_send_begin(db, message_id, turn_id, recipients);
     if (!db_check(db, error))
         return MAIL_NOT_SENT;

@@ -12,5 +12,5 @@ typedef enum {
 
 /* Commits the Message-ID first, so call it outside any transaction. Sets error unless it is sent.
  */
-MailOutcome mail_send(const Settings *settings, Db *db, int64_t turn_id, const Draft *draft,
+MailOutcome mail_send(const Settings *settings, Db *db, int64_t turn_id, const MailDraft *draft,
                       GTimeZone *zone, GError **error);

@@ -6,9 +6,8 @@
 #include "base/text.h"
 #include "base/token_command.h"
 #include "mail/address.h"
-#include "store/health.h"
 #include "net/url.h"
-
+#include "store/health.h"
 
 #define CONNECT_SECONDS 10L
 #define TOTAL_SECONDS 180L
@@ -17,11 +16,6 @@
 static const struct {
     const char *setting, *health_name;
 } kinds[] = {[SERVER_IMAP] = {"IMAP_URL", HEALTH_IMAP}, [SERVER_SMTP] = {"SMTP_URL", HEALTH_SMTP}};
-
-static const char *url_of(const Settings *settings, ServerKind kind)
-{
-    return kind == SERVER_IMAP ? settings->imap_url : settings->smtp_url;
-}
 
 void mail_server_free(MailServer *server)
 {
@@ -34,7 +28,7 @@ void mail_server_free(MailServer *server)
 
 /* curl's own errors leave out why the server refused. */
 static int keep_refusal(G_GNUC_UNUSED CURL *curl, curl_infotype type, char *bytes, size_t length,
-                    void *data)
+                        void *data)
 {
     MailServer *server = data;
     g_autofree char *line =
@@ -78,7 +72,7 @@ static bool set_login(MailServer *server, GError **error)
 
 MailServer *mail_server_new(const Settings *settings, ServerKind kind, GError **error)
 {
-    const char *url = url_of(settings, kind);
+    const char *url = kind == SERVER_IMAP ? settings->imap_url : settings->smtp_url;
     g_autoptr(GUri) uri = url ? g_uri_parse(url, G_URI_FLAGS_NONE, NULL) : NULL;
     if (!uri) {
         fail(error, "%s is not set", kinds[kind].setting);
@@ -156,15 +150,5 @@ MailServer *mail_server_log_in(const Settings *settings, Db *db, ServerKind kind
     if (!problem)
         return g_steal_pointer(&server);
     g_propagate_error(error, problem);
-    return NULL;
-}
-
-char *mail_last_problem(const Settings *settings, Db *db)
-{
-    for (ServerKind kind = SERVER_IMAP; kind <= SERVER_SMTP; kind++) {
-        g_autoptr(Health) health = health_get(db, kinds[kind].health_name);
-        if (url_of(settings, kind) && health->problem)
-            return g_steal_pointer(&health->problem);
-    }
     return NULL;
 }

@@ -20,8 +20,8 @@ typedef struct {
     char *host;
     char *refusal;       /* The server's words, when its latest answer was a no. */
     bool is_login_wrong; /* By the code of that answer. */
-    int64_t deadline; /* For libetpan, */
-    GError *failure; /* and why its connection failed. */
+    int64_t deadline;    /* For libetpan, */
+    GError *failure;     /* and why its connection failed. */
     char detail[CURL_ERROR_SIZE];
 } MailServer;
 
@@ -32,8 +32,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(MailServer, mail_server_free)
 
 /* Connects, logs in and does what the options say. A refused login is ERROR_UNLINKED. */
 bool mail_server_perform(MailServer *server, GError **error);
-/* A connection that is logged in and has done nothing else. The outcome is recorded as its health. */
+/* A connection that is logged in and has done nothing else. The outcome is recorded as its health.
+ */
 MailServer *mail_server_log_in(const Settings *settings, Db *db, ServerKind kind, GError **error);
-
-/* What went wrong when a server was last used, or NULL. Opens no connection. */
-char *mail_last_problem(const Settings *settings, Db *db);

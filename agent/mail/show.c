@@ -1,10 +1,10 @@
 #include "mail/show.h"
 
 #include "base/clock.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "documents/document.h"
 #include "mail/address.h"
-#include "base/pattern.h"
 
 #include <string.h>
 
@@ -22,7 +22,8 @@ static char *snippet_of(const Settings *settings, const Letter *letter)
     g_autoptr(Document) document =
         letter->texts->len ? read_part(settings, letter->texts->pdata[0], NULL) : NULL;
     /* Newsletters pad their first line with hundreds of invisible characters. */
-    g_autofree char *words = pattern_replace("<?https?://\\S+|(?<!\\S)[\\p{Cf}\\x{34F}\\x{2800}]+", 0, document ? document->text : "", "");
+    g_autofree char *words = pattern_replace("<?https?://\\S+|(?<!\\S)[\\p{Cf}\\x{34F}\\x{2800}]+",
+                                             0, document ? document->text : "", "");
     return text_one_line(words, SNIPPET_BYTES);
 }
 

@@ -144,7 +144,7 @@ static void read_remote(Expansion *expansion, const cJSON *entry)
         set_problem(config, "\"url\"", "must be an http or https address");
     if (text_is(json_text(entry, "type"), "sse"))
         set_problem(config, "the older transport \"sse\"",
-                     "is not supported; use \"type\": \"http\" and the address for it, often /mcp");
+                    "is not supported; use \"type\": \"http\" and the address for it, often /mcp");
     register_keys_in(config->url);
     g_autoptr(GStrvBuilder) headers = g_strv_builder_new();
     JSON_EACH (item, json_get(entry, "headers")) {

@@ -68,7 +68,8 @@ static cJSON *carry_out(Keeper *keeper, const cJSON *request)
 /* False when told to stop. The connection then stays open, and closes to say that we have ended. */
 static bool serve_one(Keeper *keeper)
 {
-    g_auto(Fd) connection = accept4(MCP_KEEPER_LISTENER_FD, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    g_auto(Fd) connection =
+        accept4(MCP_KEEPER_LISTENER_FD, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     struct ucred peer = {0};
     if (getsockopt(connection, SOL_SOCKET, SO_PEERCRED, &peer, &(socklen_t){sizeof peer}) != 0 ||
         peer.uid != geteuid())

@@ -1,9 +1,9 @@
 #include "mcp/oauth.h"
 
 #include "base/http.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "mcp/login.h"
-#include "base/pattern.h"
 #include "net/url.h"
 
 #include <sodium.h>

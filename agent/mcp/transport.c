@@ -1,7 +1,7 @@
 #include "mcp/transport.h"
 
-#include "base/text.h"
 #include "base/stream.h"
+#include "base/text.h"
 
 #define METHOD_NOT_FOUND (-32601)
 

@@ -70,14 +70,11 @@ static void swap_states(Db *db, int64_t turn_id, bool is_undo, GString *report)
     }
 }
 
-void schedule_undo_turn(Db *db, int64_t turn_id, GString *report)
+bool schedule_undo_turn(Db *db, G_GNUC_UNUSED const Settings *settings, int64_t turn_id,
+                        Direction direction, GString *report)
 {
-    swap_states(db, turn_id, true, report);
-    swap_versions(db, turn_id, true, report);
-}
-
-void schedule_redo_turn(Db *db, int64_t turn_id, GString *report)
-{
-    swap_versions(db, turn_id, false, report);
-    swap_states(db, turn_id, false, report);
+    bool is_undo = direction == RESTORE_UNDO;
+    (is_undo ? swap_states : swap_versions)(db, turn_id, is_undo, report);
+    (is_undo ? swap_versions : swap_states)(db, turn_id, is_undo, report);
+    return true;
 }

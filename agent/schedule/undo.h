@@ -1,10 +1,9 @@
 /* The schedule's part of /undo. */
 #pragma once
 
-#include "store/db.h"
+#include "base/settings.h"
+#include "store/checkpoints.h"
 
-/* Takes back the reminders and jobs that a turn set, changed or cancelled, and appends a Markdown
- * list line for each. */
-void schedule_undo_turn(Db *db, int64_t turn_id, GString *report);
-/* Puts back what that took. */
-void schedule_redo_turn(Db *db, int64_t turn_id, GString *report);
+/* As Tool.undo, for the reminders and jobs that a turn set, changed or cancelled. */
+bool schedule_undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
+                        GString *report);

@@ -1,12 +1,12 @@
 #include "search/search.h"
 
+#include "base/http.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "documents/html_text.h"
 #include "engines/engine.h"
 #include "net/url.h"
 #include "store/health.h"
-#include "base/http.h"
 
 #include <string.h>
 
@@ -144,10 +144,13 @@ static Service service_of(const Settings *settings)
 {
     const char *key = settings->search_key;
     if (key)
-        return g_str_has_prefix(key, "tvly-") ? (Service){"Tavily", search_tavily} : (Service){"Brave", search_brave};
+        return g_str_has_prefix(key, "tvly-") ? (Service){"Tavily", search_tavily}
+                                              : (Service){"Brave", search_brave};
     if (settings->search_url)
         return (Service){"SearXNG", search_searxng};
-    return model_named(settings, NULL).engine->search ? (Service){"the model's provider", search_through_engine} : (Service){0};
+    return model_named(settings, NULL).engine->search
+               ? (Service){"the model's provider", search_through_engine}
+               : (Service){0};
 }
 
 const char *search_service(const Settings *settings)
@@ -172,21 +175,15 @@ SearchResults *search_web(Db *db, const Settings *settings, const char *query, b
     return problem ? NULL : g_steal_pointer(&results);
 }
 
-char *search_last_problem(Db *db)
-{
-    g_autoptr(Health) health = health_get(db, HEALTH_SEARCH);
-    return g_steal_pointer(&health->problem);
-}
-
 char *search_check(Db *db, const Settings *settings, GError **error)
 {
     Service service = service_of(settings);
     if (!service.name)
         return g_strdup("off; SEARCH_URL (SearXNG) or SEARCH_KEY (Brave, Tavily) turns it on");
     if (service.search == search_through_engine) {
-        g_autofree char *problem = search_last_problem(db);
-        return g_strconcat("through ", service.name, problem ? "; last time " : NULL, problem,
-                           NULL);
+        g_autoptr(Health) health = health_get(db, HEALTH_SEARCH);
+        return g_strconcat("through ", service.name, health->problem ? "; last time " : NULL,
+                           health->problem, NULL);
     }
     g_autoptr(SearchResults) results = search_web(db, settings, "weather", false, error);
     return results ? g_strdup_printf("%s gives %u results", service.name, results->links->len)

@@ -21,8 +21,5 @@ const char *search_service(const Settings *settings);
 SearchResults *search_web(Db *db, const Settings *settings, const char *query, bool is_guest,
                           GError **error);
 
-/* Why the last search failed; NULL when it worked, or none was made. Reads only the store. */
-char *search_last_problem(Db *db);
-
 /* For doctor: tries the service, unless that would spend tokens, and describes it. */
 char *search_check(Db *db, const Settings *settings, GError **error);

@@ -165,7 +165,8 @@ static bool install(Db *db, const Settings *settings, const GPtrArray *skills, G
         if (!db_check(db, error) || !skills_copy_in(settings, skill->folder, folder, error))
             return false;
         g_autofree char *words = skill_describe(settings, skill);
-        g_string_append_printf(report, "Added %s\nRead it in %s, then: cronclaw skills allow %s\n", words, folder, skill->name);
+        g_string_append_printf(report, "Added %s\nRead it in %s, then: cronclaw skills allow %s\n",
+                               words, folder, skill->name);
     }
     return true;
 }

@@ -165,7 +165,8 @@ static void infer_permissions(Manifest *manifest, const Skill *skill)
 
 void manifest_read(Skill *skill, const cJSON *fields)
 {
-    Manifest manifest = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
+    Manifest manifest = {g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new(),
+                         g_ptr_array_new()};
     const cJSON *metadata = json_get(fields, "metadata");
     g_autoptr(cJSON) quoted =
         cJSON_IsString(metadata) ? json_parse(metadata->valuestring, -1, NULL) : NULL;
@@ -183,12 +184,13 @@ void manifest_read(Skill *skill, const cJSON *fields)
     if (!listed)
         infer_permissions(&manifest, skill);
 
-    g_auto(GStrv) permissions = strv_take(manifest.permissions), unknown = strv_take(manifest.unknown);
+    g_auto(GStrv) permissions = strv_take(manifest.permissions),
+                  unknown = strv_take(manifest.unknown);
     g_autofree char *ignored = g_strjoinv(" ", unknown);
     skill->permissions = g_strjoinv(" ", permissions);
     skill->has_derived_permissions =
-        manifest.variables->len > 0 ||
-        (g_strv_length(permissions) > listed_count && !text_is(skill->permissions, PERMISSIONS_DEFAULT));
+        manifest.variables->len > 0 || (g_strv_length(permissions) > listed_count &&
+                                        !text_is(skill->permissions, PERMISSIONS_DEFAULT));
     skill->ignored = *ignored ? text_one_line(ignored, 200) : NULL;
     skill->variables = strv_take(manifest.variables);
     skill->programs = strv_take(manifest.programs);

@@ -35,7 +35,8 @@ char *skill_describe(const Settings *settings, const Skill *skill)
 {
     g_autofree char *rights = skill_describe_rights(settings, skill);
     g_autofree char *missing = skill_describe_missing(settings, skill);
-    return g_strconcat(skill->name, ": ", skill->description, " It may ", rights, ".", missing ? " " : NULL, missing, NULL);
+    return g_strconcat(skill->name, ": ", skill->description, " It may ", rights, ".",
+                       missing ? " " : NULL, missing, NULL);
 }
 
 static bool has_program(const char *folder, const char *program)
@@ -103,11 +104,11 @@ GStrv skills_environment(Db *db, const Settings *settings, int64_t turn_id,
     return variables;
 }
 
-char *skills_withheld_note(Db *db, const Settings *settings, int64_t turn_id,
-                           const char *const *hosts)
+char *skills_describe_withheld(Db *db, const Settings *settings, int64_t turn_id,
+                               const char *const *hosts)
 {
     g_autoptr(GPtrArray) skills = skills_in_use(db, settings, turn_id);
-    g_autoptr(GString) note = g_string_new(NULL);
+    g_autoptr(GString) text = g_string_new(NULL);
     for (guint i = 0; i < skills->len; i++) {
         const Skill *skill = skills->pdata[i];
         g_autofree char *permissions = skill_permissions(settings, skill);
@@ -115,10 +116,10 @@ char *skills_withheld_note(Db *db, const Settings *settings, int64_t turn_id,
         g_autofree char *missing = skill_describe_missing(settings, skill);
         const char *foreign = foreign_host(permissions, hosts);
         if (*list && foreign)
-            g_string_append_printf(note, "\n[Run without %s: %s is not a host of the skill %s.]",
+            g_string_append_printf(text, "\n[Run without %s: %s is not a host of the skill %s.]",
                                    list, foreign, skill->name);
         else if (missing)
-            g_string_append_printf(note, "\n[The skill %s: %s]", skill->name, missing);
+            g_string_append_printf(text, "\n[The skill %s: %s]", skill->name, missing);
     }
-    return note->len ? g_strdup(note->str + 1) : NULL;
+    return text->len ? g_strdup(text->str + 1) : NULL;
 }

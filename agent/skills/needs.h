@@ -19,5 +19,5 @@ char *skill_describe(const Settings *settings, const Skill *skill);
 GStrv skills_environment(Db *db, const Settings *settings, int64_t turn_id,
                          const char *const *hosts);
 /* What that command went without and why, for the model; or NULL. */
-char *skills_withheld_note(Db *db, const Settings *settings, int64_t turn_id,
-                           const char *const *hosts);
+char *skills_describe_withheld(Db *db, const Settings *settings, int64_t turn_id,
+                               const char *const *hosts);

@@ -67,7 +67,7 @@ static Skill *skill_new(const char *folder_name, const char *folder)
     return skill;
 }
 
-Skill *skill_parse_in(const char *folder, const char *folder_name, const char *text)
+Skill *skill_parse(const char *folder, const char *folder_name, const char *text)
 {
     Skill *skill = skill_new(folder_name, folder);
     skill->text = g_strdup(text);
@@ -76,11 +76,6 @@ Skill *skill_parse_in(const char *folder, const char *folder_name, const char *t
     if (error)
         skill->problem = g_strconcat(SKILL_FILE ": ", error->message, NULL);
     return skill;
-}
-
-Skill *skill_parse(const char *folder_name, const char *text)
-{
-    return skill_parse_in(NULL, folder_name, text);
 }
 
 char *skill_file_in(const char *folder)
@@ -99,7 +94,7 @@ Skill *skill_read(const char *folder)
     g_autoptr(GError) error = NULL;
     g_autofree char *text = file_read_text(path, NULL, &error);
     if (text)
-        return skill_parse_in(folder, folder_name, text);
+        return skill_parse(folder, folder_name, text);
     Skill *skill = skill_new(folder_name, folder);
     skill->problem = g_utf8_make_valid(error->message, -1);
     return skill;

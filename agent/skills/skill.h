@@ -26,10 +26,9 @@ typedef struct {
 void skill_free(Skill *skill);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Skill, skill_free)
 
-/* Never NULL: see Skill.problem. Lines of text end in LF. */
-Skill *skill_parse(const char *folder_name, const char *text);
-/* As if the text were the SKILL.md of that folder. */
-Skill *skill_parse_in(const char *folder, const char *folder_name, const char *text);
+/* As if the text, whose lines end in LF, were the SKILL.md of a folder, which may be NULL. Never
+ * NULL: see Skill.problem. */
+Skill *skill_parse(const char *folder, const char *folder_name, const char *text);
 Skill *skill_read(const char *folder);
 /* The path of its SKILL.md, which some spell in lower case. */
 char *skill_file_in(const char *folder);

@@ -23,7 +23,7 @@ GPtrArray *skills_built_in(void)
             continue;
         g_autofree char *folder = g_path_get_dirname(file->path);
         g_autofree char *name = g_path_get_basename(folder);
-        g_ptr_array_add(skills, skill_parse(name, file->text));
+        g_ptr_array_add(skills, skill_parse(NULL, name, file->text));
     }
     return skills;
 }
@@ -154,8 +154,9 @@ static char *list_descriptions(const GPtrArray *skills, size_t tokens_each)
     return g_string_free(list, false);
 }
 
-static char *describe_all(const GPtrArray *skills, size_t max_tokens)
+char *skills_for_prompt(Db *db, const Settings *settings, bool is_guest, size_t max_tokens)
 {
+    g_autoptr(GPtrArray) skills = is_guest ? skills_of_guests(db, settings) : skills_load(settings);
     for (guint i = 0; i < skills->len; i++) {
         const Skill *skill = skills->pdata[i];
         if (skill->problem)
@@ -170,18 +171,6 @@ static char *describe_all(const GPtrArray *skills, size_t max_tokens)
         list = list_descriptions(skills, each);
     }
     return *list ? text_clip_tokens(list, max_tokens) : NULL;
-}
-
-char *skills_for_prompt(const Settings *settings, size_t max_tokens)
-{
-    g_autoptr(GPtrArray) skills = skills_load(settings);
-    return describe_all(skills, max_tokens);
-}
-
-char *skills_for_guest_prompt(Db *db, const Settings *settings, size_t max_tokens)
-{
-    g_autoptr(GPtrArray) skills = skills_of_guests(db, settings);
-    return describe_all(skills, max_tokens);
 }
 
 /* Allowed, and not worded by a model that had read outside text. */

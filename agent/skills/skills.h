@@ -31,8 +31,7 @@ bool skills_are_offered(const Settings *settings, Db *db, bool is_guest);
 
 /* A line with the name and description of each, the longest descriptions cut to keep within
  * max_tokens; NULL when there are none. */
-char *skills_for_prompt(const Settings *settings, size_t max_tokens);
-char *skills_for_guest_prompt(Db *db, const Settings *settings, size_t max_tokens);
+char *skills_for_prompt(Db *db, const Settings *settings, bool is_guest, size_t max_tokens);
 /* Whether the owner's list holds a stranger's words which no consent has shown to the owner, or a
  * model's that had read outside text. */
 bool skills_have_unseen_description(Db *db, const Settings *settings);

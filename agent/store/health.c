@@ -42,12 +42,14 @@ void health_note(Db *db, const char *name, const char *problem)
 
 void health_record_use(Db *db, const char *name, const char *problem)
 {
+    g_autoptr(Transaction) transaction = db_begin_lazy(db);
     g_autoptr(Health) health = health_get(db, name);
     g_free(health->problem);
     health->problem = problem ? secret_redact(problem) : NULL;
     health->failures = problem ? health->failures + 1 : 0;
     health->polled_at = problem ? health->polled_at : clock_now();
     health_save(db, health);
+    db_commit(transaction, NULL);
 }
 
 static char *watch_name(int64_t job_id)

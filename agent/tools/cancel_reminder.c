@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "schedule/schedule.h"
+#include "schedule/undo.h"
 #include "tools/shared/reminder_intent.h"
 
 static Reminder *find(const ToolContext *context, GError **error)
@@ -48,7 +49,7 @@ const Tool cancel_reminder_tool = {
     .effect = EFFECT_REMINDER,
     .skill_permissions = "reminders",
     .job = {true, .words = "cancel reminders and jobs"},
-    .undo = tool_undo_schedule,
+    .undo = schedule_undo_turn,
     .inspect = inspect,
     .run = run,
 };

@@ -1,6 +1,7 @@
 #include "base/text.h"
 #include "schedule/said_at.h"
 #include "schedule/schedule.h"
+#include "schedule/undo.h"
 #include "store/people.h"
 #include "tools/shared/job_terms.h"
 #include "tools/shared/reminder_intent.h"
@@ -171,7 +172,7 @@ const Tool change_reminder_tool = {
     .is_transactional = true,
     .effect = EFFECT_REMINDER,
     .skill_permissions = "reminders",
-    .undo = tool_undo_schedule,
+    .undo = schedule_undo_turn,
     .inspect = inspect,
     .run = run,
 };

@@ -112,13 +112,6 @@ static bool run(const ToolContext *context, ToolResult *result, GError **error)
     return true;
 }
 
-static bool undo(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
-                 GString *report)
-{
-    return (direction == RESTORE_UNDO ? mail_undo_turn : mail_redo_turn)(db, settings, turn_id,
-                                                                         report);
-}
-
 static const ToolParameter parameters[] = {
     {"id", "string", true, "One, or several with commas"},
     {"action", "string", true, "archive, trash, junk, inbox, flag, unflag, read, unread, move"},
@@ -137,5 +130,5 @@ const Tool file_mail_tool = {
     .usual_risk = RISK_MEDIUM,
     .inspect = inspect,
     .run = run,
-    .undo = undo,
+    .undo = mail_undo_turn,
 };

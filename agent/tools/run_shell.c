@@ -171,7 +171,7 @@ static bool run(const ToolContext *context, ToolResult *result, GError **error)
     }
     g_autofree char *withheld =
         hosts || result->is_error
-            ? skills_withheld_note(context->db, context->settings, context->turn->id, hosts)
+            ? skills_describe_withheld(context->db, context->settings, context->turn->id, hosts)
             : NULL;
     if (withheld)
         g_string_append_printf(text, "\n%s", withheld);

@@ -81,7 +81,7 @@ static bool draft_read(Draft *draft, const ToolContext *context, GError **error)
     if (!present && g_file_test(folder, G_FILE_TEST_EXISTS))
         return fail(error,
                     "a folder of that name holds another or a broken skill; choose another name");
-    draft->next = skill_parse_in(folder, present ? present->name : name, text);
+    draft->next = skill_parse(folder, present ? present->name : name, text);
     if (draft->next->problem || !*draft->next->body)
         return fail(error, "content must have this form:\n" FORM);
     if (g_ascii_strcasecmp(draft->next->name, name) != 0)

@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "mail/watch.h"
 #include "schedule/said_at.h"
+#include "schedule/undo.h"
 #include "tools/shared/job_terms.h"
 
 #include <string.h>
@@ -93,7 +94,7 @@ const Tool schedule_job_tool = {
     .usual_risk = RISK_HIGH,
     .is_transactional = true,
     .effect = EFFECT_JOB,
-    .undo = tool_undo_schedule,
+    .undo = schedule_undo_turn,
     .inspect = inspect,
     .run = run,
     .normalize_target = normalize_target,

@@ -35,7 +35,7 @@ static LetterPart *attachment_named(const ToolContext *context, const char *type
     return letter_part_new(name, type, bytes);
 }
 
-static bool read_attachments(const ToolContext *context, const cJSON *names, Draft *draft,
+static bool read_attachments(const ToolContext *context, const cJSON *names, MailDraft *draft,
                              GError **error)
 {
     if (cJSON_GetArraySize(names) > MAX_ATTACHMENTS)
@@ -53,7 +53,7 @@ static bool read_attachments(const ToolContext *context, const cJSON *names, Dra
     return true;
 }
 
-static bool read_original(const ToolContext *context, const char *typed, Draft *draft,
+static bool read_original(const ToolContext *context, const char *typed, MailDraft *draft,
                           GError **error)
 {
     int64_t id = 0;
@@ -61,11 +61,11 @@ static bool read_original(const ToolContext *context, const char *typed, Draft *
         mail_id_parse(typed, &id, NULL, error) ? mail_tool_open(context, error) : NULL;
     g_autoptr(Mail) original = mailbox ? mailbox_find(mailbox, id, false, error) : NULL;
     if (original)
-        draft_answer(draft, context->settings, id, original->letter);
+        mail_draft_answer(draft, context->settings, id, original->letter);
     return original != NULL;
 }
 
-static bool read_draft(const ToolContext *context, Draft *draft, GError **error)
+static bool read_draft(const ToolContext *context, MailDraft *draft, GError **error)
 {
     const char *to = argument_text(context, "to"), *subject = argument_text(context, "subject");
     const char *reply_to = argument_text(context, "reply_to");
@@ -95,7 +95,7 @@ static void append_line(GString *preview, const char *label, const char *text)
 }
 
 /* Fills in what the owner sees, and a hash of all that would be sent. */
-static void describe(const Draft *draft, Intent *intent)
+static void describe(const MailDraft *draft, Intent *intent)
 {
     g_autofree char *to = g_strjoinv(", ", draft->to);
     g_autoptr(GString) preview = g_string_new(NULL);
@@ -123,7 +123,7 @@ static void describe(const Draft *draft, Intent *intent)
 
 static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    g_auto(Draft) draft = {0};
+    g_auto(MailDraft) draft = {0};
     if (!read_draft(context, &draft, error))
         return false;
     rating_raise(&intent->rating, RISK_HIGH, "a mail cannot be taken back");
@@ -135,7 +135,7 @@ static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 
 static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_auto(Draft) draft = {0};
+    g_auto(MailDraft) draft = {0};
     g_auto(Intent) present = {0};
     if (!read_draft(context, &draft, error))
         return false;

@@ -3,6 +3,7 @@
 #include "safety/plan.h"
 #include "schedule/said_at.h"
 #include "schedule/schedule.h"
+#include "schedule/undo.h"
 #include "store/people.h"
 #include "tools/shared/reminder_intent.h"
 
@@ -116,7 +117,7 @@ const Tool set_reminder_tool = {
     .effect = EFFECT_REMINDER,
     .skill_permissions = "*",
     .job = {true, .words = "set reminders"},
-    .undo = tool_undo_schedule,
+    .undo = schedule_undo_turn,
     .inspect = inspect,
     .run = run,
     .normalize_target = normalize_target,

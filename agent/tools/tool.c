@@ -2,7 +2,6 @@
 
 #include "base/secret.h"
 #include "base/text.h"
-#include "schedule/undo.h"
 #include "workspace/guest_folder.h"
 
 #include <string.h>
@@ -76,13 +75,6 @@ char *tool_path(const ToolContext *context, const char *typed, GError **error)
     return context->is_guest
                ? guest_folder_path(context->db, context->settings, context->chat, typed, error)
                : workspace_path(typed, error);
-}
-
-bool tool_undo_schedule(Db *db, G_GNUC_UNUSED const Settings *settings, int64_t turn_id,
-                        Direction direction, GString *report)
-{
-    (direction == RESTORE_UNDO ? schedule_undo_turn : schedule_redo_turn)(db, turn_id, report);
-    return true;
 }
 
 bool tool_show_document(const ToolContext *context, const Document *document, ToolResult *result,

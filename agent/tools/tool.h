@@ -130,7 +130,3 @@ int tool_page(const cJSON *arguments);
 
 /* A path that the model gave, as the workspace has it: a guest's lies in its chat's own folder. */
 char *tool_path(const ToolContext *context, const char *typed, GError **error);
-
-/* Tool.undo for reminders and jobs. */
-bool tool_undo_schedule(Db *db, const Settings *settings, int64_t turn_id, Direction direction,
-                        GString *report);

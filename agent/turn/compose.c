@@ -86,9 +86,7 @@ void compose_time(Prompt *prompt, const ToolContext *context)
 static void add_skills(Prompt *prompt, const ToolContext *context, size_t budget_tokens)
 {
     g_autofree char *skills =
-        context->is_guest
-            ? skills_for_guest_prompt(context->db, context->settings, budget_tokens / 6)
-            : skills_for_prompt(context->settings, budget_tokens / 6);
+        skills_for_prompt(context->db, context->settings, context->is_guest, budget_tokens / 6);
     g_autofree char *fenced = fence_text(skills ? skills : "");
     if (skills)
         g_string_append_printf(prompt->system, "\n# === Skills ===\n%s\n", fenced);

@@ -2,8 +2,8 @@
 #include "target.h"
 
 #include "base/clock.h"
-#include "calendar/move.h"
 #include "calendar/attendees.h"
+#include "calendar/move.h"
 #include "calendar/show.h"
 
 #include <string.h>

@@ -149,7 +149,7 @@ DEFINE_TARGET(
     "disable-model-invocation: true\npermissions:\n  - shell:git\n---\n# Title")
 {
     g_autofree char *text = text_from_bytes(input->bytes, input->length);
-    g_autoptr(Skill) skill = skill_parse("folder", text);
+    g_autoptr(Skill) skill = skill_parse(NULL, "folder", text);
     assert_result_or(skill->description, skill->problem);
     if (skill->problem)
         return;

@@ -23,10 +23,10 @@ DEFINE_TARGET(
     g_assert_null(strpbrk(letter->subject, "\r\n"));
 
     const Settings settings = {.mail_address = (char *)"marta@example.org"};
-    g_auto(Draft) draft = {.body = "Yes.", .attachments = g_ptr_array_ref(letter->attachments)};
-    draft_answer(&draft, &settings, 1, letter);
+    g_auto(MailDraft) draft = {.body = "Yes.", .attachments = g_ptr_array_ref(letter->attachments)};
+    mail_draft_answer(&draft, &settings, 1, letter);
     g_autoptr(GTimeZone) zone = g_time_zone_new_utc();
-    g_autofree char *mail = draft_render(&draft, &settings, "9@example.org", zone);
+    g_autofree char *mail = mail_draft_render(&draft, &settings, "9@example.org", zone);
     g_autoptr(Letter) reply = letter_parse(g_string_assign(bytes, mail));
     for (char **recipient = reply->recipients; *recipient; recipient++)
         g_assert_true(settings_lists(draft.to, *recipient));

@@ -91,7 +91,7 @@ static const AllowCase shell_commands[] = {
 static void check_readable(const void *data)
 {
     const ParseCase *row = data;
-    g_autoptr(Skill) skill = skill_parse("folder", row->text);
+    g_autoptr(Skill) skill = skill_parse(NULL, "folder", row->text);
     g_assert_cmpstr(skill->problem, ==, NULL);
     g_autofree char *read =
         g_strjoin("|", skill->name, skill->description, skill->permissions, NULL);
@@ -102,7 +102,7 @@ static void check_readable(const void *data)
 static void check_broken(const void *data)
 {
     const ParseCase *row = data;
-    g_autoptr(Skill) skill = skill_parse("folder", row->text);
+    g_autoptr(Skill) skill = skill_parse(NULL, "folder", row->text);
     g_assert_nonnull(skill->problem);
     g_assert_nonnull(strstr(skill->problem, row->expected));
 }
@@ -122,7 +122,7 @@ static void check_command(const void *data)
 static void hosts_are_read_off_the_code(void)
 {
     g_autoptr(Skill) skill = skill_parse(
-        "folder",
+        NULL, "folder",
         "---\ndescription: d\n---\nSign up at https://shop.example, or `http://B.example`.\n"
         "```bash\n# See https://docs.example\ncurl \"https://api.a.example:8/x?k=$K\"\n"
         "curl https://your-shop.example https://api.example.com # or https://c.example\n"

@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "calendar/agenda.h"
+#include "store/health.h"
 #include "store/zone.h"
 
 static void say_writing(Doctor *doctor, Account *account)
@@ -25,11 +26,11 @@ void doctor_check_calendar(Doctor *doctor)
     account_forget(account);
     int64_t now = clock_now();
     g_autoptr(Agenda) agenda = agenda_read(account, (Period){now, now + 7 * DAY_MS}, zone);
-    g_autofree char *problem = calendar_last_problem(settings, doctor->db);
+    g_autoptr(Health) health = health_get(doctor->db, HEALTH_CALENDAR);
     g_autofree char *gaps = text_one_line(agenda->gaps->str, 1000);
     if (*gaps)
-        doctor_say(doctor, problem ? FINDING_FAILURE : FINDING_WARNING, "%s See docs/calendar.md",
-                   gaps);
+        doctor_say(doctor, health->problem ? FINDING_FAILURE : FINDING_WARNING,
+                   "%s See docs/calendar.md", gaps);
     if (agenda->calendars_read)
         doctor_say(doctor, FINDING_OK, "read %u calendar%s, with %u event%s in the coming week",
                    agenda->calendars_read, agenda->calendars_read == 1 ? "" : "s",

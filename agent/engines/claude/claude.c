@@ -55,7 +55,8 @@ typedef struct {
  */
 static void let_cli_tidy_up(Invocation *self)
 {
-    if (self->cli && !self->cli->has_ended && self->uses_login && kill(self->cli->pid, SIGTERM) == 0)
+    if (self->cli && !self->cli->has_ended && self->uses_login &&
+        kill(self->cli->pid, SIGTERM) == 0)
         process_wait(self->cli, clock_deadline(TIDY_UP_MS));
 }
 
@@ -136,7 +137,8 @@ static GStrv command_line(const ClaudeSetup *setup, const Model *model, const ch
                           int max_steps, const char *mcp_config)
 {
     g_autoptr(GStrvBuilder) argv = claude_command_line(setup, model, max_steps);
-    g_strv_builder_add_many(argv, "--include-partial-messages", "--tools", "", "--system-prompt-file", system_path, NULL);
+    g_strv_builder_add_many(argv, "--include-partial-messages", "--tools", "",
+                            "--system-prompt-file", system_path, NULL);
     if (mcp_config)
         g_strv_builder_add_many(argv, "--mcp-config", mcp_config, "--allowedTools",
                                 "mcp__" CLAUDE_SERVER, NULL);
@@ -151,8 +153,10 @@ static bool start(Invocation *self, const Model *model, GError **error)
     const EngineRequest *request = self->request;
     self->system_prompt = memfd_create("system-prompt", MFD_CLOEXEC);
     if (self->system_prompt < 0 || pipe2(self->requests, O_CLOEXEC | O_NONBLOCK) != 0 ||
-        pipe2(self->answers, O_CLOEXEC | O_NONBLOCK) != 0)
-        return fail_errno(error, "cannot prepare the claude CLI");
+        pipe2(self->answers, O_CLOEXEC | O_NONBLOCK) != 0) {
+        fail_errno(error, "cannot prepare the claude CLI");
+        return false;
+    }
     self->setup = claude_setup_new(model->machine, error);
     if (!self->setup ||
         !stream_write(self->system_prompt, request->system, strlen(request->system), NEVER, error))
@@ -332,8 +336,7 @@ static char *check(const Model *model, GError **error)
     char *program = setup->program;
     const char *credential = claude_setup_credential(model->machine);
     g_autoptr(GError) problem = NULL;
-    g_autofree char *version =
-        ask_cli(setup, (char *[]){program, "--version", NULL}, &problem);
+    g_autofree char *version = ask_cli(setup, (char *[]){program, "--version", NULL}, &problem);
     if (!version) {
         fail(error, "%s does not run: %s. Install what it lacks, or add its folder to PATH",
              program, problem->message);
@@ -352,8 +355,7 @@ static char *check(const Model *model, GError **error)
                 : "the CLI's own choice of model (with a key the costly Opus: see CLAUDE_MODEL)";
     if (credential)
         return g_strdup_printf("%s through %s %s, with %s", name, program, version, credential);
-    g_autofree char *login =
-        ask_cli(setup, (char *[]){program, "auth", "status", NULL}, NULL);
+    g_autofree char *login = ask_cli(setup, (char *[]){program, "auth", "status", NULL}, NULL);
     if (!login) {
         fail(error, "the claude CLI is not logged in. Run `claude setup-token` and put the token "
                     "in .env as CLAUDE_CODE_OAUTH_TOKEN, or set ANTHROPIC_API_KEY");

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "engines/claude/setup.h"
 
-
 #define TIMEOUT_MS (90 * SECOND_MS)
 #define MAX_OUTPUT_BYTES (8 << 20)
 #define MAX_ERROR_BYTES 200

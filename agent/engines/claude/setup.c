@@ -215,10 +215,11 @@ GStrvBuilder *claude_command_line(const ClaudeSetup *setup, const Model *model, 
 {
     g_autofree char *steps = g_strdup_printf("%d", MAX(max_steps, 1));
     GStrvBuilder *argv = g_strv_builder_new();
-    g_strv_builder_add_many(argv, setup->program, "--print", "--verbose", "--input-format", "stream-json",
-                            "--output-format", "stream-json", "--restricted", "--setting-sources", "",
-                            "--disable-slash-commands", "--strict-mcp-config", "--permission-mode",
-                            "dontAsk", "--no-session-persistence", "--max-turns", steps, NULL);
+    g_strv_builder_add_many(argv, setup->program, "--print", "--verbose", "--input-format",
+                            "stream-json", "--output-format", "stream-json", "--restricted",
+                            "--setting-sources", "", "--disable-slash-commands",
+                            "--strict-mcp-config", "--permission-mode", "dontAsk",
+                            "--no-session-persistence", "--max-turns", steps, NULL);
     if (*model->name)
         g_strv_builder_add_many(argv, "--model", model->name, NULL);
     return argv;

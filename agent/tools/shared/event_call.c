@@ -17,7 +17,7 @@ static GPtrArray *changes_for(const ToolContext *context, Account *account, Even
     wish.seed = seed;
     wish.zone = context->zone;
     wish.now = said_at_turn(context->db, context->turn);
-    return change_plan(account, &wish, error);
+    return change_prepare(account, &wish, error);
 }
 
 static char *thing_of(const EventChange *change)
