@@ -22,6 +22,7 @@ typedef struct {
 } SendReceipt;
 
 typedef struct Channel Channel;
+typedef struct PairingSpec PairingSpec;
 
 typedef struct {
     const char *name;
@@ -66,6 +67,9 @@ typedef struct {
      * It first gives tell() a line that says where to send it. */
     char *(*await_code)(const Settings *settings, const char *code, void (*tell)(const char *how),
                         GError **error);
+    /* For auth, while no run has the channel open: links it to a phone. See channels/pairing.h. */
+    bool (*pair)(const Settings *settings, Db *db, const PairingSpec *spec, GCancellable *cancel,
+                 GError **error);
     /* The setting that would allow a chat key; NULL when the key is not of this channel's kind. */
     const char *(*list_for)(const char *key);
     /* Adds to the service's menu of commands, before the channel opens. name has no slash. */

@@ -34,7 +34,7 @@ WhatsAppWeb *whatsapp_web_start(const Settings *settings, Db *db, bool is_visibl
                                 GCancellable *cancel, GError **error)
 {
     g_autoptr(WhatsAppWeb) web = g_new(WhatsAppWeb, 1);
-    *web = (WhatsAppWeb){{&whatsapp_web_channel}, settings, db, .is_visible = is_visible};
+    *web = (WhatsAppWeb){{&whatsapp_web_channel}, settings, db};
     web->wake = wake_listen(settings->state, error);
     if (web->wake < 0)
         return NULL;

@@ -22,7 +22,6 @@ typedef struct {
     int wake;           /* See wake_listen(). */
     char *number;       /* The linked account's key, once connected. */
     bool is_own_number; /* The account is an owner's own. */
-    bool is_visible;
     int64_t opened_at, next_full_read;
     int64_t server_time; /* When the current reading began, by WhatsApp's clock. */
 } WhatsAppWeb;
@@ -59,6 +58,11 @@ void whatsapp_web_note_standing(const WhatsAppWeb *web, const char *challenge);
 void whatsapp_web_stay_for_upkeep(WhatsAppWeb *web);
 void whatsapp_web_plan_upkeep(WhatsAppWeb *web);
 void whatsapp_web_record_upkeep(const WhatsAppWeb *web);
+
+/* In pair.c: ChannelOps.pair, and the same for a request that another process has stored. */
+bool whatsapp_web_pair(const Settings *settings, Db *db, const PairingSpec *spec,
+                       GCancellable *cancel, GError **error);
+bool whatsapp_web_answer_pairing(WhatsAppWeb *web, GCancellable *cancel, GError **error);
 
 /* In read.c: stores what has arrived. */
 bool whatsapp_web_read(WhatsAppWeb *web, GCancellable *cancel, GError **error);

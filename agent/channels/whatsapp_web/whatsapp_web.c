@@ -5,7 +5,8 @@
 #include "base/wake.h"
 #include "channels/markup/markup.h"
 #include "channels/media.h"
-#include "channels/whatsapp_web/pairing.h"
+#include "channels/pairing.h"
+#include "channels/whatsapp_web/client.h"
 #include "store/health.h"
 
 #define MAX_PART_UNITS 4000 /* WhatsApp takes 65,536, but folds long messages away. */
@@ -43,14 +44,14 @@ static char *new_send_key(void)
 /* A request to link can come or go at any moment, also while signing in fails. */
 static bool sign_in_or_link(WhatsAppWeb *web, GCancellable *cancel, GError **error)
 {
-    if (!whatsapp_pairing_is_requested(web->db)) {
+    if (!pairing_is_requested(web->db)) {
         if (whatsapp_web_sign_in(web, cancel, error))
             return true;
-        if (!whatsapp_pairing_is_requested(web->db))
+        if (!pairing_is_requested(web->db))
             return false;
         g_clear_error(error);
     }
-    return whatsapp_pairing_answer_request(web, cancel, error);
+    return whatsapp_web_answer_pairing(web, cancel, error);
 }
 
 static Channel *open_channel(const Settings *settings, Db *db, GCancellable *cancel, GError **error)
@@ -63,8 +64,8 @@ static Channel *open_channel(const Settings *settings, Db *db, GCancellable *can
         whatsapp_web_plan_upkeep(web);
         return (Channel *)g_steal_pointer(&web);
     }
-    if (whatsapp_pairing_is_requested(db))
-        whatsapp_pairing_fail_request(db, settings, problem);
+    if (pairing_is_requested(db))
+        pairing_fail_request(db, settings, problem);
     g_propagate_error(error, g_steal_pointer(&problem));
     return NULL;
 }
@@ -76,7 +77,7 @@ static void await_news(const WhatsAppWeb *web, GCancellable *cancel)
     bool is_cancellable = g_cancellable_make_pollfd(cancel, &watched[2]);
     int64_t deadline = clock_deadline(QUIET_WAIT_MS);
     while (!watched[0].revents && clock_left_ms(deadline) > 0 &&
-           !g_cancellable_is_cancelled(cancel) && !whatsapp_pairing_is_requested(web->db)) {
+           !g_cancellable_is_cancelled(cancel) && !pairing_is_requested(web->db)) {
         g_poll(watched, G_N_ELEMENTS(watched), clock_left_ms(deadline));
         wake_clear(web->wake);
     }
@@ -91,8 +92,7 @@ static bool receive(Channel *self, bool wait, GCancellable *cancel, GError **err
         await_news(web, cancel);
     if (g_cancellable_is_cancelled(cancel))
         return fail_as(error, ERROR_CANCELLED, "stopped");
-    if (whatsapp_pairing_is_requested(web->db) &&
-        !whatsapp_pairing_answer_request(web, cancel, error))
+    if (pairing_is_requested(web->db) && !whatsapp_web_answer_pairing(web, cancel, error))
         return false;
     return whatsapp_web_read(web, cancel, error);
 }
@@ -203,5 +203,6 @@ const ChannelOps whatsapp_web_channel = {
     .close = close_channel,
     .check = check,
     .closed_until = whatsapp_web_banned_until,
+    .pair = whatsapp_web_pair,
     .list_for = list_for,
 };

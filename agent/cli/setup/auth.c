@@ -2,14 +2,12 @@
 #include "base/clock.h"
 #include "base/phone.h"
 #include "base/run_lock.h"
-#include "base/stream.h"
 #include "base/text.h"
 #include "base/wake.h"
-#include "channels/whatsapp_web/pairing.h"
+#include "channels/pairing.h"
 #include "cli/cli.h"
 #include "store/health.h"
 
-#include <poll.h>
 #include <qrencode.h>
 #include <signal.h>
 #include <stdio.h>
@@ -53,12 +51,11 @@ static void draw_qr(const char *text)
 
 static void show_account(const Settings *settings, const cJSON *progress)
 {
-    const char *number = json_text(progress, "text");
-    g_autofree char *key = phone_key(number);
-    printf("WhatsApp is linked as +%s.\n", number);
-    if (key && settings_lists(settings->owners, key))
-        puts("That is your own number, so write to the agent in your message-yourself chat.\n"
-             "Its replies begin with " WHATSAPP_MARK ". It never reads your other direct chats.");
+    printf("WhatsApp is linked as +%s.\n", json_text(progress, "text"));
+    if (json_text(progress, "mark"))
+        printf("That is your own number, so write to the agent in your message-yourself chat.\n"
+               "Its replies begin with %s. It never reads your other direct chats.\n",
+               json_text(progress, "mark"));
     const cJSON *groups = json_get(progress, "groups");
     if (json_first(groups))
         puts("\nGroups, with the ids that AUTHORIZED_GROUPS takes:");
@@ -93,13 +90,16 @@ static void show(const cJSON *progress, void *data)
         puts("Waiting for the phone to send its chats. Keep WhatsApp open on it.");
     } else if (text_is(stage, "linked")) {
         show_account(screen->settings, progress);
+    } else if (text_is(stage, "settling")) {
+        printf("\nThe page gets %d s to finish setting itself up.\n",
+               (int)json_int(progress, "seconds"));
     }
     fflush(stdout);
 }
 
 static int interruption = -1;
 
-static void note_interruption(G_GNUC_UNUSED int signal_number)
+static void on_interruption(G_GNUC_UNUSED int signal_number)
 {
     eventfd_write(interruption, 1);
 }
@@ -112,24 +112,6 @@ static void *cancel_at_interruption(void *cancel)
     return NULL;
 }
 
-static bool link_here(const Home *home, const PairingSpec *spec, bool is_visible,
-                      GCancellable *cancel, GError **error)
-{
-    g_autoptr(WhatsAppWeb) web =
-        whatsapp_web_start(home->settings, home->db, is_visible, cancel, error);
-    if (!web || !whatsapp_pair(web, spec, cancel, error))
-        return false;
-    int64_t left_ms = web->channel.wanted_until - clock_now();
-    if (left_ms <= 0)
-        return true;
-    printf("\nThe page gets %d s to finish setting itself up.\n",
-           home->settings->whatsapp_upkeep_seconds);
-    fflush(stdout);
-    stream_wait(g_cancellable_get_fd(cancel), POLLIN, clock_deadline(left_ms));
-    g_cancellable_release_fd(cancel);
-    return true;
-}
-
 static bool follow_serve(const Home *home, const PairingSpec *spec, Fd wake, GCancellable *cancel,
                          GError **error)
 {
@@ -139,9 +121,9 @@ static bool follow_serve(const Home *home, const PairingSpec *spec, Fd wake, GCa
     int64_t deadline = clock_deadline(SERVE_TIMEOUT_MS);
     for (; !g_cancellable_is_cancelled(cancel); g_poll(watched, 2, SERVE_LOOK_MS)) {
         wake_clear(wake);
-        bool is_requested = whatsapp_pairing_is_requested(home->db);
-        g_autoptr(cJSON) progress = whatsapp_pairing_progress(home->db);
-        g_autoptr(Health) health = health_get(home->db, WHATSAPP_CHANNEL);
+        bool is_requested = pairing_is_requested(home->db);
+        g_autoptr(cJSON) progress = pairing_progress(home->db);
+        g_autoptr(Health) health = health_get(home->db, pairing_channel()->name);
         const char *stage = json_text(progress, "stage");
         if (text_is(stage, "failed"))
             return fail(error, "%s", json_text(progress, "text"));
@@ -153,7 +135,7 @@ static bool follow_serve(const Home *home, const PairingSpec *spec, Fd wake, GCa
             return fail(error, "`cronclaw serve` did not link; stop it and try again");
         /* A failure that it was just recording has put the back-off back. */
         if (!progress && health->problem)
-            whatsapp_pairing_request(home->db, home->settings, spec->phone);
+            pairing_request(home->db, home->settings, spec->phone);
         cJSON_Delete(shown);
         shown = g_steal_pointer(&progress);
     }
@@ -163,14 +145,14 @@ static bool follow_serve(const Home *home, const PairingSpec *spec, Fd wake, GCa
 static bool link_through_serve(const Home *home, const PairingSpec *spec, GCancellable *cancel,
                                GError **error)
 {
-    if (!channel_is_set_up(channel_named(WHATSAPP_CHANNEL), home->settings))
+    if (!channel_is_set_up(pairing_channel(), home->settings))
         return fail(error, "`cronclaw serve` is running without WhatsApp; stop it first");
     g_auto(Fd) wake = wake_listen(home->settings->state, error);
     if (wake < 0)
         return false;
-    whatsapp_pairing_request(home->db, home->settings, spec->phone);
+    pairing_request(home->db, home->settings, spec->phone);
     bool is_linked = db_check(home->db, error) && follow_serve(home, spec, wake, cancel, error);
-    whatsapp_pairing_withdraw(home->db);
+    pairing_withdraw(home->db);
     return is_linked;
 }
 
@@ -178,13 +160,13 @@ static bool link_by_any_route(const Home *home, const char *phone, bool is_visib
                               GCancellable *cancel, GError **error)
 {
     Screen screen = {home->settings, is_visible};
-    PairingSpec spec = {.phone = phone, .show = show, .data = &screen};
+    PairingSpec spec = {phone, is_visible, .show = show, .data = &screen};
     g_autoptr(GError) problem = NULL;
     if (is_visible)
         run_lock_stop_staying(home->settings);
     g_auto(Fd) lock = run_lock_await(home->settings, cli_say_waiting, cancel, &problem);
     if (lock >= 0)
-        return link_here(home, &spec, is_visible, cancel, error);
+        return pairing_channel()->pair(home->settings, home->db, &spec, cancel, error);
     if (error_is(problem, ERROR_BUSY) && !is_visible)
         return link_through_serve(home, &spec, cancel, error);
     g_propagate_error(error, g_steal_pointer(&problem));
@@ -200,7 +182,7 @@ static bool link_until_interrupted(const Home *home, const char *phone, bool is_
         return fail_errno(error, "cannot watch for signals");
     g_autoptr(GCancellable) cancel = g_cancellable_new();
     GThread *watcher = g_thread_new("signals", cancel_at_interruption, cancel);
-    struct sigaction action = {.sa_handler = note_interruption, .sa_flags = SA_RESTART};
+    struct sigaction action = {.sa_handler = on_interruption, .sa_flags = SA_RESTART};
     sigaction(SIGINT, &action, NULL);
     sigaction(SIGTERM, &action, NULL);
     sigaction(SIGHUP, &action, NULL);
@@ -210,7 +192,7 @@ static bool link_until_interrupted(const Home *home, const char *phone, bool is_
         g_clear_error(error);
         fail_as(error, ERROR_CANCELLED, "stopped before linking was finished");
     }
-    note_interruption(0);
+    on_interruption(0);
     g_thread_join(watcher);
     return is_linked;
 }

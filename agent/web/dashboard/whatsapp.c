@@ -2,7 +2,7 @@
  * store. */
 #include "base/run_lock.h"
 #include "base/text.h"
-#include "channels/whatsapp_web/pairing.h"
+#include "channels/pairing.h"
 #include "inbox/condition.h"
 #include "web/dashboard/api.h"
 
@@ -10,7 +10,7 @@
 
 static bool is_set_up(const ApiCall *call)
 {
-    return channel_is_set_up(channel_named(WHATSAPP_CHANNEL), call->settings);
+    return channel_is_set_up(pairing_channel(), call->settings);
 }
 
 /* A text of 0 and 1 for each row of modules. */
@@ -38,10 +38,10 @@ static bool progress(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(cJSON) parts = condition_json(call->db, call->settings);
     JSON_EACH (part, parts)
-        if (text_is(json_text(part, "name"), WHATSAPP_CHANNEL))
+        if (text_is(json_text(part, "name"), pairing_channel()->name))
             cJSON_AddItemToObject(call->out, "health", cJSON_Duplicate(part, true));
-    cJSON *stage = whatsapp_pairing_progress(call->db);
-    bool is_requested = whatsapp_pairing_is_requested(call->db);
+    cJSON *stage = pairing_progress(call->db);
+    bool is_requested = pairing_is_requested(call->db);
     bool is_dead = is_requested && stage && is_abandoned(call);
     cJSON_AddBoolToObject(call->out, "is_requested", is_requested && !is_dead);
     cJSON_AddBoolToObject(call->out, "is_abandoned", is_dead);
@@ -55,14 +55,14 @@ static bool start(const ApiCall *call, GError **error)
 {
     if (!is_set_up(call))
         return api_fail(error, 409, "Set AUTHORIZED_NUMBERS in .env first.");
-    whatsapp_pairing_request(call->db, call->settings, NULL);
+    pairing_request(call->db, call->settings, NULL);
     /* Nobody should wait a minute for cron. Beside another run, this one exits at once. */
     return api_start_command("poll", NULL, error);
 }
 
 static bool withdraw(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
-    whatsapp_pairing_withdraw(call->db);
+    pairing_withdraw(call->db);
     return true;
 }
 

@@ -71,8 +71,8 @@ test('a QR works after a code was asked for, and a new link gets its upkeep', as
   await until(() => /code is/.test(byCode.stdout));
   // As the dashboard does when its user goes back to the QR.
   const loads = wa.pageLoads;
-  world.sql("DELETE FROM variables WHERE name GLOB 'whatsapp.link.p*'");
-  const progress = "SELECT value FROM variables WHERE name = 'whatsapp.link.progress'";
+  world.sql("DELETE FROM variables WHERE name GLOB 'pairing.p*'");
+  const progress = "SELECT value FROM variables WHERE name = 'pairing.progress'";
   const offered = await until(() => {
     const { stage, text } = JSON.parse(world.sql(progress)[0]?.value ?? '{}');
     return stage === 'qr' && text;
