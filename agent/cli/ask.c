@@ -33,22 +33,32 @@ static bool stop_echo(void)
     return tcsetattr(STDIN_FILENO, TCSANOW, &quiet) == 0;
 }
 
+char *ask_read_line(void)
+{
+    g_autofree char *bytes = NULL;
+    size_t capacity = 0;
+    ssize_t length = getline(&bytes, &capacity, stdin);
+    char *line = length < 0 ? NULL : text_from_bytes(bytes, (size_t)length);
+    if (line && g_str_has_suffix(line, "\n"))
+        line[strlen(line) - 1] = '\0';
+    return line;
+}
+
 char *ask_line(const char *prompt, bool is_secret)
 {
     bool is_hidden = is_secret && stop_echo();
     fputs(prompt, stdout);
     fflush(stdout);
-    g_autofree char *bytes = NULL;
-    size_t capacity = 0;
-    ssize_t length = getline(&bytes, &capacity, stdin);
+    char *line = ask_read_line();
     if (is_hidden)
         restore_echo();
-    if (is_hidden || length < 0 || !isatty(STDIN_FILENO))
+    if (is_hidden || !line || !isatty(STDIN_FILENO))
         putchar('\n');
-    if (length < 0)
-        return NULL;
-    char *line = text_from_bytes(bytes, (size_t)length);
-    if (g_str_has_suffix(line, "\n"))
-        line[strlen(line) - 1] = '\0';
     return line;
+}
+
+bool ask_yes(const char *prompt)
+{
+    g_autofree char *answer = ask_line(prompt, false);
+    return answer && g_regex_match_simple("^\\s*y(es)?\\s*$", answer, G_REGEX_CASELESS, 0);
 }

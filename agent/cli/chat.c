@@ -13,10 +13,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
-extern const CliCommand chat_cli;
-
 typedef struct {
-    Home home;
+    const Home *home;
     Chat *chat;
     Fd lock, wake;
     int errors;
@@ -28,16 +26,15 @@ static void conversation_clear(Conversation *conversation)
     g_clear_pointer(&conversation->chat, chat_free);
     fd_close(&conversation->lock);
     fd_close(&conversation->wake);
-    home_close(&conversation->home);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Conversation, conversation_clear)
 
 /* Does all that there is to do. Ctrl-C stops the turn. */
 static bool work(Conversation *conversation, GError **error)
 {
-    Db *db = conversation->home.db;
+    Db *db = conversation->home->db;
     LoopOutcome outcome = {0};
-    if (!loop_run(conversation->home.settings, db, &(LoopSpec){LOOP_TERMINAL, conversation->lock},
+    if (!loop_run(conversation->home->settings, db, &(LoopSpec){LOOP_TERMINAL, conversation->lock},
                   &outcome, error))
         return false;
     conversation->errors += outcome.errors;
@@ -53,14 +50,14 @@ static bool work(Conversation *conversation, GError **error)
 
 static bool store_line(const Conversation *conversation, const char *line, GError **error)
 {
-    g_autoptr(Transaction) transaction = db_begin(conversation->home.db);
-    inbox_put_typed(conversation->home.db, conversation->chat, line, clock_now());
+    g_autoptr(Transaction) transaction = db_begin(conversation->home->db);
+    inbox_put_typed(conversation->home->db, conversation->chat, line, clock_now());
     return db_commit(transaction, error);
 }
 
 static bool converse(Conversation *conversation, GError **error)
 {
-    const Home *home = &conversation->home;
+    const Home *home = conversation->home;
     while (work(conversation, error)) {
         if (conversation->is_over)
             return true;
@@ -69,7 +66,7 @@ static bool converse(Conversation *conversation, GError **error)
         if (!line_editor_await(conversation->wake, clock_deadline(MIN(due_in, MINUTE_MS))))
             continue;
         g_autofree char *line = line_editor_read();
-        if (!line || text_is(line, "/exit") || text_is(line, "/quit"))
+        if (!line || text_is(g_strstrip(line), "/exit") || text_is(line, "/quit"))
             return true;
         if (*line && !store_line(conversation, line, error))
             return false;
@@ -77,27 +74,25 @@ static bool converse(Conversation *conversation, GError **error)
     return false;
 }
 
-static bool run(int argc, char **argv, GError **error)
+static char *model, *engine;
+static gboolean is_for_dashboard;
+static const GOptionEntry options[] = {
+    {"for-dashboard", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_for_dashboard},
+    {"model", 'm', 0, G_OPTION_ARG_STRING, &model, "Use this model", "NAME"},
+    {"engine", 'e', 0, G_OPTION_ARG_STRING, &engine, "Use this engine: claude or openai", "NAME"},
+    {0}};
+
+static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
 {
-    g_autofree char *model = NULL, *engine = NULL;
-    gboolean is_for_dashboard = false;
-    const GOptionEntry options[] = {
-        {"for-dashboard", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &is_for_dashboard},
-        {"model", 'm', 0, G_OPTION_ARG_STRING, &model, "Use this model", "NAME"},
-        {"engine", 'e', 0, G_OPTION_ARG_STRING, &engine, "Use this engine: claude or openai",
-         "NAME"},
-        {0}};
-    if (!cli_parse(&chat_cli, options, 0, &argc, &argv, error))
-        return false;
     cli_choose_model(engine, model);
 
-    g_auto(Conversation) conversation = {.lock = -1, .wake = -1};
-    if (!home_open(&conversation.home, error))
+    g_auto(Conversation) conversation = {home, .lock = -1, .wake = -1};
+    if (!home_open(home, error))
         return false;
-    const Settings *settings = conversation.home.settings;
+    const Settings *settings = home->settings;
     g_autofree char *lock_path = settings_state_path(settings, "chat.lock");
     g_autofree char *history_path = settings_state_path(settings, "chat_history");
-    conversation.chat = chat_local(conversation.home.db);
+    conversation.chat = chat_local(home->db);
     /* The one that was started for the message before may be just leaving. */
     conversation.lock = lock_take(lock_path, is_for_dashboard ? MINUTE_MS : SECOND_MS, error);
     conversation.wake = conversation.lock < 0 ? -1 : wake_listen(settings->state, error);
@@ -111,4 +106,5 @@ static bool run(int argc, char **argv, GError **error)
 }
 
 const CliCommand chat_cli = {"chat", NULL,
-                             "Talk to the agent here, or on a pipe (a line is a message)", run};
+                             "Talk to the agent here, or on a pipe (a line is a message)", run,
+                             .options = options};

@@ -6,29 +6,11 @@
 #include "base/text.h"
 #include "channels/channel.h"
 #include "channels/markup/markup.h"
-#include "cli/privacy.h"
 #include "mcp/keeper.h"
 #include "poll/spare.h"
 
 #include <stdio.h>
-
-bool cli_parse(const CliCommand *command, const GOptionEntry *entries, int max_arguments, int *argc,
-               char ***argv, GError **error)
-{
-    g_autofree char *program = g_strconcat("cronclaw ", command->name, NULL);
-    g_set_prgname(program);
-    g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
-    g_option_context_set_summary(context, command->help);
-    if (entries)
-        g_option_context_add_main_entries(context, entries, NULL);
-    g_autoptr(GError) problem = NULL;
-    if (!g_option_context_parse(context, argc, argv, &problem))
-        return fail_as(error, ERROR_USAGE, "%s; see %s --help", problem->message, program);
-    if (*argc - 1 > max_arguments)
-        return fail_as(error, ERROR_USAGE, "unexpected \"%s\"; see %s --help",
-                       (*argv)[max_arguments + 1], program);
-    return true;
-}
+#include <sys/stat.h>
 
 bool cli_fail_usage(const CliCommand *command, GError **error)
 {
@@ -42,10 +24,24 @@ bool cli_parse_turn_id(const char *text, int64_t *id, GError **error)
                    text);
 }
 
+/* Git and editors make files readable to others. */
+static void make_private(const char *home)
+{
+    /* The folder covers the owner's own skills, which can hold keys. */
+    static const char *const names[] = {".env", ".mcp.json",    "contacts.md",
+                                        "soul", "soul/USER.md", "soul/MEMORY.md"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
+        g_autofree char *path = g_build_filename(home, names[i], NULL);
+        struct stat status;
+        if (stat(path, &status) == 0 && (status.st_mode & (S_IRWXG | S_IRWXO)))
+            chmod(path, status.st_mode & S_IRWXU);
+    }
+}
+
 static char *find_home(bool echoes_log)
 {
     char *folder = settings_find_home();
-    privacy_protect(folder);
+    make_private(folder);
     g_autofree char *log_path = g_build_filename(folder, "state", "cronclaw.log", NULL);
     /* Opened first: under cron, the log is the only place to learn of a wrong setting. */
     log_open(log_path, LOG_INFO, echoes_log);
@@ -62,9 +58,9 @@ static bool open_with(Home *home, Settings *settings, GError **error)
     return home->db;
 }
 
-bool home_open_as_is(Home *home, bool echoes_log, GError **error)
+bool home_open_as_is(Home *home, GError **error)
 {
-    g_autofree char *folder = find_home(echoes_log);
+    g_autofree char *folder = find_home(false);
     return open_with(home, settings_load(folder, error), error);
 }
 
@@ -88,7 +84,7 @@ bool home_open_for_worker(Home *home, bool echoes_log, GError **error)
 
 bool home_open(Home *home, GError **error)
 {
-    if (!home_open_as_is(home, false, error))
+    if (!home_open_as_is(home, error))
         return false;
     /* The lists of a running `serve` stand, because its environment may not be ours. */
     if (!run_lock_is_served(home->settings))

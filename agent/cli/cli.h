@@ -5,29 +5,33 @@
 #include "store/db.h"
 
 typedef struct {
+    Settings *settings;
+    Db *db;
+} Home;
+
+typedef struct {
     const char *name;
     const char *usage; /* The arguments; may be NULL. */
     const char *help;  /* NULL hides a command that only cronclaw itself starts. */
-    /* argv[0] is the command's name. An ERROR_USAGE exits with 2, any other error with 1, and false
-     * without an error exits with 1 in silence. */
-    bool (*run)(int argc, char **argv, GError **error);
+    /* The arguments end with NULL, and the home is closed afterwards. An ERROR_USAGE exits with 2,
+     * any other error with 1, and false without an error exits with 1 in silence. */
+    bool (*run)(Home *home, char **arguments, GError **error);
+    bool (*open)(Home *home, GError **error); /* Called before run(), if set. */
+    const GOptionEntry *options;              /* May be NULL. */
+    int min_arguments, max_arguments;
 } CliCommand;
 
-/* Takes the options (entries may be NULL) out of argv, and handles --help. */
-bool cli_parse(const CliCommand *command, const GOptionEntry *entries, int max_arguments, int *argc,
-               char ***argv, GError **error);
+#define CLI_COMMAND(name) extern const CliCommand name##_cli;
+#include "cli/commands.def"
+#undef CLI_COMMAND
+
 bool cli_fail_usage(const CliCommand *command, GError **error);
 
 /* An id as `runs` lists it. */
 bool cli_parse_turn_id(const char *text, int64_t *id, GError **error);
 
-typedef struct {
-    Settings *settings;
-    Db *db;
-} Home;
-
 /* Loads the settings, and opens the log and the store. */
-bool home_open_as_is(Home *home, bool echoes_log, GError **error);
+bool home_open_as_is(Home *home, GError **error);
 /* The same, and makes the chats that the settings list the allowed ones. */
 bool home_open(Home *home, GError **error);
 /* For `poll` and `serve`: a broken .env sets mistake, and the last good settings are used. */

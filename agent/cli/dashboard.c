@@ -5,8 +5,6 @@
 #include <signal.h>
 #include <stdio.h>
 
-extern const CliCommand dashboard_cli;
-
 static bool print_link(const Settings *settings, GError **error)
 {
     if (!settings->dashboard_port)
@@ -15,25 +13,23 @@ static bool print_link(const Settings *settings, GError **error)
     return link && puts(link) >= 0;
 }
 
-static bool run(int argc, char **argv, GError **error)
+static char *port;
+static gboolean only_link;
+static const GOptionEntry options[] = {
+    {"port", 0, 0, G_OPTION_ARG_STRING, &port, "Listen here in place of DASHBOARD_PORT", "N"},
+    {"link", 0, 0, G_OPTION_ARG_NONE, &only_link,
+     "Only print the login link, for a dashboard that is running already"},
+    {0},
+};
+
+static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
 {
-    g_autofree char *port = NULL;
-    gboolean only_link = false;
-    const GOptionEntry options[] = {
-        {"port", 0, 0, G_OPTION_ARG_STRING, &port, "Listen here in place of DASHBOARD_PORT", "N"},
-        {"link", 0, 0, G_OPTION_ARG_NONE, &only_link,
-         "Only print the login link, for a dashboard that is running already"},
-        {0},
-    };
-    if (!cli_parse(&dashboard_cli, options, 0, &argc, &argv, error))
-        return false;
     if (port)
         g_setenv("DASHBOARD_PORT", port, true);
-    g_auto(Home) home = {0};
-    if (!home_open(&home, error))
+    if (!home_open(home, error))
         return false;
     if (only_link)
-        return print_link(home.settings, error);
+        return print_link(home->settings, error);
 
     /* Blocked before any thread starts, so that only sigwait() gets them. */
     sigset_t endings;
@@ -41,11 +37,12 @@ static bool run(int argc, char **argv, GError **error)
     sigaddset(&endings, SIGINT);
     sigaddset(&endings, SIGTERM);
     pthread_sigmask(SIG_BLOCK, &endings, NULL);
-    g_autoptr(Dashboard) dashboard = dashboard_start(home.settings, error);
+    g_autoptr(Dashboard) dashboard = dashboard_start(home->settings, error);
     if (dashboard)
         sigwait(&endings, &(int){0});
     return dashboard;
 }
 
-const CliCommand dashboard_cli = {
-    "dashboard", NULL, "Serve the dashboard on this machine, and print its login link", run};
+const CliCommand dashboard_cli = {"dashboard", NULL,
+                                  "Serve the dashboard on this machine, and print its login link",
+                                  run, .options = options};

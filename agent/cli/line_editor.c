@@ -1,7 +1,7 @@
 #include "cli/line_editor.h"
 
 #include "base/clock.h"
-#include "base/text.h"
+#include "cli/ask.h"
 
 #include <errno.h>
 #include <histedit.h>
@@ -67,18 +67,10 @@ bool line_editor_await(Fd other, int64_t deadline)
     return watched[0].revents;
 }
 
-static char *read_from_pipe(void)
-{
-    g_autofree char *line = NULL;
-    size_t capacity = 0;
-    ssize_t length = getline(&line, &capacity, stdin);
-    return length < 0 ? NULL : g_strstrip(text_from_bytes(line, (size_t)length));
-}
-
 char *line_editor_read(void)
 {
     if (!editor.line)
-        return read_from_pipe();
+        return ask_read_line();
     int length = 0;
     errno = 0;
     const char *typed = el_gets(editor.line, &length);

@@ -12,10 +12,6 @@
 
 #define EXIT_USAGE 2
 
-#define CLI_COMMAND(name) extern const CliCommand name##_cli;
-#include "cli/commands.def"
-#undef CLI_COMMAND
-
 static const CliCommand *const cli_commands[] = {
 #define CLI_COMMAND(name) &name##_cli,
 #include "cli/commands.def"
@@ -23,7 +19,7 @@ static const CliCommand *const cli_commands[] = {
 
 static void print_help(FILE *to)
 {
-    fputs("cronclaw: a personal AI agent on WhatsApp, run from cron.\n\n"
+    fputs("cronclaw: a personal AI agent on WhatsApp and Telegram.\n\n"
           "Usage: cronclaw COMMAND [--help]\n\n",
           to);
     for (size_t i = 0; i < G_N_ELEMENTS(cli_commands); i++)
@@ -33,13 +29,39 @@ static void print_help(FILE *to)
     fprintf(to, "\nSettings and state are in %s (set CRONCLAW_HOME to change that).\n", home);
 }
 
+/* A hidden command without options gets its arguments as they are, as they may be a program's. */
+static bool parse(const CliCommand *command, int *argc, char ***argv, GError **error)
+{
+    g_autofree char *program = g_strconcat("cronclaw ", command->name, NULL);
+    g_set_prgname(program);
+    g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
+    g_option_context_set_summary(context, command->help);
+    if (command->options)
+        g_option_context_add_main_entries(context, command->options, NULL);
+    g_autoptr(GError) problem = NULL;
+    if ((command->help || command->options) &&
+        !g_option_context_parse(context, argc, argv, &problem))
+        return fail_as(error, ERROR_USAGE, "%s; see %s --help", problem->message, program);
+    if (*argc - 1 > command->max_arguments)
+        return fail_as(error, ERROR_USAGE, "unexpected \"%s\"; see %s --help",
+                       (*argv)[command->max_arguments + 1], program);
+    return *argc > command->min_arguments || cli_fail_usage(command, error);
+}
+
+static bool run(const CliCommand *command, int argc, char **argv, GError **error)
+{
+    g_auto(Home) home = {0};
+    return parse(command, &argc, &argv, error) && (!command->open || command->open(&home, error)) &&
+           command->run(&home, argv + 1, error) && (!home.db || db_check(home.db, error));
+}
+
 static bool run_command(int argc, char **argv, GError **error)
 {
     const char *names[G_N_ELEMENTS(cli_commands) + 1] = {0};
     for (size_t i = 0; i < G_N_ELEMENTS(cli_commands); i++) {
         names[i] = cli_commands[i]->name;
         if (text_is(names[i], argv[0]))
-            return cli_commands[i]->run(argc, argv, error);
+            return run(cli_commands[i], argc, argv, error);
     }
     const char *nearest = text_nearest(argv[0], names);
     if (nearest)

@@ -18,8 +18,6 @@
 #define LOGIN_TIMEOUT_MS (10 * MINUTE_MS)
 #define MAX_ADDRESS_BYTES (64 << 10)
 
-extern const CliCommand mcp_cli;
-
 /* The answer may come from the browser, on a thread of the listener, or from the terminal. */
 typedef struct {
     GMutex lock;
@@ -132,33 +130,31 @@ static bool print_health(const Home *home, const char *name)
     return is_healthy;
 }
 
-static bool run(int argc, char **argv, GError **error)
+static bool run(Home *home, char **arguments, GError **error)
 {
-    if (!cli_parse(&mcp_cli, NULL, 2, &argc, &argv, error))
-        return false;
-    if (argc > 1 && (argc != 3 || !(text_is(argv[1], "login") || text_is(argv[1], "logout"))))
+    bool logs_out = text_is(*arguments, "logout");
+    if (*arguments && !((logs_out || text_is(*arguments, "login")) && arguments[1]))
         return cli_fail_usage(&mcp_cli, error);
-    g_auto(Home) home = {0};
-    if (!home_open(&home, error))
-        return false;
-    if (argc == 1)
-        return print_health(&home, NULL);
-    g_autoptr(McpConfig) config = mcp_config_find(home.settings, argv[2], error);
+    if (!*arguments)
+        return print_health(home, NULL);
+    g_autoptr(McpConfig) config = mcp_config_find(home->settings, arguments[1], error);
     if (!config)
         return false;
     if (!config->url)
         return fail(error, "%s is a program, and has no login", config->name);
-    if (text_is(argv[1], "logout"))
+    if (logs_out)
         return mcp_login_forget(config, error) && printf("Logged out of %s.\n", config->name) > 0;
     if (!log_in(config, error)) {
         g_prefix_error(error, "%s: ", config->name);
         return false;
     }
-    mcp_server_check(home.db, config);
-    return print_health(&home, config->name);
+    mcp_server_check(home->db, config);
+    return print_health(home, config->name);
 }
 
 const CliCommand mcp_cli = {.name = "mcp",
                             .usage = "[login NAME | logout NAME]",
                             .help = "List the MCP servers, or log in to one",
-                            .run = run};
+                            .run = run,
+                            .open = home_open,
+                            .max_arguments = 2};

@@ -4,15 +4,17 @@
 
 #include <sys/prctl.h>
 
-static bool run(int argc, char **argv, GError **error)
+static bool run(G_GNUC_UNUSED Home *home, char **arguments, GError **error)
 {
-    if (argc != 2)
-        return fail_as(error, ERROR_USAGE, "only cronclaw itself starts " MCP_KEEPER_COMMAND);
     process_exit_with_children_on_signal();
     prctl(PR_SET_NAME, "cronclaw-mcp");
-    g_autofree char *home = settings_find_home();
-    g_autoptr(Settings) settings = settings_load(home, error);
-    return settings && mcp_keeper_serve(settings, argv[1], error);
+    g_autofree char *folder = settings_find_home();
+    g_autoptr(Settings) settings = settings_load(folder, error);
+    return settings && mcp_keeper_serve(settings, *arguments, error);
 }
 
-const CliCommand mcp_keeper_cli = {.name = MCP_KEEPER_COMMAND, .run = run};
+const CliCommand mcp_keeper_cli = {.name = MCP_KEEPER_COMMAND,
+                                   .usage = "NAME",
+                                   .run = run,
+                                   .min_arguments = 1,
+                                   .max_arguments = 1};

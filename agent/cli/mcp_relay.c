@@ -18,12 +18,10 @@ static bool copy(const struct pollfd *from, int to)
     return count > 0 && stream_write(to, bytes, (size_t)count, NEVER, NULL);
 }
 
-static bool run(int argc, char **argv, GError **error)
+static bool run(G_GNUC_UNUSED Home *home, char **arguments, GError **error)
 {
-    if (argc != 3)
-        return fail_as(error, ERROR_USAGE, "only cronclaw itself starts mcp-relay");
-    g_auto(Fd) requests = open(argv[1], O_WRONLY | O_CLOEXEC);
-    g_auto(Fd) answers = open(argv[2], O_RDONLY | O_CLOEXEC);
+    g_auto(Fd) requests = open(arguments[0], O_WRONLY | O_CLOEXEC);
+    g_auto(Fd) answers = open(arguments[1], O_RDONLY | O_CLOEXEC);
     if (requests < 0 || answers < 0)
         return fail_errno(error, "cannot reach the turn");
     struct pollfd sources[] = {{STDIN_FILENO, POLLIN}, {answers, POLLIN}};
@@ -33,4 +31,8 @@ static bool run(int argc, char **argv, GError **error)
     return true;
 }
 
-const CliCommand mcp_relay_cli = {.name = "mcp-relay", .run = run};
+const CliCommand mcp_relay_cli = {.name = "mcp-relay",
+                                  .usage = "REQUESTS ANSWERS",
+                                  .run = run,
+                                  .min_arguments = 2,
+                                  .max_arguments = 2};

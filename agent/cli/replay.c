@@ -11,8 +11,6 @@
 #define MAX_TIMES 1000
 #define DETAIL_BYTES 100
 
-extern const CliCommand replay_cli;
-
 typedef struct {
     int count, outcomes[REPLAY_OUTCOME_COUNT];
     int64_t duration_ms;
@@ -51,31 +49,27 @@ static void print_tally(const Tally *tally, const Settings *settings)
                    100.0 * tally->outcomes[outcome] / tally->count);
 }
 
-static bool run(int argc, char **argv, GError **error)
+static char *model, *engine;
+static int times = 1;
+static const GOptionEntry options[] = {
+    {"model", 0, 0, G_OPTION_ARG_STRING, &model, "Ask this model", "M"},
+    {"engine", 0, 0, G_OPTION_ARG_STRING, &engine, "Use this engine: claude or openai", "E"},
+    {"times", 0, 0, G_OPTION_ARG_INT, &times, "Replay it this often", "N"},
+    {0},
+};
+
+static bool run(Home *home, char **arguments, GError **error)
 {
-    g_autofree char *model = NULL, *engine = NULL;
-    int times = 1;
-    const GOptionEntry options[] = {
-        {"model", 0, 0, G_OPTION_ARG_STRING, &model, "Ask this model", "M"},
-        {"engine", 0, 0, G_OPTION_ARG_STRING, &engine, "Use this engine: claude or openai", "E"},
-        {"times", 0, 0, G_OPTION_ARG_INT, &times, "Replay it this often", "N"},
-        {0},
-    };
     int64_t id = 0;
-    if (!cli_parse(&replay_cli, options, 1, &argc, &argv, error))
-        return false;
-    if (argc < 2)
-        return cli_fail_usage(&replay_cli, error);
-    if (!cli_parse_turn_id(argv[1], &id, error))
+    if (!cli_parse_turn_id(*arguments, &id, error))
         return false;
     if (times < 1 || times > MAX_TIMES)
         return fail_as(error, ERROR_USAGE, "--times is %d; expected 1 to %d", times, MAX_TIMES);
 
     cli_choose_model(engine, model);
-    g_auto(Home) home = {0};
-    if (!home_open_as_is(&home, false, error))
+    if (!home_open_as_is(home, error))
         return false;
-    g_autoptr(Replay) replay = replay_open(home.db, home.settings, id, error);
+    g_autoptr(Replay) replay = replay_open(home->db, home->settings, id, error);
     if (!replay)
         return false;
     process_exit_with_children_on_signal();
@@ -83,11 +77,15 @@ static bool run(int argc, char **argv, GError **error)
     while (tally.count < times && replay_once(replay, times, &tally, error))
         continue;
     if (tally.count)
-        print_tally(&tally, home.settings);
+        print_tally(&tally, home->settings);
     g_free(tally.model);
     return tally.count == times;
 }
 
-const CliCommand replay_cli = {"replay", "ID [--model M] [--engine E] [--times N]",
+const CliCommand replay_cli = {"replay",
+                               "ID [--model M] [--engine E] [--times N]",
                                "Put a recorded run to a model again, without running any tool",
-                               run};
+                               run,
+                               .options = options,
+                               .min_arguments = 1,
+                               .max_arguments = 1};

@@ -10,8 +10,6 @@
 #define MAX_LIMIT 10000
 #define LINE_BYTES 600
 
-extern const CliCommand runs_cli;
-
 /* Recorded text is untrusted, so none of its control characters may reach the terminal. */
 G_GNUC_PRINTF(2, 3) static void print_line(const char *margin, const char *format, ...)
 {
@@ -97,32 +95,28 @@ static void add_contexts(Db *db, cJSON *turn)
                                   timeline_context(db, json_int(event, "id"), NULL));
 }
 
-static bool run(int argc, char **argv, GError **error)
+static gboolean as_json;
+static int limit = 20;
+static const GOptionEntry options[] = {
+    {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print JSON; with an ID, the whole context too"},
+    {"limit", 0, 0, G_OPTION_ARG_INT, &limit, "List this many (default 20)", "N"},
+    {0},
+};
+
+static bool run(Home *home, char **arguments, GError **error)
 {
-    gboolean as_json = false;
-    int limit = 20;
-    const GOptionEntry options[] = {
-        {"json", 0, 0, G_OPTION_ARG_NONE, &as_json,
-         "Print JSON; with an ID, the whole context too"},
-        {"limit", 0, 0, G_OPTION_ARG_INT, &limit, "List this many (default 20)", "N"},
-        {0},
-    };
     int64_t id = 0;
-    if (!cli_parse(&runs_cli, options, 1, &argc, &argv, error) ||
-        (argc > 1 && !cli_parse_turn_id(argv[1], &id, error)))
+    if (*arguments && !cli_parse_turn_id(*arguments, &id, error))
         return false;
     if (limit < 1 || limit > MAX_LIMIT)
         return fail_as(error, ERROR_USAGE, "--limit is %d; expected 1 to %d", limit, MAX_LIMIT);
-    g_auto(Home) home = {0};
-    if (!home_open_as_is(&home, false, error))
-        return false;
 
-    g_autoptr(cJSON) found = id ? timeline_turn(home.db, id, error)
-                                : timeline_list(home.db, &(TimelineQuery){NEVER, limit});
+    g_autoptr(cJSON) found = id ? timeline_turn(home->db, id, error)
+                                : timeline_list(home->db, &(TimelineQuery){NEVER, limit});
     if (found && id && as_json)
-        add_contexts(home.db, found);
-    g_autoptr(GTimeZone) zone = zone_get(home.db, home.settings);
-    if (!found || !db_check(home.db, error))
+        add_contexts(home->db, found);
+    g_autoptr(GTimeZone) zone = zone_get(home->db, home->settings);
+    if (!found || !db_check(home->db, error))
         return false;
     g_autofree char *json = as_json ? cJSON_Print(found) : NULL;
     if (json)
@@ -134,5 +128,10 @@ static bool run(int argc, char **argv, GError **error)
     return true;
 }
 
-const CliCommand runs_cli = {"runs", "[ID]", "List the recorded runs, or show one step by step",
-                             run};
+const CliCommand runs_cli = {"runs",
+                             "[ID]",
+                             "List the recorded runs, or show one step by step",
+                             run,
+                             home_open_as_is,
+                             options,
+                             .max_arguments = 1};

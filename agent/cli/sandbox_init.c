@@ -18,28 +18,30 @@
 static int launch(char **argv)
 {
     g_autoptr(GError) error = NULL;
-    if (!text_is(argv[1], "-") && !gate_listen((Fd)g_ascii_strtoll(argv[1], NULL, 10), &error)) {
+    if (!text_is(argv[0], "-") && !gate_listen((Fd)g_ascii_strtoll(argv[0], NULL, 10), &error)) {
         fprintf(stderr, "cannot open the gate: %s\n", error->message);
         return CANNOT_START;
     }
-    if (!text_is(argv[2], "-"))
+    if (!text_is(argv[1], "-"))
         sandbox_renames_serve();
     signal(SIGPIPE, SIG_DFL);
     pid_t command = 0;
     int status = 0;
-    if ((errno = posix_spawnp(&command, argv[3], NULL, NULL, argv + 3, environ)) != 0 ||
+    if ((errno = posix_spawnp(&command, argv[2], NULL, NULL, argv + 2, environ)) != 0 ||
         waitpid(command, &status, 0) < 0) {
-        perror(argv[3]);
+        perror(argv[2]);
         return CANNOT_START;
     }
     return WIFEXITED(status) ? WEXITSTATUS(status) : SIGNALLED + WTERMSIG(status);
 }
 
-static bool run(int argc, char **argv, GError **error)
+static bool run(G_GNUC_UNUSED Home *home, char **arguments, G_GNUC_UNUSED GError **error)
 {
-    if (argc < 4)
-        return fail_as(error, ERROR_USAGE, "only cronclaw itself starts sandbox-init");
-    _exit(launch(argv));
+    _exit(launch(arguments));
 }
 
-const CliCommand sandbox_init_cli = {.name = "sandbox-init", .run = run};
+const CliCommand sandbox_init_cli = {.name = "sandbox-init",
+                                     .usage = "DOOR RENAMES COMMAND...",
+                                     .run = run,
+                                     .min_arguments = 3,
+                                     .max_arguments = G_MAXINT};

@@ -13,8 +13,6 @@
 
 #define POLL_WAIT_MS HOUR_MS
 
-extern const CliCommand serve_cli;
-
 static Fd take_run_lock(const Settings *settings, GError **error)
 {
     Fd lock = run_lock_take(settings, 0, NULL);
@@ -73,10 +71,8 @@ static bool restart_after_update(const char *program, GError **error)
     return fail_errno(error, "cannot start %s", program);
 }
 
-static bool run(int argc, char **argv, GError **error)
+static bool run(G_GNUC_UNUSED Home *home, G_GNUC_UNUSED char **arguments, GError **error)
 {
-    if (!cli_parse(&serve_cli, NULL, 0, &argc, &argv, error))
-        return false;
     /* Read now, since the link names no file once an update has replaced it. */
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     LoopOutcome outcome = {0};

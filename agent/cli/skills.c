@@ -6,8 +6,6 @@
 
 #include <stdio.h>
 
-extern const CliCommand skills_cli;
-
 static char *carry_out(const Home *home, char **words, GError **error)
 {
     if (!*words)
@@ -23,22 +21,16 @@ static char *carry_out(const Home *home, char **words, GError **error)
     return NULL;
 }
 
-static bool run(int argc, char **argv, GError **error)
+static bool run(Home *home, char **arguments, GError **error)
 {
-    if (!cli_parse(&skills_cli, NULL, G_MAXINT, &argc, &argv, error))
-        return false;
-    g_auto(Home) home = {0};
-    if (!home_open(&home, error))
-        return false;
-    g_autofree char *report = carry_out(&home, argv + 1, error);
-    if (!report)
-        return false;
-    fputs(report, stdout);
-    return db_check(home.db, error);
+    g_autofree char *report = carry_out(home, arguments, error);
+    return report && fputs(report, stdout) >= 0;
 }
 
 const CliCommand skills_cli = {
     .name = "skills",
     .usage = "[add PATH-OR-GIT-URL [NAME...] | allow NAME... | revoke NAME...]",
     .help = "List, add, allow or revoke skills",
-    .run = run};
+    .run = run,
+    .open = home_open,
+    .max_arguments = G_MAXINT};

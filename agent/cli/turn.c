@@ -8,19 +8,16 @@
 #include <string.h>
 #include <sys/prctl.h>
 
-extern const CliCommand turn_cli;
+static gboolean is_live, is_quiet;
+static const GOptionEntry options[] = {{"live", 0, 0, G_OPTION_ARG_NONE, &is_live},
+                                       {"quiet", 0, 0, G_OPTION_ARG_NONE, &is_quiet},
+                                       {0}};
 
-static bool run(int argc, char **argv, GError **error)
+static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
 {
     process_exit_with_children_on_signal();
     prctl(PR_SET_NAME, "cronclaw-spare");
-    gboolean is_live = false, is_quiet = false;
-    const GOptionEntry options[] = {{"live", 0, 0, G_OPTION_ARG_NONE, &is_live},
-                                    {"quiet", 0, 0, G_OPTION_ARG_NONE, &is_quiet},
-                                    {0}};
-    g_auto(Home) home = {0};
-    if (!cli_parse(&turn_cli, options, 0, &argc, &argv, error) ||
-        !home_open_for_worker(&home, !is_live && !is_quiet, error))
+    if (!home_open_for_worker(home, !is_live && !is_quiet, error))
         return false;
     char job[64];
     const char *space = fgets(job, sizeof job, stdin) ? strchr(job, ' ') : NULL;
@@ -29,8 +26,8 @@ static bool run(int argc, char **argv, GError **error)
     prctl(PR_SET_NAME, "cronclaw-turn");
     int64_t id = g_ascii_strtoll(space, NULL, 10);
     return g_str_has_prefix(job, "command")
-               ? command_run_unlocked(home.db, home.settings, id, error)
-               : turn_run(home.settings, home.db, id, is_live, error);
+               ? command_run_unlocked(home->db, home->settings, id, error)
+               : turn_run(home->settings, home->db, id, is_live, error);
 }
 
-const CliCommand turn_cli = {.name = "turn", .usage = "", .run = run};
+const CliCommand turn_cli = {.name = "turn", .run = run, .options = options};

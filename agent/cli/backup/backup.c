@@ -16,17 +16,6 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
-extern const CliCommand backup_cli, restore_cli;
-
-static const char *file_argument(const CliCommand *command, int argc, char **argv, GError **error)
-{
-    if (!cli_parse(command, NULL, 1, &argc, &argv, error))
-        return NULL;
-    if (argc < 2)
-        cli_fail_usage(command, error);
-    return argc < 2 ? NULL : argv[1];
-}
-
 static char *ask_passphrase(bool is_new, GError **error)
 {
     g_autofree char *passphrase = ask_line("Passphrase: ", true);
@@ -84,23 +73,23 @@ static bool write_backup(const Home *home, const char *path, const char *passphr
             fail_errno(error, "cannot write it"));
 }
 
-static bool run_backup(int argc, char **argv, GError **error)
+static bool run_backup(Home *home, char **arguments, GError **error)
 {
-    const char *path = file_argument(&backup_cli, argc, argv, error);
-    g_auto(Home) home = {0};
-    if (!path || !check_set_up(error) || !home_open_as_is(&home, false, error) ||
-        !check_destination(home.settings, path, error))
+    const char *path = *arguments;
+    if (!check_set_up(error) || !home_open_as_is(home, error) ||
+        !check_destination(home->settings, path, error))
         return false;
     g_autofree char *passphrase = ask_passphrase(true, error);
     if (passphrase)
-        run_lock_stop_staying(home.settings);
-    g_auto(Fd) lock = passphrase ? run_lock_await(home.settings, cli_say_waiting, NULL, error) : -1;
+        run_lock_stop_staying(home->settings);
+    g_auto(Fd) lock =
+        passphrase ? run_lock_await(home->settings, cli_say_waiting, NULL, error) : -1;
     if (lock < 0)
         return false;
     /* An earlier backup of that name stands until this one is whole. */
     g_autofree char *partial = g_strconcat(path, ".partial", NULL);
     unlink(partial);
-    if (!write_backup(&home, partial, passphrase, error) ||
+    if (!write_backup(home, partial, passphrase, error) ||
         !(rename(partial, path) == 0 || fail_errno(error, "cannot rename %s", partial))) {
         unlink(partial);
         g_prefix_error(error, "%s was not written: ", path);
@@ -158,11 +147,11 @@ static bool move_in(const char *staging, const char *home, GError **error)
     return true;
 }
 
-static bool run_restore(int argc, char **argv, GError **error)
+static bool run_restore(G_GNUC_UNUSED Home *unopened, char **arguments, GError **error)
 {
-    const char *path = file_argument(&restore_cli, argc, argv, error);
+    const char *path = *arguments;
     g_autofree char *home = settings_find_home();
-    if (!path || !check_unused(home, error))
+    if (!check_unused(home, error))
         return false;
     if (access(path, R_OK) != 0)
         return fail_errno(error, "cannot read %s", path);
@@ -182,7 +171,15 @@ static bool run_restore(int argc, char **argv, GError **error)
     return true;
 }
 
-const CliCommand backup_cli = {"backup", "FILE", "Save the whole home in one encrypted file",
-                               run_backup};
-const CliCommand restore_cli = {"restore", "FILE", "Unpack a backup into a home that is not in use",
-                                run_restore};
+const CliCommand backup_cli = {"backup",
+                               "FILE",
+                               "Save the whole home in one encrypted file",
+                               run_backup,
+                               .min_arguments = 1,
+                               .max_arguments = 1};
+const CliCommand restore_cli = {"restore",
+                                "FILE",
+                                "Unpack a backup into a home that is not in use",
+                                run_restore,
+                                .min_arguments = 1,
+                                .max_arguments = 1};

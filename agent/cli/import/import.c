@@ -7,8 +7,6 @@
 #include <stdio.h>
 #include <string.h>
 
-extern const CliCommand import_cli;
-
 /* Returns whether there is anything to copy. */
 static bool preview(const GPtrArray *items, const char *folder)
 {
@@ -33,12 +31,6 @@ static bool preview(const GPtrArray *items, const char *folder)
     return has_work;
 }
 
-static bool confirm(void)
-{
-    g_autofree char *answer = ask_line("Import these? [y/N] ", false);
-    return answer && g_regex_match_simple("^\\s*y(es)?\\s*$", answer, G_REGEX_CASELESS, 0);
-}
-
 static bool copy_all(const Home *home, const GPtrArray *items, GError **error)
 {
     g_autofree char *today = day_today(home->db, home->settings);
@@ -54,28 +46,26 @@ static bool copy_all(const Home *home, const GPtrArray *items, GError **error)
     return true;
 }
 
-static bool run(int argc, char **argv, GError **error)
+static gboolean is_confirmed;
+static const GOptionEntry options[] = {
+    {"yes", 'y', 0, G_OPTION_ARG_NONE, &is_confirmed, "Copy without asking"}, {0}};
+
+static bool run(Home *home, char **arguments, GError **error)
 {
-    gboolean is_confirmed = false;
-    const GOptionEntry options[] = {
-        {"yes", 'y', 0, G_OPTION_ARG_NONE, &is_confirmed, "Copy without asking"}, {0}};
-    if (!cli_parse(&import_cli, options, 1, &argc, &argv, error))
-        return false;
     g_autofree char *usual = g_build_filename(g_get_home_dir(), ".openclaw", "workspace", NULL);
-    g_autofree char *folder = g_canonicalize_filename(argc > 1 ? argv[1] : usual, NULL);
+    g_autofree char *folder = g_canonicalize_filename(*arguments ? *arguments : usual, NULL);
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
         return fail_as(error, ERROR_USAGE, "%s is not a folder; usage: cronclaw import %s", folder,
                        import_cli.usage);
-    g_auto(Home) home = {0};
     g_autoptr(GPtrArray) items =
-        home_open(&home, error) ? import_list_items(home.settings, folder, error) : NULL;
+        home_open(home, error) ? import_list_items(home->settings, folder, error) : NULL;
     if (!items)
         return false;
-    printf("From %s into %s:\n", folder, home.settings->home);
+    printf("From %s into %s:\n", folder, home->settings->home);
     if (!preview(items, folder))
         puts("There is nothing new to import.");
-    else if (is_confirmed || confirm())
-        return copy_all(&home, items, error);
+    else if (is_confirmed || ask_yes("Import these? [y/N] "))
+        return copy_all(home, items, error);
     else
         puts("Nothing was copied. Answer yes, or add --yes, to import.");
     return true;
@@ -84,4 +74,6 @@ static bool run(int argc, char **argv, GError **error)
 const CliCommand import_cli = {.name = "import",
                                .usage = "[--yes] [FOLDER]",
                                .help = "Preview, then copy, an OpenClaw or MiniClaw workspace",
-                               .run = run};
+                               .run = run,
+                               .options = options,
+                               .max_arguments = 1};

@@ -21,8 +21,6 @@
 #define SERVE_TIMEOUT_MS (2 * MINUTE_MS)
 #define SERVE_LOOK_MS SECOND_MS
 
-extern const CliCommand auth_cli;
-
 typedef struct {
     const Settings *settings;
     bool is_visible;
@@ -209,27 +207,25 @@ static char *digits_of(const char *typed)
     return g_strdup(settings_lists(forms, digits) ? digits : key);
 }
 
-static bool run(int argc, char **argv, GError **error)
+static char *typed_phone;
+static gboolean shows_browser;
+static const GOptionEntry options[] = {
+    {"phone", 0, 0, G_OPTION_ARG_STRING, &typed_phone,
+     "Link by a code typed on the phone that has this number", "NUMBER"},
+    {"visible", 0, 0, G_OPTION_ARG_NONE, &shows_browser,
+     "Show the browser, for an account that needs a passkey"},
+    {0},
+};
+
+static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
 {
-    g_autofree char *typed = NULL;
-    gboolean is_visible = false;
-    const GOptionEntry options[] = {
-        {"phone", 0, 0, G_OPTION_ARG_STRING, &typed,
-         "Link by a code typed on the phone that has this number", "NUMBER"},
-        {"visible", 0, 0, G_OPTION_ARG_NONE, &is_visible,
-         "Show the browser, for an account that needs a passkey"},
-        {0},
-    };
-    if (!cli_parse(&auth_cli, options, 0, &argc, &argv, error))
-        return false;
-    g_autofree char *phone = typed ? digits_of(typed) : NULL;
-    if (typed && !phone)
+    g_autofree char *phone = typed_phone ? digits_of(typed_phone) : NULL;
+    if (typed_phone && !phone)
         return fail_as(error, ERROR_USAGE,
                        "--phone is \"%s\"; expected a number with its country code, such as "
                        "+1 555 010 0000",
-                       typed);
-    g_auto(Home) home = {0};
-    return home_open(&home, error) && link_until_interrupted(&home, phone, is_visible, error);
+                       typed_phone);
+    return home_open(home, error) && link_until_interrupted(home, phone, shows_browser, error);
 }
 
 const CliCommand auth_cli = {
@@ -237,4 +233,5 @@ const CliCommand auth_cli = {
     .usage = "[--phone NUMBER] [--visible]",
     .help = "Link WhatsApp, and list the account's groups",
     .run = run,
+    .options = options,
 };

@@ -6,20 +6,16 @@
 
 #include <stdio.h>
 
-extern const CliCommand cron_cli;
-
-static bool install(bool stays, GError **error)
+static bool install(Home *home, bool stays, GError **error)
 {
     /* Under cron, a wrong setting would fail where nobody looks. */
-    g_auto(Home) home = {0};
-    g_autofree char *line = home_open_as_is(&home, false, error)
-                                ? crontab_line(home.settings->home, stays, error)
-                                : NULL;
-    if (!line || !crontab_put(home.settings->home, line, error))
+    g_autofree char *line =
+        home_open_as_is(home, error) ? crontab_line(home->settings->home, stays, error) : NULL;
+    if (!line || !crontab_put(home->settings->home, line, error))
         return false;
     printf("Your crontab has this line:\n  %s\nThe log is %s/cronclaw.log\n", line,
-           home.settings->state);
-    if (run_lock_stop_staying(home.settings))
+           home->settings->state);
+    if (run_lock_stop_staying(home->settings))
         puts("Stopped the `serve` that cron had started.");
     if (stays)
         puts("Within a minute cron starts `serve`, and again whenever it has ended.");
@@ -44,19 +40,19 @@ static bool remove_line(GError **error)
     return true;
 }
 
-static bool run(int argc, char **argv, GError **error)
+static gboolean is_staying;
+static const GOptionEntry options[] = {
+    {"stay", 0, 0, G_OPTION_ARG_NONE, &is_staying, "Have cron keep one `serve` running"}, {0}};
+
+static bool run(Home *home, char **arguments, GError **error)
 {
-    gboolean stays = false;
-    const GOptionEntry options[] = {
-        {"stay", 0, 0, G_OPTION_ARG_NONE, &stays, "Have cron keep one `serve` running"}, {0}};
-    if (!cli_parse(&cron_cli, options, 1, &argc, &argv, error))
-        return false;
-    if (text_is(argv[1], "install"))
-        return install(stays, error);
-    if (text_is(argv[1], "remove") && !stays)
+    if (text_is(*arguments, "install"))
+        return install(home, is_staying, error);
+    if (text_is(*arguments, "remove") && !is_staying)
         return remove_line(error);
     return cli_fail_usage(&cron_cli, error);
 }
 
-const CliCommand cron_cli = {"cron", "install|remove [--stay]",
-                             "Add or remove the crontab line that polls each minute", run};
+const CliCommand cron_cli = {
+    "cron", "install|remove [--stay]", "Add or remove the crontab line that polls each minute",
+    run,    .options = options,        .max_arguments = 1};

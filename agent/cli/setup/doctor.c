@@ -1,4 +1,5 @@
 /* `cronclaw doctor`: tries each part as a run from cron would find it. */
+#include "cli/setup/doctor.h"
 #include "base/dotenv.h"
 #include "base/file.h"
 #include "base/run_lock.h"
@@ -6,15 +7,11 @@
 #include "base/setting_table.h"
 #include "base/text.h"
 #include "cli/setup/crontab.h"
-#include "cli/setup/doctor_checks.h"
-#include "cli/setup/doctor_store.h"
 
 #include <stdio.h>
 
 #define CRON_PATH "/usr/bin:/bin"
 #define MAX_LINE_BYTES 2000
-
-extern const CliCommand doctor_cli;
 
 void doctor_say(Doctor *doctor, Finding finding, const char *format, ...)
 {
@@ -82,24 +79,23 @@ static bool forget_this_shell(Doctor *doctor, Settings *settings, GError **error
     return g_setenv("PATH", CRON_PATH, true);
 }
 
-static bool run(int argc, char **argv, GError **error)
+static gboolean is_live;
+static const GOptionEntry options[] = {
+    {"live", 0, 0, G_OPTION_ARG_NONE, &is_live, "Also spend one small turn on the model"}, {0}};
+
+static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
 {
-    g_auto(Home) home = {0};
-    gboolean is_live = false;
-    const GOptionEntry options[] = {
-        {"live", 0, 0, G_OPTION_ARG_NONE, &is_live, "Also spend one small turn on the model"}, {0}};
-    if (!cli_parse(&doctor_cli, options, 0, &argc, &argv, error) || !doctor_mend_store(error) ||
-        !home_open(&home, error))
+    if (!doctor_mend_store(error) || !home_open(home, error))
         return false;
     /* Let go at once: the check that needs the browser takes its own turn. */
     g_autoptr(GError) problem = NULL;
-    Fd lock = run_lock_await(home.settings, cli_say_waiting, NULL, &problem);
+    Fd lock = run_lock_await(home->settings, cli_say_waiting, NULL, &problem);
     fd_close(&lock);
 
-    Doctor doctor = {home.settings, home.db, .is_served = error_is(problem, ERROR_BUSY),
+    Doctor doctor = {home->settings, home->db, .is_served = error_is(problem, ERROR_BUSY),
                      .is_live = is_live};
     check_cron(&doctor);
-    if (!doctor.is_served && !forget_this_shell(&doctor, home.settings, error))
+    if (!doctor.is_served && !forget_this_shell(&doctor, home->settings, error))
         return false;
     for (const DoctorCheck *check = doctor_checks; check->subject; check++) {
         doctor.subject = check->subject;
@@ -110,8 +106,8 @@ static bool run(int argc, char **argv, GError **error)
         printf("\n%d to fix, %d to look at.\n", failures, warnings);
     else
         puts("\nAll is well.");
-    return db_check(home.db, error) && failures == 0;
+    return db_check(home->db, error) && failures == 0;
 }
 
-const CliCommand doctor_cli = {"doctor", "[--live]",
-                               "Check the whole set-up, and say how to fix it", run};
+const CliCommand doctor_cli = {
+    "doctor", "[--live]", "Check the whole set-up, and say how to fix it", run, .options = options};

@@ -1,4 +1,4 @@
-#include "cli/setup/doctor_calendar.h"
+#include "cli/setup/doctor.h"
 
 #include "base/clock.h"
 #include "base/text.h"

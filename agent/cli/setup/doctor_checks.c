@@ -1,11 +1,9 @@
-#include "cli/setup/doctor_checks.h"
+#include "cli/setup/doctor.h"
 
 #include "base/clock.h"
 #include "base/process.h"
 #include "base/text.h"
 #include "channels/channel.h"
-#include "cli/setup/doctor_calendar.h"
-#include "cli/setup/doctor_mail.h"
 #include "cli/setup/model_trial.h"
 #include "engines/transcribe.h"
 #include "inbox/condition.h"

@@ -1,4 +1,4 @@
-#include "cli/setup/doctor_mail.h"
+#include "cli/setup/doctor.h"
 
 #include "mail/mailbox.h"
 #include "mail/providers.h"

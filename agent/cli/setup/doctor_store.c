@@ -1,9 +1,8 @@
-#include "cli/setup/doctor_store.h"
+#include "cli/setup/doctor.h"
 
 #include "base/lock.h"
 #include "base/run_lock.h"
 #include "cli/ask.h"
-#include "cli/cli.h"
 #include "store/copies.h"
 
 #include <stdio.h>
@@ -16,8 +15,7 @@ static bool is_agreed(const char *copy)
                                copies_day(copy))
              : g_strdup("There is no copy. If you have a backup, use `cronclaw restore`.\n"
                         "Or go on with no history and no reminders? (yes, no) [no]: ");
-    g_autofree char *answer = ask_line(prompt, false);
-    return answer && g_regex_match_simple("^\\s*y(es)?\\s*$", answer, G_REGEX_CASELESS, 0);
+    return ask_yes(prompt);
 }
 
 static bool replace(const Settings *settings, const char *copy, GError **error)
@@ -37,7 +35,7 @@ bool doctor_mend_store(GError **error)
 {
     g_autoptr(GError) problem = NULL;
     g_auto(Home) home = {0};
-    if (home_open_as_is(&home, false, &problem))
+    if (home_open_as_is(&home, &problem))
         db_verify(home.db, &problem);
     /* Any other problem shows again when the home is opened for the checks. */
     if (!error_is(problem, ERROR_DAMAGED))

@@ -2,7 +2,8 @@
 
 #include <stdio.h>
 
-static bool run(G_GNUC_UNUSED int argc, G_GNUC_UNUSED char **argv, G_GNUC_UNUSED GError **error)
+static bool run(G_GNUC_UNUSED Home *home, G_GNUC_UNUSED char **arguments,
+                G_GNUC_UNUSED GError **error)
 {
     g_autofree char *text = settings_example();
     return fputs(text, stdout) >= 0;

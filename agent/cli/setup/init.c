@@ -1,16 +1,11 @@
 /* `cronclaw init`: the guided set-up. */
+#include "cli/setup/init.h"
 #include "base/wake.h"
 #include "cli/cli.h"
-#include "cli/setup/init_calendar.h"
-#include "cli/setup/init_channel.h"
-#include "cli/setup/init_mail.h"
-#include "cli/setup/init_model.h"
 #include "store/notices.h"
 
 #include <stdio.h>
 #include <unistd.h>
-
-extern const CliCommand init_cli;
 
 static void ask_time_zone(Interview *interview, const char *given)
 {
@@ -22,24 +17,23 @@ static void ask_time_zone(Interview *interview, const char *given)
                                              NULL, given});
 }
 
-static bool queue_welcome(GError **error)
+static bool queue_welcome(Home *home, GError **error)
 {
-    g_auto(Home) home = {0};
-    if (!home_open_as_is(&home, false, error))
+    if (!home_open_as_is(home, error))
         return false;
     g_autofree char *text =
         g_strconcat("Hello! I am set up. Write as you would to a person. Some things to try:\n"
                     "• start a shopping list: milk, eggs\n"
                     "• remind me on the first Friday of each month to pay the rent\n",
-                    home.settings->imap_url ? "• is there any new mail?\n" : "",
-                    *home.settings->calendars ? "• what is on tomorrow?\n" : "",
+                    home->settings->imap_url ? "• is there any new mail?\n" : "",
+                    *home->settings->calendars ? "• what is on tomorrow?\n" : "",
                     "• send me a photo, a PDF or a spreadsheet, and ask about it\n"
                     "/undo takes back my last change, and /help lists the other commands.",
                     NULL);
-    notice_add(home.db, text, NULL);
-    wake_all(home.settings->state);
+    notice_add(home->db, text, NULL);
+    wake_all(home->settings->state);
     puts("As soon as it runs, your phone gets a message with some things to try.");
-    return db_check(home.db, error);
+    return true;
 }
 
 static void print_next_steps(const Settings *settings)
@@ -57,45 +51,31 @@ static void print_next_steps(const Settings *settings)
             "it keeps running instead: one login and instant answers, for some 300 MiB of memory.");
 }
 
-typedef struct {
+static struct {
     ChannelFlags reach;
     char *engine, *model, *timezone;
     GStrv assignments;
     gboolean takes_defaults;
-} Flags;
+} flags;
 
-static void flags_clear(Flags *flags)
-{
-    g_free(flags->reach.channel);
-    g_free(flags->reach.owner);
-    g_free(flags->reach.whatsapp);
-    g_free(flags->engine);
-    g_free(flags->model);
-    g_free(flags->timezone);
-    g_strfreev(flags->assignments);
-}
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Flags, flags_clear)
+static const GOptionEntry options[] = {
+    {"channel", 0, 0, G_OPTION_ARG_STRING, &flags.reach.channel, "Where you will talk to it",
+     "whatsapp|telegram|cloud|terminal"},
+    {"owner", 0, 0, G_OPTION_ARG_STRING, &flags.reach.owner, "Your phone number", "NUMBER"},
+    {"whatsapp", 0, 0, G_OPTION_ARG_STRING, &flags.reach.whatsapp, "The number to link",
+     "spare|own|none"},
+    {"engine", 0, 0, G_OPTION_ARG_STRING, &flags.engine, "The engine", "claude|openai"},
+    {"model", 0, 0, G_OPTION_ARG_STRING, &flags.model, "Its model", "NAME"},
+    {"timezone", 0, 0, G_OPTION_ARG_STRING, &flags.timezone, "Such as Europe/Lisbon", "ZONE"},
+    {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags.assignments,
+     "Any other setting; may be repeated", "NAME=VALUE"},
+    {"yes", 'y', 0, G_OPTION_ARG_NONE, &flags.takes_defaults,
+     "Ask nothing: keep the present values, else the defaults"},
+    {0},
+};
 
-static bool run(int argc, char **argv, GError **error)
+static bool run(Home *opened, G_GNUC_UNUSED char **arguments, GError **error)
 {
-    g_auto(Flags) flags = {0};
-    const GOptionEntry options[] = {
-        {"channel", 0, 0, G_OPTION_ARG_STRING, &flags.reach.channel, "Where you will talk to it",
-         "whatsapp|telegram|cloud|terminal"},
-        {"owner", 0, 0, G_OPTION_ARG_STRING, &flags.reach.owner, "Your phone number", "NUMBER"},
-        {"whatsapp", 0, 0, G_OPTION_ARG_STRING, &flags.reach.whatsapp, "The number to link",
-         "spare|own|none"},
-        {"engine", 0, 0, G_OPTION_ARG_STRING, &flags.engine, "The engine", "claude|openai"},
-        {"model", 0, 0, G_OPTION_ARG_STRING, &flags.model, "Its model", "NAME"},
-        {"timezone", 0, 0, G_OPTION_ARG_STRING, &flags.timezone, "Such as Europe/Lisbon", "ZONE"},
-        {"set", 0, 0, G_OPTION_ARG_STRING_ARRAY, &flags.assignments,
-         "Any other setting; may be repeated", "NAME=VALUE"},
-        {"yes", 'y', 0, G_OPTION_ARG_NONE, &flags.takes_defaults,
-         "Ask nothing: keep the present values, else the defaults"},
-        {0},
-    };
-    if (!cli_parse(&init_cli, options, 0, &argc, &argv, error))
-        return false;
     g_autofree char *home = settings_find_home();
     g_autoptr(Interview) interview = interview_new(home, flags.takes_defaults, error);
     if (!interview)
@@ -119,8 +99,8 @@ static bool run(int argc, char **argv, GError **error)
         return false;
     init_try_model(interview, settings, !flags.takes_defaults && isatty(STDIN_FILENO));
     print_next_steps(settings);
-    return !has_new_chat || flags.takes_defaults || queue_welcome(error);
+    return !has_new_chat || flags.takes_defaults || queue_welcome(opened, error);
 }
 
 const CliCommand init_cli = {"init", NULL, "Set up, or change the set-up, by answering questions",
-                             run};
+                             run, .options = options};

@@ -1,4 +1,4 @@
-#include "cli/setup/init_calendar.h"
+#include "cli/setup/init.h"
 
 #include "base/text.h"
 #include "calendar/account.h"

@@ -1,4 +1,4 @@
-#include "cli/setup/init_channel.h"
+#include "cli/setup/init.h"
 
 #include "base/phone.h"
 #include "base/setting_lists.h"

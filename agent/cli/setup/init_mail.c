@@ -1,4 +1,4 @@
-#include "cli/setup/init_mail.h"
+#include "cli/setup/init.h"
 
 #include "base/text.h"
 #include "mail/address.h"

@@ -1,4 +1,4 @@
-#include "cli/setup/init_model.h"
+#include "cli/setup/init.h"
 
 #include "base/setting_table.h"
 #include "base/text.h"

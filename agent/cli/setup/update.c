@@ -12,8 +12,6 @@
 #define PROGRAM "/build/cronclaw"
 #define RUN_END_MS (5 * MINUTE_MS)
 
-extern const CliCommand update_cli, migrate_cli;
-
 static char *find_checkout(const char *program, GError **error)
 {
     g_autofree char *checkout = g_canonicalize_filename("../..", program);
@@ -65,10 +63,8 @@ static bool update(const Settings *settings, const char *checkout, const char *p
     return !problem || fail(error, "%s; the old program goes on", problem->message);
 }
 
-static bool run_update(int argc, char **argv, GError **error)
+static bool run_update(G_GNUC_UNUSED Home *unopened, G_GNUC_UNUSED char **arguments, GError **error)
 {
-    if (!cli_parse(&update_cli, NULL, 0, &argc, &argv, error))
-        return false;
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     g_autofree char *checkout = program ? find_checkout(program, error) : NULL;
     g_autofree char *home = settings_find_home();
@@ -85,11 +81,9 @@ static bool run_update(int argc, char **argv, GError **error)
     return true;
 }
 
-static bool run_migrate(int argc, char **argv, GError **error)
+static bool run_migrate(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
 {
-    g_auto(Home) home = {0};
-    return cli_parse(&migrate_cli, NULL, 0, &argc, &argv, error) &&
-           home_open_as_is(&home, false, error);
+    return home_open_as_is(home, error);
 }
 
 const CliCommand update_cli = {

@@ -27,3 +27,10 @@ typedef struct {
 
 /* Ends with a NULL subject. */
 extern const DoctorCheck doctor_checks[];
+
+/* Each logs in to what is set up, and changes and sends nothing. */
+void doctor_check_mail(Doctor *doctor);
+void doctor_check_calendar(Doctor *doctor);
+
+/* Verifies the database, and offers to replace one that is damaged. False while it is. */
+bool doctor_mend_store(GError **error);
