@@ -1,8 +1,17 @@
 // How long each page's data takes to arrive.
 import { startDashboard } from '../support/dashboard.js';
-import { MARTA } from '../support/world.js';
+import { MARTA, until } from '../support/world.js';
+import { sentence } from './inputs.js';
 import { interleave, mapValues, median } from './measure.js';
 import { heading, targets } from './report.js';
+
+async function timeChatBox(dashboard) {
+  const text = sentence();
+  const started = performance.now();
+  await dashboard.data('talk', { text });
+  await until(async () => (await dashboard.data('talk')).messages.at(-2)?.text === text);
+  return performance.now() - started;
+}
 
 /** The world has been through fillBigHome(). */
 export async function timePages(world) {
@@ -28,6 +37,8 @@ export async function timePages(world) {
     'Audit log': 'calls',
     'Audit log, stopped only': 'calls?filter=stopped',
     WhatsApp: 'whatsapp',
+    People: 'people',
+    'The chat box': 'talk',
   };
   const dashboard = await startDashboard(world);
   const times = await interleave(15, mapValues(pages, (path) => async () => {
@@ -35,6 +46,8 @@ export async function timePages(world) {
     await dashboard.data(path);
     return performance.now() - started;
   }));
+  const answers = await interleave(15, { 'A reply in the chat box': () => timeChatBox(dashboard) });
   heading("The dashboard's pages, with a million messages and 100,000 turns");
-  targets(Object.entries(times).map(([page, all]) => [page, median(all), 100, ' ms']));
+  targets(Object.entries({ ...times, ...answers })
+    .map(([page, all]) => [page, median(all), 100, ' ms']));
 }

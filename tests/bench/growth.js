@@ -1,31 +1,19 @@
 // Every tool, every chat command and the conversions, at a usual size and at ten times that.
 import assert from 'node:assert/strict';
-import { randomBytes } from 'node:crypto';
-import { once } from 'node:events';
+import { randomBytes, randomInt } from 'node:crypto';
 import fs from 'node:fs';
-import { createServer } from 'node:http';
 import path from 'node:path';
-import { lastCall, put } from '../support/tools.js';
+import { startSite, typed } from '../support/site.js';
+import { put } from '../support/tools.js';
 import { BINARY, HOUR, MARTA, MARTA_ID, RUI_ID, call } from '../support/world.js';
 import { fillBigHome } from './big-home.js';
 import * as make from './inputs.js';
-import { compare, metered, meteredPoll, startBenchWorld } from './measure.js';
-import { heading, table, verdict } from './report.js';
+import { command, measure, showGrowth, startBoth, tool } from './jobs.js';
+import { metered, meteredPoll, startBenchWorld } from './measure.js';
 
-const FACTOR = 10;
 const KB = 1000;
 
 const day = (daysAgo) => new Date(Date.now() - daysAgo * 24 * HOUR).toISOString().slice(0, 10);
-
-/** A loopback server that gives whatever its `type` and `page` hold. */
-async function startSite(t) {
-  const site = {};
-  const server = createServer((_, response) =>
-    response.writeHead(200, { 'content-type': site.type }).end(site.page));
-  await once(server.listen(0, '127.0.0.1'), 'listening');
-  t.after(() => server.close());
-  return Object.assign(site, { host: `127.0.0.1:${server.address().port}` });
-}
 
 /** A home that has been lived in, with `scale` times the usual amount of everything. */
 async function startLivedIn(t, scale) {
@@ -45,33 +33,6 @@ async function startLivedIn(t, scale) {
   return Object.assign(world, { site, scale });
 }
 
-/** Each job gets a lived-in world and the meter's mode, and gives the meter's report. */
-const chat = (world, mode, ...lines) =>
-  metered(world, mode, [BINARY, 'chat'], { input: `${lines.join('\n')}\n` });
-
-const command = (line, expected, prepare) => async (world, mode) => {
-  const argument = (await prepare?.(world, mode)) ?? '';
-  const report = await chat(world, mode, line + argument);
-  assert.match(report.stdout, expected);
-  return report;
-};
-
-/** A whole turn that makes the call, and the yes if the call asks for one. */
-const tool = (name, argumentsFor) => async (world, mode) => {
-  await world.chat('/new');
-  world.model.script(call(name, await argumentsFor(world)));
-  const report = await chat(world, mode, 'please');
-  if (lastCall(world).state === 'asked') {
-    const more = await chat(world, mode, 'yes');
-    report.wall += more.wall;
-    report.cpu += more.cpu;
-    report.memory = Math.max(report.memory, more.memory);
-  }
-  const { state, tool: called, verdict: why, turn_taint: taint, result } = lastCall(world);
-  assert.deepEqual([called, state], [name, 'done'], `${why} (${taint}): ${result}`);
-  return report;
-};
-
 const stored = (name, content) => (world) => {
   put(world, { [name]: content(world.scale) });
   return { path: name };
@@ -80,8 +41,8 @@ const stored = (name, content) => (world) => {
 const bigFile = stored('big.bin', (scale) => randomBytes(1000 * KB * scale));
 
 const fetched = (type, page, more) => tool('web_fetch', ({ site, scale }) => {
-  Object.assign(site, { type, page: page(scale) });
-  return { url: `http://${site.host}/`, ...more };
+  site.pages['/'] = typed(type, page(scale));
+  return { url: `${site.url}/`, ...more };
 });
 
 const write = tool('write_file', ({ scale }) => ({
@@ -93,6 +54,8 @@ async function newReminder(world) {
   return Number((await world.chat('/remind in 3 hours call Rui')).match(/#(\d+)/)[1]);
 }
 
+const addZebra = (world) => fs.appendFileSync(world.path('soul/MEMORY.md'), '- Owns a zebra.\n');
+
 const TOOLS = {
   'A turn with no call': command('hi', /OK/),
   '`list_dir`, 100 entries': tool('list_dir', () => ({ path: 'flat' })),
@@ -100,17 +63,26 @@ const TOOLS = {
   '`read_file`, a 300 kB image':
     tool('read_file', stored('photo.png', (n) => make.picture(300 * KB * n))),
   '`write_file`, 5 kB replaced': write,
+  '`edit_file`, a line of 20 kB': tool('edit_file', (world) => ({
+    ...stored('list.md', (n) => `${make.prose(20 * KB * n)}- milk\n`)(world),
+    old: '- milk',
+    new: '- olive oil',
+  })),
   '`run_shell`, 100 kB of output':
     tool('run_shell', ({ scale }) => ({ command: `seq ${18_000 * scale}` })),
   '`web_fetch`, 200 kB of HTML to text': fetched('text/html', (n) => make.html(200 * KB * n)),
   '`web_fetch`, fields of 100 kB of JSON':
     fetched('application/json', (n) => make.json(100 * KB * n), { fields: ['days.max'] }),
   '`remember`': tool('remember', () => ({ fact: make.sentence() })),
+  '`forget`': tool('forget', (world) => (addZebra(world), { fact: 'Owns a zebra.' })),
   '`recall_notes`, 20 lines': tool('recall_notes', () => ({ date: 'yesterday' })),
   '`search_history`': tool('search_history', () => ({ query: `invoice ${make.word()}` })),
   '`use_skill`': tool('use_skill', () => ({ name: 's1' })),
+  '`save_skill`': tool('save_skill', () => ({ name: 'saved', content: make.skill('saved') })),
   '`set_reminder`': tool('set_reminder', () => ({ text: make.sentence(), at: '+5h' })),
   '`list_reminders`': tool('list_reminders', () => ({})),
+  '`change_reminder`, to a monthly rule': tool('change_reminder', async (world) =>
+    ({ id: await newReminder(world), repeat: 'FREQ=MONTHLY;BYDAY=1FR' })),
   '`cancel_reminder`': tool('cancel_reminder', async (world) => ({ id: await newReminder(world) })),
   '`schedule_job`': tool('schedule_job', () => ({ prompt: make.sentence(), at: '+5h' })),
   '`send_message`, 300 bytes': tool('send_message', ({ scale }) => ({
@@ -126,6 +98,14 @@ const COMMANDS = {
   '`/plan`': command('/plan tidy up', /plan/, (world) =>
     world.model.script(call('submit_plan', { steps: [] }))),
   '`/undo`': command('/undo', /draft\.md/, async (world) => void (await write(world, 'time'))),
+  '`/redo`': command('/redo', /draft\.md/, async (world) => {
+    await write(world, 'time');
+    await world.chat('/undo');
+  }),
+  '`/model`': command('/model', /stand-in/),
+  '`/people`': command('/people', /owner/),
+  '`/allow`': command('/allow telegram:', /may now write/, () => 7e9 + randomInt(10, 1e6)),
+  '`/always`': command('/always', /always/i),
   '`/history`': command('/history', /Newest first/),
   '`/status`': command('/status', /telegram/i),
   '`/why`': command('/why', /\d\d:\d\d/),
@@ -135,8 +115,7 @@ const COMMANDS = {
   '`/panic`': command('/panic', /resume/),
   '`/resume`': command('/resume', /./, async (world) => void (await world.chat('/panic'))),
   '`/memory`': command('/memory', /\n/),
-  '`/forget`': command('/forget zebra', /zebra/, (world) =>
-    fs.appendFileSync(world.path('soul/MEMORY.md'), '- Owns a zebra.\n')),
+  '`/forget`': command('/forget zebra', /zebra/, addZebra),
   '`/inbox`': command('/inbox', /./),
   '`/notes`': command('/notes yesterday', /\n/),
   '`/skills`': command('/skills', /s4/),
@@ -202,24 +181,9 @@ function channelJobs(label, serviceOf, from) {
   };
 }
 
-async function measure(jobs, [usual, tenfold], rounds) {
-  const rows = [];
-  for (const [name, job] of Object.entries(jobs)) {
-    const { small, large } = await compare(
-      { small: (mode) => job(usual, mode), large: (mode) => job(tenfold, mode) },
-      { rounds, warmUps: 0, memoryRounds: 1 },
-    ).catch((cause) => Promise.reject(new Error(name, { cause })));
-    const ratios = ['wall', 'cpu', 'memory'].map((figure) => large[figure] / small[figure]);
-    rows.push([name, small.wall, large.wall, small.cpu, large.cpu, small.memory, large.memory,
-      Math.max(...ratios), verdict(ratios.every((ratio) => ratio <= FACTOR))]);
-  }
-  return rows;
-}
-
 export async function growth(t) {
-  const start = async (startOne) => [await startOne(1), await startOne(FACTOR)];
-  const homes = await start((scale) => startLivedIn(t, scale));
-  const onChannel = (channel) => start(async (scale) => {
+  const homes = await startBoth((scale) => startLivedIn(t, scale));
+  const onChannel = (channel) => startBoth(async (scale) => {
     const world = await startBenchWorld(t, { [channel]: true });
     await world.poll();
     return Object.assign(world, { scale });
@@ -231,7 +195,5 @@ export async function growth(t) {
     ...(await measure(channelJobs('WhatsApp Web', (world) => world.wa, MARTA),
       await onChannel('whatsapp'), 3)),
   ];
-  heading('Everything else, at the usual size and at ten times that');
-  table(['Job', 'Wall (ms)', '10x', 'CPU (ms)', '10x', 'Memory (MiB)', '10x', 'Worst ratio',
-    'At most 10'], rows);
+  showGrowth('Tools and commands', rows);
 }

@@ -2,6 +2,7 @@
 import os from 'node:os';
 import { backlog, bigHome, checkpoint, request } from './size.js';
 import { calendarLink } from './calendar.js';
+import { connections } from './connections.js';
 import { conversation } from './conversation.js';
 import { documents } from './documents.js';
 import { growth } from './growth.js';
@@ -26,6 +27,7 @@ const SECTIONS = {
   conversation,
   documents,
   growth,
+  connections,
   mail: mailbox,
   calendar: calendarLink,
 };
