@@ -81,8 +81,7 @@ static void apply_changes(Pipeline *pipeline, Attempt *attempt, const GPtrArray 
     g_autoptr(GError) error = NULL;
     g_autofree char *made =
         stage_apply(context->db, context->settings, call->turn_id, call->id, &error);
-    append_to_result(call,
-                     made ? "changed: " : "no file was changed: ", made ? made : error->message);
+    append_to_result(call, made ? "changed: " : "failed: ", made ? made : error->message);
     g_free(call->receipt);
     call->receipt = made ? g_strconcat("✎ ", made, NULL) : NULL;
     g_autoptr(Transaction) transaction = db_begin(context->db);

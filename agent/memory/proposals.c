@@ -81,9 +81,9 @@ char *proposal_answer(Db *db, const Settings *settings, int64_t id, const char *
                       GError **error)
 {
     g_autoptr(Proposal) proposal = proposal_get(db, id);
-    if (!proposal || text_is(proposal->state, "dropped"))
+    if (!proposal || proposal->state == PROPOSAL_DROPPED)
         return g_strdup("Not saved: that proposal is no longer in the inbox.");
-    if (text_is(proposal->state, "saved"))
+    if (proposal->state == PROPOSAL_SAVED)
         return g_strdup("That is saved already; /forget removes it.");
     if (proposal->traces && (text_is(choice, "yes") || text_is(choice, "no")))
         return answer_erasure(db, proposal, text_is(choice, "yes"), error);

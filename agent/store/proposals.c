@@ -3,10 +3,13 @@
 #include "store/questions.h"
 #include "store/sql.h"
 
+static const char *const state_names[] = {"waiting", "saved", "dropped", NULL};
+
 SQL_RECORD(Proposal, proposal, FIELD(Proposal, id), FIELD(Proposal, chat_id),
            FIELD(Proposal, turn_id), FIELD(Proposal, fact), FIELD(Proposal, expires),
-           FIELD(Proposal, taint), FIELD(Proposal, state), FIELD(Proposal, created_at),
-           FIELD(Proposal, about), FIELD(Proposal, replaces), FIELD(Proposal, traces));
+           FIELD(Proposal, taint), ENUM_FIELD(Proposal, state, state_names),
+           FIELD(Proposal, created_at), FIELD(Proposal, about), FIELD(Proposal, replaces),
+           FIELD(Proposal, traces));
 
 #define SETTLE "UPDATE proposals SET fact = '', about = NULL, replaces = NULL, traces = NULL, "
 

@@ -1,7 +1,13 @@
-/* Changes to memory that await the owner's yes: waiting, then saved or dropped. */
+/* Changes to memory that await the owner's yes. */
 #pragma once
 
 #include "store/db.h"
+
+typedef enum {
+    PROPOSAL_WAITING,
+    PROPOSAL_SAVED,
+    PROPOSAL_DROPPED,
+} ProposalState;
 
 typedef struct {
     int64_t id, chat_id, turn_id;
@@ -11,7 +17,7 @@ typedef struct {
     char *traces;
     char *expires; /* YYYY-MM-DD, or NULL. */
     char *taint;
-    char *state;
+    ProposalState state;
     int64_t created_at;
 } Proposal;
 

@@ -64,7 +64,6 @@ const Tool edit_file_tool = {
     .name = "edit_file",
     .description = "Replace text in a file.",
     .guest_description = "Replace one passage of a file of this chat.",
-    .planner_hint = "the same as write_file.",
     .parameters =
         (const ToolParameter[]){
             {"path", "string", true}, {"old", "string", true}, {"new", "string", true}, {0}},

@@ -17,6 +17,7 @@
 
 /* Every token is paid for in every request, so a large window is not filled for its own sake. */
 #define MAX_FACT_TOKENS 4000
+#define MAX_PLANNER_FACT_TOKENS 100
 #define MAX_REQUEST_TOKENS 24000
 #define MAX_RESULT_TOKENS 8000
 #define MIN_RESULT_TOKENS 200
@@ -61,7 +62,8 @@ bool compose_background(Prompt *prompt, const ToolContext *context, const char *
         return false;
     g_string_prepend(prompt->system, soul);
 
-    size_t max_tokens = MIN(prompt_room(prompt, budget_tokens) / 4, MAX_FACT_TOKENS);
+    size_t max_tokens = MIN(prompt_room(prompt, budget_tokens) / 4,
+                            is_for_planner ? MAX_PLANNER_FACT_TOKENS : MAX_FACT_TOKENS);
     bool is_whole = false;
     g_autofree char *facts =
         compose_memory(context, request, is_for_planner, max_tokens, &is_whole, error);

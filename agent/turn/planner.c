@@ -18,6 +18,11 @@
 #define MAX_TRIES 3
 #define EARLIER_MESSAGES 5
 #define MAX_EARLIER_TOKENS 150
+/* Facts, earlier messages and things share this, so that a plain home's request stays within 5 KB.
+ */
+#define CONTEXT_BYTES 1400
+#define MAX_EARLIER_BYTES 550
+#define MIN_THINGS_BYTES 500
 #define MAX_PARAMETERS_BYTES 100
 
 /* A missing step is a refusal and a needless one is an opening, and small models are swayed by
@@ -132,18 +137,36 @@ static void add_own_words(Prompt *prompt, const Message *message, size_t max_tok
                has_more ? "[hidden attachment] " : "", fenced);
 }
 
-static void add_conversation(Prompt *prompt, const ToolContext *context, const GPtrArray *request,
-                             size_t room)
+static size_t prompt_bytes(const Prompt *prompt)
+{
+    g_autofree char *text = prompt_text(prompt);
+    return prompt->system->len + strlen(text);
+}
+
+/* The owner's latest messages before the request. The last one always fits. */
+static Prompt *compose_earlier(const ToolContext *context)
 {
     g_autoptr(GPtrArray) earlier =
         messages_history(context->db, context->chat, context->settings->max_history_messages);
-    for (guint i = earlier->len, kept = 0; i-- > 0;)
-        if (((Message *)earlier->pdata[i])->is_ours || ++kept > EARLIER_MESSAGES)
-            g_ptr_array_remove_index(earlier, i);
+    Prompt *prompt = prompt_new();
+    for (guint i = earlier->len; i-- > 0 && prompt->pieces->len < EARLIER_MESSAGES;) {
+        const Message *message = earlier->pdata[i];
+        if (message->is_ours)
+            continue;
+        g_autoptr(Prompt) one = prompt_new();
+        add_own_words(one, message, MAX_EARLIER_TOKENS);
+        if (prompt->pieces->len && prompt_bytes(prompt) + prompt_bytes(one) > MAX_EARLIER_BYTES)
+            break;
+        prompt_insert(prompt, 0, one);
+    }
+    return prompt;
+}
+
+static void add_conversation(Prompt *prompt, const ToolContext *context, Prompt *earlier,
+                             const GPtrArray *request, size_t room)
+{
     prompt_add(prompt, 0, "<chat_history>\n");
-    for (guint i = 0; i < earlier->len; i++)
-        add_own_words(prompt, earlier->pdata[i],
-                      MIN(room / 3 / EARLIER_MESSAGES, MAX_EARLIER_TOKENS));
+    prompt_insert(prompt, prompt->pieces->len, earlier);
     prompt_add(prompt, 0, "</chat_history>\n");
     compose_time(prompt, context);
     prompt_add(prompt, 0, "<chat_new>\n");
@@ -216,7 +239,7 @@ static CallAnswer take_plan(const char *name, const char *text, void *data)
     return (CallAnswer){g_strdup("Received."), .ends_invocation = true};
 }
 
-static Prompt *compose_plan(const Pipeline *pipeline, const cJSON *things, GError **error)
+static Prompt *compose_plan(const Pipeline *pipeline, cJSON **things, GError **error)
 {
     const ToolContext *context = &pipeline->context;
     size_t budget = model_input_tokens(context->db, context->settings) * 4 / 5;
@@ -225,16 +248,21 @@ static Prompt *compose_plan(const Pipeline *pipeline, const cJSON *things, GErro
 
     g_autoptr(GPtrArray) request = messages_of_turn(context->db, pipeline->turn->id);
     const char *words = request->len ? message_own_words(request->pdata[request->len - 1]) : NULL;
+    size_t bare_bytes = prompt_bytes(prompt);
     if (!compose_background(prompt, context, words ? words : "", true, budget, error))
         return NULL;
+    g_autoptr(Prompt) earlier = compose_earlier(context);
+    size_t used_bytes = prompt_bytes(prompt) - bare_bytes + prompt_bytes(earlier);
+    *things = things_for_planner(context,
+                                 CONTEXT_BYTES - MIN(used_bytes, CONTEXT_BYTES - MIN_THINGS_BYTES));
     g_autofree char *skills =
         skills_for_planner(context->db, context->settings, pipeline->turn->id);
     g_autofree char *clipped =
         text_clip_tokens(skills ? skills : "", prompt_room(prompt, budget) / 2);
     prompt_add_tagged(prompt, "chat_skills", clipped);
-    g_autofree char *listed = things_describe(things);
+    g_autofree char *listed = things_describe(*things);
     prompt_add_tagged(prompt, "chat_things", listed);
-    add_conversation(prompt, context, request, prompt_room(prompt, budget));
+    add_conversation(prompt, context, earlier, request, prompt_room(prompt, budget));
     prompt_add(prompt, 0, "%s", closing_order);
     return g_steal_pointer(&prompt);
 }
@@ -242,8 +270,8 @@ static Prompt *compose_plan(const Pipeline *pipeline, const cJSON *things, GErro
 EngineResult planner_ask(const Pipeline *pipeline)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(cJSON) things = things_for_planner(&pipeline->context);
-    g_autoptr(Prompt) prompt = compose_plan(pipeline, things, &error);
+    g_autoptr(cJSON) things = NULL;
+    g_autoptr(Prompt) prompt = compose_plan(pipeline, &things, &error);
     if (!prompt)
         return (EngineResult){ENGINE_UNAVAILABLE, g_strdup(error->message)};
     g_autoptr(cJSON) tools = list_plan_tool(pipeline);

@@ -39,6 +39,9 @@ static char *text_for(const Settings *settings, const SoulFile *file, bool is_gu
     char *text = soul_read(settings, file, error);
     if (text && is_guest && strstr(text, SOUL_PRIVATE_MARK))
         text_replace(&text, embedded_text(file->path));
+    /* The built-in rules are about answering, and say nothing of what this owner wants. */
+    if (is_for_planner && text && text_is(text, embedded_text(file->path)))
+        *text = '\0';
     return text;
 }
 

@@ -14,10 +14,10 @@
 
 #define MAX_CONSIDERED 1000
 /* Changing a file that is not shown takes a code. The rest can be changed without being named. */
-#define LATEST_FILES 14
-#define LATEST_OTHERS 4
-#define LATEST_GROUPS 3
-#define BEST_SHOWN 5
+#define MAX_OTHERS 4
+#define MAX_GROUPS 3
+#define BEST_SHOWN 4
+#define LINE_FRAME_BYTES 24
 #define MAX_WORDS_BYTES 72
 #define MAX_TERMS 30
 /* Past the numbers that owners type for their reminders, which are not these. */
@@ -36,8 +36,6 @@ static char *made_for(Db *db, int64_t turn_id)
                                 : g_steal_pointer(&words);
 }
 
-#define SHOWN (-1)
-
 static int score_of(const char *request, GStrv terms)
 {
     g_autofree char *words = words_of(request);
@@ -47,26 +45,41 @@ static int score_of(const char *request, GStrv terms)
     return score;
 }
 
-/* Marks the latest things, and the few older ones that share most with the request. */
-static int *choose(const cJSON *all, const GPtrArray *made_for, const char *request)
+typedef struct {
+    const cJSON *thing;
+    char *words;
+    int score;
+    bool is_shown;
+} Candidate;
+
+static void candidate_clear(void *candidate)
 {
-    g_auto(GStrv) terms = words_terms(request, MAX_TERMS);
-    int *scores = g_new0(int, made_for->len + 1);
-    guint index = 0, files = 0, others = 0;
-    JSON_EACH (thing, all) {
-        bool is_latest = text_is(json_text(thing, "kind"), "file") ? files++ < LATEST_FILES
-                                                                   : others++ < LATEST_OTHERS;
-        scores[index] = is_latest ? SHOWN : score_of(made_for->pdata[index], terms);
-        index++;
+    g_free(((Candidate *)candidate)->words);
+}
+
+static void take(Candidate *candidate, size_t *room_bytes)
+{
+    size_t bytes = strlen(candidate->words) + LINE_FRAME_BYTES;
+    candidate->score = 0;
+    if (candidate->is_shown || bytes > *room_bytes)
+        return;
+    candidate->is_shown = true;
+    *room_bytes -= bytes;
+}
+
+/* The few that share most with the request, and then the latest. */
+static void choose(Candidate *candidates, guint count, size_t room_bytes)
+{
+    for (guint round = 0; round < MIN(BEST_SHOWN, count); round++) {
+        Candidate *best = candidates;
+        for (guint i = 1; i < count; i++)
+            best = candidates[i].score > best->score ? &candidates[i] : best;
+        if (best->score > 0)
+            take(best, &room_bytes);
     }
-    for (guint round = 0; round < BEST_SHOWN; round++) {
-        guint best = 0;
-        for (guint i = 1; i < made_for->len; i++)
-            best = scores[i] > scores[best] ? i : best;
-        if (scores[best] > 0)
-            scores[best] = SHOWN;
-    }
-    return scores;
+    for (guint i = 0, others = 0; i < count; i++)
+        if (text_is(json_text(candidates[i].thing, "kind"), "file") || others++ < MAX_OTHERS)
+            take(&candidates[i], &room_bytes);
 }
 
 /* A deleted file stays in the store, since /undo or the owner may bring it back. */
@@ -92,24 +105,22 @@ static void show(cJSON *shown, const char *kind, const char *keys, const char *o
 }
 
 static void show_requested(cJSON *shown, const ToolContext *context, const cJSON *thing,
-                           const char *request)
+                           const char *words)
 {
-    g_autofree char *words = text_one_line(request, MAX_WORDS_BYTES);
     g_autoptr(Turn) turn = turn_get(context->db, json_int(thing, "turn_id"));
     bool is_anothers =
         turn && turn->chat_id != context->chat->id &&
         !person_has_chat(context->db, context->settings, context->chat, turn->chat_id);
     g_autofree char *origin =
         g_strconcat("made for: ", words, is_anothers ? " (said by another owner)" : NULL, NULL);
-    if (*words)
-        show(shown, json_text(thing, "kind"), json_text(thing, "keys"), origin);
+    show(shown, json_text(thing, "kind"), json_text(thing, "keys"), origin);
 }
 
 /* A group's name and words are outside text, but the owner put its id on the allow-list. */
 static void show_groups_files(cJSON *shown, const ToolContext *context, Fd root)
 {
     g_autoptr(GPtrArray) chats = chats_allowed(context->db, NULL);
-    for (guint i = 0, count = 0; i < chats->len && count < LATEST_GROUPS; i++) {
+    for (guint i = 0, count = 0; i < chats->len && count < MAX_GROUPS; i++) {
         const Chat *chat = chats->pdata[i];
         g_autofree char *top = chat->is_group ? guest_folder_get(context->db, chat->id) : NULL;
         g_auto(Fd) folder = top ? workspace_open(root, top, O_RDONLY | O_DIRECTORY, NULL) : -1;
@@ -128,28 +139,31 @@ static void show_groups_files(cJSON *shown, const ToolContext *context, Fd root)
     }
 }
 
-cJSON *things_for_planner(const ToolContext *context)
+cJSON *things_for_planner(const ToolContext *context, size_t max_bytes)
 {
     g_auto(Fd) root = workspace_open_root(context->settings, NULL);
-    g_autoptr(cJSON) all = things_by_request(context->db, MAX_CONSIDERED);
-    g_autoptr(GPtrArray) requests = g_ptr_array_new_with_free_func(g_free);
-    for (cJSON *thing = all ? all->child : NULL, *next; thing; thing = next) {
-        next = thing->next;
-        if (is_gone(root, thing))
-            cJSON_Delete(cJSON_DetachItemViaPointer(all, thing));
-        else
-            g_ptr_array_add(requests, made_for(context->db, json_int(thing, "turn_id")));
-    }
     g_autofree char *request = turn_own_words(context->db, context->turn->id);
-    g_autofree int *scores = choose(all, requests, request);
-    cJSON *shown = cJSON_CreateArray();
-    guint index = 0;
+    g_auto(GStrv) terms = words_keywords(request, MAX_TERMS);
+    g_autoptr(cJSON) all = things_by_request(context->db, MAX_CONSIDERED);
+    g_autoptr(GArray) candidates = g_array_new(false, false, sizeof(Candidate));
+    g_array_set_clear_func(candidates, candidate_clear);
     JSON_EACH (thing, all) {
-        if (scores[index] == SHOWN)
-            show_requested(shown, context, thing, requests->pdata[index]);
-        index++;
+        g_autofree char *words =
+            is_gone(root, thing) ? NULL : made_for(context->db, json_int(thing, "turn_id"));
+        if (!text_is_set(words))
+            continue;
+        Candidate candidate = {thing, text_one_line(words, MAX_WORDS_BYTES),
+                               score_of(words, terms)};
+        g_array_append_val(candidates, candidate);
     }
+    cJSON *shown = cJSON_CreateArray();
     show_groups_files(shown, context, root);
+    g_autofree char *groups = things_describe(shown);
+    Candidate *each = (Candidate *)(void *)candidates->data;
+    choose(each, candidates->len, max_bytes - MIN(max_bytes, strlen(groups)));
+    for (guint i = 0; i < candidates->len; i++)
+        if (each[i].is_shown)
+            show_requested(shown, context, each[i].thing, each[i].words);
     return shown;
 }
 

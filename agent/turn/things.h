@@ -4,8 +4,9 @@
 
 #include "tools/tool.h"
 
-/* The latest, and those whose words fit the turn's request best; then each group's files. */
-cJSON *things_for_planner(const ToolContext *context);
+/* As many as max_bytes can describe: each group's files, those whose words fit the turn's request
+ * best, and the latest. */
+cJSON *things_for_planner(const ToolContext *context, size_t max_bytes);
 /* A line for each, such as "#12 file, made for: start a shopping list". */
 char *things_describe(const cJSON *things);
 /* The keys for which a step's target such as "#12" stands, or NULL. */

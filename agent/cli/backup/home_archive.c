@@ -25,6 +25,7 @@ static const char *const left_out[] = {
     "copies",
     "damaged-*",
     "stages",
+    "converted",
     "claude",
     "session/Default/Cache",
     "session/Default/Code Cache",

@@ -33,11 +33,19 @@ test('a turn without effects pays for no planner, and neither does a clean one',
   assert.equal(plansAsked(world), 0);
 });
 
-test("the planner's request stays within 5 KB in a plain home", async (t) => {
-  const world = await afterReading(t);
-  script(world, [write()], plan(['write_file', 'b.txt']));
-  await world.chat('write that into b.txt');
-  const { bytes } = world.model.requests.findLast(isPlanning);
+test("the planner's request stays within 5 KB in a home that is lived in", async (t) => {
+  const world = await afterReading(t, { settings: { CONTEXT_TOKENS: 128_000 } });
+  const facts = Array.from({ length: 200 }, (_, index) => `- Saw play number ${index} twice\n`);
+  world.write('soul/MEMORY.md', `- The quokka eats figs\n${facts.join('')}`);
+  const names = ['quokka', ...Array.from({ length: 12 }, (_, index) => `room${index}`)];
+  const steps = [...names, 'last'].flatMap((name) => [write(name), 'OK']);
+  script(world, steps, plan(['write_file', '*']));
+  await world.chat(
+    ...names.map((name) => `start a list for the ${name}, with all that we have to buy this year`),
+    'put its food on the quokka list',
+  );
+  const { bytes, prompt } = world.model.requests.findLast(isPlanning);
+  assert.match(prompt, /eats figs[^]*for: start a list for the room11[^]*list for the quokka/);
   assert.ok(bytes <= 5000, `${bytes} bytes`);
 });
 
