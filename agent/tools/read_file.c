@@ -1,15 +1,9 @@
-#include "channels/media.h"
-#include "tools/shared/file_bytes.h"
+#include "tools/shared/named_file.h"
 #include "tools/shared/paged_document.h"
-#include "workspace/workspace.h"
 
 static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    g_autofree char *path = workspace_path(argument_text(context, "path"), error);
-    if (!path)
-        return false;
-    g_autoptr(Message) media = media_find(context->db, context->chat->id, path);
-    intent->target = media ? g_steal_pointer(&path) : tool_path(context, path, error);
+    intent->target = named_file_path(context, argument_text(context, "path"), error);
     if (intent->target)
         intent->summary = g_strconcat("read ", intent->target, NULL);
     return intent->target != NULL;
@@ -17,11 +11,11 @@ static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 
 static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_autoptr(Message) media = media_find(context->db, context->chat->id, context->intent->target);
-    g_autoptr(GBytes) bytes =
-        file_bytes_read(context, context->intent->target, media, result, error);
-    bool is_shown = bytes && paged_document_show(context, bytes, media ? media->media_type : NULL,
-                                                 result, error);
+    const char *path = context->intent->target;
+    g_autoptr(LetterPart) file = named_file_read(context, path, &result->taint, error);
+    if (file && !result->taint)
+        result->taint = g_strconcat("the file ", path, NULL);
+    bool is_shown = file && paged_document_show(context, file->bytes, file->type, result, error);
     g_clear_pointer(&result->links, g_free); /* The model may have written the file. */
     return is_shown;
 }

@@ -1,52 +1,29 @@
 #include "base/encoding.h"
 #include "base/text.h"
-#include "channels/media.h"
 #include "tools/shared/event_call.h"
-#include "tools/shared/file_bytes.h"
-#include "tools/shared/mail_tool.h"
-#include "workspace/workspace.h"
+#include "tools/shared/named_file.h"
 
 #define MAX_FILE_BYTES (1 << 20)
 
 /* Models fill in what they do not mean with empty strings. */
-static const char *given(const cJSON *arguments, const char *name)
+static const char *given(const ToolContext *context, const char *name)
 {
-    const char *text = json_text(arguments, name);
+    const char *text = argument_text(context, name);
     return text_is_set(text) ? text : NULL;
 }
 
-static const char *given_or_removed(const cJSON *arguments, const char *name)
+static const char *given_or_removed(const ToolContext *context, const char *name)
 {
-    return text_is(given(arguments, name), "-") ? "" : given(arguments, name);
-}
-
-/* Why a download failed is outside text, which an error here may not hold. */
-static GBytes *read_bytes(const ToolContext *context, const char *typed, GError **error)
-{
-    if (mail_tool_is_attachment(context, typed)) {
-        g_autoptr(LetterPart) part = mail_tool_attachment(context, typed, NULL);
-        if (!part)
-            fail(error, "that attachment could not be got; read_mail says why");
-        return part ? g_bytes_ref(part->bytes) : NULL;
-    }
-    g_autofree char *path = workspace_path(typed, error);
-    if (!path)
-        return NULL;
-    g_autoptr(Message) media = media_find(context->db, context->chat->id, path);
-    ToolResult unused = {0};
-    GBytes *bytes = file_bytes_read(context, path, media, &unused, media ? NULL : error);
-    g_free(unused.taint);
-    if (!bytes && media)
-        fail(error, "that file could not be got; read_file says why");
-    return bytes;
+    return text_is(given(context, name), "-") ? "" : given(context, name);
 }
 
 static char *read_ics_file(const ToolContext *context, const char *typed, GError **error)
 {
-    g_autoptr(GBytes) bytes = read_bytes(context, typed, error);
-    if (bytes && g_bytes_get_size(bytes) <= MAX_FILE_BYTES)
-        return encoding_decode(bytes, NULL, error);
-    if (bytes)
+    g_autofree char *path = named_file_path(context, typed, error);
+    g_autoptr(LetterPart) file = path ? named_file_read(context, path, NULL, error) : NULL;
+    if (file && g_bytes_get_size(file->bytes) <= MAX_FILE_BYTES)
+        return encoding_decode(file->bytes, NULL, error);
+    if (file)
         fail(error, "that file is larger than 1 MiB; import it in a calendar app");
     return NULL;
 }
@@ -54,20 +31,19 @@ static char *read_ics_file(const ToolContext *context, const char *typed, GError
 /* *file_text is what the wish borrows. */
 static bool read_wish(const ToolContext *context, EventWish *wish, char **file_text, GError **error)
 {
-    const char *id =
-        text_is(given(context->arguments, "id"), "0") ? NULL : given(context->arguments, "id");
-    if (!id && given(context->arguments, "file") &&
-        !(*file_text = read_ics_file(context, given(context->arguments, "file"), error)))
+    const char *id = text_is(given(context, "id"), "0") ? NULL : given(context, "id");
+    if (!id && given(context, "file") &&
+        !(*file_text = read_ics_file(context, given(context, "file"), error)))
         return false;
     *wish = (EventWish){.id = id,
-                        .title = given(context->arguments, "title"),
-                        .start = given(context->arguments, "start"),
-                        .end = given(context->arguments, "end"),
-                        .repeat = given(context->arguments, "repeat"),
-                        .place = given_or_removed(context->arguments, "place"),
-                        .notes = given_or_removed(context->arguments, "notes"),
-                        .answer = given(context->arguments, "answer"),
-                        .calendar = given(context->arguments, "calendar"),
+                        .title = given(context, "title"),
+                        .start = given(context, "start"),
+                        .end = given(context, "end"),
+                        .repeat = given(context, "repeat"),
+                        .place = given_or_removed(context, "place"),
+                        .notes = given_or_removed(context, "notes"),
+                        .answer = given(context, "answer"),
+                        .calendar = given(context, "calendar"),
                         .guests = json_get(context->arguments, "guests"),
                         .file_text = *file_text};
     return true;

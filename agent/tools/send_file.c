@@ -1,55 +1,34 @@
+#include "base/file.h"
 #include "base/text.h"
 #include "channels/media.h"
 #include "outbox/reply.h"
-#include "tools/shared/mail_tool.h"
-#include "workspace/workspace.h"
+#include "tools/shared/named_file.h"
 
 static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 {
-    intent->target = tool_path(context, argument_text(context, "path"), error);
+    intent->target = named_file_path(context, argument_text(context, "path"), error);
     if (intent->target)
         intent->summary = g_strconcat("send you ", intent->target, NULL);
     return intent->target != NULL;
-}
-
-static GBytes *read_attachment(const ToolContext *context, const char *id, char **name,
-                               GError **error)
-{
-    g_autoptr(LetterPart) part = mail_tool_attachment(context, id, error);
-    if (!part)
-        return NULL;
-    if (g_bytes_get_size(part->bytes) > MEDIA_MAX_BYTES) {
-        fail(error, "chats take files of %d MiB at most", MEDIA_MAX_BYTES >> 20);
-        return NULL;
-    }
-    *name = g_path_get_basename(part->name);
-    return g_bytes_ref(part->bytes);
-}
-
-static GBytes *read_path(const ToolContext *context, const char *path, char **name, GError **error)
-{
-    *name = g_path_get_basename(path);
-    g_auto(Fd) root = workspace_open_root(context->settings, error);
-    return root >= 0 ? workspace_read(root, path, MEDIA_MAX_BYTES, NULL, error) : NULL;
 }
 
 /* The workspace may change before the outbox gets to the file. Leaves "COPY/NAME" for run(). */
 static bool copy_file(const ToolContext *context, ToolResult *result, GError **error)
 {
     const char *path = context->intent->target;
-    bool is_mailed = mail_tool_is_attachment(context, path);
-    g_autofree char *name = NULL;
-    g_autoptr(GBytes) bytes =
-        (is_mailed ? read_attachment : read_path)(context, path, &name, error);
-    if (!bytes)
+    g_autoptr(LetterPart) file = named_file_read(context, path, &result->taint, error);
+    if (!file)
         return false;
-    if (g_bytes_get_size(bytes) == 0)
+    size_t size = g_bytes_get_size(file->bytes);
+    if (size == 0)
         return fail(error, "%s is empty, and chats refuse empty files", path);
+    if (size > MEDIA_MAX_BYTES)
+        return fail(error, "chats take files of %d MiB at most", MEDIA_MAX_BYTES >> 20);
+    g_autofree char *name = g_path_get_basename(file->name);
     g_autofree char *key = text_random_hex(12);
     g_autofree char *copy = g_build_filename(context->settings->state, "outgoing", key, NULL);
     result->text = g_strconcat(copy, "/", g_strdelimit(name, "/", '_'), NULL);
-    result->taint = is_mailed ? g_strdup(MAIL_TAINT) : NULL;
-    return file_write(copy, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+    return file_write(copy, g_bytes_get_data(file->bytes, NULL), size, error);
 }
 
 static bool run(const ToolContext *context, ToolResult *result, G_GNUC_UNUSED GError **error)

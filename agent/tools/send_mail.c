@@ -3,7 +3,7 @@
 #include "mail/search.h"
 #include "mail/send.h"
 #include "tools/shared/mail_tool.h"
-#include "workspace/workspace.h"
+#include "tools/shared/named_file.h"
 
 #include <gio/gio.h>
 #include <string.h>
@@ -21,18 +21,12 @@ static bool is_offered(const Settings *settings, Db *db, bool is_guest)
 
 static LetterPart *attachment_named(const ToolContext *context, const char *typed, GError **error)
 {
-    if (mail_tool_is_attachment(context, typed))
-        return mail_tool_attachment(context, typed, error);
-    g_autofree char *path = workspace_path(typed, error);
-    g_auto(Fd) root = path ? workspace_open_root(context->settings, error) : -1;
-    g_autoptr(GBytes) bytes =
-        root >= 0 ? workspace_read(root, path, MAX_ATTACHED_BYTES, NULL, error) : NULL;
-    if (!bytes)
-        return NULL;
-    g_autofree char *name = g_path_get_basename(path);
-    g_autofree char *type =
-        g_content_type_guess(name, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), NULL);
-    return letter_part_new(name, type, bytes);
+    g_autofree char *path = named_file_path(context, typed, error);
+    LetterPart *file = path ? named_file_read(context, path, NULL, error) : NULL;
+    if (file && !file->type)
+        file->type = g_content_type_guess(file->name, g_bytes_get_data(file->bytes, NULL),
+                                          g_bytes_get_size(file->bytes), NULL);
+    return file;
 }
 
 static bool read_attachments(const ToolContext *context, const cJSON *names, MailDraft *draft,

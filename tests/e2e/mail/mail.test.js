@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { after, before, beforeEach, test } from 'node:test';
 import { MAIL_PASSWORD, startMail } from '../../support/mail.js';
+import { MARTA, startPhones } from '../../support/phones.js';
 import { PNG, contentOf, pdfOf, put, shell, use } from '../../support/tools.js';
 import { HOUR, call, plan, startWorld } from '../../support/world.js';
 
@@ -345,4 +346,21 @@ test('an address is known only if Sent has a mail to exactly it', async (t) => {
     await world.chat('no');
   }
   assert.deepEqual(mail.sent(), []);
+});
+
+test('a file that was sent in the chat can be mailed on', async (t) => {
+  const world = await startPhones(t, { settings: { ...mail.settings, CONTEXT_TOKENS: 32000 } });
+  const to = 'rui@example.org';
+  world.model.respond = ({ tools, prompt }) => {
+    if (tools.includes('submit_plan')) return plan(['send_mail', to]);
+    const attach = prompt.match(/media\/\S+pdf/);
+    return /<chat_calls>/.test(prompt)
+      ? 'OK'
+      : call('send_mail', { to, subject: 'Lease', body: 'Here', attach: [...attach] });
+  };
+  const file = { data: pdfOf('Lease'), mimetype: 'application/pdf', name: 'lease.pdf' };
+  const question = await world.say(MARTA, { text: `mail this to ${to}`, file });
+  assert.match(question, /Attached: lease\.pdf/);
+  await world.say(MARTA, 'yes');
+  assert.match(mail.sent()[0].raw, /application\/pdf[^]*filename="?lease\.pdf/);
 });
