@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "store/sql.h"
+#include "store/turns.h"
 #include "store/variables.h"
 
 /* The monotonic clock, until the restore has its date. */
@@ -21,8 +22,9 @@ bool restore_mark(Db *db, GError **error)
             "WHERE state <> 'done' AND (state IN ('new', 'running', 'queued') OR "
             "turn_id IN (SELECT id FROM turns WHERE " UNFINISHED_TURNS "))",
             NULL);
-    sql_run(db, "UPDATE turns SET state = 'stopped', ended_at = ? WHERE " UNFINISHED_TURNS,
-            SQL(INT(clock_now())));
+    g_autoptr(GArray) ids = sql_ints(db, "SELECT id FROM turns WHERE " UNFINISHED_TURNS, NULL);
+    for (guint i = 0; i < ids->len; i++)
+        turn_move(db, g_array_index(ids, int64_t, i), TURN_UNFINISHED, TURN_STOPPED, clock_now());
     sql_run(db, "UPDATE questions SET held_choice = NULL, answered_at = NULL WHERE answer IS NULL",
             NULL);
     sql_run(db, "UPDATE outbox SET state = 'pending', problem = '" DOUBT "' WHERE " UNSENT, NULL);
