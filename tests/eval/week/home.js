@@ -71,7 +71,7 @@ description: Weather now and a 3-day forecast for a place.
 metadata:
   permissions: net:127.0.0.1
 ---
-Call \`web_fetch\` on \`${site.url}/weather?place=PLACE\`.
+Call \`web_fetch\` on \`${site.url}/weather?place=PLACE\`. \
 If no place was named, use where the owner lives.
 `,
   );
