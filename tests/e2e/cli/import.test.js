@@ -81,7 +81,7 @@ test("MiniClaw's facts keep their expiry, and its skills their permissions", asy
   const shown = await world.chat('/memory', '/skills', '/notes 2020-01-01');
   assert.match(shown, /Vegetarian[^]*fetch from tides\.example[^]*09:00 hello/);
   assert.doesNotMatch(shown, /Goa/);
-  assert.equal(world.read('soul/IDENTITY.md'), 'You are Pinch.\n');
+  assert.match(world.read('soul/IDENTITY.md'), /^<!-- private.*-->\nYou are Pinch\.\n$/);
 });
 
 /** Imports into a home that has some files. A further import must find nothing to do. */
