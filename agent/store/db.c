@@ -2,6 +2,7 @@
 
 #include "base/embedded.h"
 #include "base/file.h"
+#include "base/log.h"
 #include "base/text.h"
 #include "store/sql.h"
 #include "store/wal.h"
@@ -112,6 +113,8 @@ static bool migrate(Db *db, GError **error)
     if (!is_known_format(version + 1))
         return db_check(db, error);
 
+    if (version > 0)
+        log_info("Converting the database to a newer format");
     sql_script(db, "PRAGMA journal_mode = WAL");
     g_autoptr(Transaction) transaction = db_begin(db);
     for (version = format_version(db) + 1; is_known_format(version); version++) {
