@@ -21,7 +21,7 @@
 struct Dashboard {
     const Settings *settings;
     char *token;
-    Fd stopping;
+    Fd stopping, port_lock;
     WebServer *server;
 };
 
@@ -47,6 +47,20 @@ char *dashboard_login_url(const Settings *settings, int port, GError **error)
 {
     g_autofree char *token = load_token(settings, error);
     return token ? login_url(port, token) : NULL;
+}
+
+/* Held while this home's dashboard listens there, which tells it from any other program. */
+static Fd lock_port(const Settings *settings, int port, int64_t wait_ms, GError **error)
+{
+    g_autofree char *path = g_strdup_printf("%s/dashboard.%d.lock", settings->state, port);
+    return lock_take(path, wait_ms, error);
+}
+
+bool dashboard_is_running(const Settings *settings)
+{
+    g_autoptr(GError) error = NULL;
+    G_GNUC_UNUSED g_auto(Fd) lock = lock_port(settings, settings->dashboard_port, 0, &error);
+    return error_is(error, ERROR_BUSY);
 }
 
 /* Why a request cannot have come from the dashboard's own page, or NULL. */
@@ -121,7 +135,7 @@ Dashboard *dashboard_start(const Settings *settings, GError **error)
         {0},
     };
     g_autoptr(Dashboard) dashboard = g_new(Dashboard, 1);
-    *dashboard = (Dashboard){settings, .stopping = eventfd(0, EFD_CLOEXEC)};
+    *dashboard = (Dashboard){settings, .stopping = eventfd(0, EFD_CLOEXEC), .port_lock = -1};
     if (dashboard->stopping < 0) {
         fail_errno(error, "cannot start the dashboard");
         return NULL;
@@ -137,8 +151,13 @@ Dashboard *dashboard_start(const Settings *settings, GError **error)
                                              error);
     if (!dashboard->server)
         return NULL;
-    g_autofree char *link = login_url(web_server_port(dashboard->server), dashboard->token);
-    printf("Dashboard: %s\n", link);
+    int port = web_server_port(dashboard->server);
+    dashboard->port_lock = lock_port(settings, port, SECOND_MS, NULL);
+    g_autofree char *link = login_url(port, dashboard->token);
+    /* Others may read systemd's journal. */
+    printf("Dashboard: %s\n", g_log_writer_is_journald(fileno(stdout))
+                                  ? "`cronclaw dashboard` prints its link"
+                                  : link);
     fflush(stdout);
     return g_steal_pointer(&dashboard);
 }
@@ -148,6 +167,7 @@ void dashboard_stop(Dashboard *dashboard)
     eventfd_write(dashboard->stopping, 1);
     g_clear_pointer(&dashboard->server, web_server_stop);
     fd_close(&dashboard->stopping);
+    fd_close(&dashboard->port_lock);
     g_free(dashboard->token);
     g_free(dashboard);
 }

@@ -11,5 +11,7 @@ Dashboard *dashboard_start(const Settings *settings, GError **error);
 void dashboard_stop(Dashboard *dashboard);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Dashboard, dashboard_stop)
 
+/* Whether another process serves this home's dashboard on DASHBOARD_PORT. */
+bool dashboard_is_running(const Settings *settings);
 /* The login link. Its token lasts until state/dashboard.token is removed. */
 char *dashboard_login_url(const Settings *settings, int port, GError **error);

@@ -7,6 +7,7 @@ import net from 'node:net';
 import { after, before, test } from 'node:test';
 import { fillBigHome } from '../../bench/big-home.js';
 import { launchBrowser, startDashboard } from '../../support/dashboard.js';
+import { CHECKOUT, quote, startMachine } from '../../support/machine.js';
 import { MARTA, MARTA_ID, MINUTE, RUI, call, startWorld, until } from '../../support/world.js';
 
 const MARKUP = '<img src=x onerror=alert(1)><b>bold</b>';
@@ -253,6 +254,21 @@ test('serve has the dashboard, links through it, and keeps its token out of the 
   assert.equal(world.read('state/workspace/list.md'), 'milk\n');
   assert.equal((await dashboard.running.stop()).code, 0);
   assert.ok(!world.read('state/cronclaw.log').includes(dashboard.token));
+});
+
+test("the token is kept out of systemd's journal", async (t) => {
+  const machine = await startMachine(t);
+  if (!machine) return;
+  const journal = `import os, socket, subprocess
+os.makedirs("/run/systemd/journal")
+server = socket.create_server("/run/systemd/journal/stdout", family=socket.AF_UNIX)
+stream = socket.socket(socket.AF_UNIX)
+stream.connect(server.getsockname())
+subprocess.Popen([${JSON.stringify(`${CHECKOUT}/agent/run.sh`)}, "dashboard", "--port", "0"],
+    stdout=stream, stderr=stream, user="marta")
+print(server.accept()[0].makefile().readline(), end="")`;
+  const { output } = await machine.asRoot(`python3 -c ${quote(journal)}`);
+  assert.equal(output, 'Dashboard: `cronclaw dashboard` prints its link\n');
 });
 
 test('a port in use is named, and serve answers chats all the same', async (t) => {

@@ -316,7 +316,7 @@ test('mail, the calendar, search and MCP are shown with their last problem', asy
   world.model.script(...calls);
   await world.chat('/new', 'try them all');
   for (const name of ['Mail', 'Calendar', 'Web search', 'MCP: diary']) {
-    await page.locator('.banner strong', { hasText: name }).waitFor();
+    await page.locator(`.banner:has(strong:has-text("${name}")) time`).waitFor();
   }
   await rowOf('try them all').click();
   await page.locator('.call .caution', { hasText: 'HTTP 404' }).first().waitFor();
@@ -349,7 +349,7 @@ test('WhatsApp is called linked only while polls work, and a dead QR is not show
   await button('Show a QR code').click();
   await sees('Opening WhatsApp Web');
   await refresh(`REPLACE INTO variables VALUES
-    ('whatsapp.link.progress', '{"stage":"qr","text":"abc"}')`);
+    ('pairing.progress', '{"stage":"qr","text":"abc"}')`);
   await sees('It renews by itself');
   await until(() => world.processes().length === 1);
   run.kill();
