@@ -125,23 +125,23 @@ static int major_version(const char *text)
 }
 
 /* Sites refuse "HeadlessChrome", and only a flag also reaches a page's workers. The flag needs the
- * version before the start, so each start notes it in the profile for the next. */
+ * version before the start, so each start records it in the profile for the next. */
 static char *version_path(const char *profile)
 {
     return g_build_filename(profile, "cronclaw.version", NULL);
 }
 
-static int noted_version(const char *profile)
+static int recorded_version(const char *profile)
 {
     g_autofree char *path = version_path(profile);
-    g_autofree char *noted = file_read_text(path, "", NULL);
-    return major_version(noted);
+    g_autofree char *text = file_read_text(path, "", NULL);
+    return major_version(text);
 }
 
 static char *user_agent_flag(const char *program, const char *profile, GStrv environment,
                              GError **error)
 {
-    int version = noted_version(profile);
+    int version = recorded_version(profile);
     if (!version) {
         ProcessSpec spec = {.argv = (const char *[]){program, "--version", NULL},
                             .env = (const char *const *)environment};
@@ -263,8 +263,8 @@ static bool greet(Chromium *chromium, const char *program, const char *profile,
     chromium->version = major;
     chromium->description = g_strdup_printf("%s %d", program, major);
     g_autofree char *path = version_path(profile);
-    g_autofree char *note = g_strdup_printf("%d\n", major);
-    return major == noted_version(profile) || file_write(path, note, strlen(note), error);
+    g_autofree char *text = g_strdup_printf("%d\n", major);
+    return major == recorded_version(profile) || file_write(path, text, strlen(text), error);
 }
 
 Chromium *chromium_start(const ChromiumSpec *spec, CdpListener listener, void *data,

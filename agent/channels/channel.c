@@ -26,6 +26,15 @@ const ChannelOps *channel_of(const Chat *chat)
     return channel_named(chat->channel);
 }
 
+bool channel_wait(int first, int second, int64_t deadline, GCancellable *cancel)
+{
+    GPollFD watched[] = {
+        {first, G_IO_IN}, {second, G_IO_IN}, {g_cancellable_get_fd(cancel), G_IO_IN}};
+    g_poll(watched, G_N_ELEMENTS(watched), clock_left_ms(deadline));
+    g_cancellable_release_fd(cancel);
+    return watched[0].revents;
+}
+
 bool channel_is_set_up(const ChannelOps *ops, const Settings *settings)
 {
     GStrv people = NULL, groups = NULL;

@@ -42,8 +42,8 @@ typedef struct {
     /* The owner sits at this machine: only `cronclaw chat` runs it, and nothing is held back. */
     bool is_local;
 
-    /* The channel may keep db for receive(). Either fails with ERROR_UNLINKED when only a person
-     * can mend it; after any failure the loop closes the channel. */
+    /* This and receive() fail with ERROR_UNLINKED when only a person can mend it; after any
+     * failure the loop closes the channel. */
     Channel *(*open)(const Settings *settings, Db *db, GCancellable *cancel, GError **error);
     /* Stores all that has arrived for allowed chats (store/inbox.h). With wait, it first sleeps
      * until something may have, or for up to a minute. */
@@ -81,7 +81,9 @@ typedef struct {
 } ChannelOps;
 
 struct Channel {
-    const ChannelOps *ops;        /* Each channel embeds this as its first member. */
+    const ChannelOps *ops; /* Each channel embeds this as its first member. */
+    const Settings *settings;
+    Db *db;                       /* Of the thread that opened it, so only for receive(). */
     _Atomic int64_t wanted_until; /* A poll stays until then, for work of the channel's own. */
     /* How far the service's clock is ahead of ours. It must be set by the end of the first
      * receive() while restore_is_undated(). */
@@ -93,6 +95,9 @@ extern const ChannelOps *const channels[];
 
 const ChannelOps *channel_named(const char *name);
 const ChannelOps *channel_of(const Chat *chat);
+/* For receive(): sleeps until a descriptor (-1 for none) is readable, the deadline has come or the
+ * work is cancelled. Returns whether the first descriptor is readable. */
+bool channel_wait(int first, int second, int64_t deadline, GCancellable *cancel);
 bool channel_is_set_up(const ChannelOps *ops, const Settings *settings);
 /* Brings the store's allowed chats in line with the settings. */
 void channels_apply_lists(Db *db, const Settings *settings);

@@ -95,9 +95,10 @@ static bool is_still_wanted(void *data)
     return is_requested && !request->is_replaced;
 }
 
-bool pairing_answer_request(Db *db, const Settings *settings, Channel *channel, Pair pair,
-                            GCancellable *cancel, GError **error)
+bool pairing_answer_request(Channel *channel, Pair pair, GCancellable *cancel, GError **error)
 {
+    Db *db = channel->db;
+    const Settings *settings = channel->settings;
     for (;;) {
         g_autofree char *phone = variable_text(db, VARIABLE_PHONE);
         Request request = {db, settings};

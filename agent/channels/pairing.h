@@ -41,6 +41,5 @@ void pairing_withdraw(Db *db);
 
 /* For the channel, which pair() links while it is open. */
 typedef bool (*Pair)(Channel *self, const PairingSpec *spec, GCancellable *cancel, GError **error);
-bool pairing_answer_request(Db *db, const Settings *settings, Channel *channel, Pair pair,
-                            GCancellable *cancel, GError **error);
+bool pairing_answer_request(Channel *channel, Pair pair, GCancellable *cancel, GError **error);
 void pairing_fail_request(Db *db, const Settings *settings, const GError *reason);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "channels/markup/split.h"
 
@@ -11,6 +12,29 @@
 #define MAX_TEXT_UNITS 4096
 #define MAX_CAPTION_UNITS 1024
 #define DOWNLOAD_TIMEOUT_MS (80 * SECOND_MS)
+
+void web_answer_clear(WebAnswer *answer)
+{
+    cJSON_Delete(answer->body);
+}
+
+WebAnswer web_api_call(const HttpRequest *request, GError **error)
+{
+    g_autoptr(HttpResponse) response = http_send(request, error);
+    if (!response)
+        return (WebAnswer){0};
+    const char *date = http_header(response, "date");
+    time_t seconds = date ? curl_getdate(date, NULL) : 0;
+    return (WebAnswer){json_parse(response->body->str, (gssize)response->body->len, NULL),
+                       response->status, MAX(seconds, 0) * SECOND_MS};
+}
+
+/* A proxy's page of errors may quote the address, and with it a token. */
+char *web_api_reason(const char *said)
+{
+    g_autofree char *redacted = secret_redact(said ? said : "no reason given");
+    return text_one_line(redacted, 300);
+}
 
 GStrv web_api_format(const char *markdown, Markup markup, bool has_attachment)
 {
@@ -29,25 +53,10 @@ const char *web_api_text(const Outgoing *part)
     return part->choices && !*part->text ? "Your answer?" : part->text;
 }
 
-GBytes *web_api_read_file(const Outgoing *part, GError **error)
-{
-    char *bytes = NULL;
-    size_t length = 0;
-    return g_file_get_contents(part->file, &bytes, &length, error) ? g_bytes_new_take(bytes, length)
-                                                                   : NULL;
-}
-
 const char *web_api_photo_type(GBytes *bytes, size_t max_bytes)
 {
     const char *type = g_bytes_get_size(bytes) <= max_bytes ? file_image_type(bytes) : NULL;
     return text_is(type, "image/jpeg") || text_is(type, "image/png") ? type : NULL;
-}
-
-int64_t web_api_time_of(const HttpResponse *response)
-{
-    const char *date = http_header(response, "date");
-    time_t seconds = date ? curl_getdate(date, NULL) : 0;
-    return MAX(seconds, 0) * SECOND_MS;
 }
 
 SendResult web_api_result_of(long status, const GError *error)

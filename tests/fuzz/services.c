@@ -8,7 +8,7 @@
 #include "browser/cdp.h"
 #include "channels/cloud/cloud.h"
 #include "channels/media.h"
-#include "channels/telegram/updates.h"
+#include "channels/telegram/telegram.h"
 #include "channels/whatsapp_web/client.h"
 #include "store/inbox.h"
 #include "store/sql.h"
@@ -108,8 +108,10 @@ static void check_reading(const cJSON *records, const char *key, bool is_own_num
                         .message_id = message_add_own(db, chat->id, &(OwnMessage){.text = "a"}, 1),
                         .text = "a",
                         .send_key = OUR_ID});
-    WhatsAppWeb web = {
-        .db = db, .number = ACCOUNT, .is_own_number = is_own_number, .server_time = PAGE_NOW};
+    WhatsAppWeb web = {.channel.db = db,
+                       .number = ACCOUNT,
+                       .is_own_number = is_own_number,
+                       .server_time = PAGE_NOW};
 
     JSON_EACH (said, records) {
         int64_t before = count_received(chat, "true");

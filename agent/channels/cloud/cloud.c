@@ -3,9 +3,7 @@
 
 #include "base/phone.h"
 #include "base/text.h"
-#include "channels/cloud/graph.h"
 #include "channels/reply_period.h"
-#include "channels/web_api.h"
 #include "store/external_ids.h"
 #include "store/health.h"
 #include "store/restore.h"
@@ -33,7 +31,6 @@ static const struct {
 
 typedef struct {
     Channel channel;
-    const Settings *settings;
     GCancellable *refused; /* Cancelled when Meta refuses the token or the number. */
 } Cloud;
 
@@ -58,12 +55,12 @@ static GStrv format(const char *markdown, bool has_attachment)
 static char *describe_number(const Settings *settings, int64_t *clock_lead_ms, GCancellable *cancel,
                              GError **error)
 {
-    g_auto(GraphAnswer) number = graph_call(settings, "?fields=display_phone_number",
-                                            (HttpRequest){.cancel = cancel}, error);
+    g_auto(WebAnswer) number = graph_call(settings, "?fields=display_phone_number",
+                                          (HttpRequest){.cancel = cancel}, error);
     if (clock_lead_ms && number.time)
         *clock_lead_ms = number.time - clock_now();
     const char *shown = json_text(number.body, "display_phone_number");
-    return number.is_ok ? text_one_line(shown ? shown : "the number", 100) : NULL;
+    return number.result ? text_one_line(shown ? shown : "the number", 100) : NULL;
 }
 
 static Channel *open_channel(const Settings *settings, Db *db, GCancellable *cancel, GError **error)
@@ -71,12 +68,12 @@ static Channel *open_channel(const Settings *settings, Db *db, GCancellable *can
     /* An idle run makes no request. */
     g_autoptr(Health) health = health_get(db, CLOUD_CHANNEL);
     bool asks = health->problem || restore_is_undated(db);
-    Channel channel = {&cloud_channel};
+    Channel channel = {&cloud_channel, settings, db};
     g_autofree char *number =
         asks ? describe_number(settings, &channel.clock_lead_ms, cancel, error) : NULL;
     if (asks && !number)
         return NULL;
-    return g_memdup2(&(Cloud){channel, settings, g_cancellable_new()}, sizeof(Cloud));
+    return g_memdup2(&(Cloud){channel, g_cancellable_new()}, sizeof(Cloud));
 }
 
 /* There is nothing to fetch, but this is where the loop learns that the channel is down. */
@@ -84,16 +81,13 @@ static bool receive(Channel *channel, bool wait, GCancellable *cancel, GError **
 {
     Cloud *self = (Cloud *)channel;
     if (wait) {
-        GPollFD events[] = {{g_cancellable_get_fd(cancel), G_IO_IN},
-                            {g_cancellable_get_fd(self->refused), G_IO_IN}};
-        g_poll(events, G_N_ELEMENTS(events), (int)MINUTE_MS);
-        g_cancellable_release_fd(cancel);
+        channel_wait(g_cancellable_get_fd(self->refused), -1, clock_deadline(MINUTE_MS), cancel);
         g_cancellable_release_fd(self->refused);
     }
     if (!g_cancellable_is_cancelled(self->refused))
         return true;
     g_cancellable_reset(self->refused);
-    g_autofree char *number = describe_number(self->settings, NULL, cancel, error);
+    g_autofree char *number = describe_number(channel->settings, NULL, cancel, error);
     return number;
 }
 
@@ -170,8 +164,8 @@ static const char *document_type(const char *name, GBytes *bytes)
     return memchr(data, 0, size) ? "application/octet-stream" : "text/plain";
 }
 
-static GraphAnswer upload_into(cJSON *message, const Settings *settings, const Outgoing *part,
-                               GBytes *bytes, GCancellable *cancel, GError **error)
+static WebAnswer upload_into(cJSON *message, const Settings *settings, const Outgoing *part,
+                             GBytes *bytes, GCancellable *cancel, GError **error)
 {
     const char *photo_type = web_api_photo_type(bytes, MAX_PHOTO_BYTES);
     const char *type = photo_type ? photo_type : document_type(part->file_name, bytes);
@@ -183,7 +177,7 @@ static GraphAnswer upload_into(cJSON *message, const Settings *settings, const O
     };
     HttpRequest request = {
         .parts = form, .timeout_ms = WEB_API_UPLOAD_TIMEOUT_MS, .cancel = cancel};
-    GraphAnswer answer = graph_call(settings, "/media", request, error);
+    WebAnswer answer = graph_call(settings, "/media", request, error);
     cJSON *file = add_content(message, photo_type ? "image" : "document");
     json_add_text(file, "id", json_text(answer.body, "id"));
     json_add_text(file, "caption", *part->text ? part->text : NULL);
@@ -191,42 +185,42 @@ static GraphAnswer upload_into(cJSON *message, const Settings *settings, const O
     return answer;
 }
 
-static SendResult judge_failure(Cloud *self, Db *db, const Chat *chat, const GraphAnswer *answer,
+static SendResult judge_failure(Cloud *self, Db *db, const Chat *chat, const WebAnswer *answer,
                                 const GError *problem, SendReceipt *receipt)
 {
     if (error_is(problem, ERROR_UNLINKED)) {
         g_cancellable_cancel(self->refused);
         return SEND_RETRY;
     }
-    if (answer->code == GRAPH_WINDOW_CLOSED) {
+    if (graph_code(answer) == GRAPH_WINDOW_CLOSED) {
         reply_period_close(db, chat->id, chat->watermark);
         return SEND_RETRY;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(passing_errors); i++) {
-        if (answer->code == passing_errors[i].code) {
+        if (graph_code(answer) == passing_errors[i].code) {
             receipt->not_before = clock_now() + passing_errors[i].pause_ms;
             return SEND_RETRY;
         }
     }
     bool is_refusal = answer->status / 100 == 4 && answer->status != 429 &&
-                      (answer->code || answer->status == 413);
+                      (graph_code(answer) || answer->status == 413);
     return is_refusal ? SEND_REFUSED : web_api_result_of(answer->status, problem);
 }
 
 /* A test number writes only to the numbers on its list, where Mexico's and Argentina's stand in
  * another form than the one that they write from. */
-static GraphAnswer post(const Settings *settings, const Chat *chat, cJSON *message,
-                        GCancellable *cancel, GError **error)
+static WebAnswer post(const Settings *settings, const Chat *chat, cJSON *message,
+                      GCancellable *cancel, GError **error)
 {
     HttpRequest request = {.json = message, .never_repeat = true, .cancel = cancel};
-    GraphAnswer answer = graph_call(settings, "/messages", request, error);
+    WebAnswer answer = graph_call(settings, "/messages", request, error);
     const char *tried = json_text(message, "to");
     g_auto(GStrv) forms = phone_forms(chat->key);
-    if (answer.code != NOT_A_LISTED_RECIPIENT || !tried || !forms[1])
+    if (graph_code(&answer) != NOT_A_LISTED_RECIPIENT || !tried || !forms[1])
         return answer;
     g_autofree char *other = g_strconcat("+", forms[text_is(tried + 1, forms[0])], NULL);
     cJSON_ReplaceItemInObject(message, "to", cJSON_CreateString(other));
-    graph_answer_clear(&answer);
+    web_answer_clear(&answer);
     g_clear_error(error);
     return graph_call(settings, "/messages", request, error);
 }
@@ -238,12 +232,12 @@ static SendResult send_part(Channel *channel, Db *db, const Chat *chat, const Ou
     Cloud *self = (Cloud *)channel;
     g_autoptr(cJSON) message = new_message(chat, part);
     if (part->file) {
-        g_autoptr(GBytes) bytes = web_api_read_file(part, error);
+        g_autoptr(GBytes) bytes = file_read(part->file, error);
         if (!bytes)
             return SEND_REFUSED;
-        g_auto(GraphAnswer) upload =
-            upload_into(message, self->settings, part, bytes, cancel, error);
-        if (!upload.is_ok) {
+        g_auto(WebAnswer) upload =
+            upload_into(message, channel->settings, part, bytes, cancel, error);
+        if (!upload.result) {
             /* Nobody sees an upload, so one of unknown outcome is just repeated. */
             SendResult result = judge_failure(self, db, chat, &upload, *error, receipt);
             return result == SEND_UNKNOWN ? SEND_RETRY : result;
@@ -253,8 +247,8 @@ static SendResult send_part(Channel *channel, Db *db, const Chat *chat, const Ou
     } else {
         add_text(message, part);
     }
-    g_auto(GraphAnswer) answer = post(self->settings, chat, message, cancel, error);
-    if (!answer.is_ok)
+    g_auto(WebAnswer) answer = post(channel->settings, chat, message, cancel, error);
+    if (!answer.result)
         return judge_failure(self, db, chat, &answer, *error, receipt);
     receipt->external_id = g_strdup(json_text(json_first(json_get(answer.body, "messages")), "id"));
     receipt->sent_at = answer.time;
@@ -265,7 +259,7 @@ static SendResult send_part(Channel *channel, Db *db, const Chat *chat, const Ou
 static void show_typing(Channel *channel, Db *db, const Chat *chat, bool is_typing,
                         GCancellable *cancel)
 {
-    const Settings *settings = ((Cloud *)channel)->settings;
+    const Settings *settings = channel->settings;
     g_autofree char *id =
         is_typing && reply_period_is_open(db, chat) ? external_last_received(db, chat->id) : NULL;
     if (!id)
@@ -275,14 +269,8 @@ static void show_typing(Channel *channel, Db *db, const Chat *chat, bool is_typi
     json_add_text(receipt, "message_id", id);
     json_add_text(cJSON_AddObjectToObject(receipt, "typing_indicator"), "type", "text");
     HttpRequest request = {.json = receipt, .timeout_ms = TYPING_TIMEOUT_MS, .cancel = cancel};
-    GraphAnswer answer = graph_call(settings, "/messages", request, NULL);
-    graph_answer_clear(&answer);
-}
-
-static GBytes *download(Channel *channel, G_GNUC_UNUSED const Chat *chat, const char *media_ref,
-                        size_t max_bytes, GCancellable *cancel, GError **error)
-{
-    return graph_download(((Cloud *)channel)->settings, media_ref, max_bytes, cancel, error);
+    WebAnswer answer = graph_call(settings, "/messages", request, NULL);
+    web_answer_clear(&answer);
 }
 
 static void close_channel(Channel *channel)
@@ -335,7 +323,7 @@ const ChannelOps cloud_channel = {
     .receive = receive,
     .send = send_part,
     .show_typing = show_typing,
-    .download = download,
+    .download = graph_download,
     .close = close_channel,
     .check = check,
     .list_for = list_for,

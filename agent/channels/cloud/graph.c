@@ -1,66 +1,50 @@
-#include "channels/cloud/graph.h"
-
-#include "base/secret.h"
-#include "base/text.h"
+/* Calls to Meta's Graph API. */
+#include "channels/cloud/cloud.h"
 #include "channels/media.h"
-#include "channels/web_api.h"
 
 #include <inttypes.h>
 
 #define TOKEN_REFUSED 190
 #define UNKNOWN_OBJECT_SUBCODE 33
 
-void graph_answer_clear(GraphAnswer *answer)
-{
-    cJSON_Delete(answer->body);
-}
-
 char *graph_describe_error(const cJSON *error)
 {
     const char *details = json_text(error, "error_data.details");
-    const char *reason = details ? details : json_text(error, "message");
-    g_autofree char *redacted = secret_redact(reason ? reason : "no reason given");
-    g_autofree char *line = text_one_line(redacted, 300);
+    g_autofree char *line = web_api_reason(details ? details : json_text(error, "message"));
     return g_strdup_printf("Meta's error %" PRId64 ": %s", json_int(error, "code"), line);
 }
 
-static void explain(const GraphAnswer *answer, GError **error)
+static void explain(const WebAnswer *answer, GError **error)
 {
     g_autofree char *reason = graph_describe_error(json_get(answer->body, "error"));
-    if (answer->code == TOKEN_REFUSED || answer->status == 401)
+    if (graph_code(answer) == TOKEN_REFUSED || answer->status == 401)
         fail_as(error, ERROR_UNLINKED,
                 "Meta refuses WHATSAPP_TOKEN; make a token that does not expire for a system user "
                 "in Meta's business settings");
-    else if (answer->code)
+    else if (graph_code(answer))
         fail(error, "%s", reason);
     else
         fail(error, "Meta answered with status %ld", answer->status);
 }
 
-static GraphAnswer call(const Settings *settings, const char *id, const char *path,
-                        HttpRequest request, GError **error)
+static WebAnswer call(const Settings *settings, const char *id, const char *path,
+                      HttpRequest request, GError **error)
 {
     g_autofree char *escaped = g_uri_escape_string(id, NULL, false);
     g_autofree char *url = g_strconcat(settings->whatsapp_api_url, "/", escaped, path, NULL);
     request.url = url;
     request.bearer = settings->whatsapp_token;
-    g_autoptr(HttpResponse) response = http_send(&request, error);
-    if (!response)
-        return (GraphAnswer){0};
-    GraphAnswer answer = {json_parse(response->body->str, (gssize)response->body->len, NULL),
-                          response->status};
-    answer.time = web_api_time_of(response);
-    answer.code = json_int(answer.body, "error.code");
-    answer.is_ok = http_is_ok(response) && answer.body && !answer.code;
-    if (!answer.is_ok)
+    WebAnswer answer = web_api_call(&request, error);
+    answer.result = answer.status / 100 == 2 && !graph_code(&answer) ? answer.body : NULL;
+    if (answer.status && !answer.result)
         explain(&answer, error);
     return answer;
 }
 
-GraphAnswer graph_call(const Settings *settings, const char *path, HttpRequest request,
-                       GError **error)
+WebAnswer graph_call(const Settings *settings, const char *path, HttpRequest request,
+                     GError **error)
 {
-    GraphAnswer answer = call(settings, settings->whatsapp_phone_number_id, path, request, error);
+    WebAnswer answer = call(settings, settings->whatsapp_phone_number_id, path, request, error);
     if (json_int(answer.body, "error.error_subcode") == UNKNOWN_OBJECT_SUBCODE) {
         g_clear_error(error);
         fail_as(error, ERROR_UNLINKED,
@@ -80,13 +64,13 @@ static bool may_have_token(const Settings *settings, const char *url)
                "^https://([a-z0-9-]+\\.)+(fbsbx\\.com|facebook\\.com|whatsapp\\.net)/", url, 0, 0);
 }
 
-GBytes *graph_download(const Settings *settings, const char *media_id, size_t max_bytes,
-                       GCancellable *cancel, GError **error)
+GBytes *graph_download(Channel *self, G_GNUC_UNUSED const Chat *chat, const char *media_id,
+                       size_t max_bytes, GCancellable *cancel, GError **error)
 {
-    g_auto(GraphAnswer) media =
-        call(settings, media_id, "", (HttpRequest){.cancel = cancel}, error);
+    const Settings *settings = self->settings;
+    g_auto(WebAnswer) media = call(settings, media_id, "", (HttpRequest){.cancel = cancel}, error);
     const char *url = json_text(media.body, "url");
-    if (!media.is_ok)
+    if (!media.result)
         return NULL;
     if (json_int(media.body, "file_size") > (int64_t)max_bytes) {
         media_fail_too_big(max_bytes, error);

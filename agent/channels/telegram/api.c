@@ -1,24 +1,17 @@
-#include "channels/telegram/api.h"
-
+/* Calls to the Telegram Bot API. */
 #include "base/clock.h"
-#include "base/secret.h"
 #include "base/text.h"
-#include "channels/web_api.h"
+#include "channels/telegram/telegram.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-void telegram_answer_clear(TelegramAnswer *answer)
-{
-    cJSON_Delete(answer->body);
-}
+#define SLACK_MS (20 * SECOND_MS)
 
-static void explain(const TelegramAnswer *answer, GError **error)
+static void explain(const WebAnswer *answer, GError **error)
 {
     const char *description = json_text(answer->body, "description");
-    /* A proxy's page of errors may quote the address, and with it the token. */
-    g_autofree char *redacted = secret_redact(description ? description : "no reason given");
-    g_autofree char *reason = text_one_line(redacted, 300);
+    g_autofree char *reason = web_api_reason(description);
     if (description && (answer->status == 401 || answer->status == 404))
         fail_as(error, ERROR_UNLINKED,
                 "Telegram refuses TELEGRAM_BOT_TOKEN; get the bot's token from @BotFather");
@@ -31,34 +24,48 @@ static void explain(const TelegramAnswer *answer, GError **error)
         fail(error, "Telegram answered %ld: %s", answer->status, reason);
 }
 
-TelegramAnswer telegram_call(const Settings *settings, const char *method, HttpRequest request,
-                             GError **error)
+WebAnswer telegram_call(const Settings *settings, const char *method, HttpRequest request,
+                        GError **error)
 {
     g_autofree char *url = g_strconcat(settings->telegram_api_url, "/bot",
                                        settings->telegram_bot_token, "/", method, NULL);
     request.url = url;
-    g_autoptr(HttpResponse) response = http_send(&request, error);
-    if (!response)
-        return (TelegramAnswer){0};
-    TelegramAnswer answer = {json_parse(response->body->str, (gssize)response->body->len, NULL),
-                             response->status};
-    answer.time = web_api_time_of(response);
+    WebAnswer answer = web_api_call(&request, error);
     if (json_bool(answer.body, "ok"))
         answer.result = json_get(answer.body, "result");
-    if (!answer.result)
+    if (answer.status && !answer.result)
         explain(&answer, error);
-    int64_t wait_s = json_int(answer.body, "parameters.retry_after");
-    if (answer.status == 429)
-        answer.not_before = clock_now() + CLAMP(wait_s, 1, DAY_MS / SECOND_MS) * SECOND_MS;
     return answer;
 }
 
-GBytes *telegram_download(const Settings *settings, const char *file_id, size_t max_bytes,
-                          GCancellable *cancel, GError **error)
+WebAnswer telegram_get_updates(const Settings *settings, int64_t offset, int wait_s,
+                               GCancellable *cancel, GError **error)
 {
+    static const char *const kinds[] = {"message", "edited_message", "callback_query",
+                                        "message_reaction"};
+    g_autoptr(cJSON) query = cJSON_CreateObject();
+    json_add_int(query, "offset", offset);
+    json_add_int(query, "timeout", wait_s);
+    cJSON_AddItemToObject(query, "allowed_updates",
+                          cJSON_CreateStringArray(kinds, G_N_ELEMENTS(kinds)));
+    HttpRequest request = {
+        .json = query, .timeout_ms = wait_s * SECOND_MS + SLACK_MS, .cancel = cancel};
+    return telegram_call(settings, "getUpdates", request, error);
+}
+
+int64_t telegram_not_before(const WebAnswer *answer)
+{
+    int64_t wait_s = CLAMP(json_int(answer->body, "parameters.retry_after"), 1, DAY_MS / SECOND_MS);
+    return answer->status == 429 ? clock_now() + wait_s * SECOND_MS : 0;
+}
+
+GBytes *telegram_download(Channel *self, G_GNUC_UNUSED const Chat *chat, const char *file_id,
+                          size_t max_bytes, GCancellable *cancel, GError **error)
+{
+    const Settings *settings = self->settings;
     g_autoptr(cJSON) query = cJSON_CreateObject();
     json_add_text(query, "file_id", file_id);
-    g_auto(TelegramAnswer) file =
+    g_auto(WebAnswer) file =
         telegram_call(settings, "getFile", (HttpRequest){.json = query, .cancel = cancel}, error);
     if (!file.result)
         return NULL;

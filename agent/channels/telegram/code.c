@@ -1,8 +1,7 @@
-#include "channels/telegram/code.h"
-
+/* Learns who someone is on Telegram from a code that they send to the bot. */
 #include "base/clock.h"
 #include "base/text.h"
-#include "channels/telegram/api.h"
+#include "channels/telegram/telegram.h"
 
 #define PATIENCE_MS (5 * MINUTE_MS)
 #define WAIT_S 20
@@ -16,21 +15,10 @@ static bool carries_code(const cJSON *message, const char *code)
            g_regex_match_simple(pattern, text, G_REGEX_CASELESS, 0);
 }
 
-/* Telegram forgets the updates before the offset. */
-static TelegramAnswer get_updates(const Settings *settings, int64_t offset, int wait_s,
-                                  GError **error)
-{
-    g_autoptr(cJSON) query = cJSON_CreateObject();
-    json_add_int(query, "offset", offset);
-    json_add_int(query, "timeout", wait_s);
-    return telegram_call(settings, "getUpdates",
-                         (HttpRequest){.json = query, .timeout_ms = 2 * SECOND_MS * WAIT_S}, error);
-}
-
 char *telegram_await_code(const Settings *settings, const char *code, void (*tell)(const char *how),
                           GError **error)
 {
-    g_auto(TelegramAnswer) me = telegram_call(settings, "getMe", (HttpRequest){0}, error);
+    g_auto(WebAnswer) me = telegram_call(settings, "getMe", (HttpRequest){0}, error);
     if (!me.result)
         return NULL;
     g_autofree char *name = text_one_line(json_text(me.result, "username") ?: "", 64);
@@ -42,15 +30,15 @@ char *telegram_await_code(const Settings *settings, const char *code, void (*tel
     bool is_in_use = *settings->telegram_allowed_users || *settings->telegram_allowed_groups;
     int64_t offset = 0;
     for (int64_t deadline = clock_deadline(PATIENCE_MS); clock_left_ms(deadline);) {
-        g_auto(TelegramAnswer) batch = get_updates(settings, offset, WAIT_S, error);
+        g_auto(WebAnswer) batch = telegram_get_updates(settings, offset, WAIT_S, NULL, error);
         if (!batch.result)
             return NULL;
         JSON_EACH (update, batch.result) {
             offset = is_in_use ? 0 : json_int(update, "update_id") + 1;
             if (!carries_code(json_get(update, "message"), code))
                 continue;
-            TelegramAnswer confirmed = get_updates(settings, offset, 0, NULL);
-            telegram_answer_clear(&confirmed);
+            WebAnswer confirmed = telegram_get_updates(settings, offset, 0, NULL, NULL);
+            web_answer_clear(&confirmed);
             return telegram_key(json_int(update, "message.chat.id"));
         }
         if (is_in_use)

@@ -193,9 +193,9 @@ static void add_block(TelegramContent *content, const cJSON *block)
     for (size_t i = 0; i < G_N_ELEMENTS(nested); i++)
         JSON_EACH (inner, json_get(block, nested[i]))
             add_block(content, inner);
-    static const char *const notes[] = {"caption", "caption.credit", "credit"};
-    for (size_t i = 0; i < G_N_ELEMENTS(notes); i++) {
-        add_rich_text(content, json_get(block, notes[i]));
+    static const char *const captions[] = {"caption", "caption.credit", "credit"};
+    for (size_t i = 0; i < G_N_ELEMENTS(captions); i++) {
+        add_rich_text(content, json_get(block, captions[i]));
         end_line(text);
     }
 }

@@ -1,8 +1,5 @@
-#include "channels/telegram/send.h"
-
-#include "channels/telegram/api.h"
-#include "channels/telegram/updates.h"
-#include "channels/web_api.h"
+/* What we send to Telegram. */
+#include "channels/telegram/telegram.h"
 #include "store/messages.h"
 #include "store/topics.h"
 
@@ -37,8 +34,8 @@ static void add_place(cJSON *request, const Chat *chat, const char *topic)
         json_add_int(request, "message_thread_id", g_ascii_strtoll(topic, NULL, 10));
 }
 
-static TelegramAnswer send_text(const Settings *settings, const Chat *chat, const char *topic,
-                                const Outgoing *part, GCancellable *cancel, GError **error)
+static WebAnswer send_text(const Settings *settings, const Chat *chat, const char *topic,
+                           const Outgoing *part, GCancellable *cancel, GError **error)
 {
     g_autoptr(cJSON) message = cJSON_CreateObject();
     add_place(message, chat, topic);
@@ -53,9 +50,9 @@ static TelegramAnswer send_text(const Settings *settings, const Chat *chat, cons
                          error);
 }
 
-static TelegramAnswer send_file(const Settings *settings, const Chat *chat, const char *topic,
-                                const Outgoing *part, GBytes *bytes, GCancellable *cancel,
-                                GError **error)
+static WebAnswer send_file(const Settings *settings, const Chat *chat, const char *topic,
+                           const Outgoing *part, GBytes *bytes, GCancellable *cancel,
+                           GError **error)
 {
     HttpPart form[] = {
         {"photo", .bytes = bytes, .filename = part->file_name},
@@ -70,17 +67,17 @@ static TelegramAnswer send_file(const Settings *settings, const Chat *chat, cons
                            .never_repeat = true,
                            .cancel = cancel};
     if (web_api_photo_type(bytes, MAX_PHOTO_BYTES)) {
-        TelegramAnswer answer = telegram_call(settings, "sendPhoto", request, error);
+        WebAnswer answer = telegram_call(settings, "sendPhoto", request, error);
         if (answer.status != 400) /* As for a picture that is too long or too narrow. */
             return answer;
-        telegram_answer_clear(&answer);
+        web_answer_clear(&answer);
         g_clear_error(error);
     }
     form[0].name = "document";
     return telegram_call(settings, "sendDocument", request, error);
 }
 
-static bool has_lost_topic(const TelegramAnswer *answer)
+static bool has_lost_topic(const WebAnswer *answer)
 {
     const char *said = json_text(answer->body, "description");
     return answer->status == 400 && said &&
@@ -88,30 +85,30 @@ static bool has_lost_topic(const TelegramAnswer *answer)
 }
 
 /* What belongs to a topic that was deleted or closed goes to the general one. */
-static TelegramAnswer send_in(const Settings *settings, const Chat *chat, const char *topic,
-                              const Outgoing *part, GBytes *bytes, GCancellable *cancel,
-                              GError **error)
+static WebAnswer send_in(const Settings *settings, const Chat *chat, const char *topic,
+                         const Outgoing *part, GBytes *bytes, GCancellable *cancel, GError **error)
 {
-    TelegramAnswer answer = bytes ? send_file(settings, chat, topic, part, bytes, cancel, error)
-                                  : send_text(settings, chat, topic, part, cancel, error);
+    WebAnswer answer = bytes ? send_file(settings, chat, topic, part, bytes, cancel, error)
+                             : send_text(settings, chat, topic, part, cancel, error);
     if (!topic || !has_lost_topic(&answer))
         return answer;
-    telegram_answer_clear(&answer);
+    web_answer_clear(&answer);
     g_clear_error(error);
     return send_in(settings, chat, NULL, part, bytes, cancel, error);
 }
 
-SendResult telegram_send(const Settings *settings, Db *db, const Chat *chat, const Outgoing *part,
+SendResult telegram_send(Channel *self, Db *db, const Chat *chat, const Outgoing *part,
                          SendReceipt *receipt, GCancellable *cancel, GError **error)
 {
-    g_autoptr(GBytes) bytes = part->file ? web_api_read_file(part, error) : NULL;
+    const Settings *settings = self->settings;
+    g_autoptr(GBytes) bytes = part->file ? file_read(part->file, error) : NULL;
     if (part->file && !bytes)
         return SEND_REFUSED;
     g_autoptr(Message) message = message_get(db, part->message_id);
     if (!db_check(db, error))
         return SEND_RETRY;
     g_autoptr(GError) problem = NULL;
-    g_auto(TelegramAnswer) answer =
+    g_auto(WebAnswer) answer =
         send_in(settings, chat, message ? message->topic : NULL, part, bytes, cancel, &problem);
     if (answer.result) {
         receipt->external_id = telegram_message_id(settings, answer.result);
@@ -120,7 +117,7 @@ SendResult telegram_send(const Settings *settings, Db *db, const Chat *chat, con
     }
     SendResult result = web_api_result_of(answer.status, problem);
     g_propagate_error(error, g_steal_pointer(&problem));
-    receipt->not_before = answer.not_before;
+    receipt->not_before = telegram_not_before(&answer);
     int64_t moved_to = json_int(answer.body, "parameters.migrate_to_chat_id");
     if (moved_to)
         telegram_move_group(db, chat->id, moved_to);
@@ -133,17 +130,20 @@ static void call_and_forget(const Settings *settings, const char *method, const 
                             GCancellable *cancel)
 {
     HttpRequest request = {.json = json, .timeout_ms = COURTESY_TIMEOUT_MS, .cancel = cancel};
-    TelegramAnswer answer = telegram_call(settings, method, request, NULL);
-    telegram_answer_clear(&answer);
+    WebAnswer answer = telegram_call(settings, method, request, NULL);
+    web_answer_clear(&answer);
 }
 
-void telegram_show_typing(const Settings *settings, Db *db, const Chat *chat, GCancellable *cancel)
+void telegram_show_typing(Channel *self, Db *db, const Chat *chat, bool is_typing,
+                          GCancellable *cancel)
 {
+    if (!is_typing) /* It ends by itself. */
+        return;
     g_autoptr(cJSON) action = cJSON_CreateObject();
     g_autofree char *topic = topic_at_work(db, chat->id);
     add_place(action, chat, topic);
     json_add_text(action, "action", "typing");
-    call_and_forget(settings, "sendChatAction", action, cancel);
+    call_and_forget(self->settings, "sendChatAction", action, cancel);
 }
 
 void telegram_acknowledge_press(const Settings *settings, const cJSON *press, GCancellable *cancel)

@@ -2,28 +2,21 @@
  *
  * Telegram keeps an update until a later request confirms it, and we confirm only what is stored.
  * So no cursor has to outlive a run: what comes again after a crash is known by its id. */
+#include "channels/telegram/telegram.h"
 #include "base/live_settings.h"
 #include "base/log.h"
 #include "base/text.h"
-#include "channels/telegram/api.h"
-#include "channels/telegram/code.h"
-#include "channels/telegram/send.h"
-#include "channels/telegram/updates.h"
-#include "channels/web_api.h"
 #include "store/variables.h"
 
 #include <inttypes.h>
 
 #define LONG_POLL_S 50
-#define SLACK_MS (20 * SECOND_MS)
 #define MAX_HELP_BYTES 256
 #define VARIABLE_NOT_BEFORE "telegram.not_before"
 #define VARIABLE_MENU "telegram.menu"
 
 typedef struct {
     Channel channel;
-    const Settings *settings;
-    Db *db;
     int64_t offset; /* Confirms the last batch; 0 once that is done. */
     char *bot_name; /* Asked for when a group first speaks. */
     bool has_tried_menu;
@@ -50,16 +43,16 @@ static void update_menu(Telegram *self, GCancellable *cancel)
         return;
     self->has_tried_menu = true;
     g_autofree char *json = json_print(menu);
-    g_autofree char *version =
-        g_strdup_printf("%" PRId64 ":%u", telegram_bot_id(self->settings), g_str_hash(json));
-    g_autofree char *known = variable_text(self->db, VARIABLE_MENU);
+    g_autofree char *version = g_strdup_printf(
+        "%" PRId64 ":%u", telegram_bot_id(self->channel.settings), g_str_hash(json));
+    g_autofree char *known = variable_text(self->channel.db, VARIABLE_MENU);
     if (text_is(known, version))
         return;
     g_autoptr(GError) error = NULL;
-    g_auto(TelegramAnswer) answer = telegram_call(
-        self->settings, "setMyCommands", (HttpRequest){.json = menu, .cancel = cancel}, &error);
+    g_auto(WebAnswer) answer = telegram_call(self->channel.settings, "setMyCommands",
+                                             (HttpRequest){.json = menu, .cancel = cancel}, &error);
     if (answer.result)
-        variable_set_text(self->db, VARIABLE_MENU, version);
+        variable_set_text(self->channel.db, VARIABLE_MENU, version);
     else
         log_debug("  cannot set the Telegram menu: %s", error->message);
 }
@@ -87,7 +80,7 @@ static GStrv format(const char *markdown, bool has_attachment)
 static Channel *open_channel(const Settings *settings, Db *db, G_GNUC_UNUSED GCancellable *cancel,
                              G_GNUC_UNUSED GError **error)
 {
-    return g_memdup2(&(Telegram){{&telegram_channel}, settings, db}, sizeof(Telegram));
+    return g_memdup2(&(Telegram){{&telegram_channel, settings, db}}, sizeof(Telegram));
 }
 
 static bool learn_bot_name(Telegram *self, const cJSON *updates, GCancellable *cancel,
@@ -96,8 +89,8 @@ static bool learn_bot_name(Telegram *self, const cJSON *updates, GCancellable *c
     JSON_EACH (update, updates) {
         if (self->bot_name || json_int(update, "message.chat.id") >= 0)
             continue;
-        g_auto(TelegramAnswer) me =
-            telegram_call(self->settings, "getMe", (HttpRequest){.cancel = cancel}, error);
+        g_auto(WebAnswer) me =
+            telegram_call(self->channel.settings, "getMe", (HttpRequest){.cancel = cancel}, error);
         if (!me.result)
             return false;
         self->bot_name = g_strdup(json_text(me.result, "username"));
@@ -109,19 +102,20 @@ static bool store_batch(Telegram *self, const cJSON *updates, GCancellable *canc
 {
     if (!learn_bot_name(self, updates, cancel, error))
         return false;
-    g_autoptr(Transaction) transaction = db_begin(self->db);
+    g_autoptr(Transaction) transaction = db_begin(self->channel.db);
     /* The loop may not have seen yet that the sender has just been allowed. */
-    channels_apply_lists(self->db, settings_latest(self->settings, NULL));
+    channels_apply_lists(self->channel.db, settings_latest(self->channel.settings, NULL));
     JSON_EACH (update, updates)
-        telegram_store_update(self->db, self->settings, self->bot_name, update);
+        telegram_store_update(self->channel.db, self->channel.settings, self->bot_name, update);
     if (!db_commit(transaction, error))
         return false;
     JSON_EACH (update, updates) {
         self->offset = json_int(update, "update_id") + 1;
         g_autoptr(Chat) chat =
-            telegram_chat_of(self->db, json_get(update, "callback_query.message"));
+            telegram_chat_of(self->channel.db, json_get(update, "callback_query.message"));
         if (chat)
-            telegram_acknowledge_press(self->settings, json_get(update, "callback_query"), cancel);
+            telegram_acknowledge_press(self->channel.settings, json_get(update, "callback_query"),
+                                       cancel);
     }
     return true;
 }
@@ -129,18 +123,10 @@ static bool store_batch(Telegram *self, const cJSON *updates, GCancellable *canc
 /* Takes one batch, and leaves an offset unless it was empty. */
 static bool fetch(Telegram *self, int wait_s, GCancellable *cancel, GError **error)
 {
-    static const char *const kinds[] = {"message", "edited_message", "callback_query",
-                                        "message_reaction"};
-    g_autoptr(cJSON) query = cJSON_CreateObject();
-    json_add_int(query, "offset", self->offset);
-    json_add_int(query, "timeout", wait_s);
-    cJSON_AddItemToObject(query, "allowed_updates",
-                          cJSON_CreateStringArray(kinds, G_N_ELEMENTS(kinds)));
-    HttpRequest request = {
-        .json = query, .timeout_ms = wait_s * SECOND_MS + SLACK_MS, .cancel = cancel};
-    g_auto(TelegramAnswer) answer = telegram_call(self->settings, "getUpdates", request, error);
-    if (answer.not_before)
-        variable_set_int(self->db, VARIABLE_NOT_BEFORE, answer.not_before);
+    g_auto(WebAnswer) answer =
+        telegram_get_updates(self->channel.settings, self->offset, wait_s, cancel, error);
+    if (answer.status == 429)
+        variable_set_int(self->channel.db, VARIABLE_NOT_BEFORE, telegram_not_before(&answer));
     if (!answer.result)
         return false;
     self->channel.clock_lead_ms = answer.time ? answer.time - clock_now() : 0;
@@ -152,7 +138,7 @@ static bool fetch(Telegram *self, int wait_s, GCancellable *cancel, GError **err
 static bool receive(Channel *channel, bool wait, GCancellable *cancel, GError **error)
 {
     Telegram *self = (Telegram *)channel;
-    int64_t pause_ms = variable_int(self->db, VARIABLE_NOT_BEFORE) - clock_now();
+    int64_t pause_ms = variable_int(self->channel.db, VARIABLE_NOT_BEFORE) - clock_now();
     if (pause_ms > 0)
         return fail(error, "Telegram asked for a pause, of which %" PRId64 " s are left",
                     pause_ms / SECOND_MS + 1);
@@ -166,25 +152,6 @@ static bool receive(Channel *channel, bool wait, GCancellable *cancel, GError **
     return true;
 }
 
-static SendResult send_part(Channel *channel, Db *db, const Chat *chat, const Outgoing *part,
-                            SendReceipt *receipt, GCancellable *cancel, GError **error)
-{
-    return telegram_send(((Telegram *)channel)->settings, db, chat, part, receipt, cancel, error);
-}
-
-static void show_typing(Channel *channel, Db *db, const Chat *chat, bool is_typing,
-                        GCancellable *cancel)
-{
-    if (is_typing) /* It ends by itself. */
-        telegram_show_typing(((Telegram *)channel)->settings, db, chat, cancel);
-}
-
-static GBytes *download(Channel *channel, G_GNUC_UNUSED const Chat *chat, const char *media_ref,
-                        size_t max_bytes, GCancellable *cancel, GError **error)
-{
-    return telegram_download(((Telegram *)channel)->settings, media_ref, max_bytes, cancel, error);
-}
-
 static void close_channel(Channel *channel)
 {
     g_free(((Telegram *)channel)->bot_name);
@@ -193,11 +160,10 @@ static void close_channel(Channel *channel)
 
 static char *check(const Settings *settings, G_GNUC_UNUSED Db *db, GError **error)
 {
-    g_auto(TelegramAnswer) me = telegram_call(settings, "getMe", (HttpRequest){0}, error);
+    g_auto(WebAnswer) me = telegram_call(settings, "getMe", (HttpRequest){0}, error);
     if (!me.result)
         return NULL;
-    g_auto(TelegramAnswer) hook =
-        telegram_call(settings, "getWebhookInfo", (HttpRequest){0}, error);
+    g_auto(WebAnswer) hook = telegram_call(settings, "getWebhookInfo", (HttpRequest){0}, error);
     if (!hook.result)
         return NULL;
     if (text_is_set(json_text(hook.result, "url"))) {
@@ -227,9 +193,9 @@ const ChannelOps telegram_channel = {
     .is_cheap_to_open = true,
     .open = open_channel,
     .receive = receive,
-    .send = send_part,
-    .show_typing = show_typing,
-    .download = download,
+    .send = telegram_send,
+    .show_typing = telegram_show_typing,
+    .download = telegram_download,
     .close = close_channel,
     .check = check,
     .await_code = telegram_await_code,

@@ -1,11 +1,9 @@
-#include "channels/telegram/updates.h"
-
+/* From Telegram's updates to stored messages. */
 #include "base/log.h"
 #include "base/text.h"
 #include "channels/quote.h"
-#include "channels/telegram/api.h"
 #include "channels/telegram/content.h"
-#include "channels/web_api.h"
+#include "channels/telegram/telegram.h"
 #include "store/external_ids.h"
 #include "store/knocks.h"
 #include "store/notices.h"

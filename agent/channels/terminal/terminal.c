@@ -1,11 +1,9 @@
 /* The owner's chat in a terminal. `cronclaw chat` stores what is typed; this prints the rest. */
 #include "base/clock.h"
-#include "base/stream.h"
 #include "base/text.h"
 #include "channels/channel.h"
 #include "channels/markup/markup.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <unistd.h>
 
@@ -29,10 +27,8 @@ static Channel *open_terminal(G_GNUC_UNUSED const Settings *settings, G_GNUC_UNU
 static bool receive(G_GNUC_UNUSED Channel *self, bool wait, GCancellable *cancel,
                     G_GNUC_UNUSED GError **error)
 {
-    if (wait) {
-        stream_wait(g_cancellable_get_fd(cancel), POLLIN, NEVER);
-        g_cancellable_release_fd(cancel);
-    }
+    if (wait)
+        channel_wait(-1, -1, NEVER, cancel);
     return true;
 }
 

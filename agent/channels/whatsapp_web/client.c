@@ -34,7 +34,7 @@ WhatsAppWeb *whatsapp_web_start(const Settings *settings, Db *db, bool is_visibl
                                 GCancellable *cancel, GError **error)
 {
     g_autoptr(WhatsAppWeb) web = g_new(WhatsAppWeb, 1);
-    *web = (WhatsAppWeb){{&whatsapp_web_channel}, settings, db};
+    *web = (WhatsAppWeb){{&whatsapp_web_channel, settings, db}};
     web->wake = wake_listen(settings->state, error);
     if (web->wake < 0)
         return NULL;
@@ -143,18 +143,18 @@ bool whatsapp_web_sign_in(WhatsAppWeb *web, GCancellable *cancel, GError **error
         return false;
     if (web->number)
         return text_is(number, web->number) || fail(error, "another account has been linked");
-    web->is_own_number = settings_lists(web->settings->owners, number);
+    web->is_own_number = settings_lists(web->channel.settings->owners, number);
     web->number = g_steal_pointer(&number);
 
     /* The mode counts as well: a change uncovers messages that the other one passed over. */
     g_autofree char *account = g_strconcat(web->number, web->is_own_number ? " own" : "", NULL);
-    g_autofree char *known = variable_text(web->db, VARIABLE_ACCOUNT);
+    g_autofree char *known = variable_text(web->channel.db, VARIABLE_ACCOUNT);
     if (text_is(account, known))
         return true;
     log_debug("whatsapp: now linked as %s", account);
-    g_autoptr(Transaction) transaction = db_begin(web->db);
-    variable_set_text(web->db, VARIABLE_ACCOUNT, account);
-    chats_restart(web->db, WHATSAPP_CHANNEL, clock_now());
+    g_autoptr(Transaction) transaction = db_begin(web->channel.db);
+    variable_set_text(web->channel.db, VARIABLE_ACCOUNT, account);
+    chats_restart(web->channel.db, WHATSAPP_CHANNEL, clock_now());
     return db_commit(transaction, error);
 }
 

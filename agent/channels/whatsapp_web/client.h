@@ -16,8 +16,6 @@
 
 typedef struct {
     Channel channel;
-    const Settings *settings;
-    Db *db; /* Of the thread that opened it. */
     Tab *tab;
     int wake;           /* See wake_listen(). */
     char *number;       /* The linked account's key, once connected. */
@@ -41,7 +39,7 @@ cJSON *whatsapp_web_call(WhatsAppWeb *web, const char *name, const cJSON *reques
  * Fails with ERROR_UNLINKED when only a person can help. */
 char *whatsapp_web_connect(WhatsAppWeb *web, GCancellable *cancel, GError **error);
 
-/* Connects and takes note of the account. With another account than last time, every chat counts
+/* Connects and records the account. With another account than last time, every chat counts
  * as first allowed now, so that its history is never answered. */
 bool whatsapp_web_sign_in(WhatsAppWeb *web, GCancellable *cancel, GError **error);
 
@@ -52,7 +50,7 @@ GStrv whatsapp_web_forms(const Chat *chat);
 bool whatsapp_web_fail_banned(const WhatsAppWeb *web, const cJSON *ban, GError **error);
 int64_t whatsapp_web_banned_until(Db *db);
 /* For a page that works: any ban is over, and the owner is told once of a challenge (or NULL). */
-void whatsapp_web_note_standing(const WhatsAppWeb *web, const char *challenge);
+void whatsapp_web_record_standing(const WhatsAppWeb *web, const char *challenge);
 /* The page starts its upkeep, such as renewing keys, only when it is ready, which is when a poll
  * would leave. So it stays open after linking, and once an hour. */
 void whatsapp_web_stay_for_upkeep(WhatsAppWeb *web);

@@ -1,11 +1,8 @@
 /* Links WhatsApp Web to a phone. */
-#include "base/stream.h"
 #include "base/text.h"
 #include "channels/pairing.h"
 #include "channels/whatsapp_web/client.h"
 #include "store/health.h"
-
-#include <poll.h>
 
 #define STALL_TIMEOUT_MS (90 * SECOND_MS)
 #define STEP_PAUSE_US 100000
@@ -15,10 +12,10 @@ static bool finish_link(WhatsAppWeb *web, const PairingSpec *spec, cJSON *progre
 {
     if (!whatsapp_web_sign_in(web, cancel, error))
         return false;
-    health_reset(web->db, WHATSAPP_CHANNEL);
+    health_reset(web->channel.db, WHATSAPP_CHANNEL);
     json_add_text(progress, "mark", web->is_own_number ? WHATSAPP_MARK : NULL);
     spec->show(progress, spec->data);
-    return db_check(web->db, error);
+    return db_check(web->channel.db, error);
 }
 
 /* Returns once the first sync is over, which is at once for a page that is linked already. */
@@ -69,7 +66,7 @@ static bool pair(Channel *self, const PairingSpec *spec, GCancellable *cancel, G
 
 bool whatsapp_web_answer_pairing(WhatsAppWeb *web, GCancellable *cancel, GError **error)
 {
-    return pairing_answer_request(web->db, web->settings, &web->channel, pair, cancel, error);
+    return pairing_answer_request(&web->channel, pair, cancel, error);
 }
 
 bool whatsapp_web_pair(const Settings *settings, Db *db, const PairingSpec *spec,
@@ -85,7 +82,6 @@ bool whatsapp_web_pair(const Settings *settings, Db *db, const PairingSpec *spec
     json_add_text(progress, "stage", "settling");
     cJSON_AddNumberToObject(progress, "seconds", settings->whatsapp_upkeep_seconds);
     spec->show(progress, spec->data);
-    stream_wait(g_cancellable_get_fd(cancel), POLLIN, clock_deadline(left_ms));
-    g_cancellable_release_fd(cancel);
+    channel_wait(-1, -1, clock_deadline(left_ms), cancel);
     return true;
 }

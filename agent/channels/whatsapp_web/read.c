@@ -37,16 +37,16 @@ static int64_t floor_of(Db *db, const Chat *chat)
 static bool read_chat(WhatsAppWeb *web, const cJSON *found, bool is_sweep, GCancellable *cancel,
                       GError **error)
 {
-    g_autoptr(Chat) chat = chat_find(web->db, WHATSAPP_CHANNEL, json_text(found, "key"));
+    g_autoptr(Chat) chat = chat_find(web->channel.db, WHATSAPP_CHANNEL, json_text(found, "key"));
     if (!chat)
         return true;
     const char *address = json_text(found, "address");
     g_autofree char *variable = g_strconcat(VARIABLE_CURSOR, address, NULL);
-    g_autofree char *cursor = variable_text(web->db, variable);
+    g_autofree char *cursor = variable_text(web->channel.db, variable);
     g_autoptr(cJSON) request = cJSON_CreateObject();
     json_add_text(request, "address", address);
     json_add_text(request, "cursor", cursor);
-    json_add_int(request, "floor", floor_of(web->db, chat) / SECOND_MS);
+    json_add_int(request, "floor", floor_of(web->channel.db, chat) / SECOND_MS);
     /* Linking the same account again brings what was said meanwhile, which may be months' worth. */
     json_add_int(request, "historyFloor", (clock_now() - OVERLAP_MS) / SECOND_MS);
     cJSON_AddBoolToObject(request, "isSweep", is_sweep);
@@ -56,15 +56,15 @@ static bool read_chat(WhatsAppWeb *web, const cJSON *found, bool is_sweep, GCanc
             whatsapp_web_call(web, call, request, READ_TIMEOUT_MS, cancel, error);
         if (!slice)
             return false;
-        g_autoptr(Transaction) transaction = db_begin(web->db);
-        chat_describe(web->db, chat->id, address, json_text(found, "name"));
+        g_autoptr(Transaction) transaction = db_begin(web->channel.db);
+        chat_describe(web->channel.db, chat->id, address, json_text(found, "name"));
         int64_t now = clock_now();
         JSON_EACH (said, json_get(slice, "said"))
             whatsapp_web_store(web, chat, said, now);
         const char *next_cursor = json_text(slice, "cursor");
         if (next_cursor) {
-            variable_set_text(web->db, variable, next_cursor);
-            inbox_record_unmatched(web->db, WHATSAPP_CHANNEL, address, NULL, 0);
+            variable_set_text(web->channel.db, variable, next_cursor);
+            inbox_record_unmatched(web->channel.db, WHATSAPP_CHANNEL, address, NULL, 0);
         }
         if (!db_commit(transaction, error))
             return false;
@@ -73,16 +73,16 @@ static bool read_chat(WhatsAppWeb *web, const cJSON *found, bool is_sweep, GCanc
     }
 }
 
-/* Keeps the notes for `why` in step with the LIDs that still have no number. */
+/* Keeps what `why` lists in step with the LIDs that still have no number. */
 static void record_unmapped(Db *db, const cJSON *unmapped)
 {
     g_autofree char *before = variable_text(db, VARIABLE_UNMAPPED);
     g_autofree char *after = json_first(unmapped) ? json_print(unmapped) : NULL;
     if (text_is(before, after))
         return;
-    g_autoptr(cJSON) noted = before ? json_parse(before, -1, NULL) : NULL;
+    g_autoptr(cJSON) listed = before ? json_parse(before, -1, NULL) : NULL;
     g_autoptr(Transaction) transaction = db_begin(db);
-    JSON_EACH (chat, noted)
+    JSON_EACH (chat, listed)
         inbox_record_unmatched(db, WHATSAPP_CHANNEL, json_text(chat, "address"), NULL, 0);
     JSON_EACH (chat, unmapped)
         inbox_record_unmatched(db, WHATSAPP_CHANNEL, json_text(chat, "address"),
@@ -113,7 +113,7 @@ static cJSON *survey_request(const WhatsAppWeb *web, bool is_full, bool is_sweep
     cJSON *request = cJSON_CreateObject();
     cJSON *allowed = cJSON_AddObjectToObject(request, "allowed");
     int64_t first_allowed_at = clock_now();
-    g_autoptr(GPtrArray) chats = chats_allowed(web->db, WHATSAPP_CHANNEL);
+    g_autoptr(GPtrArray) chats = chats_allowed(web->channel.db, WHATSAPP_CHANNEL);
     for (guint i = 0; i < chats->len; i++) {
         const Chat *chat = chats->pdata[i];
         /* The other direct chats of an owner's own number are the owner's private life. */
@@ -141,13 +141,13 @@ static bool read_chats(WhatsAppWeb *web, const cJSON *chats, bool is_full, bool 
         if (read_chat(web, found, is_sweep, cancel, &problem))
             continue;
         g_prefix_error(&problem, "cannot read the chat %s: ", json_text(found, "key"));
-        if (!error_is(problem, ERROR_FAILED) || !db_check(web->db, NULL) ||
+        if (!error_is(problem, ERROR_FAILED) || !db_check(web->channel.db, NULL) ||
             (is_full && --left == 0)) {
             g_propagate_error(error, g_steal_pointer(&problem));
             return false;
         }
         log_warn("whatsapp: %s", problem->message);
-        inbox_record_unmatched(web->db, WHATSAPP_CHANNEL, json_text(found, "address"),
+        inbox_record_unmatched(web->channel.db, WHATSAPP_CHANNEL, json_text(found, "address"),
                                problem->message, clock_now());
     }
     return true;
@@ -156,7 +156,7 @@ static bool read_chats(WhatsAppWeb *web, const cJSON *chats, bool is_full, bool 
 static bool read_once(WhatsAppWeb *web, GCancellable *cancel, GError **error)
 {
     int64_t now = clock_now();
-    bool is_sweep = ABS(now - variable_int(web->db, VARIABLE_SWEPT_AT)) >= SWEEP_EVERY_MS;
+    bool is_sweep = ABS(now - variable_int(web->channel.db, VARIABLE_SWEPT_AT)) >= SWEEP_EVERY_MS;
     bool is_full = is_sweep || clock_left_ms(web->next_full_read) == 0;
     tab_clear_signal(web->tab);
     g_autoptr(cJSON) request = survey_request(web, is_full, is_sweep);
@@ -167,18 +167,18 @@ static bool read_once(WhatsAppWeb *web, GCancellable *cancel, GError **error)
     /* Stamps are WhatsApp's, so a clock that runs ahead would put the floor above new messages. */
     web->server_time = json_int(survey, "now") * SECOND_MS;
     web->channel.clock_lead_ms = web->server_time - clock_now();
-    whatsapp_web_note_standing(web, json_text(survey, "challenge"));
+    whatsapp_web_record_standing(web, json_text(survey, "challenge"));
     if (is_full)
-        chats_allow_no_later(web->db, WHATSAPP_CHANNEL, web->server_time);
+        chats_allow_no_later(web->channel.db, WHATSAPP_CHANNEL, web->server_time);
     if (!read_chats(web, json_get(survey, "chats"), is_full, is_sweep, cancel, error))
         return false;
-    record_unmapped(web->db, json_get(survey, "unmapped"));
-    record_others(web->db, json_get(survey, "others"));
+    record_unmapped(web->channel.db, json_get(survey, "unmapped"));
+    record_others(web->channel.db, json_get(survey, "others"));
     if (is_sweep)
-        variable_set_int(web->db, VARIABLE_SWEPT_AT, now);
+        variable_set_int(web->channel.db, VARIABLE_SWEPT_AT, now);
     if (is_full)
         web->next_full_read = clock_deadline(FULL_READ_EVERY_MS);
-    return db_check(web->db, error);
+    return db_check(web->channel.db, error);
 }
 
 bool whatsapp_web_read(WhatsAppWeb *web, GCancellable *cancel, GError **error)

@@ -20,14 +20,13 @@ static char *with_mark(const char *text)
 
 static bool add_file(cJSON *request, const Outgoing *part, GError **error)
 {
-    g_autoptr(GMappedFile) mapped = g_mapped_file_new(part->file, false, error);
-    if (!mapped)
+    g_autoptr(GBytes) contents = file_read(part->file, error);
+    if (!contents)
         return false;
-    const guchar *bytes = (const guchar *)g_mapped_file_get_contents(mapped);
-    size_t size = g_mapped_file_get_length(mapped);
+    size_t size = 0;
+    const guchar *bytes = g_bytes_get_data(contents, &size);
     g_autofree char *guess = g_content_type_guess(part->file_name, bytes, size, NULL);
     g_autofree char *type = g_content_type_get_mime_type(guess);
-    g_autoptr(GBytes) contents = g_mapped_file_get_bytes(mapped);
     const char *image_type = file_image_type(contents);
     g_autofree char *base64 = g_base64_encode(bytes, size);
     cJSON *file = cJSON_AddObjectToObject(request, "file");

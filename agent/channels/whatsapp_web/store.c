@@ -24,7 +24,7 @@ static bool is_incoming(const WhatsAppWeb *web, const cJSON *said)
     if (!json_bool(said, "fromMe"))
         return true;
     return web->is_own_number && !is_marked(json_text(said, "text")) &&
-           !is_in_outbox(web->db, json_text(said, "id"));
+           !is_in_outbox(web->channel.db, json_text(said, "id"));
 }
 
 /* On an owner's own number, others who mention or quote the account mean the owner. */
@@ -35,7 +35,7 @@ static bool is_addressed(const WhatsAppWeb *web, const cJSON *said)
         return mentions || quotes;
     return (mentions && json_bool(said, "fromMe")) ||
            (quotes && (is_marked(json_text(said, "quote.text")) ||
-                       is_in_outbox(web->db, json_text(said, "quote.id"))));
+                       is_in_outbox(web->channel.db, json_text(said, "quote.id"))));
 }
 
 static char *sender_of(const WhatsAppWeb *web, const Chat *chat, const cJSON *said)
@@ -52,7 +52,7 @@ void whatsapp_web_store(const WhatsAppWeb *web, const Chat *chat, const cJSON *s
 {
     const char *id = json_text(said, "id"), *kind = json_text(said, "kind");
     if (text_is(kind, "deleted")) {
-        inbox_delete(web->db, chat->id, id);
+        inbox_delete(web->channel.db, chat->id, id);
         return;
     }
     if (!id || !kind || !is_incoming(web, said))
@@ -77,5 +77,5 @@ void whatsapp_web_store(const WhatsAppWeb *web, const Chat *chat, const cJSON *s
         .media_name = json_text(said, "media.name"),
         .media_size = json_int(said, "media.size"),
     };
-    inbox_put(web->db, chat->id, &incoming, now);
+    inbox_put(web->channel.db, chat->id, &incoming, now);
 }

@@ -44,10 +44,10 @@ static char *new_send_key(void)
 /* A request to link can come or go at any moment, also while signing in fails. */
 static bool sign_in_or_link(WhatsAppWeb *web, GCancellable *cancel, GError **error)
 {
-    if (!pairing_is_requested(web->db)) {
+    if (!pairing_is_requested(web->channel.db)) {
         if (whatsapp_web_sign_in(web, cancel, error))
             return true;
-        if (!pairing_is_requested(web->db))
+        if (!pairing_is_requested(web->channel.db))
             return false;
         g_clear_error(error);
     }
@@ -73,16 +73,11 @@ static Channel *open_channel(const Settings *settings, Db *db, GCancellable *can
 /* Sleeps until the page has news or someone asks for a link. */
 static void await_news(const WhatsAppWeb *web, GCancellable *cancel)
 {
-    GPollFD watched[3] = {{tab_signal_fd(web->tab), G_IO_IN}, {web->wake, G_IO_IN}, {-1}};
-    bool is_cancellable = g_cancellable_make_pollfd(cancel, &watched[2]);
     int64_t deadline = clock_deadline(QUIET_WAIT_MS);
-    while (!watched[0].revents && clock_left_ms(deadline) > 0 &&
-           !g_cancellable_is_cancelled(cancel) && !pairing_is_requested(web->db)) {
-        g_poll(watched, G_N_ELEMENTS(watched), clock_left_ms(deadline));
+    while (clock_left_ms(deadline) > 0 && !g_cancellable_is_cancelled(cancel) &&
+           !pairing_is_requested(web->channel.db) &&
+           !channel_wait(tab_signal_fd(web->tab), web->wake, deadline, cancel))
         wake_clear(web->wake);
-    }
-    if (is_cancellable)
-        g_cancellable_release_fd(cancel);
 }
 
 static bool receive(Channel *self, bool wait, GCancellable *cancel, GError **error)
@@ -92,7 +87,7 @@ static bool receive(Channel *self, bool wait, GCancellable *cancel, GError **err
         await_news(web, cancel);
     if (g_cancellable_is_cancelled(cancel))
         return fail_as(error, ERROR_CANCELLED, "stopped");
-    if (pairing_is_requested(web->db) && !whatsapp_web_answer_pairing(web, cancel, error))
+    if (pairing_is_requested(web->channel.db) && !whatsapp_web_answer_pairing(web, cancel, error))
         return false;
     return whatsapp_web_read(web, cancel, error);
 }

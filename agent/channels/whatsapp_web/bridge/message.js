@@ -1,4 +1,4 @@
-// From WhatsApp's messages to the plain records that whatsapp_web_store.c stores.
+// From WhatsApp's messages to the plain records that store.c stores.
 import { find } from './bridge.js';
 import { addressOf, isOwn, nameOf } from './people.js';
 

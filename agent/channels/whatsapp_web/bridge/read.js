@@ -39,7 +39,7 @@ function wakeOnce() {
 const isFresh = (message) => message.isNewMsg;
 
 /** @param {Foreign} message */
-function noteNews(message) {
+function addNews(message) {
   const address = String(message.id.remote);
   if (unlisted.has(address)) return;
   news.set(address, (news.get(address) ?? new Set()).add(message));
@@ -53,7 +53,7 @@ function watchReactions() {
   if (!update) return;
   updates.updateHasReactionInParent = async (/** @type {Foreign[]} */ ...given) => {
     const result = await update(...given);
-    storedMessages([String(given[0])]).then((found) => found.forEach(noteNews), wakeOnce);
+    storedMessages([String(given[0])]).then((found) => found.forEach(addNews), wakeOnce);
     return result;
   };
 }
@@ -62,8 +62,8 @@ function watch() {
   isWatching = true;
   watchReactions();
   const messages = need('messages');
-  messages.on('add', (/** @type {Foreign} */ message) => isFresh(message) && noteNews(message));
-  messages.on('change:type change:latestEditMsgKey change:hasReaction', noteNews);
+  messages.on('add', (/** @type {Foreign} */ message) => isFresh(message) && addNews(message));
+  messages.on('change:type change:latestEditMsgKey change:hasReaction', addNews);
   find('contacts')?.on('change:phoneNumber', wakeOnce);
   find('socket')?.on('change:state change:stream', wakeOnce);
   find('stream')?.on('change:mode', wakeOnce);
