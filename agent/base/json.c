@@ -127,6 +127,14 @@ const cJSON *json_first(const cJSON *container)
     return container ? container->child : NULL;
 }
 
+const cJSON *json_find(const cJSON *array, const char *path, const char *text)
+{
+    JSON_EACH (item, text ? array : NULL)
+        if (g_strcmp0(cJSON_GetStringValue(path ? json_get(item, path) : item), text) == 0)
+            return item;
+    return NULL;
+}
+
 void json_add_text(cJSON *object, const char *key, const char *text)
 {
     if (text)

@@ -24,6 +24,8 @@ bool json_is_number(const cJSON *item);
 
 #define JSON_EACH(item, array) for (const cJSON *item = json_first(array); item; item = item->next)
 const cJSON *json_first(const cJSON *container);
+/* The first item that has this text at the path, or that is this text for a NULL path. */
+const cJSON *json_find(const cJSON *array, const char *path, const char *text);
 
 /* A NULL text adds nothing. */
 void json_add_text(cJSON *object, const char *key, const char *text);

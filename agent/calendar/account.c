@@ -98,14 +98,6 @@ static bool holds_events(xmlNode *response)
     return has_events && dav_first(dav_first(response, "resourcetype"), "calendar");
 }
 
-static bool is_listed(const cJSON *calendars, const char *url)
-{
-    JSON_EACH (calendar, calendars)
-        if (text_is(json_text(calendar, "url"), url))
-            return true;
-    return false;
-}
-
 /* Returns whether the answer describes any calendar. */
 static bool add_calendars(cJSON *found, xmlDoc *answer)
 {
@@ -118,7 +110,7 @@ static bool add_calendars(cJSON *found, xmlDoc *answer)
         g_autofree char *url =
             g_strconcat(link, link && g_str_has_suffix(link, "/") ? "" : "/", NULL);
         has_any |= link != NULL;
-        if (!link || is_listed(calendars, url))
+        if (!link || json_find(calendars, "url", url))
             continue;
         g_autofree char *name = dav_text(dav_first(response, "displayname"));
         g_autofree char *line = text_one_line(name ? name : "", 60);

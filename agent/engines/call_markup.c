@@ -1,7 +1,5 @@
 #include "engines/call_markup.h"
 
-#include "engines/engine.h"
-
 #define SKIP_CODE "(?s:```.*?```|`[^`\\n]*`)(*SKIP)(*FAIL)|"
 
 const char *call_markup_find(const char *text)
@@ -33,7 +31,7 @@ bool call_markup_is_in(const char *text, const cJSON *tools)
     for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
          g_match_info_next(match, NULL)) {
         g_autofree char *name = g_match_info_fetch(match, 1);
-        if (tools_include(tools, name))
+        if (json_find(tools, "name", name))
             return true;
     }
     return false;

@@ -75,15 +75,6 @@ void step_add_call(cJSON *calls, const char *name, const char *arguments)
     json_add_text(call, "arguments", arguments);
 }
 
-bool tools_include(const cJSON *tools, const char *name)
-{
-    JSON_EACH (tool, tools) {
-        if (text_is(json_text(tool, "name"), name))
-            return true;
-    }
-    return false;
-}
-
 char *request_text(const EngineRequest *request)
 {
     g_autofree char *history = request->history ? g_strjoinv("", (char **)request->history) : NULL;

@@ -109,7 +109,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(CallAnswer, call_answer_clear)
 
 /* Appends to an EngineStep's calls. */
 void step_add_call(cJSON *calls, const char *name, const char *arguments);
-bool tools_include(const cJSON *tools, const char *name);
 
 /* The history and the prompt as one text. */
 char *request_text(const EngineRequest *request);

@@ -54,22 +54,15 @@ static void notify(McpClient *client, const char *method, cJSON *params)
     cJSON_Delete(client->transport->exchange(client->transport, &request, NULL));
 }
 
-static const cJSON *schema_of(const McpClient *client, const char *tool)
-{
-    JSON_EACH (listed, client->tools)
-        if (text_is(json_text(listed, "name"), tool))
-            return json_get(listed, "inputSchema");
-    return NULL;
-}
-
 /* The result alone. Takes params. */
 static cJSON *request(McpClient *client, const char *method, cJSON *params, int64_t deadline,
                       GError **error)
 {
     g_autoptr(cJSON) message = message_new(client, method, params);
     json_add_int(message, "id", ++client->last_id);
-    McpRequest outgoing = {message, schema_of(client, json_text(params, "name")), client->last_id,
-                           deadline, client->cancel};
+    const cJSON *tool = json_find(client->tools, "name", json_text(params, "name"));
+    McpRequest outgoing = {message, json_get(tool, "inputSchema"), client->last_id, deadline,
+                           client->cancel};
     g_autoptr(GError) problem = NULL;
     g_autoptr(cJSON) response = client->transport->exchange(client->transport, &outgoing, &problem);
     /* A stopped call or one refusal over HTTP is no reason to throw the server's state away. */
@@ -117,10 +110,7 @@ static bool probe(McpClient *client, int64_t deadline)
     client->has_handshake = false;
     g_autoptr(cJSON) result =
         request(client, "server/discover", cJSON_CreateObject(), deadline, NULL);
-    JSON_EACH (version, json_get(result, "supportedVersions"))
-        if (text_is(cJSON_GetStringValue(version), STATELESS_VERSION))
-            return true;
-    return false;
+    return json_find(json_get(result, "supportedVersions"), NULL, STATELESS_VERSION) != NULL;
 }
 
 static void stop(McpClient *client)

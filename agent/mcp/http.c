@@ -4,7 +4,6 @@
 #include "base/clock.h"
 #include "base/secret.h"
 #include "base/text.h"
-#include "mcp/headers.h"
 #include "mcp/login.h"
 #include "mcp/transport.h"
 
@@ -41,16 +40,57 @@ static void reading_clear(Reading *reading)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, reading_clear)
 
+/* A NULL value adds nothing. One that a header cannot hold goes in the protocol's Base64 form. */
+static void add_header(GStrvBuilder *lines, const char *name, const char *value)
+{
+    if (!value)
+        return;
+    bool is_plain = g_regex_match_simple("^(?!=\\?base64\\?)[!-~]([ -~]*[!-~])?\\z", value, 0, 0);
+    g_autofree char *encoded = g_base64_encode((const guchar *)value, strlen(value));
+    g_autofree char *line = is_plain ? g_strconcat(name, ": ", value, NULL)
+                                     : g_strconcat(name, ": =?base64?", encoded, "?=", NULL);
+    g_strv_builder_add(lines, line);
+}
+
+static void mirror_arguments(GStrvBuilder *lines, const cJSON *arguments, const cJSON *schema)
+{
+    JSON_EACH (property, json_get(schema, "properties")) {
+        const cJSON *value = cJSON_GetObjectItemCaseSensitive(arguments, property->string);
+        const char *suffix = json_text(property, "x-mcp-header");
+        if (cJSON_IsObject(value))
+            mirror_arguments(lines, value, property);
+        else if (value && !cJSON_IsNull(value) && suffix &&
+                 g_regex_match_simple("^[A-Za-z0-9!#$%&'*+.^_`|~-]+\\z", suffix, 0, 0)) {
+            g_autofree char *name = g_strconcat("Mcp-Param-", suffix, NULL);
+            g_autofree char *printed = json_print(value);
+            add_header(lines, name, cJSON_IsString(value) ? value->valuestring : printed);
+        }
+    }
+}
+
+/* A message without a handshake repeats parts of itself, for the gateways on its way. */
+static void mirror_message(GStrvBuilder *lines, const cJSON *message, const cJSON *schema)
+{
+    const cJSON *version = cJSON_GetObjectItemCaseSensitive(json_get(message, "params._meta"),
+                                                            MCP_META "protocolVersion");
+    if (!version)
+        return;
+    add_header(lines, "MCP-Protocol-Version", version->valuestring);
+    add_header(lines, "Mcp-Method", json_text(message, "method"));
+    add_header(lines, "Mcp-Name", json_text(message, "params.name"));
+    mirror_arguments(lines, json_get(message, "params.arguments"), schema);
+}
+
 static GStrv headers_for(const Remote *remote, const McpRequest *request, const char *event_id)
 {
     g_autoptr(GStrvBuilder) lines = g_strv_builder_new();
     g_strv_builder_add(lines, "Accept: application/json, text/event-stream");
     g_strv_builder_addv(lines, (const char **)remote->config->headers);
-    mcp_header_add(lines, "Mcp-Session-Id", remote->session);
-    mcp_header_add(lines, "MCP-Protocol-Version", remote->version);
-    mcp_header_add(lines, "Last-Event-ID", event_id);
+    add_header(lines, "Mcp-Session-Id", remote->session);
+    add_header(lines, "MCP-Protocol-Version", remote->version);
+    add_header(lines, "Last-Event-ID", event_id);
     if (request)
-        mcp_headers_mirror(lines, request->message, request->schema);
+        mirror_message(lines, request->message, request->schema);
     return g_strv_builder_end(lines);
 }
 

@@ -68,14 +68,6 @@ static char *joined(const cJSON *words)
     return text->len ? text_take(&text) : NULL;
 }
 
-static bool lists(const cJSON *words, const char *wanted)
-{
-    JSON_EACH (word, words)
-        if (text_is(word->valuestring, wanted))
-            return true;
-    return false;
-}
-
 /* Returns the issuer that the server names. An older server names none, and is its own. */
 static char *ask_server(McpOauth *oauth, GError **error)
 {
@@ -129,11 +121,11 @@ static bool find_service(McpOauth *oauth, const char *issuer, GError **error)
     if (!url_keeps_secrets(json_text(service, "authorization_endpoint")) ||
         !url_keeps_secrets(json_text(service, "token_endpoint")))
         return fail(error, "its login service does not use https");
-    if (!lists(json_get(service, "code_challenge_methods_supported"), "S256"))
+    if (!json_find(json_get(service, "code_challenge_methods_supported"), NULL, "S256"))
         return fail(error, "its login service does not support PKCE");
     json_add_text(oauth->login, "token_endpoint", json_text(service, "token_endpoint"));
     /* Some give no refresh token without it, and nobody is there to log in every hour. */
-    if (oauth->scope && lists(json_get(service, "scopes_supported"), "offline_access") &&
+    if (oauth->scope && json_find(json_get(service, "scopes_supported"), NULL, "offline_access") &&
         !strstr(oauth->scope, "offline_access")) {
         g_autofree char *asked = oauth->scope;
         oauth->scope = g_strconcat(asked, " offline_access", NULL);
@@ -148,7 +140,7 @@ static void set_client(McpOauth *oauth, const char *id, const char *secret, cons
     json_add_text(oauth->login, "client_secret", secret);
     cJSON_AddBoolToObject(oauth->login, "uses_basic",
                           method ? text_is(method, "client_secret_basic")
-                                 : !lists(methods, "client_secret_post"));
+                                 : !json_find(methods, NULL, "client_secret_post"));
 }
 
 static bool register_client(McpOauth *oauth, GError **error)

@@ -431,23 +431,16 @@ char *when_split(const char *sentence, GTimeZone *zone, int64_t now, When *when,
             words = more;
         break;
     }
-    if (text == beginning && !end) {
-        fail(error, g_regex_match_simple("\\b\\d\\d?/\\d\\d?\\b", line, 0, 0)
-                        ? "write a date with its month's name, as 5 March"
-                        : "I found no time that I understand at the start or the end of that");
-        return NULL;
-    }
     g_autofree char *middle = g_strndup(text, end ? (size_t)(end - text) : strlen(text));
     const char *rest = middle + strspn(middle, ":- ");
-    if (*middle != ':' &&
-        time_words_are_left(rest, text != beginning, end != NULL, *words.repeat)) {
-        fail(error, "I understood only part of that time. If the rest is text, put a colon first");
-        return NULL;
-    }
     /* "Tomorrow 7 gym" would come at nine, and "tomorrow 2 eggs" is no time. */
-    if (*middle != ':' && text != beginning && !words.has_clock && !words.ms_ahead &&
-        g_regex_match_simple("^([01]?\\d|2[0-3]|[01]?\\d[0-5]\\d|2[0-3][0-5]\\d)h? ", rest, 0, 0)) {
-        fail(error, "if that number is the hour, put \"at\" before it; if it is text, a colon");
+    bool may_be_hour =
+        text != beginning && !words.has_clock && !words.ms_ahead &&
+        g_regex_match_simple("^([01]?\\d|2[0-3]|[01]?\\d[0-5]\\d|2[0-3][0-5]\\d)h? ", rest, 0, 0);
+    if ((text == beginning && !end) ||
+        (*middle != ':' && (may_be_hour || time_words_are_left(rest, text != beginning, end != NULL,
+                                                               *words.repeat)))) {
+        fail(error, "its time is not clear");
         return NULL;
     }
     return resolve(&words, zone, now, when, error)

@@ -8,9 +8,7 @@
 #define NO_REPEAT                                                                                  \
     "a repeat is such as daily, weekdays, \"every 2 weeks\", or an RFC 5545 rule such as "         \
     "FREQ=MONTHLY;BYDAY=1FR"
-#define NO_TIME "I found no time that I understand at the start or the end of that"
-#define BARE_NUMBER "if that number is the hour, put \"at\" before it; if it is text, a colon"
-#define PARTLY "I understood only part of that time. If the rest is text, put a colon first"
+#define UNCLEAR "its time is not clear"
 #define PASSED                                                                                     \
     "that time has passed; it is now Wednesday 10 February 2027 at 14:00 (America/Los_Angeles)"
 
@@ -145,25 +143,25 @@ static const Case sentences[] = {
     {"every friday at 8 until tomorrow x", "that would end before its first time"},
     {"on Monday and Thursday at 8 gym",
      "several days need a weekly repeat, as in \"every Monday and Thursday\""},
-    {"every day at 8 until christmas chocolate", PARTLY},
-    {"every day at 8 chocolate until christmas", PARTLY},
-    {"every day at 8 and 20:00 pills", PARTLY},
-    {"every Monday at 7, Thursday at 8 bins", PARTLY},
-    {"every weekday at 8 except holidays bus", PARTLY},
-    {"at 8 pills twice a day", PARTLY},
-    {"club every second Friday at 10", PARTLY},
-    {"call Rui before 6pm", PARTLY},
-    {"in an hour and a half stir", PARTLY},
-    {"dentist on 5/3 at 10", PARTLY},
-    {"tomorrow 7 gym", BARE_NUMBER},
-    {"every monday 1830 choir", BARE_NUMBER},
+    {"every day at 8 until christmas chocolate", UNCLEAR},
+    {"every day at 8 chocolate until christmas", UNCLEAR},
+    {"every day at 8 and 20:00 pills", UNCLEAR},
+    {"every Monday at 7, Thursday at 8 bins", UNCLEAR},
+    {"every weekday at 8 except holidays bus", UNCLEAR},
+    {"at 8 pills twice a day", UNCLEAR},
+    {"club every second Friday at 10", UNCLEAR},
+    {"call Rui before 6pm", UNCLEAR},
+    {"in an hour and a half stir", UNCLEAR},
+    {"dentist on 5/3 at 10", UNCLEAR},
+    {"tomorrow 7 gym", UNCLEAR},
+    {"every monday 1830 choir", UNCLEAR},
     {"tomorrow: 2 eggs", "2027-02-11 09:00: 2 eggs"},
     {"tomorrow at 7 2 eggs", "2027-02-11 07:00: 2 eggs"},
     {"in 5 minutes 2 eggs", "2027-02-10 14:05: 2 eggs"},
-    {"15/1 pay rent", "write a date with its month's name, as 5 March"},
-    {"call Rui at 6 about the car", NO_TIME},
-    {"buy 2 apples", NO_TIME},
-    {"", NO_TIME},
+    {"15/1 pay rent", UNCLEAR},
+    {"call Rui at 6 about the car", UNCLEAR},
+    {"buy 2 apples", UNCLEAR},
+    {"", UNCLEAR},
 };
 
 static char *show(const When *when, GTimeZone *zone, const char *text, const GError *error)

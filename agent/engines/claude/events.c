@@ -194,7 +194,7 @@ static bool check_start(ClaudeEvents *events, const cJSON *init, EngineResult *r
     const cJSON *tools = events->request->tools;
     JSON_EACH (tool, json_get(init, "tools")) {
         const char *name = cJSON_GetStringValue(tool);
-        if (!bare_name(name) || !tools_include(tools, bare_name(name))) {
+        if (!json_find(tools, "name", bare_name(name))) {
             *result = outcome_of(ENGINE_UNAVAILABLE,
                                  "the claude CLI offers the model a tool that is not cronclaw's "
                                  "(%s); check its managed settings, or update cronclaw",
@@ -202,10 +202,8 @@ static bool check_start(ClaudeEvents *events, const cJSON *init, EngineResult *r
             return false;
         }
     }
-    events->has_started = !json_first(tools);
-    JSON_EACH (server, json_get(init, "mcp_servers"))
-        events->has_started |= text_is(json_text(server, "name"), CLAUDE_SERVER) &&
-                               text_is(json_text(server, "status"), "connected");
+    const cJSON *server = json_find(json_get(init, "mcp_servers"), "name", CLAUDE_SERVER);
+    events->has_started = !json_first(tools) || text_is(json_text(server, "status"), "connected");
     if (!events->has_started)
         *result = outcome_of(ENGINE_FAILED, "the claude CLI did not connect to cronclaw's tools");
     return events->has_started;

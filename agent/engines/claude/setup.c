@@ -84,25 +84,20 @@ static char *search_path(const char *given)
     return g_string_free(path, false);
 }
 
-static char *if_program(char *path)
-{
-    if (!g_file_test(path, G_FILE_TEST_IS_EXECUTABLE) || g_file_test(path, G_FILE_TEST_IS_DIR))
-        g_clear_pointer(&path, g_free);
-    return path;
-}
-
 char *claude_find_program(const char *name, const char *home, const char *path)
 {
-    if (g_str_has_prefix(name, "~/"))
-        return if_program(g_build_filename(g_get_home_dir(), name + 1, NULL));
+    g_autofree char *whole = g_str_has_prefix(name, "~/")
+                                 ? g_build_filename(g_get_home_dir(), name + 1, NULL)
+                                 : g_canonicalize_filename(name, home);
     if (strchr(name, '/'))
-        return if_program(g_canonicalize_filename(name, home));
+        return g_find_program_in_path(whole);
     g_autofree char *searched = search_path(path);
     g_auto(GStrv) folders = g_strsplit(searched, ":", -1);
     char *program = NULL;
-    for (char **folder = folders; *folder && !program; folder++)
-        if (g_path_is_absolute(*folder))
-            program = if_program(g_build_filename(*folder, name, NULL));
+    for (char **folder = folders; *folder && !program; folder++) {
+        g_autofree char *candidate = g_build_filename(*folder, name, NULL);
+        program = g_path_is_absolute(*folder) ? g_find_program_in_path(candidate) : NULL;
+    }
     return program;
 }
 

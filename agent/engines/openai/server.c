@@ -67,12 +67,9 @@ static const cJSON *find_entry(const cJSON *list, const char *key, const char *n
 {
     g_autofree char *tagged = g_strconcat(name, ":latest", NULL);
     g_autofree char *prefixed = g_strconcat("models/", name, NULL);
-    JSON_EACH (entry, list) {
-        const char *listed = json_text(entry, key);
-        if (listed && g_strv_contains((const char *[]){name, tagged, prefixed, NULL}, listed))
-            return entry;
-    }
-    return NULL;
+    const cJSON *entry = json_find(list, key, name);
+    entry = entry ? entry : json_find(list, key, tagged);
+    return entry ? entry : json_find(list, key, prefixed);
 }
 
 static int64_t largest(const cJSON *entry, const char *const *paths)

@@ -6,8 +6,6 @@
 
 #include <string.h>
 
-#define OPENER "<tool_call>"
-#define CLOSER "</tool_call>"
 #define FENCE "```"
 
 static bool add_call(cJSON *calls, const cJSON *call, const cJSON *tools)
@@ -17,7 +15,7 @@ static bool add_call(cJSON *calls, const cJSON *call, const cJSON *tools)
     const char *name = json_text(call, "name");
     const cJSON *given = json_get(call, json_get(call, "arguments") ? "arguments" : "parameters");
     /* With a description, it is the model showing a tool's definition. */
-    if (!name || !tools_include(tools, name) || json_get(call, "description"))
+    if (!json_find(tools, "name", name) || json_get(call, "description"))
         return false;
     g_autofree char *arguments =
         cJSON_IsString(given) ? g_strdup(given->valuestring) : json_print(given);
@@ -47,17 +45,16 @@ static bool add_whole_text(cJSON *calls, const char *text, const cJSON *tools)
     return add_calls(calls, start, (size_t)(end - start), tools);
 }
 
-static bool add_tagged(cJSON *calls, const char *text, const cJSON *tools)
+/* Templates that put a mark before JSON. */
+static bool add_marked(cJSON *calls, const char *text, const cJSON *tools)
 {
-    for (const char *start = text; start; start = strstr(start, OPENER)) {
-        start += strlen(OPENER);
-        const char *end = strstr(start, CLOSER);
-        size_t length = end ? (size_t)(end - start) : strlen(start);
-        if (!add_calls(calls, start, length, tools))
+    g_auto(GStrv) parts = g_regex_split_simple("(?:<tool_call>|\\[TOOL_CALLS\\]|<\\|python_tag\\|>|"
+                                               "<\\|tool_call\\|>)(.*?)(?:</tool_call>|\\z)",
+                                               text, G_REGEX_DOTALL | G_REGEX_RAW, 0);
+    for (char **part = parts; part[0] && part[1]; part += 2)
+        if (!add_whole_text(calls, part[1], tools))
             return false;
-        start += length;
-    }
-    return true;
+    return json_first(calls) != NULL;
 }
 
 static bool add_parameters(cJSON *arguments, const char *text)
@@ -89,24 +86,12 @@ static bool add_named(cJSON *calls, const char *text, const cJSON *tools)
                                      : start && end > start
                                          ? json_parse(start, end - start + 1, NULL)
                                          : NULL;
-        if (!arguments || !tools_include(tools, part[0]))
+        if (!arguments || !json_find(tools, "name", part[0]))
             return false;
         g_autofree char *printed = json_print(arguments);
         step_add_call(calls, part[0], printed);
     }
     return json_first(calls) != NULL;
-}
-
-static bool add_marked(cJSON *calls, const char *text, const cJSON *tools)
-{
-    const char *const before_json[] = {"[TOOL_CALLS]", "<|python_tag|>", "<|tool_call|>"};
-    for (size_t i = 0; i < G_N_ELEMENTS(before_json); i++)
-        if (g_str_has_prefix(text, before_json[i]) &&
-            add_whole_text(calls, text + strlen(before_json[i]), tools))
-            return true;
-    if (!json_first(calls) && g_str_has_prefix(text, OPENER) && add_tagged(calls, text, tools))
-        return true;
-    return !json_first(calls) && add_named(calls, text, tools);
 }
 
 cJSON *openai_text_calls(const char *text, const cJSON *tools, char **narration)
@@ -116,7 +101,8 @@ cJSON *openai_text_calls(const char *text, const cJSON *tools, char **narration)
     const char *start = trimmed;
     if (!add_whole_text(calls, trimmed, tools)) {
         start = json_first(calls) ? NULL : call_markup_find(trimmed);
-        if (!start || !add_marked(calls, start, tools))
+        if (!start || !(add_marked(calls, start, tools) ||
+                        (!json_first(calls) && add_named(calls, start, tools))))
             return NULL;
     }
     *narration = g_strchomp(g_strndup(trimmed, (size_t)(start - trimmed)));
