@@ -21,7 +21,7 @@ static bool allow(Db *db, const Settings *settings, const char *name, GString *r
         g_prefix_error(error, "%s: ", name);
         return false;
     }
-    skill_consent_give(db, skill->name, hash);
+    skill_consent_give(db, skill->name, hash, true);
     g_autofree char *words = skill_describe(settings, skill);
     g_string_append_printf(report, "Allowed %s\n", words);
     return true;

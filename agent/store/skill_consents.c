@@ -7,9 +7,10 @@ char *skill_consent_get(Db *db, const char *name)
     return sql_text(db, "SELECT hash FROM skill_consents WHERE name = ?", SQL(TEXT(name)));
 }
 
-void skill_consent_give(Db *db, const char *name, const char *hash)
+void skill_consent_give(Db *db, const char *name, const char *hash, bool covers_guests)
 {
-    sql_run(db, "REPLACE INTO skill_consents VALUES (?, ?, 1)", SQL(TEXT(name), TEXT(hash)));
+    sql_run(db, "REPLACE INTO skill_consents VALUES (?, ?, ?)",
+            SQL(TEXT(name), TEXT(hash), INT(covers_guests)));
 }
 
 bool skill_consent_covers_guests(Db *db, const char *name)

@@ -5,8 +5,8 @@
 
 /* The hash of the folder that was allowed, or NULL. */
 char *skill_consent_get(Db *db, const char *name);
-void skill_consent_give(Db *db, const char *name, const char *hash);
-/* False for a consent from format 1, whose question did not speak of guests. */
+void skill_consent_give(Db *db, const char *name, const char *hash, bool covers_guests);
+/* False when its question did not speak of guests, as in format 1 or when saving the skill. */
 bool skill_consent_covers_guests(Db *db, const char *name);
 /* Also takes the skill out of any unfinished turn. Returns whether it had been allowed. */
 bool skill_consent_revoke(Db *db, const char *name);

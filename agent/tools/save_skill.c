@@ -82,6 +82,8 @@ static bool draft_read(Draft *draft, const ToolContext *context, GError **error)
         return fail(error,
                     "a folder of that name holds another or a broken skill; choose another name");
     draft->next = skill_parse(folder, present ? present->name : name, text);
+    /* It is worded from a private chat, and a guest who can use a skill can read it. */
+    draft->next->is_for_guests &= draft->next->invites_guests;
     if (draft->next->problem || !*draft->next->body)
         return fail(error, "content must have this form:\n" FORM);
     if (g_ascii_strcasecmp(draft->next->name, name) != 0)
@@ -136,7 +138,7 @@ static bool run(const ToolContext *context, ToolResult *result, GError **error)
     g_autoptr(Skill) saved = skill_read(skill->folder);
     g_autofree char *hash = is_allowed && !saved->problem ? skill_hash(saved, NULL) : NULL;
     if (hash)
-        skill_consent_give(context->db, skill->name, hash);
+        skill_consent_give(context->db, skill->name, hash, skill->is_for_guests);
     g_autofree char *missing = skill_describe_missing(context->settings, skill);
     result->receipt =
         g_strdup_printf("✎ skill %s: %s.%s%s", skill->name, draft.present ? "changed" : "saved",

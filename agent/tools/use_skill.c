@@ -110,7 +110,7 @@ static bool run(const ToolContext *context, ToolResult *result, GError **error)
     if (!hash || !text_is(hash, context->intent->fingerprint))
         return fail(error, "the skill changed just now; call use_skill again");
     if (context->intent->effect == EFFECT_USE_SKILL)
-        skill_consent_give(context->db, skill->name, hash);
+        skill_consent_give(context->db, skill->name, hash, true);
     g_autofree char *permissions = skill_permissions(context->settings, skill);
     skill_use_add(context->db, context->turn->id, skill->name, permissions, clock_now());
     g_autofree char *taint = skill_taint_get(context->db, skill->name);

@@ -73,3 +73,17 @@ test('a guest may use allowed skills that only fetch, within a budget', async (t
   assert.ok(!world.model.requests.at(-1).tools.includes('use_skill'));
   assert.match(await world.output(['skills']), /for guests too once you allow it again/);
 });
+
+test('a skill that is saved in a chat is kept from guests until the owner says', async (t) => {
+  const world = await startPhones(t);
+  const [, content] = skill('commute', 'permissions: "net:127.0.0.1"');
+  world.model.script(call('save_skill', { name: 'commute', content }));
+  const question = await world.say(MARTA, 'make this a skill');
+  assert.doesNotMatch(question, /for guests/);
+  assert.match(await world.say(MARTA, question.match(/confirm \w{4}/)[0]), /commute: saved/);
+  await world.say(RUI, 'hi');
+  assert.doesNotMatch(world.model.requests.at(-1).system, /commute/);
+  await world.say(MARTA, '/skills allow commute');
+  await world.say(RUI, 'hi');
+  assert.match(world.model.requests.at(-1).system, /commute/);
+});
