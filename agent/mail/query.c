@@ -108,7 +108,8 @@ static ImapKey *key_of_term(const char *field, const char *value, GError **error
     if (text_is(field, "has") && g_str_has_prefix(value, "attachment"))
         return mailimap_search_key_new_header(strdup("Content-Type"), strdup("multipart/mixed"));
     fail(error, "a search takes words, \"phrases\", -word, OR, from:, to:, cc:, subject:, "
-                "is:unread, is:flagged, has:attachment, in:FOLDER, after:DATE and before:DATE; "
+                "is:unread, is:flagged, has:attachment, in:FOLDER, after:DATE and before:DATE "
+                "(these three without a minus); "
                 "put any other word with a colon in quotes");
     return NULL;
 }
@@ -145,16 +146,19 @@ static bool add_term(Parser *parser, const GMatchInfo *match, GError **error)
         parser->is_after_or = text_is(groups[0], "OR") && parser->last;
         return true;
     }
-    if (text_is(field, "in")) {
+    /* A folder or a date cannot be negated, and key_of_term() says what can. */
+    bool is_negated = *groups[1];
+    if (!is_negated && text_is(field, "in")) {
         text_replace(&query->folder, value);
         return true;
     }
-    if (text_is(field, "before") || text_is(field, "after") || text_is(field, "since"))
+    if (!is_negated &&
+        (text_is(field, "before") || text_is(field, "after") || text_is(field, "since")))
         return add_bound(parser, *field == 'b', value, error);
     ImapKey *key = key_of_term(field, value, error);
     if (!key)
         return false;
-    key = *groups[1] ? mailimap_search_key_new_not(key) : key;
+    key = is_negated ? mailimap_search_key_new_not(key) : key;
     query->has_words |= !text_is(field, "is");
     if (parser->is_after_or) {
         parser->last->data = mailimap_search_key_new_or(parser->last->data, key);

@@ -68,6 +68,7 @@ test('the inbox is listed and searched, and nothing is marked as read', async (t
   }
   assert.match(await search(world, { query: 'in:nowhere' }), /no such folder; there are INBOX, /);
   assert.match(await search(world, { query: 'label:work' }), /a search takes words/);
+  assert.match(await search(world, { query: 'rent -in:bin' }), /without a minus/);
   assert.match(await search(world, { since: '30 February' }), /expected a date/);
   assert.match(await result(world, 'read_mail', { id: await idOf(world, '900') }), /900 now/);
   assert.deepEqual(
