@@ -239,6 +239,8 @@ HttpResponse *http_send(const HttpRequest *request, GError **error)
         return g_steal_pointer(&transfer.response);
     if (transfer.refusal)
         g_propagate_error(error, g_steal_pointer(&transfer.refusal));
+    else if (code == CURLE_SSL_CACERT_BADFILE && request->authorities)
+        fail_as(error, ERROR_UNREACHABLE, "SSL_CERT_FILE is no readable file of certificates");
     else
         fail_as(error, error_code(&transfer, code), "%s: %s", g_uri_get_host(uri),
                 *transfer.detail ? transfer.detail : curl_easy_strerror(code));

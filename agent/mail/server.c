@@ -123,8 +123,12 @@ bool mail_server_perform(MailServer *server, GError **error)
     case CURLE_LOGIN_DENIED:
         return fail_login(server, error);
     case CURLE_PEER_FAILED_VERIFICATION:
-        return fail(error, "the certificate of %s cannot be trusted, so no password was sent: %s",
-                    host, detail);
+        return fail(error,
+                    "the certificate of %s cannot be trusted, so no password was sent: %s. Check "
+                    "%s, or name your own authority in SSL_CERT_FILE",
+                    host, detail, kinds[server->kind].setting);
+    case CURLE_SSL_CACERT_BADFILE:
+        return fail(error, "SSL_CERT_FILE is no readable file of certificates: %s", detail);
     case CURLE_USE_SSL_FAILED:
         return fail(error, "%s offers no TLS, so no password was sent; check %s", host,
                     kinds[server->kind].setting);

@@ -214,6 +214,7 @@ test('a wrong password, certificate or address is named, and the password is not
   for (const [wrong, cause] of [
     [{ CALENDAR_PASSWORD: 'not-the-password' }, /refused the login; check CALENDAR_USER/],
     [{ SSL_CERT_FILE: undefined }, /certificate/],
+    [{ SSL_CERT_FILE: '/no/such.pem' }, /SSL_CERT_FILE is no readable/],
     [{ CALENDARS: `${calendar.url}/${CALENDAR_USER}/none/` }, /no CalDAV calendar at that address/],
     [{ CALENDAR_TOKEN_COMMAND: 'false' }, /CALENDAR_TOKEN_COMMAND/],
   ]) {

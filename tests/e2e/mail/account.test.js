@@ -107,6 +107,7 @@ test('a failing server ends a call with its cause', async (t) => {
   };
   const otherName = mail.settings.IMAP_URL.replace('127.0.0.1', 'localhost');
   assert.match(await cause({ IMAP_URL: otherName }), /certificate of localhost cannot be trusted/);
+  assert.match(await cause({ SSL_CERT_FILE: '/no/such.pem' }), /SSL_CERT_FILE is no readable/);
   assert.match(await cause({ MAIL_TOKEN_COMMAND: 'false' }), /MAIL_TOKEN_COMMAND: /);
   assert.match(await cause({ IMAP_URL: 'imap://127.0.0.1:9' }), /IMAP_URL.*connect/);
 
