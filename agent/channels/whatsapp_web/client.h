@@ -51,7 +51,7 @@ bool whatsapp_web_fail_banned(const WhatsAppWeb *web, const cJSON *ban, GError *
 int64_t whatsapp_web_banned_until(Db *db);
 /* For a page that works: any ban is over, and the owner is told once of a challenge (or NULL). */
 void whatsapp_web_record_standing(const WhatsAppWeb *web, const char *challenge);
-/* The page starts its upkeep, such as renewing keys, only when it is ready, which is when a poll
+/* The page starts its upkeep, such as syncing contacts, only when it is ready, which is when a poll
  * would leave. So it stays open after linking, and once an hour. */
 void whatsapp_web_stay_for_upkeep(WhatsAppWeb *web);
 void whatsapp_web_plan_upkeep(WhatsAppWeb *web);

@@ -20,6 +20,12 @@ test('a poll waits for no dead tab, and stays for upkeep once an hour', async (t
   const next = world.start(['poll']);
   await until(() => wa.pageLoads === 3 && !wa.connected && wa.loads[2].hasWaitedForMutex === false);
   assert.equal((await next.done).code, 0);
+
+  world.set({ WHATSAPP_UPKEEP_SECONDS: 0 });
+  world.travel(28 * 24 * HOUR);
+  await world.poll();
+  await world.poll();
+  assert.deepEqual(wa.rotations, [{ load: 4 }], 'a due key rotation is finished at the first try');
 });
 
 test('a temporary ban is told with its end, and waited out', async (t) => {
@@ -42,7 +48,8 @@ test('a temporary ban is told with its end, and waited out', async (t) => {
 });
 
 test('a changed reaction is seen at once, and a passkey challenge is reported once', async (t) => {
-  const { world, wa, serve, exchange, stored } = await startLinked(t);
+  const { world, wa, serve, exchange, stored } =
+    await startLinked(t, { whatsapp: { isBusiness: true } });
   const running = await serve();
   const { reply } = await exchange({ text: 'hi' });
   for (const emoji of ['😮', '🙏']) {
@@ -50,6 +57,7 @@ test('a changed reaction is seen at once, and a passkey challenge is reported on
     await until(() => stored(`kind = 'reaction' AND text = '${emoji}'`).length, 20_000);
   }
 
+  await until(() => wa.dialogs.includes('whats-new') && wa.dialog === null);
   const warnings = () => wa.sent.filter(({ text }) => /passkey.*auth --visible/.test(text));
   wa.challenge('PASSKEY');
   await wa.waitFor(() => wa.dialog === 'passkey');

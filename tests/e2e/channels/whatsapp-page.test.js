@@ -118,6 +118,17 @@ test('when modules move', async (t) => {
     wa.restoreModules();
   });
 
+  await t.test("one that comes with another screen's code is fetched", async () => {
+    wa.diagnostics.length = 0;
+    wa.delayModule('WAWebPrepRawMedia', 'prefetched');
+    assert.doesNotMatch((await world.run(['doctor'])).stdout, /lack of/);
+    assert.deepEqual(wa.diagnostics, ['prefetch']);
+    wa.restoreModules();
+    wa.delayModule('WAWebWidFactory', 'prefetched');
+    await world.poll();
+    wa.restoreModules();
+  });
+
   await t.test('the fallbacks do the whole job', async () => {
     const firstChoices = `WAWebSocketModel WAWebEventsWaitForOfflineDeliveryEnd
       WAWebUserPrefsMeUser WAWebApiContact WAWebChatCollection WAWebMsgCollection

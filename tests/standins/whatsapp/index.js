@@ -21,6 +21,7 @@
 //   qrInPage        false leaves out the data-ref element
 //   backlogDelayMs  time from hasSynced to the backlog; default 25
 //   upkeepMs        how long the page's upkeep takes once it is ready; default 1500
+//   isBusiness      "What's new" opens three seconds late, as a business account's does
 //   onConnect       called whenever a page connects
 //   now, version, port   the server's clock in ms, the build, and a fixed port
 //
@@ -50,8 +51,9 @@
 //   attempts   every send that reached the server: the same, with `result` and `repeat`
 //   typing { chat, to, state }, seen { chat, to }, reactions { chat, to, id, emoji },
 //   presence ('available' | 'unavailable'), downloads { id }, upkeep { load },
+//   rotations { load } (uploads of a new key, due every 27 days),
 //   loads { userAgent, hasWaitedForMutex, isPersistent }; pageLoads counts them; diagnostics
-//   dialog     the name of the one that the page has open, or null
+//   dialog     the name of the one that the page has open, or null; dialogs has each change
 //   waitForSent(n), waitForReady(), waitForStored(), waitFor(condition)   all take a timeout in ms
 //
 // The page announces 'available' at each login if document.hasFocus() is true, as it is headless.
@@ -70,6 +72,7 @@
 //   reload(), disconnect()                   act on the open page
 //   damageChat(id | null)                    from the next load, reading its stored rows fails
 //   removeModule('Name' | 'Name.export'), delayModule(name, ms), restoreModules()   from next load
+//     With 'prefetched' for ms, it comes with the code of other screens.
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { WebSocketServer } from 'ws';
@@ -244,7 +247,7 @@ export async function startWhatsApp(given = {}) {
     ...faults(service),
     get qr() { return service.page?.qr ?? null; },
     get pairingCode() { return service.page?.code ?? null; },
-    get dialog() { return service.dialog ?? null; },
+    get dialog() { return service.records.dialogs.at(-1) ?? null; },
     get linked() { return service.link !== null; },
     get historySynced() { return Boolean(service.historySynced); },
     get connected() { return service.page !== null; },

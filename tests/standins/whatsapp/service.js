@@ -6,8 +6,8 @@ const BATCH = 200;
 const CODE_LETTERS = '123456789ABCDEFGHJKLMNPQRSTVWXYZ';
 const CODE_LIFE_S = 180;
 const BAN_S = 8 * 3600;
-const RECORDS = 'sent attempts typing seen presence downloads reactions loads upkeep diagnostics'
-  .split(' ');
+const RECORDS = `sent attempts typing seen presence downloads reactions loads upkeep diagnostics
+  dialogs rotations`.split(/\s+/);
 
 export class Service extends EventEmitter {
   records = Object.fromEntries(RECORDS.map((name) => [name, []]));
@@ -36,11 +36,11 @@ export class Service extends EventEmitter {
   }
 
   pageSettings() {
-    const { version, qrMs, qrInPage, upkeepMs } = this.options;
+    const { version, qrMs, qrInPage, upkeepMs, isBusiness } = this.options;
     const offeredLink = this.linkOffered ? this.link : null;
     const { removed, delayed, damagedChat } = this;
     const faults = { removed: [...removed], delayed, damagedChat };
-    return { version, qrMs, qrInPage, upkeepMs, offeredLink, ...faults };
+    return { version, qrMs, qrInPage, upkeepMs, isBusiness, offeredLink, ...faults };
   }
 
   tell(op, fields) {
@@ -190,7 +190,8 @@ export class Service extends EventEmitter {
     storage: (fields) => void Object.assign(this.records.loads.at(-1), fields),
     diagnostics: ({ line }) => this.record('diagnostics', line),
     keptUp: () => this.record('upkeep', { load: this.records.loads.length }),
-    dialog: ({ name }) => void (this.dialog = name),
+    rotation: () => this.record('rotations', { load: this.records.loads.length }),
+    dialog: ({ name }) => this.record('dialogs', name),
     logout: () => this.unlink(),
     group: ({ id }) => {
       const { world } = this;

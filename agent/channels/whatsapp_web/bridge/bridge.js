@@ -7,6 +7,8 @@
 /** @type {Foreign} */
 export const page = window;
 
+export const LATE_MODULE_MS = 8_000;
+
 /**
  * What the bridge needs, and where to find it: 'Module' or 'Module.export', the first that exists.
  * A module whose shape differs goes under another name, and its user chooses between them.
@@ -22,6 +24,8 @@ const MODULES = {
   ],
   isHistorySynced: ['WAWebUserPrefsHistorySync.getInitialHistorySyncComplete'],
   messageCache: ['WAWebGetMessageCache.getMessageCache'],
+  taskTime: ['WAWebApiTasksScheduledTime.getTaskScheduledTime'],
+  keyRotation: ['WAWebTasksTaskType.TaskType.ROTATE_KEY'],
   serverTime: ['WATimeUtils.unixTime'],
 
   commands: ['WAWebCmd.Cmd'],
@@ -29,9 +33,14 @@ const MODULES = {
   challengeKey: ['WAWebIntegrityChallengeUtils.INTEGRITY_CHALLENGE_IDB_KEY'],
   whatsNew: ['WAWebWhatsNewNux.createWhatsNewNux'],
   whatsNewPauseDays: ['WAWebWhatsNewGatingUtils.getWhatsNewAutoModalCooldownDays'],
+  closeDialog: ['WAWebModalManager.ModalManager.close'],
+
   logger: ['WAWebLoggerImpl.Logger'],
   memoryStatistics: ['WAWebWamMemoryStat'],
-  closeDialog: ['WAWebModalManager.ModalManager.close'],
+  emojiSearch: ['WAWebEmojiKeywordToUnicode'],
+  pictures: ['WAWebAssetLoaderSingleton.AssetLoader'],
+  featureFlags: ['WAWebABProps'],
+  prefetch: ['WAWebPrefetchLoadables'],
 
   ownPhone: ['WAWebUserPrefsMeUser.getMaybeMePnUser', 'WAWebUserUtils.getMaybeMePnUser'],
   ownLid: ['WAWebUserPrefsMeUser.getMaybeMeLidUser', 'WAWebUserUtils.getMaybeMeLidUser'],

@@ -1,13 +1,14 @@
 // The connection: when the page can be used, and linking it to a phone.
 import { challenge, currentBan, dismissWhatsNew, listenForBans } from './standing.js';
-import { ESSENTIAL, NotReady, USEFUL, build, expose, find } from './bridge.js';
+import { ESSENTIAL, LATE_MODULE_MS, NotReady, USEFUL, build, expose, find } from './bridge.js';
 import { lackOf, missingFrom, need, page, sleep } from './bridge.js';
 import { isGroup, listChats, ownNumber } from './people.js';
+import { loadOtherScreens } from './thrift.js';
 
 const CHECK_EVERY_MS = 15;
 const BOOT_MS = 15_000;
-const LATE_MODULE_MS = 8_000;
 const UNREGISTERED_MS = 3_000;
+const ROTATION_MS = 4_000;
 const QR_RENEWAL_MS = 5_000;
 const CODE_LIFE_MS = 170_000;
 const QR_PREFIX = 'https://wa.me/settings/linked_devices#';
@@ -73,6 +74,7 @@ function currentPhase() {
   if (!isConnected) return { phase: 'connecting', problem: `its state is ${state}` };
 
   const missing = isUp ? missingFrom(ESSENTIAL) : [];
+  if (missing.length > 0) loadOtherScreens();
   if (hasHeld('missing', missing.length > 0, LATE_MODULE_MS)) {
     return { phase: 'broken', problem: lackOf(missing) };
   }
@@ -102,6 +104,7 @@ async function connect({ waitMs }) {
     now = currentPhase();
   }
   if (now.phase === 'ready') dismissWhatsNew();
+  if (now.phase === 'ready' && missingFrom(USEFUL).length > 0) await loadOtherScreens();
   return { ...now, build: build(), number: now.phase === 'ready' ? ownNumber() : undefined };
 }
 
@@ -173,6 +176,20 @@ async function link({ phone, isVisible }) {
   return { stage: 'linked', text: ownNumber(), groups };
 }
 
+/** The page renews a key every 27 days. Cut off, it would upload yet another one at each poll. */
+async function awaitKeyRotation() {
+  for (const end = performance.now() + ROTATION_MS; performance.now() < end; await sleep(100)) {
+    const dueAt = await find('taskTime')?.(String(find('keyRotation')));
+    if (!(dueAt > 0 && dueAt <= serverNow())) return;
+  }
+}
+
+/** Lets the page finish what it must not leave half done. */
+async function flush() {
+  if (!isReady()) return;
+  await Promise.allSettled([awaitKeyRotation(), find('messageCache')?.().checkpointQueueWait?.()]);
+}
+
 expose({
   connect,
   link,
@@ -181,5 +198,5 @@ expose({
     lacking: missingFrom(USEFUL).join(', '),
     challenge: challenge(),
   }),
-  flush: () => isReady() && find('messageCache')?.().checkpointQueueWait?.(),
+  flush,
 });

@@ -25,12 +25,18 @@ export const currentBan = () => ban;
 export const challenge = () =>
   find('challengeKey') && find('storedPreference')?.(find('challengeKey'))?.challenge_type;
 
+/** A business account's dialog opens three seconds after the page has decided to show it. */
+const LATE_DIALOG_MS = 4000;
+
+const closeDialog = () => challenge() || find('closeDialog')?.();
+
 function closeWhatsNew() {
   try {
     const dialog = find('whatsNew')?.(find('whatsNewPauseDays')?.());
     if (!dialog?.shouldShow()) return;
     dialog.dismiss();
-    if (!challenge()) find('closeDialog')?.();
+    closeDialog();
+    setTimeout(closeDialog, LATE_DIALOG_MS);
   } catch {
     // Messages matter more than this.
   }

@@ -1,6 +1,7 @@
 // What must be done before the page has started.
-import { find, page } from './bridge.js';
+import { page } from './bridge.js';
 import { listenForBans } from './standing.js';
+import { refuseFreezeWatcher, stopUnneeded } from './thrift.js';
 
 // The page announces the account as online whenever it has focus, which a headless page always
 // has, and the phone then stops notifying.
@@ -14,12 +15,7 @@ if (location.protocol.startsWith('http')) {
   navigator.storage?.persist(); // The page itself asks only on Windows.
 }
 
-/** The page's debug log, kept in IndexedDB, and its samples of memory are much of its idle cost. */
-function stopDiagnostics() {
-  const [logger, memory] = [find('logger'), find('memoryStatistics')];
-  if (logger?.logImpl) logger.logImpl = () => {};
-  if (memory?.setCurrentMemoryScenario) memory.setCurrentMemoryScenario = () => {};
-}
+refuseFreezeWatcher();
 
 // The page sets this when its modules may be used, shortly before it connects.
 Object.defineProperty(page, 'Debug', {
@@ -27,6 +23,6 @@ Object.defineProperty(page, 'Debug', {
   set(value) {
     Object.defineProperty(page, 'Debug', { value, writable: true, enumerable: true });
     queueMicrotask(listenForBans);
-    queueMicrotask(stopDiagnostics);
+    queueMicrotask(stopUnneeded);
   },
 });

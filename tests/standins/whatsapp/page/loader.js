@@ -4,7 +4,7 @@
 /* exported define, need, loader */
 const factories = new Map();
 const instances = new Map();
-const stages = { boot: [], main: [] };
+const stages = { boot: [], main: [], prefetched: [] };
 
 /** `stage` says when outsiders can see the module: 'boot', 'main' (after login) or 'never'. */
 function define(name, stage, factory) {
@@ -83,7 +83,9 @@ const loader = (() => {
     register(stage) {
       for (const name of stages[stage].splice(0)) {
         if (settings.removed.includes(name)) continue;
-        if (name in settings.delayed) setTimeout(publish, settings.delayed[name], name);
+        if (stage === 'prefetched') publish(name);
+        else if (settings.delayed[name] === 'prefetched') stages.prefetched.push(name);
+        else if (name in settings.delayed) setTimeout(publish, settings.delayed[name], name);
         else publish(name);
       }
     },
