@@ -128,6 +128,18 @@ static void set_body(Transfer *transfer)
     }
 }
 
+/* Parsing the file of all roots costs more than the rest of an idle poll. In their folder, only the
+ * one that is needed is read. */
+void http_trust(void *curl, const char *authorities)
+{
+    char *folder = NULL;
+#if CURL_AT_LEAST_VERSION(7, 84, 0)
+    curl_easy_getinfo(curl, CURLINFO_CAPATH, &folder);
+#endif
+    if (authorities || folder)
+        curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+}
+
 static void set_options(Transfer *transfer)
 {
     const HttpRequest *request = transfer->request;
@@ -162,8 +174,7 @@ static void set_options(Transfer *transfer)
         curl_easy_setopt(curl, CURLOPT_PASSWORD, request->password);
         curl_easy_setopt(curl, CURLOPT_HTTPAUTH, CURLAUTH_BASIC | CURLAUTH_DIGEST);
     }
-    if (request->authorities)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, request->authorities);
+    http_trust(curl, request->authorities);
     set_body(transfer);
     add_header(transfer, "Expect:");
     if (text_is_set(request->bearer)) {

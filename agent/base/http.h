@@ -17,7 +17,7 @@ typedef struct {
     const char *url;
     const char *bearer;          /* Sent as Authorization when set. */
     const char *user, *password; /* Sent only when the server asks for a login. */
-    const char *authorities;     /* A file of trusted certificates, in place of the system's. */
+    const char *authorities;     /* A file of trusted certificates, beside the system's. */
     const char *const *headers;  /* "Name: value", ending in NULL; may be NULL. */
     const cJSON *json;           /* Any of these three bodies makes it a POST. */
     const char *body;            /* A form, unless the headers give another Content-Type. */
@@ -49,6 +49,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(HttpResponse, http_response_free)
  * other error the server may have acted. Errors name the host but never the path, which can hold
  * a token. A thread keeps its connections open between requests. */
 HttpResponse *http_send(const HttpRequest *request, GError **error);
+
+/* Has a curl handle trust the system's roots, and those in a file if it is not NULL. */
+void http_trust(void *curl, const char *authorities);
 
 bool http_is_ok(const HttpResponse *response);
 /* The body, or NULL when it is no JSON. */

@@ -1,6 +1,7 @@
 #include "mail/server.h"
 
 #include "base/clock.h"
+#include "base/http.h"
 #include "base/pattern.h"
 #include "base/secret.h"
 #include "base/text.h"
@@ -82,15 +83,13 @@ MailServer *mail_server_new(const Settings *settings, ServerKind kind, GError **
     *server = (MailServer){settings, kind, curl_easy_init(), g_strdup(g_uri_get_host(uri))};
     CURL *curl = server->curl;
     bool is_local = url_is_local(url);
-    const char *authorities = settings_variable(settings, "SSL_CERT_FILE");
     /* The path is the name given in EHLO, which would otherwise be this machine's. */
     g_autofree char *whole = g_strconcat(url, kind == SERVER_SMTP ? "/[127.0.0.1]" : "/", NULL);
     curl_easy_setopt(curl, CURLOPT_URL, whole);
     curl_easy_setopt(curl, CURLOPT_USE_SSL, (long)(is_local ? CURLUSESSL_TRY : CURLUSESSL_ALL));
     if (is_local)
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    if (authorities)
-        curl_easy_setopt(curl, CURLOPT_CAINFO, authorities);
+    http_trust(curl, settings_variable(settings, "SSL_CERT_FILE"));
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, MAIL_SILENCE_SECONDS);

@@ -1,5 +1,4 @@
 // The tools of mail, calendar, search and MCP, at a usual size and at ten times that.
-import fs from 'node:fs';
 import path from 'node:path';
 import { startSearch } from '../standins/search.js';
 import { startCalendar } from '../support/calendar.js';
@@ -28,10 +27,6 @@ async function startConnected(t, scale) {
     files: { '.mcp.json': JSON.stringify({ mcpServers: { notes } }) },
   });
   world.model.server.window = 128_000;
-  // Each server has a certificate of its own.
-  const certificates = [mail, calendar].map(({ settings }) => settings.SSL_CERT_FILE);
-  world.write('roots.pem', certificates.map((file) => fs.readFileSync(file)).join(''));
-  world.set({ SSL_CERT_FILE: world.path('roots.pem') });
   return Object.assign(world, { mail, scale });
 }
 

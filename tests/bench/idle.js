@@ -4,6 +4,7 @@ import path from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { startCalendar } from '../support/calendar.js';
 import { startMail } from '../support/mail.js';
+import { startTlsFront } from '../support/tls-front.js';
 import { BINARY, MINUTE, ROOT } from '../support/world.js';
 import {
   compare, look, mapValues, median, metered, meteredPoll, startBenchWorld, startServing,
@@ -49,8 +50,13 @@ export async function telegramPoll(t) {
     files: { '.mcp.json': JSON.stringify({ mcpServers: { notes: { command, args } } }) },
   });
   await world.chat('hi');
+  const tls = await startTlsFront(t, world.settings.TELEGRAM_API_URL);
+  const overTls = (mode) =>
+    metered(world, mode, tls.trusting([BINARY, 'poll']), { env: { TELEGRAM_API_URL: tls.url } });
   const results = await compare({
     '`cronclaw poll`': meteredPoll(world),
+    'Over TLS, under bubblewrap': overTls,
+    'Only bubblewrap': (mode) => metered(world, mode, tls.trusting(['true'])),
     'Only loading the program': (mode) => metered(world, mode, [BINARY, '--version']),
   }, { rounds: 31, memoryRounds: 9 });
   const [{ cpu, memory }] = Object.values(results);

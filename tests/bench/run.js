@@ -9,6 +9,7 @@ import { growth } from './growth.js';
 import { coldPoll, restingMinute, telegramPoll } from './idle.js';
 import { claudeReply, parallelChats, reply, stop, taintedChange } from './latency.js';
 import { mailbox } from './mail.js';
+import { migration } from './migration.js';
 import { verdicts } from './report.js';
 
 const SECTIONS = {
@@ -21,6 +22,7 @@ const SECTIONS = {
   parallel: parallelChats,
   stop,
   big: bigHome,
+  migration,
   backlog,
   checkpoint,
   request,
