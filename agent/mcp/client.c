@@ -7,6 +7,7 @@
 
 #define STATELESS_VERSION "2026-07-28"
 #define HANDSHAKE_VERSION "2025-11-25"
+#define CLIENT_INFO "{\"name\":\"cronclaw\",\"version\":\"" VERSION "\"}"
 
 #define PROBE_TIMEOUT_MS (3 * SECOND_MS)
 #define START_TIMEOUT_MS (30 * SECOND_MS)
@@ -23,13 +24,6 @@ struct McpClient {
     bool has_handshake, is_broken;
 };
 
-static void add_client_info(cJSON *object, const char *key)
-{
-    cJSON *info = cJSON_AddObjectToObject(object, key);
-    json_add_text(info, "name", "cronclaw");
-    json_add_text(info, "version", VERSION);
-}
-
 /* Takes params. */
 static cJSON *message_new(const McpClient *client, const char *method, cJSON *params)
 {
@@ -37,7 +31,7 @@ static cJSON *message_new(const McpClient *client, const char *method, cJSON *pa
         cJSON *meta = cJSON_AddObjectToObject(params, "_meta");
         json_add_text(meta, MCP_META "protocolVersion", STATELESS_VERSION);
         cJSON_AddObjectToObject(meta, MCP_META "clientCapabilities");
-        add_client_info(meta, MCP_META "clientInfo");
+        cJSON_AddRawToObject(meta, MCP_META "clientInfo", CLIENT_INFO);
     }
     cJSON *message = cJSON_CreateObject();
     json_add_text(message, "jsonrpc", "2.0");
@@ -93,7 +87,7 @@ static bool shake_hands(McpClient *client, int64_t deadline, GError **error)
     cJSON *params = cJSON_CreateObject();
     json_add_text(params, "protocolVersion", HANDSHAKE_VERSION);
     cJSON_AddObjectToObject(params, "capabilities");
-    add_client_info(params, "clientInfo");
+    cJSON_AddRawToObject(params, "clientInfo", CLIENT_INFO);
     g_autoptr(cJSON) result = request(client, "initialize", params, deadline, error);
     if (!result)
         return false;

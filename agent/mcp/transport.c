@@ -3,8 +3,6 @@
 #include "base/stream.h"
 #include "base/text.h"
 
-#define METHOD_NOT_FOUND (-32601)
-
 /* We declare no capabilities, so ping is the only request that has an answer. */
 cJSON *mcp_transport_react(McpTransport *transport, const cJSON *message)
 {
@@ -16,13 +14,10 @@ cJSON *mcp_transport_react(McpTransport *transport, const cJSON *message)
     cJSON *answer = cJSON_CreateObject();
     json_add_text(answer, "jsonrpc", "2.0");
     cJSON_AddItemToObject(answer, "id", cJSON_Duplicate(json_get(message, "id"), true));
-    if (text_is(method, "ping")) {
+    if (text_is(method, "ping"))
         cJSON_AddObjectToObject(answer, "result");
-    } else {
-        cJSON *refusal = cJSON_AddObjectToObject(answer, "error");
-        json_add_int(refusal, "code", METHOD_NOT_FOUND);
-        json_add_text(refusal, "message", "Method not found");
-    }
+    else
+        cJSON_AddRawToObject(answer, "error", "{\"code\":-32601,\"message\":\"Method not found\"}");
     return answer;
 }
 

@@ -1,28 +1,21 @@
 #include "schedule/zone_names.h"
 
 #include "base/file.h"
+#include "base/pattern.h"
 #include "base/settings.h"
 #include "base/text.h"
 
-#include <string.h>
-
 #define ZONE_TABLE "/usr/share/zoneinfo/zone.tab"
-#define NAME_COLUMN 2
+#define MAX_NAME_BYTES 64
 
+/* By the whole name or its last part. It stands in the third column. */
 static char *find_in_table(const char *wanted)
 {
     g_autofree char *table = file_read_text(ZONE_TABLE, "", NULL);
-    g_auto(GStrv) lines = g_strsplit(table ? table : "", "\n", -1);
-    for (char **line = lines; *line; line++) {
-        g_auto(GStrv) columns = g_strsplit(*line, "\t", -1);
-        if (**line == '#' || g_strv_length(columns) <= NAME_COLUMN)
-            continue;
-        g_autofree char *name = g_ascii_strdown(columns[NAME_COLUMN], -1);
-        g_autofree char *city = g_path_get_basename(name);
-        if (text_is(name, wanted) || text_is(city, wanted))
-            return g_strdup(columns[NAME_COLUMN]);
-    }
-    return NULL;
+    g_autofree char *start = text_clip(wanted, MAX_NAME_BYTES);
+    g_autofree char *name = g_regex_escape_string(start, -1);
+    g_autofree char *pattern = g_strdup_printf("^\\w+\\t\\S+\\t((?:\\S+/)?%s)(?:\\t|$)", name);
+    return pattern_group(pattern, G_REGEX_MULTILINE | G_REGEX_CASELESS | G_REGEX_RAW, table);
 }
 
 char *zone_names_find(const char *typed, GError **error)

@@ -107,11 +107,8 @@ static void add_history(cJSON *content, const char *const *history)
     content_add_text(content, HEADING);
     for (; history && *history; history++) {
         cJSON *block = content_add_text(content, *history);
-        if (history[1])
-            continue;
-        cJSON *mark = cJSON_AddObjectToObject(block, "cache_control");
-        json_add_text(mark, "type", "ephemeral");
-        json_add_text(mark, "ttl", "1h");
+        if (!history[1])
+            cJSON_AddRawToObject(block, "cache_control", "{\"type\":\"ephemeral\",\"ttl\":\"1h\"}");
     }
 }
 

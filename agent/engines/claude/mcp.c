@@ -7,8 +7,9 @@
 
 #include <unistd.h>
 
-#define PROTOCOL_VERSION "2025-06-18"
-#define METHOD_NOT_FOUND (-32601)
+#define ABOUT_US                                                                                   \
+    "{\"protocolVersion\":\"2025-06-18\",\"capabilities\":{\"tools\":{}},"                         \
+    "\"serverInfo\":{\"name\":\"cronclaw\",\"version\":\"" VERSION "\"}}"
 /* Past its own limit the CLI swaps a result for the path of a file that the model cannot open. */
 #define MAX_RESULT_CHARACTERS 500000
 
@@ -50,15 +51,6 @@ char *claude_mcp_answer_call(const cJSON *message, const CallAnswer *answer)
     return json_print(reply);
 }
 
-static void describe_server(cJSON *result)
-{
-    json_add_text(result, "protocolVersion", PROTOCOL_VERSION);
-    cJSON_AddObjectToObject(cJSON_AddObjectToObject(result, "capabilities"), "tools");
-    cJSON *server = cJSON_AddObjectToObject(result, "serverInfo");
-    json_add_text(server, "name", "cronclaw");
-    json_add_text(server, "version", VERSION);
-}
-
 static void list_tools(cJSON *result, const cJSON *tools)
 {
     cJSON *list = cJSON_AddArrayToObject(result, "tools");
@@ -76,16 +68,13 @@ char *claude_mcp_answer(const cJSON *message, const cJSON *tools)
     if (!method || !json_get(message, "id"))
         return NULL;
     g_autoptr(cJSON) reply = reply_to(message);
-    if (text_is(method, "initialize")) {
-        describe_server(cJSON_AddObjectToObject(reply, "result"));
-    } else if (text_is(method, "tools/list")) {
+    if (text_is(method, "initialize"))
+        cJSON_AddRawToObject(reply, "result", ABOUT_US);
+    else if (text_is(method, "tools/list"))
         list_tools(cJSON_AddObjectToObject(reply, "result"), tools);
-    } else if (text_is(method, "ping")) {
+    else if (text_is(method, "ping"))
         cJSON_AddObjectToObject(reply, "result");
-    } else {
-        cJSON *error = cJSON_AddObjectToObject(reply, "error");
-        json_add_int(error, "code", METHOD_NOT_FOUND);
-        json_add_text(error, "message", "Method not found");
-    }
+    else
+        cJSON_AddRawToObject(reply, "error", "{\"code\":-32601,\"message\":\"Method not found\"}");
     return json_print(reply);
 }

@@ -370,8 +370,7 @@ static void add_blocks(cJSON *parts, const char *const *blocks, const Model *mod
         cJSON *part = content_add_text(parts, *blocks++);
         bool is_responses = model->traits.quirks & QUIRK_RESPONSES;
         if (needs_marks(model) && is_responses && left <= MAX_BREAKPOINTS)
-            json_add_text(cJSON_AddObjectToObject(part, "prompt_cache_breakpoint"), "mode",
-                          "explicit");
+            cJSON_AddRawToObject(part, "prompt_cache_breakpoint", "{\"mode\":\"explicit\"}");
         else if (needs_marks(model) && left == 1)
             json_add_text(cJSON_AddObjectToObject(part, "cache_control"), "type", "ephemeral");
     }

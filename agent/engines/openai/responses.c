@@ -86,8 +86,7 @@ cJSON *responses_request(const cJSON *chat)
     cJSON_AddTrueToObject(body, "stream");
     /* Nothing is kept on the server, so the reasoning has to travel with the requests. */
     cJSON_AddFalseToObject(body, "store");
-    cJSON_AddItemToArray(cJSON_AddArrayToObject(body, "include"),
-                         cJSON_CreateString("reasoning.encrypted_content"));
+    cJSON_AddRawToObject(body, "include", "[\"reasoning.encrypted_content\"]");
     copy(body, "max_output_tokens", chat, "max_tokens");
     copy(body, "max_output_tokens", chat, "max_completion_tokens");
     copy(body, "temperature", chat, "temperature");
