@@ -18,7 +18,7 @@ typedef enum {
 typedef struct {
     char *external_id;  /* The service's id for it, when that is not the send key. */
     int64_t sent_at;    /* By the server's clock, where it says. */
-    int64_t not_before; /* With SEND_RETRY: a deadline that the service set. */
+    int64_t not_before; /* After a failure: no other attempt is made before then. */
 } SendReceipt;
 
 typedef struct Channel Channel;
@@ -38,6 +38,8 @@ typedef struct {
     int64_t reply_period_ms; /* When set, we may write only so long after they did: see
                                 channels/reply_period.h. */
     int64_t keeps_ms; /* How long the service is sure to keep a message for us; 0 is for ever. */
+    /* When set, it takes no picture but a JPEG or a PNG of at most this size, even as a file. */
+    size_t max_picture_bytes;
     bool is_cheap_to_open; /* So it is tried again soon even when it needs a person. */
     /* The owner sits at this machine: only `cronclaw chat` runs it, and nothing is held back. */
     bool is_local;

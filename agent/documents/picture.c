@@ -49,6 +49,19 @@ static bool is_long_png(GBytes *bytes)
     return MAX(GUINT32_FROM_BE(sides[0]), GUINT32_FROM_BE(sides[1])) > MAX_SIDE_PIXELS;
 }
 
+GBytes *picture_to_jpeg(const Settings *settings, GBytes *bytes, int page, GError **error)
+{
+    g_autofree char *input = g_strdup_printf("%s:in[%d]", format_of(bytes), MAX(page, 1) - 1);
+    GString *output =
+        converter_run(settings, &shrinker, bytes, (const char *[]){input, NULL}, error);
+    g_autoptr(GBytes) jpeg = output ? g_string_free_to_bytes(output) : NULL;
+    if (jpeg && file_image_type(jpeg))
+        return g_steal_pointer(&jpeg);
+    if (jpeg)
+        fail(error, "the picture has no such page");
+    return NULL;
+}
+
 bool picture_read(const Settings *settings, const DocumentSource *source, Document *document,
                   GError **error)
 {
@@ -59,12 +72,8 @@ bool picture_read(const Settings *settings, const DocumentSource *source, Docume
         document->text = g_strdup_printf("An image (%s).", file_image_type(bytes));
         return true;
     }
-    g_autofree char *input =
-        g_strdup_printf("%s:in[%d]", format_of(bytes), MAX(source->page, 1) - 1);
-    GString *jpeg = converter_run(settings, &shrinker, bytes, (const char *[]){input, NULL}, error);
-    if (!jpeg)
-        return false;
-    document->image = g_string_free_to_bytes(jpeg);
-    document->text = g_strdup_printf("An image (%s), scaled to fit.", format_of(bytes));
-    return file_image_type(document->image) || fail(error, "the picture has no such page");
+    document->image = picture_to_jpeg(settings, bytes, source->page, error);
+    if (document->image)
+        document->text = g_strdup_printf("An image (%s), scaled to fit.", format_of(bytes));
+    return document->image;
 }

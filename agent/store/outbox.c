@@ -132,6 +132,14 @@ void outbox_cancel_message(Db *db, int64_t message_id)
             SQL(INT(message_id)));
 }
 
+void outbox_hold_in_flight(Db *db, const char *channel, int64_t not_before)
+{
+    sql_run(db,
+            "UPDATE outbox SET not_before = ? WHERE id IN (SELECT id FROM " OPEN
+            " AND state = 'sending' AND chat_id IN (SELECT id FROM chats WHERE channel = ?))",
+            SQL(INT(not_before), TEXT(channel)));
+}
+
 void outbox_recover(Db *db, const char *channel)
 {
     sql_run(db,

@@ -45,6 +45,8 @@ bool outbox_mark_refused(Db *db, int64_t id, const char *problem);
 void outbox_take_back(Db *db, int64_t id, const char *problem);
 void outbox_cancel_message(Db *db, int64_t message_id);
 
+/* Before outbox_recover(): delays the next attempt at what a killed run left in flight. */
+void outbox_hold_in_flight(Db *db, const char *channel, int64_t not_before);
 /* At the start of a run: what the last one left in flight is unknown, and short back-offs end. */
 void outbox_recover(Db *db, const char *channel);
 /* Drops the unsent parts of one question, or (0) of the chat's answers from the model, but never a

@@ -1,6 +1,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "channels/media.h"
+#include "channels/web_api.h"
+#include "documents/picture.h"
 #include "outbox/reply.h"
 #include "tools/shared/named_file.h"
 
@@ -12,12 +14,28 @@ static bool inspect(const ToolContext *context, Intent *intent, GError **error)
     return intent->target != NULL;
 }
 
+/* A picture that the channel would refuse goes as a JPEG. */
+static bool fit_picture(const ToolContext *context, LetterPart *file, GError **error)
+{
+    size_t max_bytes = channel_of(context->chat)->max_picture_bytes;
+    if (!max_bytes || !picture_is(file->bytes) || web_api_photo_type(file->bytes, max_bytes))
+        return true;
+    GBytes *jpeg = picture_to_jpeg(context->settings, file->bytes, 1, error);
+    if (!jpeg)
+        return false;
+    g_autofree char *name = file->name;
+    g_bytes_unref(file->bytes);
+    file->bytes = jpeg;
+    file->name = g_strconcat(name, ".jpg", NULL);
+    return true;
+}
+
 /* The workspace may change before the outbox gets to the file. Leaves "COPY/NAME" for run(). */
 static bool copy_file(const ToolContext *context, ToolResult *result, GError **error)
 {
     const char *path = context->intent->target;
     g_autoptr(LetterPart) file = named_file_read(context, path, &result->taint, error);
-    if (!file)
+    if (!file || !fit_picture(context, file, error))
         return false;
     size_t size = g_bytes_get_size(file->bytes);
     if (size == 0)

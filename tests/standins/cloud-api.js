@@ -26,6 +26,7 @@
 //   listRecipients([[listed, account]])   makes it a test number, which sends only to the numbers
 //                      as Meta's console lists them; an account may write from another form
 //   throttle(code, status = 400)   the next send gets this error
+//   holdWebhooks()     none is delivered until the function that it gives is called
 //   revokeToken()      gives a function that ends it
 import { createHash, createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -228,8 +229,8 @@ class CloudApi {
   async queue(webhook) {
     if (this.webhooks.push(webhook) > 1) return;
     while (this.webhooks.length && !this.isClosed) {
-      if ((await this.post([this.webhooks[0]])) !== 200) await sleep(REDELIVERY_MS);
-      else this.webhooks.shift();
+      if (!this.isHeld && (await this.post([this.webhooks[0]])) === 200) this.webhooks.shift();
+      else await sleep(REDELIVERY_MS);
       this.server.emit('change');
     }
   }
@@ -275,6 +276,10 @@ export async function startCloudApi({ webhookPort, ...options }) {
     waitForStored: (ms) => cloud.server.waitFor(() => !cloud.webhooks.length, ms),
     listRecipients: (pairs) => void (cloud.recipients = new Map(pairs)),
     failLater: (code) => void (cloud.lateCode = code),
+    holdWebhooks() {
+      cloud.isHeld = true;
+      return () => void (cloud.isHeld = false);
+    },
     throttle: (code, status) => void (cloud.throttled = refusal(code, 'Too many calls', status)),
     revokeToken() {
       cloud.isRevoked = true;

@@ -14,6 +14,8 @@
 #define NOT_A_LISTED_RECIPIENT 131030
 #define MAX_BUTTONS 3
 #define TYPING_TIMEOUT_MS (5 * SECOND_MS)
+/* Meta reports each send that it took, so one of unknown outcome waits for that before a repeat. */
+#define STATUS_WAIT_MS (30 * SECOND_MS)
 #define OFFICE "application/vnd.openxmlformats-officedocument."
 
 /* Meta gives no deadline with these, so the pauses are ours. */
@@ -65,6 +67,7 @@ static char *describe_number(const Settings *settings, int64_t *clock_lead_ms, G
 
 static Channel *open_channel(const Settings *settings, Db *db, GCancellable *cancel, GError **error)
 {
+    outbox_hold_in_flight(db, CLOUD_CHANNEL, clock_now() + STATUS_WAIT_MS);
     /* An idle run makes no request. */
     g_autoptr(Health) health = health_get(db, CLOUD_CHANNEL);
     bool asks = health->problem || restore_is_undated(db);
@@ -143,6 +146,8 @@ static void add_question(cJSON *message, const Outgoing *part)
 static const char *document_type(const char *name, GBytes *bytes)
 {
     static const char *const types[][2] = {
+        {".txt", "text/plain"}, /* In UTF-16 these two hold zero bytes. */
+        {".csv", "text/plain"},
         {".pdf", "application/pdf"},
         {".docx", OFFICE "wordprocessingml.document"},
         {".xlsx", OFFICE "spreadsheetml.sheet"},
@@ -248,8 +253,12 @@ static SendResult send_part(Channel *channel, Db *db, const Chat *chat, const Ou
         add_text(message, part);
     }
     g_auto(WebAnswer) answer = post(channel->settings, chat, message, cancel, error);
-    if (!answer.result)
-        return judge_failure(self, db, chat, &answer, *error, receipt);
+    if (!answer.result) {
+        SendResult result = judge_failure(self, db, chat, &answer, *error, receipt);
+        if (result == SEND_UNKNOWN)
+            receipt->not_before = clock_now() + STATUS_WAIT_MS;
+        return result;
+    }
     receipt->external_id = g_strdup(json_text(json_first(json_get(answer.body, "messages")), "id"));
     receipt->sent_at = answer.time;
     return SEND_ACKED;
@@ -318,6 +327,7 @@ const ChannelOps cloud_channel = {
     .pause_ms = SECOND_MS,
     .reply_period_ms = DAY_MS,
     .keeps_ms = 7 * DAY_MS,
+    .max_picture_bytes = MAX_PHOTO_BYTES,
     .is_cheap_to_open = true,
     .open = open_channel,
     .receive = receive,

@@ -11,6 +11,7 @@ import { HOUR, MARTA, MINUTE, RUI, call, startWorld } from '../../support/world.
 const MIB = 1 << 20;
 const DAY = 24 * HOUR;
 const pictureOf = (size) => Buffer.concat([png()], size);
+const GIF = Buffer.from('R0lGODlhAQABAIAAAP8AAAAAACwAAAAAAQABAAACAkQBADs=', 'base64');
 
 for (const { name, marta, serviceOf } of CHANNELS) {
   test(`on ${name}`, async (t) => {
@@ -44,11 +45,25 @@ for (const { name, marta, serviceOf } of CHANNELS) {
         assert.equal((await askFor('b.png', pictureOf(10 * MIB + 1)))[0].file.type, 'document');
       });
     } else if (name === 'cloud') {
-      await t.test('a picture over 5 MB is refused, and the owner is told', async () => {
-        assert.equal((await askFor('a.png', pictureOf(5e6)))[0].file.type, 'image');
-        await askFor('b.png', pictureOf(5e6 + 1));
+      await t.test('a GIF and a picture over 5 MB go as a JPEG', async () => {
+        const typeOf = async (path, data) => {
+          const [{ file }] = await askFor(path, data);
+          return `${file.type} ${file.mimetype}`;
+        };
+        assert.equal(await typeOf('a.png', pictureOf(5e6)), 'image image/png');
+        assert.equal(await typeOf('b.png', pictureOf(5e6 + 1)), 'image image/jpeg');
+        assert.equal(await typeOf('c.gif', GIF), 'image image/jpeg');
+      });
+
+      await t.test('text in UTF-16 goes as text', async () => {
+        const [{ file }] = await askFor('e.csv', Buffer.from('\ufeffa;b', 'utf16le'));
+        assert.equal(file.mimetype, 'text/plain');
+      });
+
+      await t.test('a ZIP is refused, and the owner is told', async () => {
+        await askFor('d.zip', Buffer.concat([Buffer.from('PK\x05\x06')], 22));
         await service.waitFor(() => service.sent.some(({ text }) => /not delivered/.test(text)));
-        assert.equal(service.sent.filter(({ file }) => file?.name === 'b.png').length, 0);
+        assert.equal(service.sent.filter(({ file }) => file?.name === 'd.zip').length, 0);
       });
     }
 

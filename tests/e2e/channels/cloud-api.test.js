@@ -22,7 +22,7 @@ async function start(t, options) {
 }
 
 const texts = (service) => service.sent.map(({ text }) => text);
-const unsent = (world) => world.sql("SELECT problem FROM outbox WHERE state <> 'sent'");
+const unsent = (world) => world.sql("SELECT * FROM outbox WHERE state <> 'sent'");
 
 test('the listener needs the app secret and a free port', async (t) => {
   const { world } = await start(t);
@@ -153,6 +153,38 @@ test('a status stands in for a lost answer, so the send is not repeated', async 
   await cloud.waitForSent(1);
   await until(() => !unsent(world).length);
   assert.deepEqual(texts(cloud), ['OK']);
+});
+
+test('a send that was cut off waits for its status, and repeats only without one', async (t) => {
+  const { world, cloud, say, serve } = await start(t);
+  const isHeld = () => unsent(world).some((part) => part.state === 'pending' &&
+    part.unknowns === 1 && part.not_before > Date.now() + 15_000);
+  let running = await serve();
+  for (const cutOff of [() => cloud.dropAcks(1), () => cloud.onAccept(() => {
+    running.kill();
+    return running.done;
+  })]) {
+    const count = cloud.sent.length;
+    let release;
+    world.model.respond = () => ((release = cloud.holdWebhooks()), 'OK');
+    cutOff();
+    say('hi');
+    await cloud.waitForSent(count + 1);
+    if (count) running = await running.done.then(serve);
+    await until(isHeld);
+    release();
+    await until(() => !unsent(world).length);
+    assert.equal(cloud.sent.length, count + 1);
+  }
+
+  cloud.onAccept(undefined);
+  cloud.dropAcks(1);
+  say('hi');
+  await until(isHeld);
+  await running.stop();
+  world.travel(MINUTE);
+  await world.poll();
+  assert.equal(cloud.sent.length, 4);
 });
 
 test('a send that fails later is told to the owner', async (t) => {

@@ -33,6 +33,7 @@ test('a first run writes the answers into a private copy of the example', async 
   const { code, stdout } = await answer(world,
     ['', '+1 555 010 0001', 'own', '', 'sonnet', 'token', 'yes', TOKEN, 'Europe/Lisbon', '', '']);
   assert.equal(code, 0);
+  assert.match(stdout, /1,440 times a day\. With `cron install --stay`/);
   assert.deepEqual(saved(world), {
     OWNERS: '"+1 555 010 0001"',
     AUTHORIZED_NUMBERS: '"+1 555 010 0001"',

@@ -21,6 +21,8 @@ const UNFINISHED = `
   SELECT 1 FROM messages WHERE state IN ('new', 'queued') UNION
   SELECT 1 FROM turns WHERE state IN ('pending', 'running') UNION
   SELECT 1 FROM outbox WHERE state IN ('pending', 'sending')`;
+const END_WAIT = `
+  UPDATE outbox SET not_before = 0 WHERE state = 'pending' AND not_before > 0 RETURNING 1`;
 
 /** One channel's world, in which each round of a conversation is killed one step later. */
 class Rounds {
@@ -79,7 +81,9 @@ class Rounds {
       const running = world.start([listens ? 'serve' : 'poll'], { env });
       let hasEnded = false;
       const done = running.done.finally(() => (hasEnded = true));
-      if (listens) await until(() => hasEnded || (isFinished() && running.stop()));
+      // A send that never left has no status on its way, so the wait for one is cut short.
+      const endsWait = () => this.kill && !service.waiting && world.sql(END_WAIT).length;
+      if (listens) await until(() => hasEnded || ((isFinished() || endsWait()) && running.stop()));
       const { code, signal, stdout, stderr } = await done;
       const [, moment] = /^interrupted (.*)$/m.exec(stderr) ?? [];
       if (moment) this.kills.push(moment);
