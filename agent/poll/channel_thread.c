@@ -19,6 +19,8 @@
 #define UNLINKED_BACKOFF_MS (6 * HOUR_MS)
 #define FREE_FAILURES 3    /* Until then each new run tries at once. */
 #define NOTICE_FAILURES 10 /* About a quarter of an hour. */
+/* Services tell the time in whole seconds, so within this our own clock is the better one. */
+#define SAME_CLOCK_MS (3 * SECOND_MS)
 #define HEALTH_INTERVAL_MS (30 * SECOND_MS)
 
 typedef enum {
@@ -45,6 +47,8 @@ struct ChannelThread {
     /* The thread sets these before it posts. */
     Channel *channel;
     GError *error;
+    /* The service's time less the monotonic clock's, which no jump moves; 0 while ours is right. */
+    _Atomic int64_t service_offset_ms;
 };
 
 typedef struct {
@@ -67,9 +71,17 @@ void channel_thread_listen(ChannelThread *thread)
     signal_thread(thread);
 }
 
-static void report_gap(const Run *run, const ChannelOps *ops, int64_t polled_at)
+int64_t channel_thread_clock_lead(const ChannelThread *thread)
 {
-    int64_t kept_from = clock_now() - ops->keeps_ms;
+    int64_t offset_ms = thread->service_offset_ms;
+    return offset_ms ? clock_deadline(offset_ms) - clock_now() : 0;
+}
+
+static void report_gap(const ChannelThread *thread, int64_t polled_at)
+{
+    const Run *run = thread->run;
+    const ChannelOps *ops = thread->ops;
+    int64_t kept_from = clock_now() + MIN(channel_thread_clock_lead(thread), 0) - ops->keeps_ms;
     if (!ops->keeps_ms || !polled_at || polled_at >= kept_from)
         return;
     g_autoptr(GTimeZone) zone = zone_get(run->db, run->settings);
@@ -90,7 +102,7 @@ static void record_success(ChannelThread *thread)
         log_info("%s: working again", health->name);
     thread->recorded_at = clock_now();
     g_autoptr(Transaction) transaction = db_begin(run->db);
-    report_gap(run, thread->ops, health->polled_at);
+    report_gap(thread, health->polled_at);
     health_save(run->db, &(Health){health->name, thread->recorded_at});
     db_commit(transaction, NULL);
     wake_all(run->settings->state);
@@ -162,8 +174,12 @@ static bool receive(ChannelThread *thread, Db *db, bool wait)
 {
     if (!thread->ops->receive(thread->channel, wait, thread->cancel, &thread->error))
         return false;
+    int64_t lead_ms = thread->channel->clock_lead_ms;
+    thread->channel->clock_lead_ms = 0;
+    thread->service_offset_ms =
+        ABS(lead_ms) > SAME_CLOCK_MS ? clock_now() + lead_ms - clock_deadline(0) : 0;
     if (!wait)
-        restored_settle(db, thread->settings, thread->channel);
+        restored_settle(db, thread->settings, thread->ops, channel_thread_clock_lead(thread));
     if (!db_check(db, &thread->error))
         return false;
     run_post(thread->run, on_received, thread);

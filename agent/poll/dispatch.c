@@ -5,6 +5,7 @@
 #include "channels/channel.h"
 #include "memory/proposals.h"
 #include "outbox/reply.h"
+#include "store/notices.h"
 #include "store/variables.h"
 #include "turn/batch.h"
 
@@ -63,8 +64,11 @@ static bool is_over_rate(Run *run, const Chat *chat)
                             chat_label(chat), (int)cap,
                             is_owners ? "Further messages wait."
                                       : "I am leaving further messages unanswered for now.");
-        reply_notify_owner(run->db, settings, NULL, notice);
-        run->wake_at = run->now;
+        g_autofree char *markdown = text_as_markdown(notice);
+        if (is_owners)
+            reply_say(run->db, settings, chat, markdown);
+        else
+            notice_add(run->db, notice, NULL);
     }
     db_commit(transaction, NULL);
     return true;

@@ -41,8 +41,7 @@ static bool is_unfinished(Db *db, const Reminder *job)
                     last->state == TURN_WAITING);
 }
 
-static void start_job(Db *db, const Settings *settings, const Chat *chat, Reminder *job,
-                      int64_t now)
+static void start_job(Db *db, const Settings *settings, const Chat *chat, Reminder *job)
 {
     /* Its permissions were an owner's to give, and end when the chat stops being one's. */
     if (!chat_is_owners(chat, settings) || chat_is_listen_only(chat, settings) ||
@@ -58,7 +57,7 @@ static void start_job(Db *db, const Settings *settings, const Chat *chat, Remind
                                          .request = job->text,
                                          .taint = job->taint,
                                          .plan = job->permissions,
-                                         .created_at = now});
+                                         .created_at = clock_now()});
 }
 
 static void give_up(Db *db, const Settings *settings, const Chat *chat, const Chat *phone,
@@ -81,7 +80,7 @@ static void deliver(Db *db, const Settings *settings, const Chat *chat, const Ch
 {
     const Chat *first = phone && !text_is(chat->channel, channel) ? phone : chat;
     if (reminder->permissions) {
-        start_job(db, settings, first, reminder, now);
+        start_job(db, settings, first, reminder);
     } else {
         send_reminder(db, settings, first, reminder, zone, now);
         if (phone && first->is_local)
@@ -161,9 +160,10 @@ static void on_news(void *data)
 }
 
 /* The calendar and the mailbox are taken to be the first owner's, so only they get the news. */
-static void brief(Run *run, ChannelThread *thread, const Chat *chat, bool is_first_owner)
+static void brief(Run *run, ChannelThread *thread, const Chat *chat, bool is_first_owner,
+                  int64_t now)
 {
-    Briefing briefing = {run, run->settings, chat->id, run->now};
+    Briefing briefing = {run, run->settings, chat->id, now};
     if (!is_first_owner || !news_is_set_up(run->settings)) {
         send_briefing(&briefing);
         return;
@@ -185,6 +185,11 @@ static void follow_zone(Db *db, GTimeZone *zone, int64_t now)
     db_commit(transaction, NULL);
 }
 
+static bool is_due(Run *run, int64_t lead_ms, int64_t time)
+{
+    return time != NEVER && run_is_due(run, time - lead_ms);
+}
+
 void due_tend(Run *run, ChannelThread *thread)
 {
     Db *db = run->db;
@@ -192,18 +197,20 @@ void due_tend(Run *run, ChannelThread *thread)
     const char *channel = channel_thread_ops(thread)->name;
     if (restore_is_undated(db))
         return;
+    /* A service's clock is the right one, and the times that people name count from its stamps. */
+    int64_t lead_ms = channel_thread_clock_lead(thread), now = run->now + lead_ms;
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
-    follow_zone(db, zone, run->now);
+    follow_zone(db, zone, now);
     g_autoptr(GPtrArray) people = people_list(db, settings);
     for (guint i = 0; i < people->len; i++) {
         const Chat *chat = briefed_chat(people->pdata[i], settings, channel);
-        int64_t due_at = chat ? briefing_due_at(db, settings, chat, zone, run->now) : NEVER;
-        if (run_is_due(run, due_at) && due_at >= restore_time(db))
-            brief(run, thread, chat, i == 0);
+        int64_t due_at = chat ? briefing_due_at(db, settings, chat, zone, now) : NEVER;
+        if (is_due(run, lead_ms, due_at) && due_at >= restore_time(db))
+            brief(run, thread, chat, i == 0, now);
     }
     const Chat *phone = people->len ? person_phone(people->pdata[0], settings) : NULL;
-    g_autoptr(GPtrArray) due = reminders_due(db, channel, phone != NULL, run->now);
+    g_autoptr(GPtrArray) due = reminders_due(db, channel, phone != NULL, now);
     for (guint i = 0; i < due->len; i++)
-        fire(db, settings, phone, channel, ((const Reminder *)due->pdata[i])->id, zone, run->now);
-    run_is_due(run, reminders_next_due(db, channel, phone != NULL));
+        fire(db, settings, phone, channel, ((const Reminder *)due->pdata[i])->id, zone, now);
+    is_due(run, lead_ms, reminders_next_due(db, channel, phone != NULL));
 }

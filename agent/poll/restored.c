@@ -10,9 +10,6 @@
 #include "store/restore.h"
 #include "store/zone.h"
 
-/* Services tell the time in whole seconds, so within this our own clock is the better one. */
-#define SAME_CLOCK_MS (3 * SECOND_MS)
-
 static bool has_a_service(const Settings *settings)
 {
     for (const ChannelOps *const *ops = channels; *ops; ops++)
@@ -61,15 +58,14 @@ static void give_up_doubtful_parts(Db *db, const Settings *settings)
     }
 }
 
-void restored_settle(Db *db, const Settings *settings, const Channel *channel)
+void restored_settle(Db *db, const Settings *settings, const ChannelOps *ops, int64_t clock_lead_ms)
 {
-    if (!restore_is_undated(db) || (channel->ops->is_local && has_a_service(settings)))
+    if (!restore_is_undated(db) || (ops->is_local && has_a_service(settings)))
         return;
     g_autoptr(Transaction) transaction = db_begin(db);
     if (!restore_is_undated(db))
         return;
-    int64_t lead_ms = ABS(channel->clock_lead_ms) > SAME_CLOCK_MS ? channel->clock_lead_ms : 0;
-    int64_t restored_at = restore_date(db, clock_now() + lead_ms);
+    int64_t restored_at = restore_date(db, clock_now() + clock_lead_ms);
     notice_add(db,
                "I was restored from an earlier copy, and know nothing of what came after it. So "
                "that nothing happens twice, I act on no message or job from before the restore. "

@@ -31,9 +31,9 @@ static char *run_why(const CommandCall *call, GError **error)
         g_string_append(text, "\n**Latest tool calls**\n");
     for (guint i = 0; i < calls->len; i++) {
         const Call *made = calls->pdata[i];
-        report_add_item(text, "%s [%s] → %s: %s", made->summary,
-                        made->risk ? made->risk : made->tool, call_state_names[made->state],
-                        made->verdict);
+        g_autofree char *named = chats_label_keys(call->db, made->summary);
+        report_add_item(text, "%s [%s] → %s: %s", named, made->risk ? made->risk : made->tool,
+                        call_state_names[made->state], made->verdict);
     }
     return g_string_free(text, false);
 }

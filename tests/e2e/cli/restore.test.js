@@ -3,8 +3,9 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
-import { HOUR, MINUTE, call, fakeTimeLibrary, startWorld } from '../../support/world.js';
+import { HOUR, MINUTE, call, startWorld } from '../../support/world.js';
 import { MARTA as MARTA_NUMBER } from '../../support/world.js';
+import { clockWrongBy } from '../../support/wrong-clock.js';
 
 const TYPED = { input: 'a passphrase\n' };
 const backUp = (world) => world.output(['backup', `${world.folder}/backup`], TYPED);
@@ -14,15 +15,7 @@ function restore(world, options) {
   return world.output(['restore', `${world.folder}/backup`], { ...TYPED, ...options });
 }
 
-/** For one run whose machine's clock is wrong, while the service's is right. */
-const wrongBy = (hours) => ({
-  env: {
-    LD_PRELOAD: fakeTimeLibrary(),
-    FAKETIME: `${hours < 0 ? '' : '+'}${hours}h`,
-    FAKETIME_DONT_FAKE_MONOTONIC: '1',
-    FAKETIME_FORCE_MONOTONIC_FIX: '0',
-  },
-});
+const wrongBy = (hours) => ({ env: clockWrongBy(hours * HOUR) });
 
 test('no reminder, job, briefing or guest\'s reply repeats after a restore', async (t) => {
   const settings = { AUTO_APPROVE: 'medium', BRIEFING_TIME: '08:00' };

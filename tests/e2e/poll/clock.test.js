@@ -4,6 +4,7 @@ import { test } from 'node:test';
 import { MARTA, startPhones } from '../../support/phones.js';
 import { contentOf } from '../../support/tools.js';
 import { HOUR, MINUTE, call } from '../../support/world.js';
+import { clockWrongBy } from '../../support/wrong-clock.js';
 
 const WEDNESDAY = '2027-02-10T18:00:00Z';
 const DAY = 24 * HOUR;
@@ -79,4 +80,21 @@ test('a question outlasts a short jump, and a leap that stays is believed', asyn
   world.travel(4 * DAY);
   await world.poll();
   assert.ok(!kept());
+});
+
+test("where only this machine is wrong, what is due goes by the service's clock", async (t) => {
+  const world = await startPhones(t, { settings: { AUTO_APPROVE: 'medium' } });
+  world.model.script(call('schedule_job', { prompt: 'Order flowers', at: '+2h' }));
+  await world.say(MARTA, 'order flowers in two hours');
+  await world.say(MARTA, 'yes');
+  await world.say(MARTA, '/remind in 2 hours bank');
+  const [sent, asked] = [world.telegram.sent.length, world.model.requests.length];
+  await world.poll({ env: clockWrongBy(40 * DAY) });
+  await world.poll();
+  assert.deepEqual([world.textsTo(MARTA, sent), world.model.requests.length], [[], asked]);
+
+  const twoMinutesAgo = Math.floor((Date.now() - 2 * MINUTE) / 1000);
+  world.telegram.receive({ from: MARTA, text: '/remind in 1 minute tea', t: twoMinutesAgo });
+  await world.poll({ env: clockWrongBy(-3 * HOUR) });
+  assert.equal(world.textsTo(MARTA).at(-1), '⏰ Reminder: tea');
 });

@@ -11,6 +11,7 @@ test('the program names a chat, and the model is not shown that name', async (t)
   await world.say(RUI, { text: 'hi', name: 'Rui *Costa*' });
   world.model.script(call('send_message', { to: RUI, text: 'Late' }));
   assert.match(await world.say(MARTA, 'tell him'), /not send a message to Rui \*Costa\* \(\d+\): /);
+  assert.match(await world.say(MARTA, '/why'), /send a message to Rui/);
   await world.say(MARTA, 'thanks');
   assert.doesNotMatch(world.model.requests.at(-1).prompt, /Costa/);
   assert.doesNotMatch(world.textsTo(MARTA).join(), /telegram:\d/);
