@@ -5,9 +5,7 @@
 
 char *settings_normalize(const char *name, const char *value)
 {
-    const Setting *setting = setting_table;
-    while (!text_is(setting->name, name))
-        setting++;
+    const Setting *setting = setting_named(name);
     return setting->type->normalize(setting, value);
 }
 

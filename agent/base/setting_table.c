@@ -385,3 +385,11 @@ const Setting setting_table[] = {
     {"DEBUG", AT(debug), &SWITCH, "0", "1 is short for LOG_LEVEL=debug."},
     {0},
 };
+
+const Setting *setting_named(const char *name)
+{
+    const Setting *setting = setting_table;
+    while (setting->name && !text_is(setting->name, name))
+        setting++;
+    return setting->name ? setting : NULL;
+}

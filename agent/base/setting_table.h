@@ -33,6 +33,7 @@ struct Setting {
 
 /* Ends with a NULL name. */
 extern const Setting setting_table[];
+const Setting *setting_named(const char *name);
 
 /* Each name that DAILY_BUDGETS may hold, with its default limit. */
 GHashTable *setting_budget_defaults(void);

@@ -183,10 +183,8 @@ void settings_free(Settings *settings)
 bool settings_check(const char *name, const char *value, GError **error)
 {
     g_autoptr(Settings) scratch = g_new0(Settings, 1);
-    for (const Setting *setting = setting_table; setting->name; setting++)
-        if (text_is(setting->name, name))
-            return read_setting(scratch, setting, value, error);
-    return true;
+    const Setting *setting = setting_named(name);
+    return !setting || read_setting(scratch, setting, value, error);
 }
 
 const char *settings_variable(const Settings *settings, const char *name)

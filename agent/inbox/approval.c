@@ -70,7 +70,7 @@ bool approval_answer(Db *db, const Settings *settings, const Question *question,
     g_autoptr(Chat) chat = chat_get(db, question->chat_id);
     if (!chat || !question_move(db, question->id, question_state_after(choice)))
         return false;
-    question_note_answer(db, question->id, "the chat", clock_now());
+    question_record_answer(db, question->id, "the chat", clock_now());
     outbox_cancel(db, chat->id, question->id);
     if (text_is(question->kind, "call"))
         answer_calls(db, question, choice);
@@ -103,7 +103,7 @@ bool approval_give(Db *db, const Settings *settings, const Question *question, c
 void approval_release(Db *db, const Settings *settings, const Question *question)
 {
     if (approval_answer(db, settings, question, question->held_choice))
-        question_note_answer(db, question->id, "the dashboard", question->answered_at);
+        question_record_answer(db, question->id, "the dashboard", question->answered_at);
 }
 
 void approval_tell_if_overtaken(Db *db, const Settings *settings, const Chat *chat,

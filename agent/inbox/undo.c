@@ -166,9 +166,9 @@ char *undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction dir
     g_autoptr(Transaction) transaction = db_begin(db);
     restore_calls(&attempt, true);
     if (undoes)
-        turn_note_undo(db, turn_id, attempt.has_moved, attempt.is_complete);
+        turn_record_undo(db, turn_id, attempt.has_moved, attempt.is_complete);
     else
-        turn_note_redo(db, turn_id, attempt.has_moved, attempt.is_complete);
+        turn_record_redo(db, turn_id, attempt.has_moved, attempt.is_complete);
     g_autofree char *summary =
         g_strdup_printf("%s run %" G_GINT64_FORMAT, heading_of(&attempt), turn_id);
     intervention_add(db, undoes ? "undo" : "redo", summary, turn_id);

@@ -53,7 +53,7 @@ void reply_send_file(Db *db, const Settings *settings, const Chat *chat, const c
                 &(Outgoing){.file = (char *)path, .file_name = (char *)file_name});
 }
 
-char *reply_how_to_answer(const Question *question)
+static char *how_to_answer(const Question *question)
 {
     if (text_is(question->kind, "offer"))
         return g_strdup_printf("\n\nIf you do want it, reply **confirm %s**.", question->code);
@@ -74,7 +74,7 @@ static void queue_question(Db *db, const Settings *settings, const Chat *chat,
                            const Question *question, int64_t id, const char *preface)
 {
     g_autofree char *text = g_strconcat(preface, question->text, NULL);
-    g_autofree char *how = reply_how_to_answer(question);
+    g_autofree char *how = how_to_answer(question);
     queue_parts(db, settings, chat, &(OwnMessage){.text = text, .turn_id = question->turn_id},
                 &(Outgoing){.question_id = id, .text = how});
 }
@@ -92,8 +92,9 @@ void reply_ask_again(Db *db, const Settings *settings, const Chat *chat, const Q
     queue_question(db, settings, chat, question, question->id, preface);
 }
 
-static Chat *best_owner_chat(Db *db, const Settings *settings, const GPtrArray *chats,
-                             const char *avoided_channel)
+/* The most recently active one, preferring healthy channels. Borrowed; NULL when there is none. */
+static const Chat *best_owner_chat(Db *db, const Settings *settings, const GPtrArray *chats,
+                                   const char *avoided_channel)
 {
     const Chat *best = NULL;
     for (guint i = 0; i < chats->len; i++) {
@@ -103,32 +104,16 @@ static Chat *best_owner_chat(Db *db, const Settings *settings, const GPtrArray *
             continue;
         g_autoptr(Health) health = health_get(db, chat->channel);
         if (!health->problem)
-            return chat_get(db, chat->id);
+            return chat;
         best = best ? best : chat;
     }
-    return best ? chat_get(db, best->id) : NULL;
+    return best;
 }
 
-Chat *reply_owner_chat(Db *db, const Settings *settings, const char *avoided_channel)
+bool reply_reaches_owner_without(Db *db, const Settings *settings, const char *channel)
 {
     g_autoptr(GPtrArray) chats = chats_allowed(db, NULL);
-    return best_owner_chat(db, settings, chats, avoided_channel);
-}
-
-static void notify(Db *db, const Settings *settings, const Chat *chat, const char *text)
-{
-    log_warn("  notice: %s", text);
-    g_autofree char *redacted = secret_redact(text);
-    g_autofree char *markdown = text_as_markdown(redacted);
-    if (chat)
-        reply_say(db, settings, chat, markdown);
-}
-
-void reply_notify_owner(Db *db, const Settings *settings, const char *avoided_channel,
-                        const char *text)
-{
-    g_autoptr(Chat) chat = reply_owner_chat(db, settings, avoided_channel);
-    notify(db, settings, chat, text);
+    return best_owner_chat(db, settings, chats, channel);
 }
 
 void reply_queue_notices(Db *db, const Settings *settings)
@@ -142,10 +127,14 @@ void reply_queue_notices(Db *db, const Settings *settings)
         g_autoptr(GPtrArray) chats = about && chat_is_owners(about, settings)
                                          ? person_chats(db, settings, about)
                                          : chats_allowed(db, NULL);
-        g_autoptr(Chat) chat =
+        const Chat *chat =
             best_owner_chat(db, settings, chats, json_text(notice, "failing_channel"));
         chat = chat ? chat : best_owner_chat(db, settings, chats, NULL);
-        notify(db, settings, chat, json_text(notice, "text"));
+        g_autofree char *redacted = secret_redact(json_text(notice, "text"));
+        g_autofree char *markdown = text_as_markdown(redacted);
+        log_warn("  notice: %s", redacted);
+        if (chat)
+            reply_say(db, settings, chat, markdown);
     }
     db_commit(transaction, NULL);
 }

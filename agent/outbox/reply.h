@@ -16,14 +16,8 @@ void reply_ask(Db *db, const Settings *settings, const Chat *chat, const Questio
 /* Shows an open question once more, after a line of Markdown that says why. */
 void reply_ask_again(Db *db, const Settings *settings, const Chat *chat, const Question *question,
                      const char *why);
-/* The paragraph that ends a question, with its choices or its code. */
-char *reply_how_to_answer(const Question *question);
 
-/* The owner's most recently active chat, preferring healthy channels and avoiding the named one
- * (which may be NULL). NULL when there is none. */
-Chat *reply_owner_chat(Db *db, const Settings *settings, const char *avoided_channel);
-/* Tells the owner in that chat, and logs it. text is plain. */
-void reply_notify_owner(Db *db, const Settings *settings, const char *avoided_channel,
-                        const char *text);
-/* The same for what waits in store/notices.h. */
+/* Logs what waits in store/notices.h, and queues it in the best of the owner's chats. */
 void reply_queue_notices(Db *db, const Settings *settings);
+/* Whether a notice could go by another channel than this. */
+bool reply_reaches_owner_without(Db *db, const Settings *settings, const char *channel);

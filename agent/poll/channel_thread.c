@@ -120,11 +120,9 @@ static void record_failure(ChannelThread *thread)
     health->failures++;
     if (is_news)
         log_error("%s", notice);
-    if (needs_person ? is_news : health->failures == NOTICE_FAILURES) {
-        g_autoptr(Chat) elsewhere = reply_owner_chat(run->db, run->settings, health->name);
-        if (elsewhere)
-            reply_notify_owner(run->db, run->settings, health->name, notice);
-    }
+    if ((needs_person ? is_news : health->failures == NOTICE_FAILURES) &&
+        reply_reaches_owner_without(run->db, run->settings, health->name))
+        notice_add(run->db, notice, health->name);
     run->errors += is_news || !needs_person;
     int64_t backoff = MIN(health->failures * health->failures * FIRST_BACKOFF_MS, MAX_BACKOFF_MS);
     bool waits_long = needs_person && !thread->ops->is_cheap_to_open;

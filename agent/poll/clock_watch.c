@@ -22,12 +22,12 @@ void clock_watch_tend(Run *run)
 {
     run->active_at = MIN(run->active_at, run->now);
     run->owner_at = MIN(run->owner_at, run->now);
-    if (!leaps_need_note(run->db, run->now))
+    if (!leaps_need_recording(run->db, run->now))
         return;
     g_autoptr(Transaction) transaction = db_begin(run->db);
-    /* Read under the lock, or another process's newer note would look like a step back. */
+    /* Read under the lock, or another process's newer record would look like a step back. */
     int64_t now = clock_now();
-    int64_t ahead_ms = leaps_note(run->db, now);
+    int64_t ahead_ms = leaps_record(run->db, now);
     if (ahead_ms)
         mend_schedule(run, now, ahead_ms);
     db_commit(transaction, NULL);

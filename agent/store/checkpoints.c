@@ -17,11 +17,6 @@ GArray *turns_undoable_in(Db *db, const char *chat_ids, int64_t limit)
                     SQL(INT(limit), TEXT(chat_ids)));
 }
 
-GArray *turns_undoable(Db *db, int64_t limit)
-{
-    return turns_undoable_in(db, NULL, limit);
-}
-
 bool turn_is_undoable(Db *db, int64_t turn_id)
 {
     return sql_int(db, UNDOABLE_TURNS("turn_id = ?1"), SQL(INT(turn_id))) != 0;
@@ -32,7 +27,7 @@ bool turn_undo_was_tried(Db *db, int64_t turn_id)
     return sql_int(db, "SELECT 1 FROM undo_tries WHERE turn_id = ?", SQL(INT(turn_id)));
 }
 
-void turn_note_undo(Db *db, int64_t turn_id, bool took_back_any, bool is_complete)
+void turn_record_undo(Db *db, int64_t turn_id, bool took_back_any, bool is_complete)
 {
     sql_run(db,
             "INSERT INTO undo_tries SELECT ?1, ?2 * (ifnull(max(position), 0) + 1) FROM undo_tries "
@@ -42,7 +37,7 @@ void turn_note_undo(Db *db, int64_t turn_id, bool took_back_any, bool is_complet
         sql_run(db, "REPLACE INTO undone_turns VALUES (?)", SQL(INT(turn_id)));
 }
 
-void turn_note_redo(Db *db, int64_t turn_id, bool put_back_any, bool is_complete)
+void turn_record_redo(Db *db, int64_t turn_id, bool put_back_any, bool is_complete)
 {
     if (put_back_any)
         sql_run(db, "DELETE FROM undone_turns WHERE turn_id = ?", SQL(INT(turn_id)));

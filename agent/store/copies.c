@@ -17,6 +17,7 @@
 #include <sys/stat.h>
 #include <sys/statvfs.h>
 
+#define VARIABLE_DAMAGE "store.damage" /* What the latest verification found, if anything. */
 #define KEPT_COPIES 3
 #define PARTIAL "partial"
 

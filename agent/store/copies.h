@@ -3,8 +3,6 @@
 
 #include "store/db.h"
 
-#define VARIABLE_DAMAGE "store.damage" /* What the latest verification found, if anything. */
-
 /* Verifies the database and keeps a copy in place of the oldest, unless today has one. False when
  * the database is damaged: the owner is then told, and nothing may be deleted on its word. */
 bool copies_keep_daily(Db *db, int64_t now);

@@ -31,7 +31,7 @@ void health_reset(Db *db, const char *channel)
             SQL(TEXT(channel)));
 }
 
-void health_note(Db *db, const char *name, const char *problem)
+void health_record_problem(Db *db, const char *name, const char *problem)
 {
     g_autofree char *redacted = problem ? secret_redact(problem) : NULL;
     if (problem)
@@ -57,10 +57,10 @@ static char *watch_name(int64_t job_id)
     return g_strdup_printf("watch.%" G_GINT64_FORMAT, job_id);
 }
 
-void health_note_watch(Db *db, int64_t job_id, const char *problem)
+void health_record_watch(Db *db, int64_t job_id, const char *problem)
 {
     g_autofree char *name = watch_name(job_id);
-    health_note(db, name, problem);
+    health_record_problem(db, name, problem);
 }
 
 Health *health_of_watch(Db *db, int64_t job_id)

@@ -31,8 +31,8 @@ void health_reset(Db *db, const char *channel);
 /* For a server that is used now and then. problem is NULL when it worked. */
 void health_record_use(Db *db, const char *name, const char *problem);
 /* For what has no record while it works. A NULL problem removes it. */
-void health_note(Db *db, const char *name, const char *problem);
-void health_note_watch(Db *db, int64_t job_id, const char *problem);
+void health_record_problem(Db *db, const char *name, const char *problem);
+void health_record_watch(Db *db, int64_t job_id, const char *problem);
 Health *health_of_watch(Db *db, int64_t job_id);
 /* Has the problem only while no model has answered since. */
 Health *health_of_model(Db *db);

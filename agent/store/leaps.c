@@ -7,16 +7,16 @@
 #define VARIABLE_SEEN "clock.seen"
 /* Differs from that while the clock is behind, so that catching up is no leap. */
 #define VARIABLE_LATEST "clock.latest"
-#define NOTE_EVERY_MS (10 * MINUTE_MS)
+#define RECORD_EVERY_MS (10 * MINUTE_MS)
 #define SLACK_MS MINUTE_MS
 #define MIN_LEAP_MS (30 * MINUTE_MS)
 #define LONG_LEAP_MS (12 * HOUR_MS)
 #define KEPT_LEAPS "100"
 
-bool leaps_need_note(Db *db, int64_t now)
+bool leaps_need_recording(Db *db, int64_t now)
 {
     int64_t seen = variable_int(db, VARIABLE_SEEN);
-    return now < seen - SLACK_MS || now >= seen + NOTE_EVERY_MS;
+    return now < seen - SLACK_MS || now >= seen + RECORD_EVERY_MS;
 }
 
 /* Harmless if it is the earlier time that is wrong: each is then tried a little sooner. */
@@ -58,7 +58,7 @@ static void bring_stamps_back(Db *db, int64_t now)
     sql_run(db, CLAMP_COLUMN("questions", "expires_at"), SQL(INT(now + QUESTION_LIFETIME_MS)));
 }
 
-int64_t leaps_note(Db *db, int64_t now)
+int64_t leaps_record(Db *db, int64_t now)
 {
     int64_t seen = variable_int(db, VARIABLE_SEEN);
     int64_t latest = MAX(variable_int(db, VARIABLE_LATEST), seen);

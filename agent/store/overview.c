@@ -5,17 +5,14 @@
 
 cJSON *overview_chats(Db *db)
 {
-    return sql_json(
-        db,
-        "SELECT channel, key, name, label, is_group, watermark, "
-        "(SELECT count(*) FROM messages INDEXED BY messages_open WHERE state <> 'done' "
-        " AND state <> 'encrypted' AND chat_id = chats.id) AS waiting, "
-        "(SELECT count(*) FROM outbox INDEXED BY outbox_open "
-        " WHERE state IN ('pending', 'sending') AND chat_id = chats.id) AS unsent, "
-        "(SELECT max(problem) FROM outbox INDEXED BY outbox_open "
-        " WHERE state IN ('pending', 'sending') AND chat_id = chats.id) AS unsent_problem "
-        "FROM chats WHERE allowed_at NOT NULL AND NOT is_local ORDER BY channel, id",
-        NULL);
+    return sql_json(db,
+                    "SELECT channel, key, name, label, is_group, watermark, "
+                    "(SELECT count(*) FROM messages INDEXED BY messages_open WHERE state <> 'done' "
+                    " AND state <> 'encrypted' AND chat_id = chats.id) AS waiting, "
+                    "(SELECT count(*) FROM outbox INDEXED BY outbox_open "
+                    " WHERE state IN ('pending', 'sending') AND chat_id = chats.id) AS unsent "
+                    "FROM chats WHERE allowed_at NOT NULL AND NOT is_local ORDER BY channel, id",
+                    NULL);
 }
 
 cJSON *overview_refused(Db *db, int64_t since)

@@ -122,7 +122,7 @@ bool question_hold_answer(Db *db, int64_t id, const char *choice, int64_t now)
                    SQL(TEXT(choice), INT(now), INT(id)));
 }
 
-void question_note_answer(Db *db, int64_t id, const char *place, int64_t at)
+void question_record_answer(Db *db, int64_t id, const char *place, int64_t at)
 {
     sql_run(db, "UPDATE questions SET answered_in = ?, answered_at = ? WHERE id = ?",
             SQL(TEXT(place), INT(at), INT(id)));

@@ -59,4 +59,4 @@ bool question_move(Db *db, int64_t id, QuestionState answer);
 /* False when it is closed, or an answer is held already. */
 bool question_hold_answer(Db *db, int64_t id, const char *choice, int64_t now);
 /* For the run's timeline. place is such as "the chat". */
-void question_note_answer(Db *db, int64_t id, const char *place, int64_t at);
+void question_record_answer(Db *db, int64_t id, const char *place, int64_t at);

@@ -10,7 +10,7 @@ static void put_away(sqlite3_stmt *statement)
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(sqlite3_stmt, put_away)
 
-static void note_failure(Db *db)
+static void record_failure(Db *db)
 {
     int cause = sqlite3_system_errno(db->handle);
     int code = sqlite3_errcode(db->handle) & 0xff;
@@ -24,7 +24,7 @@ static void note_failure(Db *db)
 void sql_script(Db *db, const char *sql)
 {
     if (!db->failure && sqlite3_exec(db->handle, sql, NULL, NULL, NULL) != SQLITE_OK)
-        note_failure(db);
+        record_failure(db);
 }
 
 static sqlite3_stmt *prepare(Db *db, const char *sql, const SqlValue *values)
@@ -42,7 +42,7 @@ static sqlite3_stmt *prepare(Db *db, const char *sql, const SqlValue *values)
                      ? sqlite3_bind_int64(statement, i + 1, values[i].number)
                      : sqlite3_bind_text(statement, i + 1, values[i].text, -1, SQLITE_STATIC);
     if (status != SQLITE_OK)
-        note_failure(db);
+        record_failure(db);
     return statement;
 }
 
@@ -52,7 +52,7 @@ static bool next_row(Db *db, sqlite3_stmt *statement)
         return false;
     int status = sqlite3_step(statement);
     if (status != SQLITE_ROW && status != SQLITE_DONE)
-        note_failure(db);
+        record_failure(db);
     return status == SQLITE_ROW;
 }
 

@@ -18,14 +18,10 @@ typedef struct {
     const char *text;
 } SqlValue;
 
-#define INT(value)                                                                                 \
-    {                                                                                              \
-        SQL_INT, (int64_t)(value), NULL                                                            \
-    }
-#define TEXT(value)                                                                                \
-    {                                                                                              \
-        SQL_TEXT, 0, (value)                                                                       \
-    } /* NULL binds NULL. */
+/* clang-format off */
+#define INT(value) {SQL_INT, (int64_t)(value), NULL}
+#define TEXT(value) {SQL_TEXT, 0, (value)} /* NULL binds NULL. */
+/* clang-format on */
 #define SQL(...) ((const SqlValue[]){__VA_ARGS__, {SQL_END, 0, NULL}})
 
 /* Returns the number of rows changed. */
@@ -54,16 +50,11 @@ typedef struct {
     const char *const *names; /* Of an enum's values, as they are stored. Ends with NULL. */
 } SqlField;
 
-#define FIELD(Type, member)                                                                        \
-    {                                                                                              \
-#member, offsetof(Type, member),                                                           \
-            _Generic(((Type *)0)->member, char * : FIELD_TEXT, int64_t : FIELD_INT, bool : FIELD_BOOL)       \
-    }
-
-#define ENUM_FIELD(Type, member, names)                                                            \
-    {                                                                                              \
-#member, offsetof(Type, member), FIELD_ENUM, names                                         \
-    }
+/* clang-format off */
+#define FIELD(Type, member) {#member, offsetof(Type, member), \
+    _Generic(((Type *)0)->member, char *: FIELD_TEXT, int64_t: FIELD_INT, bool: FIELD_BOOL)}
+#define ENUM_FIELD(Type, member, names) {#member, offsetof(Type, member), FIELD_ENUM, names}
+/* clang-format on */
 
 typedef struct {
     size_t size;

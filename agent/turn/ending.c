@@ -6,6 +6,7 @@
 #include "outbox/reply.h"
 #include "store/calls.h"
 #include "store/health.h"
+#include "store/notices.h"
 #include "store/outbox.h"
 #include "store/reminders.h"
 #include "store/variables.h"
@@ -73,7 +74,7 @@ static const char *outage_variable(bool is_guest)
 void ending_record_success(Db *db, bool is_guest)
 {
     variable_set_text(db, outage_variable(is_guest), NULL);
-    health_note(db, HEALTH_MODEL, NULL);
+    health_record_problem(db, HEALTH_MODEL, NULL);
 }
 
 /* A guest never sees an error. */
@@ -84,7 +85,7 @@ static void tell_owner(Db *db, const Settings *settings, const Chat *chat, const
     if (chat_is_owners(chat, settings))
         reply_say(db, settings, chat, markdown);
     else
-        reply_notify_owner(db, settings, NULL, named);
+        notice_add(db, named, NULL);
 }
 
 /* A failure must not hide what was done before it. */
@@ -163,7 +164,7 @@ bool ending_retry(Db *db, const Settings *settings, int64_t turn_id, const Engin
     g_autoptr(Reminder) job = turn->input ? NULL : job_of_turn(db, turn->id);
     bool was_only_looking = job && job->watch_url;
     if (!was_only_looking)
-        health_note(db, HEALTH_MODEL, turn->problem);
+        health_record_problem(db, HEALTH_MODEL, turn->problem);
 
     /* Someone at a terminal is waiting now, and can simply ask again. */
     if (failure->outcome == ENGINE_HOPELESS || chat->is_local ||

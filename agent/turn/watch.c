@@ -87,7 +87,7 @@ bool watch_has_news(const ToolContext *context, GError **error)
     g_autoptr(GError) problem = NULL;
     bool has_news = mail_watch_query(job->watch_url) ? mail_has_news(context, job, &problem)
                                                      : page_has_news(context, job, &problem);
-    health_note_watch(context->db, job->id, problem ? problem->message : NULL);
+    health_record_watch(context->db, job->id, problem ? problem->message : NULL);
     /* One outage is one notice, however many looks it lasts. */
     if (problem && !job->is_page_down)
         g_propagate_error(error, g_steal_pointer(&problem));

@@ -11,14 +11,6 @@
 #define KEY "ANTHROPIC_API_KEY"
 #define INSTALL_COMMAND "curl -fsSL https://claude.ai/install.sh | bash"
 
-static const char *default_of(const char *name)
-{
-    const Setting *setting = setting_table;
-    while (setting->name && !text_is(setting->name, name))
-        setting++;
-    return setting->fallback;
-}
-
 static void run_for_user(const char *const *argv)
 {
     g_autoptr(GError) problem = NULL;
@@ -97,13 +89,14 @@ void init_model(Interview *interview, const char *home, const char *engine, cons
         interview,
         "\nThe model runs through the claude CLI, or on an OpenAI-compatible server such as "
         "Ollama.");
-    interview_ask_setting(interview, (Query){"ENGINE", "Engine", default_of("ENGINE"),
+    interview_ask_setting(interview, (Query){"ENGINE", "Engine", setting_named("ENGINE")->fallback,
                                              (const char *[]){"claude", "openai", NULL}, engine});
     if (text_is(interview_value(interview, "ENGINE"), "openai")) {
-        interview_ask_setting(interview,
-                              (Query){"LLM_BASE_URL", "Server", default_of("LLM_BASE_URL")});
         interview_ask_setting(
-            interview, (Query){"LLM_MODEL", "Model", default_of("LLM_MODEL"), .given = model});
+            interview, (Query){"LLM_BASE_URL", "Server", setting_named("LLM_BASE_URL")->fallback});
+        interview_ask_setting(
+            interview,
+            (Query){"LLM_MODEL", "Model", setting_named("LLM_MODEL")->fallback, .given = model});
         interview_ask_setting(interview, (Query){"OPENAI_API_KEY", "API key, if it needs one",
                                                  .is_secret = true, .is_optional = true});
     } else if (interview_value(interview, "ENGINE")) {
