@@ -58,7 +58,43 @@ static bool is_called(const Chat *chat, const char *typed)
     return (chat->is_group || chat->allowed_at) && text_is(name, wanted);
 }
 
-static char *key_of(const GPtrArray *known, const Chat *from, const char *typed, GError **error)
+static bool takes(const ChannelOps *ops, const Settings *settings, const char *key)
+{
+    return ops->list_for && ops->list_for(key) && channel_is_set_up(ops, settings);
+}
+
+/* Where it has been seen; else the asker's channel; else the first that could have it. */
+static const ChannelOps *channel_for(const Settings *settings, const Chat *seen, const Chat *from,
+                                     const char *key)
+{
+    if (seen && takes(channel_of(seen), settings, key))
+        return channel_of(seen);
+    if (from && takes(channel_of(from), settings, key))
+        return channel_of(from);
+    const ChannelOps *const *ops = channels;
+    while (*ops && !takes(*ops, settings, key))
+        ops++;
+    return *ops;
+}
+
+/* Bare digits are an id of the asker's channel, or of the only kind that is set up. Else NULL. */
+static char *key_of_id(const Settings *settings, const Chat *from, const char *typed)
+{
+    g_autofree char *number = settings_normalize(ANY_CHAT, typed);
+    bool may_be_phone = number && channel_for(settings, NULL, NULL, number);
+    for (const ChannelOps *const *ops = channels; *ops; ops++) {
+        g_autofree char *id = g_strconcat((*ops)->name, ":", typed, NULL);
+        char *key = settings_normalize(ANY_CHAT, id);
+        if (key && takes(*ops, settings, key) &&
+            (!may_be_phone || (from && channel_of(from) == *ops)))
+            return key;
+        g_free(key);
+    }
+    return NULL;
+}
+
+static char *key_of(const Settings *settings, const GPtrArray *known, const Chat *from,
+                    const char *typed, GError **error)
 {
     g_autofree char *as_written = settings_normalize(ANY_CHAT, typed);
     const char *found = NULL;
@@ -78,33 +114,14 @@ static char *key_of(const GPtrArray *known, const Chat *from, const char *typed,
         }
         found = chat->key;
     }
-    const char *colon = from ? strchr(from->key, ':') : NULL;
-    if (colon && as_written && !typed[strspn(typed, G_CSET_DIGITS)] && *typed != '0')
-        return g_strdup_printf("%.*s:%s", (int)(colon - from->key), from->key, typed);
+    char *id = found ? NULL : key_of_id(settings, from, typed);
+    if (id)
+        return id;
     if (!found && !as_written)
         fail(error,
              "\"%s\" is no number with its country code, no id and no group that /people lists.",
              typed);
     return g_strdup(found ? found : as_written);
-}
-
-static bool takes(const ChannelOps *ops, const Settings *settings, const char *key)
-{
-    return ops->list_for && ops->list_for(key) && channel_is_set_up(ops, settings);
-}
-
-/* Where it has been seen; else the asker's channel; else the first that could have it. */
-static const ChannelOps *channel_for(const Settings *settings, const Chat *seen, const Chat *from,
-                                     const char *key)
-{
-    if (seen && takes(channel_of(seen), settings, key))
-        return channel_of(seen);
-    if (from && takes(channel_of(from), settings, key))
-        return channel_of(from);
-    const ChannelOps *const *ops = channels;
-    while (*ops && !takes(*ops, settings, key))
-        ops++;
-    return *ops;
 }
 
 static bool edit_list(char **text, const char *name, const char *key, bool is_listed,
@@ -153,7 +170,7 @@ char *access_set(Db *db, const Settings *settings, const Chat *from, const char 
         [ACCESS_GUEST] = "may now write to me as a guest, who sees nothing private.",
     };
     g_autoptr(GPtrArray) known = known_chats(db);
-    g_autofree char *key = key_of(known, from, typed, error);
+    g_autofree char *key = key_of(settings, known, from, typed, error);
     if (!key)
         return NULL;
     const Chat *seen = NULL;

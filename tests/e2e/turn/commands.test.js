@@ -43,3 +43,9 @@ test('/undo and /history pass over a turn that /forget has erased', async (t) =>
   assert.match(await world.say(MARTA, '/undo'), /^Undid .*list\.md/);
   assert.equal(contentOf(world, 'list.md'), null);
 });
+
+test('/allow in the terminal takes a bare id where only Telegram is set up', async (t) => {
+  const world = await startPhones(t);
+  assert.match(await world.chat('/allow 7000424417'), /may now write/);
+  assert.match(world.read('.env'), /^TELEGRAM_ALLOWED_USERS=.*7000424417$/m);
+});
