@@ -40,7 +40,7 @@ async function fullDisk(soak) {
   const limit = (pids, size) =>
     pids.forEach((pid) => spawnSync('prlimit', [`--pid=${pid}`, `--fsize=${size}:`]));
   burst(soak);
-  await soak.keepGoingUntil(() => soak.children(/\0turn\0/).length || !soak.ledger.unanswered.size);
+  await soak.keepGoingUntil(() => soak.turns().length || !soak.ledger.unanswered.size);
   const run = (soak.starved = soak.run);
   limit([run.pid, ...soak.children(/\0turn\0/)], 0);
   burst(soak);

@@ -118,8 +118,10 @@ class Soak {
       statusOf(pid, 'PPid') === this.run.pid && pattern.test(readProc(pid, 'cmdline')));
   }
 
-  killChild(pattern) {
-    const [pid] = this.children(pattern);
+  /** Not the process that waits for the next one. */
+  turns = () => this.children(/\0turn\0/).filter((pid) => /-turn/.test(readProc(pid, 'comm')));
+
+  kill([pid]) {
     try {
       return pid && process.kill(Number(pid), 'SIGKILL');
     } catch {
@@ -140,7 +142,7 @@ class Soak {
 
   allFaults() {
     const { wa, model } = this.world;
-    const killBrowser = () => this.killChild(/--remote-debugging-pipe/);
+    const killBrowser = () => this.kill(this.children(/--remote-debugging-pipe/));
     const killRunMidTurn = () => (this.killRun(), { hang: true });
     const onEach = (name, strike) =>
       CHANNELS.map((channel, i) => [`${name} on ${channel.name}`, () => strike(this.services[i])]);
@@ -148,7 +150,7 @@ class Soak {
       ['run killed', this.killRun],
       ['run killed after an action', () => this.#afterAction.push(killRunMidTurn)],
       ['model error after an action', () => this.#afterAction.push(() => MODEL_ERRORS[0])],
-      ['turn killed', () => this.killChild(/\0turn\0/)],
+      ['turn killed', () => this.kill(this.turns())],
       ['browser killed', killBrowser],
       ['browser killed during a send', () => this.duringSend(wa, killBrowser)],
       ['page reloaded', () => wa.ready && (wa.reload(), true)],
@@ -250,7 +252,7 @@ class Soak {
 
   /** Of the run, at rest. */
   async measure() {
-    await this.keepGoingUntil(() => this.children(/\0turn\0/).length === 0);
+    await this.keepGoingUntil(() => this.turns().length === 0);
     const { pid } = this.run;
     const open = openFiles(pid);
     const sockets = open.filter((name) => name.startsWith('socket:')).length;
