@@ -28,7 +28,7 @@ static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
         g_setenv("DASHBOARD_PORT", port, true);
     if (!home_open(home, error))
         return false;
-    if (only_link)
+    if (only_link || dashboard_is_running(home->settings))
         return print_link(home->settings, error);
 
     /* Blocked before any thread starts, so that only sigwait() gets them. */

@@ -319,6 +319,7 @@ test('requests without the token, the Host or the Origin are refused', async (t)
   assert.match((await request('/')).headers['content-security-policy'],
     /^default-src 'none'; script-src 'self';/);
   assert.equal(await world.output(['dashboard', '--link', '--port', port]), `${link}\n`);
+  assert.equal(await world.output(['dashboard', '--port', port]), `${link}\n`);
   assert.equal(fs.statSync(world.path('state/dashboard.token')).mode & 0o777, 0o600);
 });
 
