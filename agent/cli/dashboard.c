@@ -2,7 +2,7 @@
 
 #include "cli/cli.h"
 
-#include <signal.h>
+#include <glib-unix.h>
 #include <stdio.h>
 
 static bool print_link(const Settings *settings, GError **error)
@@ -22,6 +22,12 @@ static const GOptionEntry options[] = {
     {0},
 };
 
+static gboolean quit(void *loop)
+{
+    g_main_loop_quit(loop);
+    return G_SOURCE_CONTINUE;
+}
+
 static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
 {
     if (port)
@@ -31,15 +37,12 @@ static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
     if (only_link || dashboard_is_running(home->settings))
         return print_link(home->settings, error);
 
-    /* Blocked before any thread starts, so that only sigwait() gets them. */
-    sigset_t endings;
-    sigemptyset(&endings);
-    sigaddset(&endings, SIGINT);
-    sigaddset(&endings, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &endings, NULL);
+    g_autoptr(GMainLoop) loop = g_main_loop_new(NULL, false);
+    g_unix_signal_add(SIGINT, quit, loop);
+    g_unix_signal_add(SIGTERM, quit, loop);
     g_autoptr(Dashboard) dashboard = dashboard_start(home->settings, error);
     if (dashboard)
-        sigwait(&endings, &(int){0});
+        g_main_loop_run(loop);
     return dashboard;
 }
 

@@ -1,7 +1,6 @@
 #include "web/server.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/text.h"
 
 #include <errno.h>
@@ -102,41 +101,25 @@ static void end_request(G_GNUC_UNUSED void *data, G_GNUC_UNUSED struct MHD_Conne
         g_string_free(upload->request.body, true);
 }
 
-static Fd listen_on(const WebOptions *options, GError **error)
+WebServer *web_server_start(const WebOptions *options, GError **error)
 {
     const struct sockaddr_in address = {
         AF_INET, htons((uint16_t)options->port), {htonl(INADDR_LOOPBACK)}};
-    g_auto(Fd) listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (listener >= 0 &&
-        setsockopt(listener, SOL_SOCKET, SO_REUSEADDR, &(int){1}, sizeof(int)) == 0 &&
-        bind(listener, (const struct sockaddr *)&address, sizeof address) == 0 &&
-        listen(listener, SOMAXCONN) == 0)
-        return g_steal_fd(&listener);
+    g_autofree WebServer *server = g_memdup2(&(WebServer){*options}, sizeof(WebServer));
+    server->daemon = MHD_start_daemon(
+        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC,
+        (uint16_t)options->port, NULL, NULL, take_piece, &server->options, MHD_OPTION_SOCK_ADDR,
+        &address, MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT,
+        SILENCE_S, MHD_OPTION_NOTIFY_COMPLETED, end_request, NULL, MHD_OPTION_END);
+    if (server->daemon) {
+        server->options.port = MHD_get_daemon_info(server->daemon, MHD_DAEMON_INFO_BIND_PORT)->port;
+        return g_steal_pointer(&server);
+    }
     if (errno == EADDRINUSE)
         fail_as(error, ERROR_BUSY, "port %d is in use; stop what listens there, or set %s",
                 options->port, options->port_setting);
     else
         fail_errno(error, "cannot listen on port %d (%s)", options->port, options->port_setting);
-    return -1;
-}
-
-WebServer *web_server_start(const WebOptions *options, GError **error)
-{
-    Fd listener = listen_on(options, error);
-    if (listener < 0)
-        return NULL;
-    g_autofree WebServer *server = g_memdup2(&(WebServer){*options}, sizeof(WebServer));
-    struct sockaddr_in bound = {0};
-    getsockname(listener, (struct sockaddr *)&bound, &(socklen_t){sizeof bound});
-    server->options.port = ntohs(bound.sin_port);
-    server->daemon = MHD_start_daemon(
-        MHD_USE_THREAD_PER_CONNECTION | MHD_USE_POLL_INTERNAL_THREAD | MHD_USE_ITC, 0, NULL, NULL,
-        take_piece, &server->options, MHD_OPTION_LISTEN_SOCKET, listener,
-        MHD_OPTION_CONNECTION_LIMIT, MAX_CONNECTIONS, MHD_OPTION_CONNECTION_TIMEOUT, SILENCE_S,
-        MHD_OPTION_NOTIFY_COMPLETED, end_request, NULL, MHD_OPTION_END);
-    if (server->daemon)
-        return g_steal_pointer(&server);
-    fail_errno(error, "cannot serve on port %d", options->port);
     return NULL;
 }
 

@@ -6,11 +6,9 @@
 #include "base/wake.h"
 #include "channels/channel.h"
 
-#include <sodium.h>
 #include <string.h>
 
 #define MAX_BODY_BYTES (3 << 20) /* Meta's own limit. */
-#define SIGNATURE_PREFIX "sha256="
 
 static const ChannelOps *listening_channel(const Settings *settings)
 {
@@ -37,13 +35,10 @@ static void answer_handshake(WebRequest *request, const Settings *settings)
 
 static bool is_signed(const WebRequest *request, const char *secret)
 {
-    crypto_auth_hmacsha256_state state;
-    unsigned char mac[crypto_auth_hmacsha256_BYTES];
-    crypto_auth_hmacsha256_init(&state, (const unsigned char *)secret, strlen(secret));
-    crypto_auth_hmacsha256_update(&state, (unsigned char *)request->body->str, request->body->len);
-    crypto_auth_hmacsha256_final(&state, mac);
-    char expected[sizeof SIGNATURE_PREFIX + 2 * sizeof mac] = SIGNATURE_PREFIX;
-    sodium_bin2hex(expected + strlen(SIGNATURE_PREFIX), 2 * sizeof mac + 1, mac, sizeof mac);
+    g_autofree char *mac =
+        g_compute_hmac_for_string(G_CHECKSUM_SHA256, (const guchar *)secret, strlen(secret),
+                                  request->body->str, (gssize)request->body->len);
+    g_autofree char *expected = g_strconcat("sha256=", mac, NULL);
     return web_secret_is(web_header(request, "X-Hub-Signature-256"), expected);
 }
 

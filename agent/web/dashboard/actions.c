@@ -95,7 +95,7 @@ static bool cancel_reminder(const ApiCall *call, GError **error)
 {
     g_autoptr(Reminder) reminder = schedule_find(call->db, 0, call->id, error);
     if (!reminder)
-        return api_fail_again(error, 404);
+        return api_set_status(error, 404);
     schedule_cancel(call->db, reminder, 0);
     return api_say(call, g_strdup_printf("Cancelled %s #%" G_GINT64_FORMAT ".",
                                          schedule_noun(reminder), reminder->id));

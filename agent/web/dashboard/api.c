@@ -8,7 +8,6 @@
 #include "channels/markup/parse.h"
 #include "store/questions.h"
 
-#include <signal.h>
 #include <string.h>
 
 #define API_ERROR (g_quark_from_static_string("dashboard-api"))
@@ -19,7 +18,7 @@ bool api_fail(GError **error, int status, const char *message)
     return false;
 }
 
-bool api_fail_again(GError **error, int status)
+bool api_set_status(GError **error, int status)
 {
     (*error)->domain = API_ERROR;
     (*error)->code = status;
@@ -110,19 +109,12 @@ void api_add_questions(const ApiCall *call, int64_t chat_id)
     }
 }
 
-static void unblock_signals(G_GNUC_UNUSED void *data)
-{
-    sigset_t none;
-    sigemptyset(&none);
-    sigprocmask(SIG_SETMASK, &none, NULL);
-}
-
 bool api_start_command(const char *command, const char *option, GError **error)
 {
     g_autofree char *program = process_own_program();
     return g_spawn_async(NULL, (char *[]){program, (char *)command, (char *)option, NULL}, NULL,
-                         G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, unblock_signals,
-                         NULL, NULL, error);
+                         G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, NULL,
+                         error);
 }
 
 bool api_start_chat(GError **error)
@@ -188,7 +180,7 @@ static bool run(ApiCall *call, GError **error)
         return false;
     g_autoptr(Db) db = call->db = db_open(call->settings->state, error);
     if (!db)
-        return api_fail_again(error, 500);
+        return api_set_status(error, 500);
     bool is_done = text_is(call->request->method, "GET") ? endpoint->run(call, error)
                                                          : run_change(endpoint, call, error);
     if (db_check(db, NULL))
@@ -196,7 +188,7 @@ static bool run(ApiCall *call, GError **error)
     /* Whatever else was reported followed from this. */
     g_clear_error(error);
     db_check(db, error);
-    return api_fail_again(error, 500);
+    return api_set_status(error, 500);
 }
 
 void dashboard_api_serve(WebRequest *request, const Settings *settings)

@@ -33,8 +33,8 @@ void dashboard_picture_serve(WebRequest *request, const Settings *settings, cons
 
 /* Fails with an HTTP status. Any other error is answered with 422, or 500 if the store failed. */
 bool api_fail(GError **error, int status, const char *message);
-/* Gives an error that is already set a status. */
-bool api_fail_again(GError **error, int status);
+/* Gives a status to an error that is already set. */
+bool api_set_status(GError **error, int status);
 /* A text field of the body, or NULL and a 400. */
 const char *api_text(const ApiCall *call, const char *name, GError **error);
 /* Sets id if the query has this parameter. Fails with 400 unless that is a positive number. */

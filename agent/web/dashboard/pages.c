@@ -24,10 +24,8 @@
 #define RECENT_TURNS 6
 
 /* A command would refuse a broken .env, but a running dashboard goes on with the last good one. */
-static void add_health(const ApiCall *call)
+static void add_settings_problem(const ApiCall *call, cJSON *parts)
 {
-    cJSON *parts = condition_json(call->db, call->settings);
-    cJSON_AddItemToObject(call->out, "health", parts);
     g_autoptr(GError) mistake = NULL;
     settings_latest(call->settings, &mistake);
     if (!mistake)
@@ -56,7 +54,9 @@ static bool shell(const ApiCall *call, G_GNUC_UNUSED GError **error)
     json_add_int(call->out, "questions", answerable);
     json_add_int(call->out, "proposals", proposals->len);
     json_add_text(call->out, "zone", g_time_zone_get_identifier(zone));
-    add_health(call);
+    cJSON *health = condition_json(call->db, call->settings);
+    add_settings_problem(call, health);
+    cJSON_AddItemToObject(call->out, "health", health);
     return true;
 }
 
@@ -77,11 +77,12 @@ static void add_days(const ApiCall *call)
 
 static bool overview(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
-    cJSON_AddItemToObject(call->out, "status", report_status(call->db, call->settings));
+    cJSON *status = report_status(call->db, call->settings);
+    add_settings_problem(call, cJSON_GetObjectItem(status, "health"));
+    cJSON_AddItemToObject(call->out, "status", status);
     cJSON_AddItemToObject(call->out, "turns",
                           timeline_list(call->db, &(TimelineQuery){NEVER, RECENT_TURNS}));
     add_days(call);
-    add_health(call);
     return true;
 }
 
@@ -116,7 +117,7 @@ static bool turn(const ApiCall *call, GError **error)
 {
     cJSON *found = timeline_turn(call->db, call->id, error);
     if (!found)
-        return api_fail_again(error, 404);
+        return api_set_status(error, 404);
     cJSON_AddItemToObject(call->out, "turn", found);
     api_style_own_messages(cJSON_GetObjectItem(found, "events"));
     g_autoptr(GError) problem = NULL;
@@ -130,7 +131,7 @@ static bool turn(const ApiCall *call, GError **error)
 static bool context(const ApiCall *call, GError **error)
 {
     cJSON *found = timeline_context(call->db, call->id, error);
-    return found ? cJSON_AddItemToObject(call->out, "context", found) : api_fail_again(error, 404);
+    return found ? cJSON_AddItemToObject(call->out, "context", found) : api_set_status(error, 404);
 }
 
 static bool changes(const ApiCall *call, G_GNUC_UNUSED GError **error)
@@ -195,11 +196,15 @@ static bool calls(const ApiCall *call, GError **error)
 }
 
 const Endpoint dashboard_pages[] = {
-    {"GET shell", shell},         {"GET overview", overview},
-    {"GET questions", questions}, {"GET turns", turns},
-    {"GET turns/#", turn},        {"GET contexts/#", context},
+    {"GET shell", shell},
+    {"GET overview", overview},
+    {"GET questions", questions},
+    {"GET turns", turns},
+    {"GET turns/#", turn},
+    {"GET contexts/#", context},
     {"GET changes", changes},
-
-    {"GET skills", skills},       {"GET reminders", reminders},
-    {"GET calls", calls},         {0},
+    {"GET skills", skills},
+    {"GET reminders", reminders},
+    {"GET calls", calls},
+    {0},
 };

@@ -8,11 +8,6 @@
 
 #include <qrencode.h>
 
-static bool is_set_up(const ApiCall *call)
-{
-    return channel_is_set_up(pairing_channel(), call->settings);
-}
-
 /* A text of 0 and 1 for each row of modules. */
 static void add_qr(cJSON *object, const char *text)
 {
@@ -53,7 +48,7 @@ static bool progress(const ApiCall *call, G_GNUC_UNUSED GError **error)
 
 static bool start(const ApiCall *call, GError **error)
 {
-    if (!is_set_up(call))
+    if (!channel_is_set_up(pairing_channel(), call->settings))
         return api_fail(error, 409, "Set AUTHORIZED_NUMBERS in .env first.");
     pairing_request(call->db, call->settings, NULL);
     /* Nobody should wait a minute for cron. Beside another run, this one exits at once. */

@@ -124,7 +124,7 @@ const failure = ({ message }) => ({
   from: 0,
 });
 
-/** A finger gives no warning of where it is about to land. */
+/** A touch screen has no hover, so there a finger may always be about to press. */
 const isUnderHand = () => byId('page').matches(':hover') || matchMedia('(hover: none)').matches;
 
 /** @param {string} hash @param {string} name @param {URLSearchParams} query */

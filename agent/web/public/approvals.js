@@ -26,7 +26,7 @@ function codeForm({ id, code }) {
 }
 
 /** @param {Question} question */
-export const hasExpired = ({ is_expired, expires_at }) =>
+const hasExpired = ({ is_expired, expires_at }) =>
   is_expired || (expires_at > 0 && expires_at <= Date.now());
 
 /** @param {Question} question */

@@ -16,6 +16,7 @@ import { noTurns, turnRow } from './recorder.js';
  * @property {string} engine
  * @property {string} zone
  * @property {number} questions
+ * @property {Part[]} health
  * @property {Budget[]} budgets
  * @property {{ waiting: number, unsent: number }[]} chats
  */
@@ -71,11 +72,11 @@ function budgetRow({ name, used, limit }) {
       { value: used, max: Math.max(limit, 1), 'aria-label': label }));
 }
 
-/** @param {{ status: Status, days: Day[], turns: Turn[], health: Part[] }} data */
-export function overview({ status, days, turns, health: parts }) {
+/** @param {{ status: Status, days: Day[], turns: Turn[] }} data */
+export function overview({ status, days, turns }) {
   const waiting = status.chats.reduce((sum, chat) => sum + chat.waiting, 0);
   const unsent = status.chats.reduce((sum, chat) => sum + chat.unsent, 0);
-  const { banners, panel } = health(parts);
+  const { banners, panel } = health(status.health);
   return [
     heading('Overview', meta(`The last ${days.length} days`, plural(status.chats.length, 'chat'),
       `${status.engine} engine`, status.zone, waiting && `${waiting} to answer`,

@@ -54,9 +54,6 @@ export const undoButton = (turn) => action('Undo', `turns/${turn.id}/undo`, {
 });
 
 /** @param {Turn} turn */
-export const redoButton = (turn) => action('Redo', `turns/${turn.id}/redo`);
-
-/** @param {Turn} turn */
 export function turnRow(turn) {
   return link(`runs/${turn.id}`, [
     el('div.grow', {},

@@ -4,9 +4,9 @@ import { el } from './dom.js';
 import { channelName, count, dateTime, dollars, duration, plural } from './format.js';
 import { icon } from './icons.js';
 import {
-  badge, card, code, diff, folded, heading, link, meta, named, styled, taintNote, withCode,
+  action, badge, card, code, diff, folded, heading, link, meta, named, styled, taintNote, withCode,
 } from './parts.js';
-import { isUndoStuck, redoButton, turnBadges, undoButton } from './recorder.js';
+import { isUndoStuck, turnBadges, undoButton } from './recorder.js';
 
 /** @import { Span } from './api.js' */
 /** @import { Child } from './dom.js' */
@@ -48,6 +48,10 @@ function indented(text) {
   }
 }
 
+/** Leaves out those without a value. @param {(Text | false)[][]} facts Each a name and a value. */
+const terms = (facts) => facts.filter(([, value]) => value)
+  .map(([name, value]) => [el('dt', {}, name), el('dd.text', {}, value)]);
+
 /** @param {{ name: string }[]} tools */
 const namesOf = (tools) => tools.map(({ name }) => name).join(', ');
 
@@ -74,8 +78,7 @@ function callEntry(call) {
     body: el('div.box', {},
       el('div.text', {}, call.summary),
       taintNote(call.taint),
-      el('dl', {}, facts.filter(([, value]) => value)
-        .map(([name, value]) => [el('dt', {}, name), el('dd.text', {}, value)])),
+      el('dl', {}, terms(facts)),
       folded(`arguments:${call.id}`, 'Arguments', indented(call.arguments)),
       call.state === 'failed' ? el('div.caution.text', {}, call.result)
         : call.result !== null && folded(`result:${call.id}`, 'Result', call.result)),
@@ -153,14 +156,14 @@ export function timeline({ turn }, query) {
     ['Model', turn.model ?? turn.engine], ['Steps', String(turn.steps)], ['Calls', String(calls)],
     ['Input', plural(turn.input_tokens, 'token')], ['Output', plural(turn.output_tokens, 'token')],
     ['Cached', plural(turn.cached_tokens, 'token')],
-    ...(turn.cost_micros ? [['Cost', dollars(turn.cost_micros)]] : []),
+    ['Cost', turn.cost_micros > 0 && dollars(turn.cost_micros)],
     ['Model time', duration(turn.model_ms)], ['Taint', turn.taint ?? 'none'],
   ];
   return [
     heading(`Run ${turn.id}`, meta(link(`chats/${turn.chat_id}`, named(turn.chat)),
       channelName(turn.channel), dateTime(turn.created_at)),
     el('div.actions', {}, turnBadges(turn), turn.is_undoable && undoButton(turn),
-      turn.is_redoable && redoButton(turn))),
+      turn.is_redoable && action('Redo', `turns/${turn.id}/redo`))),
     turn.problem && el('p.notice.warn', {},
       turn.state === 'failed' ? 'Given up: ' : 'To be tried again: ', withCode(turn.problem)),
     isUndoStuck(turn) && el('p.notice.warn', {}, 'Some of this could not be undone, because it ',
@@ -172,8 +175,7 @@ export function timeline({ turn }, query) {
     el('div.columns', {},
       card('Timeline', el('ol.timeline', {}, entries)),
       el('div.stack', {},
-        card('Totals', el('dl.body', {}, facts.filter(([, value]) => value)
-          .map(([name, value]) => [el('dt', {}, name), el('dd', {}, value)]))),
+        card('Totals', el('dl.body', {}, terms(facts))),
         card('Replay', el('div.body', {}, turn.engine
           ? [el('p.muted', {}, 'Put the same context to any model. No tool runs.'),
             el('pre', {}, `cronclaw replay ${turn.id} --times 5`)]

@@ -2,12 +2,11 @@
 import { el, redrawAt, svg } from './dom.js';
 import { fromNow } from './format.js';
 import { asOfNow } from './health.js';
-import { action, card, code, empty, heading, named, withCode } from './parts.js';
+import { action, code, empty, heading, link, withCode } from './parts.js';
 
 /** @import { Part } from './health.js' */
 /**
- * @typedef {{ stage: string, text?: string, qr?: string[],
- *   groups?: { id: string, name: string }[] }} Progress
+ * @typedef {{ stage: string, text?: string, qr?: string[] }} Progress
  * @typedef {{ health?: Part, is_requested: boolean, is_abandoned: boolean,
  *   progress?: Progress }} Linking
  */
@@ -88,12 +87,8 @@ function panel(linking) {
 }
 
 /** @param {Linking} linking */
-export function whatsapp(linking) {
-  const groups = (linking.progress?.groups ?? []).map(({ id, name }) =>
-    el('div.row', {}, el('div.grow', {}, named(name)), code(id)));
-  return [
-    heading('WhatsApp', 'The link between cronclaw and a phone.'),
-    el('div.card.centred', {}, panel(linking)),
-    groups.length > 0 && card('Groups to allow under People', el('div.rows', {}, groups)),
-  ];
-}
+export const whatsapp = (linking) => [
+  heading('WhatsApp', ['The link between cronclaw and a phone. Its groups are under ',
+    link('people', 'People'), '.']),
+  el('div.card.centred', {}, panel(linking)),
+];
