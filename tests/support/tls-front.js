@@ -1,4 +1,4 @@
-// TLS in front of a stand-in, with a certificate that is among the system's roots for some commands.
+// TLS in front of a stand-in, with a certificate that chosen commands find among their roots.
 import { execFileSync } from 'node:child_process';
 import { once } from 'node:events';
 import fs from 'node:fs';
