@@ -30,6 +30,8 @@ CREATE TABLE new_questions (
 INSERT INTO new_questions SELECT *, NULL, 0 FROM questions;
 DROP TABLE questions;
 ALTER TABLE new_questions RENAME TO questions;
+-- Format 1 gave a question ten minutes, which the upgrade itself can use up. It now has a day.
+UPDATE questions SET expires_at = expires_at - 600000 + 86400000 WHERE answer IS NULL AND expires_at;
 CREATE UNIQUE INDEX questions_open ON questions (chat_id) WHERE answer IS NULL;
 CREATE INDEX questions_with_code ON questions (chat_id, id) WHERE code IS NOT NULL;
 

@@ -29,7 +29,8 @@ const OPENERS = {
 
 async function startOldHome(t, open) {
   const world = await startWorld(t);
-  world.travel('2027-02-10T18:04:00Z');
+  // Past the ten minutes that Tom's question was given.
+  world.travel('2027-02-10T18:40:00Z');
   const telegram = (world.telegram = await startTelegram({ now: world.now }));
   const family = telegram.group({ name: 'Family' });
   // The service's message ids go on from those that the home has seen.
