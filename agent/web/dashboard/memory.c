@@ -12,11 +12,11 @@
 
 static const SoulFile facts_file = {FACTS_FILE, true};
 
-static void add_file(cJSON *rows, const SoulFile *file)
+static void add_file(const ApiCall *call, cJSON *rows, const SoulFile *file)
 {
     cJSON *row = json_append_object(rows);
     json_add_text(row, "path", file->path);
-    cJSON_AddBoolToObject(row, "is_private", file->is_private);
+    cJSON_AddBoolToObject(row, "is_private", !soul_file_is_visible(call->settings, file, true));
 }
 
 static void add_proposals(const ApiCall *call)
@@ -40,9 +40,9 @@ static bool memory(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
     add_proposals(call);
     cJSON *files = cJSON_AddArrayToObject(call->out, "files");
-    add_file(files, &facts_file);
+    add_file(call, files, &facts_file);
     for (const SoulFile *file = soul_files; file->path; file++)
-        add_file(files, file);
+        add_file(call, files, file);
 
     g_autofree char *today = day_today(call->db, call->settings);
     g_autoptr(GError) problem = NULL;

@@ -284,6 +284,13 @@ test('the editor asks before it discards or leaves, and saves after a conflict',
   await until(() => world.read('soul/SOUL.md') === 'Mine.\n');
 });
 
+test('a soul file that is kept from guests is shown so', async () => {
+  world.write('soul/IDENTITY.md', '<!-- private -->\nI am Beto.\n');
+  await open('memory');
+  await rowOf('IDENTITY.md').getByText('your chats only').waitFor();
+  await rowOf('AGENTS.md').getByText('every chat').waitFor();
+});
+
 test('someone who knocked is allowed, made listen-only and disallowed', async () => {
   assert.equal(await world.say(STRANGER, { text: 'hello', name: 'Ana' }), '');
   await open('people');
