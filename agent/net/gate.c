@@ -17,9 +17,9 @@
 struct Gate {
     const GateRules *rules;
     Fd door;
-    GSocketConnection *hatch; /* Our side of the door. */
+    GSocketConnection *door_end; /* Our side of the door. */
     GCancellable *closing;
-    GThread *porter;
+    GThread *acceptor;
     GAsyncQueue *free_places;
     GMutex mutex;
     GHashTable *refusals;
@@ -142,24 +142,24 @@ static void serve(Gate *gate, GSocket *client)
     g_thread_join(outward);
 }
 
-static void *attend(void *data)
+static void *serve_client(void *data)
 {
-    g_autofree Flow *visit = data;
-    serve(visit->gate, visit->from);
-    g_object_unref(visit->from);
-    g_async_queue_push(visit->gate->free_places, visit->gate);
+    g_autofree Flow *client_flow = data;
+    serve(client_flow->gate, client_flow->from);
+    g_object_unref(client_flow->from);
+    g_async_queue_push(client_flow->gate->free_places, client_flow->gate);
     return NULL;
 }
 
-static void *admit(void *data)
+static void *accept_clients(void *data)
 {
     Gate *gate = data;
-    Fd fd = g_unix_connection_receive_fd(G_UNIX_CONNECTION(gate->hatch), gate->closing, NULL);
+    Fd fd = g_unix_connection_receive_fd(G_UNIX_CONNECTION(gate->door_end), gate->closing, NULL);
     g_autoptr(GSocket) listener = fd >= 0 ? g_socket_new_from_fd(fd, NULL) : NULL;
     for (GSocket *client; listener && (client = g_socket_accept(listener, gate->closing, NULL));) {
         g_async_queue_pop(gate->free_places);
         g_thread_unref(
-            g_thread_new("gate", attend, g_memdup2(&(Flow){gate, client}, sizeof(Flow))));
+            g_thread_new("gate", serve_client, g_memdup2(&(Flow){gate, client}, sizeof(Flow))));
     }
     return NULL;
 }
@@ -187,7 +187,7 @@ Gate *gate_open(const GateRules *rules, GError **error)
                    .refusals = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
     for (int i = 0; i < MAX_CONNECTIONS; i++)
         g_async_queue_push(gate->free_places, gate);
-    gate->porter = g_thread_new("gate", admit, gate);
+    gate->acceptor = g_thread_new("gate", accept_clients, gate);
     return gate;
 }
 
@@ -199,7 +199,7 @@ Fd gate_door(const Gate *gate)
 char *gate_close(Gate *gate)
 {
     g_cancellable_cancel(gate->closing);
-    g_thread_join(gate->porter);
+    g_thread_join(gate->acceptor);
     for (int i = 0; i < MAX_CONNECTIONS; i++)
         g_async_queue_pop(gate->free_places);
     g_autofree char **lines = (char **)g_hash_table_get_keys_as_array(gate->refusals, NULL);
@@ -207,7 +207,7 @@ char *gate_close(Gate *gate)
     g_hash_table_unref(gate->refusals);
     g_async_queue_unref(gate->free_places);
     g_object_unref(gate->closing);
-    g_object_unref(gate->hatch);
+    g_object_unref(gate->door_end);
     fd_close(&gate->door);
     g_free(gate);
     return refusals;
@@ -215,14 +215,14 @@ char *gate_close(Gate *gate)
 
 bool gate_listen(Fd door, GError **error)
 {
-    g_autoptr(GSocketConnection) hatch = as_connection(door, error);
+    g_autoptr(GSocketConnection) door_end = as_connection(door, error);
     g_autoptr(GSocketAddress) place = g_inet_socket_address_new_from_string("127.0.0.1", GATE_PORT);
     g_autoptr(GSocket) listener =
-        hatch ? g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, error) : NULL;
+        door_end ? g_socket_new(G_SOCKET_FAMILY_IPV4, G_SOCKET_TYPE_STREAM, 0, error) : NULL;
     if (!listener)
         return false;
     g_socket_set_listen_backlog(listener, SOMAXCONN);
     return g_socket_bind(listener, place, false, error) && g_socket_listen(listener, error) &&
-           g_unix_connection_send_fd(G_UNIX_CONNECTION(hatch), g_socket_get_fd(listener), NULL,
+           g_unix_connection_send_fd(G_UNIX_CONNECTION(door_end), g_socket_get_fd(listener), NULL,
                                      error);
 }

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/text.h"
 #include "outbox/reply.h"
-#include "poll/news.h"
+#include "poll/briefer.h"
 #include "schedule/briefing.h"
 #include "schedule/schedule.h"
 #include "store/people.h"
@@ -114,66 +114,6 @@ static const Chat *briefed_chat(const Person *person, const Settings *settings, 
     return chat && text_is(chat->channel, channel) ? chat : NULL;
 }
 
-typedef struct {
-    Run *run;
-    const Settings *settings;
-    int64_t chat_id, due_at;
-    char *news, *taint;
-    bool was_cancelled;
-} Briefing;
-
-static void send_briefing(Briefing *briefing)
-{
-    Db *db = briefing->run->db;
-    const Settings *settings = briefing->run->settings;
-    g_autoptr(Transaction) transaction = db_begin(db);
-    g_autoptr(GTimeZone) zone = zone_get(db, settings);
-    g_autoptr(Chat) chat = chat_get(db, briefing->chat_id);
-    g_autofree char *taint = g_strdup(briefing->taint);
-    g_autofree char *text =
-        chat ? briefing_take(db, settings, chat, briefing->news, zone, briefing->due_at, &taint)
-             : NULL;
-    if (!text)
-        return;
-    reply_queue(
-        db, settings, chat,
-        &(OwnMessage){.text = text, .taint = taint, .in_history = true, .is_scheduled = true});
-    if (db_commit(transaction, NULL))
-        log_info("  the daily briefing is due");
-}
-
-static void gather_news(G_GNUC_UNUSED Channel *channel, GCancellable *cancel, void *data)
-{
-    Briefing *briefing = data;
-    briefing->news = news_gather(briefing->settings, briefing->due_at, cancel, &briefing->taint);
-    briefing->was_cancelled = g_cancellable_is_cancelled(cancel);
-}
-
-static void on_news(void *data)
-{
-    g_autofree Briefing *briefing = data;
-    if (!briefing->was_cancelled)
-        send_briefing(briefing);
-    briefing->run->is_gathering_news = false;
-    g_free(briefing->news);
-    g_free(briefing->taint);
-}
-
-/* The calendar and the mailbox are taken to be the first owner's, so only they get the news. */
-static void brief(Run *run, ChannelThread *thread, const Chat *chat, bool is_first_owner,
-                  int64_t now)
-{
-    Briefing briefing = {run, run->settings, chat->id, now};
-    if (!is_first_owner || !news_is_set_up(run->settings)) {
-        send_briefing(&briefing);
-        return;
-    }
-    if (!run->is_gathering_news)
-        channel_thread_start_task(thread, gather_news, on_news,
-                                  g_memdup2(&briefing, sizeof briefing));
-    run->is_gathering_news = run->has_work = true;
-}
-
 /* TIMEZONE, or the machine's zone, can change between runs. */
 static void follow_zone(Db *db, GTimeZone *zone, int64_t now)
 {
@@ -206,7 +146,7 @@ void due_tend(Run *run, ChannelThread *thread)
         const Chat *chat = briefed_chat(people->pdata[i], settings, channel);
         int64_t due_at = chat ? briefing_due_at(db, settings, chat, zone, now) : NEVER;
         if (is_due(run, lead_ms, due_at) && due_at >= restore_time(db))
-            brief(run, thread, chat, i == 0, now);
+            briefer_start(run, thread, chat, i == 0, now);
     }
     const Chat *phone = people->len ? person_phone(people->pdata[0], settings) : NULL;
     g_autoptr(GPtrArray) due = reminders_due(db, channel, phone != NULL, now);

@@ -4,8 +4,6 @@
 #include "base/settings.h"
 #include "store/db.h"
 
-#define TERMINAL_CHANNEL "terminal" /* Also the key of its one chat. */
-
 typedef struct {
     int64_t id;
     char *channel;

@@ -7,6 +7,8 @@
 #include <stdio.h>
 #include <unistd.h>
 
+#define TERMINAL_CHANNEL "terminal"
+
 static bool lists(G_GNUC_UNUSED const Settings *settings, G_GNUC_UNUSED GStrv *people,
                   G_GNUC_UNUSED GStrv *groups)
 {
