@@ -6,7 +6,8 @@ import { execFileSync } from 'node:child_process';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CHANNELS } from '../support/channels.js';
-import { HOUR, MINUTE, fakeTimeLibrary, startWorld } from '../support/world.js';
+import { HOUR, MINUTE, startWorld } from '../support/world.js';
+import { clockWrongBy } from '../support/wrong-clock.js';
 import { APPENDED_TO, Ledger } from './ledger.js';
 import { MISHAPS, floodPastCap } from './mishaps.js';
 
@@ -101,12 +102,7 @@ class Soak {
     this.clockErrors.push(error);
     if (error !== this.clockError) this.count('clock jump');
     this.clockError = error;
-    const env = error && {
-      LD_PRELOAD: fakeTimeLibrary(),
-      FAKETIME: `${error > 0 ? '+' : ''}${error / 1000}`,
-      FAKETIME_DONT_FAKE_MONOTONIC: '1',
-      FAKETIME_FORCE_MONOTONIC_FIX: '0',
-    };
+    const env = error && clockWrongBy(error);
     this.run = this.world.start(['serve'], { env });
   }
 
