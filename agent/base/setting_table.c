@@ -345,6 +345,8 @@ const Setting setting_table[] = {
     {"CALENDAR_PASSWORD", AT(calendar_password), &PHRASE, "", "Usually an app password."},
     {"CALENDAR_TOKEN_COMMAND", AT(calendar_token_command), &TEXT, "",
      "Or a command that prints an OAuth access token."},
+    {"SSL_CERT_FILE", AT(ssl_cert_file), &PATH, "",
+     "Certificates to trust for mail and calendars, in place of the system's."},
 
     {"LINGER_SECONDS", AT(linger_seconds), &NUMBER, "60",
      "How long a poll keeps listening after activity.", 0, 3600, .section = "Pace"},

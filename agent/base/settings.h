@@ -33,6 +33,7 @@ typedef struct {
     char *mail_address, *imap_url, *smtp_url, *mail_user, *mail_password, *mail_token_command;
     GStrv calendars;
     char *calendar_user, *calendar_password, *calendar_token_command;
+    char *ssl_cert_file;
 
     int linger_seconds, gather_ms, max_parallel_turns;
 

@@ -31,7 +31,7 @@ HttpResponse *dav_send(Dav *dav, const char *method, const char *url, const char
                            .bearer = dav->token,
                            .user = dav->token ? NULL : settings->calendar_user,
                            .password = settings->calendar_password,
-                           .authorities = settings_variable(settings, "SSL_CERT_FILE"),
+                           .authorities = settings->ssl_cert_file,
                            .timeout_ms = 2 * CALENDAR_SILENCE_MS,
                            .silence_ms = CALENDAR_SILENCE_MS,
                            .max_bytes = CALENDAR_MAX_BYTES,

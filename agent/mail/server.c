@@ -89,7 +89,7 @@ MailServer *mail_server_new(const Settings *settings, ServerKind kind, GError **
     curl_easy_setopt(curl, CURLOPT_USE_SSL, (long)(is_local ? CURLUSESSL_TRY : CURLUSESSL_ALL));
     if (is_local)
         curl_easy_setopt(curl, CURLOPT_PROXY, "");
-    http_trust(curl, settings_variable(settings, "SSL_CERT_FILE"));
+    http_trust(curl, settings->ssl_cert_file);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_SERVER_RESPONSE_TIMEOUT, MAIL_SILENCE_SECONDS);

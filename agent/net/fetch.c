@@ -130,9 +130,7 @@ HttpResponse *fetch_get(const FetchRequest *request, char **final_url, GError **
                            .timeout_ms = MAX(clock_left_ms(deadline), 1),
                            .silence_ms = request->silence_ms, .cancel = request->cancel,
                            .authorities =
-                               request->is_configured
-                                   ? settings_variable(request->settings, "SSL_CERT_FILE")
-                                   : NULL,
+                               request->is_configured ? request->settings->ssl_cert_file : NULL,
                            .max_bytes = MAX_BYTES, .may_connect = may_connect, .data = &hop},
             error);
         if (!response) {

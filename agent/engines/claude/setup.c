@@ -25,7 +25,7 @@ static const char passed_on[] =
     "ANTHROPIC_* CLAUDE_CODE_OAUTH_TOKEN CLAUDE_CONFIG_DIR CLAUDE_CODE_USE_BEDROCK "
     "CLAUDE_CODE_USE_VERTEX CLAUDE_CODE_USE_FOUNDRY CLAUDE_CODE_SKIP_*_AUTH CLAUDE_CODE_CLIENT_* "
     "CLAUDE_CODE_MAX_RETRIES CLAUDE_CODE_EFFORT_LEVEL HTTP_PROXY HTTPS_PROXY NO_PROXY http_proxy "
-    "https_proxy no_proxy NODE_EXTRA_CA_CERTS SSL_CERT_FILE SSL_CERT_DIR TZ";
+    "https_proxy no_proxy NODE_EXTRA_CA_CERTS SSL_CERT_DIR TZ";
 
 static const struct {
     const char *name, *value;
@@ -158,6 +158,7 @@ static void build_env(ClaudeSetup *setup, const Settings *settings, const char *
     set_variable(setup, "PATH", full_path);
     set_variable(setup, "HOME", g_get_home_dir());
     set_variable(setup, "TZ", settings->timezone);
+    set_variable(setup, "SSL_CERT_FILE", settings->ssl_cert_file);
     set_variable(setup, "TMPDIR", setup->scratch);
     set_variable(setup, "XDG_CACHE_HOME", setup->scratch);
     if (claude_setup_credential(settings))

@@ -1,6 +1,7 @@
 // Setting mail up, a server that fails, and the job that waits for a mail.
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import net from 'node:net';
 import { after, before, test } from 'node:test';
 import { MAIL_PASSWORD, startMail } from '../../support/mail.js';
@@ -87,7 +88,8 @@ test('doctor logs in to both servers, and names what is wrong', async (t) => {
     world.set({ ...mail.settings, MAIL_TOKEN_COMMAND: undefined, ...settings });
     return (await world.run(['doctor'])).stdout.match(/^\w+ +mail .*/gm).join('\n');
   };
-  assert.match(await findings({}), /^ok .*imaps:.*5 folders\nok .*smtp:/);
+  fs.copyFileSync(mail.settings.SSL_CERT_FILE, `${world.userHome}/ca.pem`);
+  assert.match(await findings({ SSL_CERT_FILE: '~/ca.pem' }), /^ok .*imaps:.*5 folders\nok .*smtp:/);
   assert.match(
     await findings({ MAIL_PASSWORD: 'not-the-password' }),
     /^(FAIL .*refused the login; check MAIL_USER and MAIL_PASSWORD. See docs\S+\n?){2}$/,
