@@ -74,34 +74,30 @@ void pairing_fail_request(Db *db, const Settings *settings, const GError *reason
 }
 
 typedef struct {
-    Db *db;
-    const Settings *settings;
+    Channel *channel;
     bool is_replaced; /* By a newer request. */
 } Request;
 
 static void publish_step(const cJSON *progress, void *data)
 {
-    const Request *request = data;
-    publish(request->db, request->settings, progress,
-            text_is(json_text(progress, "stage"), "linked"));
+    const Channel *channel = ((Request *)data)->channel;
+    publish(channel->db, channel->settings, progress, text_is(json_text(progress, "stage"), "linked"));
 }
 
 static bool is_still_wanted(void *data)
 {
     Request *request = data;
-    g_autofree char *progress = variable_text(request->db, VARIABLE_PROGRESS);
-    bool is_requested = pairing_is_requested(request->db);
+    g_autofree char *progress = variable_text(request->channel->db, VARIABLE_PROGRESS);
+    bool is_requested = pairing_is_requested(request->channel->db);
     request->is_replaced = is_requested && !progress;
     return is_requested && !request->is_replaced;
 }
 
 bool pairing_answer_request(Channel *channel, Pair pair, GCancellable *cancel, GError **error)
 {
-    Db *db = channel->db;
-    const Settings *settings = channel->settings;
     for (;;) {
-        g_autofree char *phone = variable_text(db, VARIABLE_PHONE);
-        Request request = {db, settings};
+        g_autofree char *phone = variable_text(channel->db, VARIABLE_PHONE);
+        Request request = {channel};
         /* Taking the request up: a new one shows by having no progress. */
         g_autoptr(cJSON) starting = cJSON_CreateObject();
         json_add_text(starting, "stage", "starting");
@@ -111,7 +107,7 @@ bool pairing_answer_request(Channel *channel, Pair pair, GCancellable *cancel, G
         if (pair(channel, &spec, cancel, &problem))
             return true;
         if (!request.is_replaced) {
-            pairing_fail_request(db, settings, problem);
+            pairing_fail_request(channel->db, channel->settings, problem);
             g_propagate_error(error, g_steal_pointer(&problem));
             return false;
         }

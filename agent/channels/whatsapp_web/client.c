@@ -96,7 +96,8 @@ static bool may_connect_yet(const cJSON *state, const char *problem, int64_t wai
                    (int)(waited_ms / SECOND_MS), problem);
 }
 
-static char *await_page(WhatsAppWeb *web, cJSON **ban, GCancellable *cancel, GError **error)
+/* Only the thread that signs in may use the store, and so record a ban. */
+static char *await_page(WhatsAppWeb *web, bool is_signing_in, GCancellable *cancel, GError **error)
 {
     g_autoptr(cJSON) request = cJSON_CreateObject();
     json_add_int(request, "waitMs", LOOK_MS);
@@ -114,9 +115,10 @@ static char *await_page(WhatsAppWeb *web, cJSON **ban, GCancellable *cancel, GEr
             return key ? key : g_strdup(number);
         }
         if (json_get(state, "ban")) {
-            /* Only the thread that signs in may use the store. */
-            *ban = cJSON_DetachItemFromObjectCaseSensitive(state, "ban");
-            fail_as(error, ERROR_UNLINKED, "WhatsApp has banned this account for now");
+            if (is_signing_in)
+                whatsapp_web_fail_banned(web, json_get(state, "ban"), error);
+            else
+                fail_as(error, ERROR_UNLINKED, "WhatsApp has banned this account for now");
             return NULL;
         }
         if (!may_connect_yet(state, problem ? problem->message : json_text(state, "problem"),
@@ -127,18 +129,12 @@ static char *await_page(WhatsAppWeb *web, cJSON **ban, GCancellable *cancel, GEr
 
 char *whatsapp_web_connect(WhatsAppWeb *web, GCancellable *cancel, GError **error)
 {
-    g_autoptr(cJSON) ban = NULL;
-    return await_page(web, &ban, cancel, error);
+    return await_page(web, false, cancel, error);
 }
 
 bool whatsapp_web_sign_in(WhatsAppWeb *web, GCancellable *cancel, GError **error)
 {
-    g_autoptr(cJSON) ban = NULL;
-    g_autofree char *number = await_page(web, &ban, cancel, error);
-    if (ban) {
-        g_clear_error(error);
-        return whatsapp_web_fail_banned(web, ban, error);
-    }
+    g_autofree char *number = await_page(web, true, cancel, error);
     if (!number)
         return false;
     if (web->number)
