@@ -81,7 +81,8 @@ typedef struct {
 static void publish_step(const cJSON *progress, void *data)
 {
     const Channel *channel = ((Request *)data)->channel;
-    publish(channel->db, channel->settings, progress, text_is(json_text(progress, "stage"), "linked"));
+    publish(channel->db, channel->settings, progress,
+            text_is(json_text(progress, "stage"), "linked"));
 }
 
 static bool is_still_wanted(void *data)

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "store/external_ids.h"
 
+#define FILE_SUFFIX ":quoted"
+
 bool quote_takes_companion(Db *db, int64_t chat_id, const Incoming *message)
 {
     g_autoptr(Message) known = external_message(db, chat_id, message->id);
@@ -15,6 +17,7 @@ Incoming quote_companion(const Incoming *message, const char *id, const Incoming
 {
     return (Incoming){.id = id,
                       .sent_at = message->sent_at,
+                      .expires_at = message->expires_at,
                       .sender = message->sender,
                       .sender_name = message->sender_name,
                       .is_forwarded = message->is_forwarded,
@@ -46,10 +49,35 @@ bool quote_put_reply(Db *db, int64_t chat_id, const Incoming *reply, const Incom
     shown.quoted = quoted;
     if (!is_heard && !is_in_view && !reply->is_edited &&
         quote_takes_companion(db, chat_id, reply)) {
-        g_autofree char *id = g_strconcat(reply->id, ":quoted", NULL);
+        g_autofree char *id = g_strconcat(reply->id, FILE_SUFFIX, NULL);
         Incoming file = quote_companion(reply, id, original);
         file.is_forwarded = true;
         inbox_put(db, chat_id, &file, clock_now());
     }
     return inbox_put(db, chat_id, &shown, clock_now());
+}
+
+bool quote_put_reply_to(Db *db, int64_t chat_id, const Incoming *reply, const char *original_id)
+{
+    g_autoptr(Message) known =
+        original_id && !reply->answers ? external_message(db, chat_id, original_id) : NULL;
+    g_autoptr(Message) stored = known ? external_message(db, chat_id, reply->id) : NULL;
+    /* A reply that is read again must not bring its file a second time, or too late. */
+    if (!known || !known->media_ref || (stored && !text_is(stored->kind, "encrypted")))
+        return quote_put_reply(db, chat_id, reply, NULL);
+    Incoming shown = *reply;
+    shown.quoted = *known->text ? known->text : NULL;
+    Incoming original = {.id = original_id,
+                         .kind = known->kind,
+                         .media_ref = known->media_ref,
+                         .media_type = known->media_type,
+                         .media_name = known->media_name};
+    return quote_put_reply(db, chat_id, &shown, &original);
+}
+
+void quote_delete_reply(Db *db, int64_t chat_id, const char *id)
+{
+    g_autofree char *file_id = g_strconcat(id, FILE_SUFFIX, NULL);
+    inbox_delete(db, chat_id, id);
+    inbox_delete(db, chat_id, file_id);
 }

@@ -115,7 +115,7 @@ static void check_reading(const cJSON *records, const char *key, bool is_own_num
 
     JSON_EACH (said, records) {
         int64_t before = count_received(chat, "true");
-        whatsapp_web_store(&web, chat, said, PAGE_NOW);
+        whatsapp_web_store(&web, chat, said);
         const char *text = json_text(said, "text");
         bool may_be_ours = !is_own_number || text_is(json_text(said, "id"), OUR_ID) ||
                            (text && g_str_has_prefix(text, WHATSAPP_MARK));
@@ -124,7 +124,7 @@ static void check_reading(const cJSON *records, const char *key, bool is_own_num
     }
     int64_t stored = count_received(chat, "true");
     JSON_EACH (said, records)
-        whatsapp_web_store(&web, chat, said, PAGE_NOW);
+        whatsapp_web_store(&web, chat, said);
     g_assert_cmpint(count_received(chat, "true"), ==, stored);
 
     g_assert_false(count_received(chat, "kind = 'deleted' AND (text <> '' OR quoted NOT NULL)"));

@@ -93,21 +93,6 @@ static char *describe(const cJSON *message, Incoming *incoming)
     return text;
 }
 
-/* Meta names what a message replies to only by its id. */
-static bool put(Db *db, const Chat *chat, const Incoming *incoming, const char *original_id)
-{
-    g_autoptr(Message) known =
-        incoming->answers ? NULL : external_message(db, chat->id, original_id);
-    if (!known)
-        return quote_put_reply(db, chat->id, incoming, NULL);
-    Incoming original = {.id = original_id,
-                         .kind = known->kind,
-                         .media_ref = known->media_ref,
-                         .media_type = known->media_type,
-                         .media_name = known->media_name};
-    return quote_put_reply(db, chat->id, incoming, &original);
-}
-
 static void store_message(Db *db, const cJSON *value, const cJSON *message)
 {
     /* What an owner says in a group must not land in their own chat. */
@@ -143,7 +128,8 @@ static void store_message(Db *db, const cJSON *value, const cJSON *message)
                         json_get(message, "referral"),
     };
     G_GNUC_UNUSED g_autofree char *borrowed = describe(message, &incoming);
-    if (incoming.kind && put(db, chat, &incoming, json_text(message, "context.id")))
+    if (incoming.kind &&
+        quote_put_reply_to(db, chat->id, &incoming, json_text(message, "context.id")))
         chat_describe(db, chat->id, number ? number : scoped_id, incoming.sender_name);
 }
 

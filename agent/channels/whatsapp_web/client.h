@@ -66,7 +66,7 @@ bool whatsapp_web_answer_pairing(WhatsAppWeb *web, GCancellable *cancel, GError 
 bool whatsapp_web_read(WhatsAppWeb *web, GCancellable *cancel, GError **error);
 
 /* In store.c: stores one of the bridge's records of a chat. Safe to repeat. */
-void whatsapp_web_store(const WhatsAppWeb *web, const Chat *chat, const cJSON *said, int64_t now);
+void whatsapp_web_store(const WhatsAppWeb *web, const Chat *chat, const cJSON *said);
 
 /* In send.c, for ChannelOps. */
 SendResult whatsapp_web_send(Channel *self, Db *db, const Chat *chat, const Outgoing *part,

@@ -58,9 +58,8 @@ static bool read_chat(WhatsAppWeb *web, const cJSON *found, bool is_sweep, GCanc
             return false;
         g_autoptr(Transaction) transaction = db_begin(web->channel.db);
         chat_describe(web->channel.db, chat->id, address, json_text(found, "name"));
-        int64_t now = clock_now();
         JSON_EACH (said, json_get(slice, "said"))
-            whatsapp_web_store(web, chat, said, now);
+            whatsapp_web_store(web, chat, said);
         const char *next_cursor = json_text(slice, "cursor");
         if (next_cursor) {
             variable_set_text(web->channel.db, variable, next_cursor);

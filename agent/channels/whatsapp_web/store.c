@@ -2,8 +2,8 @@
 #include "base/clock.h"
 #include "base/phone.h"
 #include "base/text.h"
+#include "channels/quote.h"
 #include "channels/whatsapp_web/client.h"
-#include "store/inbox.h"
 
 #define MAX_CLOCK_LEAD_MS HOUR_MS
 
@@ -48,11 +48,11 @@ static char *sender_of(const WhatsAppWeb *web, const Chat *chat, const cJSON *sa
     return phone ? phone_key(phone) : NULL;
 }
 
-void whatsapp_web_store(const WhatsAppWeb *web, const Chat *chat, const cJSON *said, int64_t now)
+void whatsapp_web_store(const WhatsAppWeb *web, const Chat *chat, const cJSON *said)
 {
     const char *id = json_text(said, "id"), *kind = json_text(said, "kind");
     if (text_is(kind, "deleted")) {
-        inbox_delete(web->channel.db, chat->id, id);
+        quote_delete_reply(web->channel.db, chat->id, id);
         return;
     }
     if (!id || !kind || !is_incoming(web, said))
@@ -77,5 +77,5 @@ void whatsapp_web_store(const WhatsAppWeb *web, const Chat *chat, const cJSON *s
         .media_name = json_text(said, "media.name"),
         .media_size = json_int(said, "media.size"),
     };
-    inbox_put(web->channel.db, chat->id, &incoming, now);
+    quote_put_reply_to(web->channel.db, chat->id, &incoming, json_text(said, "quote.id"));
 }

@@ -248,8 +248,16 @@ test('kinds of message', async (t) => {
     const { id, request } = await exchange({ text: 'what is this?', file });
     assert.deepEqual(request.images.at(-1).data, PNG);
     assert.equal((await storedAs(id)).text, 'what is this?');
-    assert.equal((await storedAs((await exchange({ text: 'this', quote: id })).id)).quoted,
-      'what is this?');
+  });
+
+  await t.test('a reply brings its quoted photo along, which goes when it is deleted', async () => {
+    const { id } = await exchange({ text: 'a cat', file: { data: PNG, mimetype: 'image/png' } });
+    const reply = await exchange({ text: 'which colour?', quote: id });
+    assert.equal((await storedAs(reply.id)).quoted, '[the image above] a cat');
+    assert.equal((await storedAs(`${reply.id}:quoted`)).media_state, 'saved');
+    assert.deepEqual(reply.request.images.at(-1).data, PNG);
+    wa.revoke(reply.id);
+    await storedAs(`${reply.id}:quoted`, "kind = 'deleted' AND media_ref IS NULL");
   });
 
   await t.test('a corrupt, expired, oversized or view-once image blocks nothing', async () => {
