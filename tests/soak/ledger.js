@@ -3,6 +3,7 @@
 // Message 12 reads "m12", "m12 append" or "m12 remind". The model names each message that it
 // answers, so a reply reads "answer 7: m12 m13". No two of its answers have the same number.
 import assert from 'node:assert/strict';
+import { plan } from '../support/world.js';
 
 const ANSWER = /answer \d+:((?: m\d+)+)/;
 const REMINDER = /⏰ Reminder[^\n]*: (m\d+)$/;
@@ -34,7 +35,10 @@ export class Ledger {
   }
 
   /** A model with no memory: after a crash it asks for every action again. */
-  respond({ prompt, results }) {
+  respond({ prompt, results, tools }) {
+    // Sooner or later a guest's words are recalled in an owner's chat, which taints it.
+    if (tools.includes('submit_plan'))
+      return plan(['set_reminder', '*'], ['write_file', APPENDED_TO]);
     const [, fresh] = /<chat_new>([^]*)<\/chat_new>/.exec(prompt);
     const asked = [...fresh.matchAll(/>(m\d+) ?(\w*)</g)];
     const calls = asked.filter(([, , action]) => action).map(([, ...what]) => callFor(...what));
