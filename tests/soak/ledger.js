@@ -97,7 +97,8 @@ export class Ledger {
     for (const chat of chats) {
       const texts = chat.service.sent.filter(({ to }) => to === chat.from).map(({ text }) => text);
       for (const [key, copies] of tally(texts.map(keyOf).filter(Boolean))) {
-        const times = this.#timesFor(key, world, clockNotices);
+        // The other two tell the time, so no wrong clock sets off their reminders.
+        const times = chat.channel === 'cloud' ? this.#timesFor(key, world, clockNotices) : 1;
         const allowed = times * (chat.channel !== 'whatsapp' && unknown.has(key) ? 2 : 1);
         assert.ok(copies <= allowed, `${chat.channel} got "${key}" ${copies} times of ${allowed}`);
         counts.replies++;
