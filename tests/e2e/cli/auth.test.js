@@ -117,7 +117,7 @@ test('beside serve', async (t) => {
   const { world, wa, exchange } = linked;
   const serving = world.start(['serve']);
   await until(() => serving.stdout.includes('cronclaw auth'));
-  const leftovers = () => world.sql("SELECT * FROM variables WHERE name LIKE 'whatsapp.link%'");
+  const leftovers = () => world.sql("SELECT * FROM variables WHERE name LIKE 'pairing.%'");
 
   await t.test('giving up withdraws the QR and closes the browser', async () => {
     const running = world.start(['auth']);
