@@ -48,7 +48,7 @@ static void print_next_steps(const Settings *settings)
     if (has_browser && !settings->whatsapp_token)
         puts(
             "A poll each minute logs in to WhatsApp 1,440 times a day. With `cron install --stay`\n"
-            "it keeps running instead: one login and instant answers, for some 300 MiB of memory.");
+            "it keeps running instead: one login and instant answers, for some 200 MiB of memory.");
 }
 
 static struct {
