@@ -41,7 +41,11 @@ static void append_call(GString *text, Db *db, const Attempt *attempt)
     append_line(text, db, intent, text->len ? "\n\nAnd may I %s?" : "May I %s?",
                 intent->question ? intent->question : intent->summary);
     g_autofree char *arguments = text_as_code_block(attempt->call->arguments, "");
-    g_string_append_printf(text, "\n\n%s", intent->preview ? intent->preview : arguments);
+    /* The question itself says all about a look at the owner's own things. */
+    bool is_plain = intent->effect == EFFECT_LOOK && !attempt->call->goes_out &&
+                    toolbox_built_in(attempt->call->tool);
+    if (intent->preview || !is_plain)
+        g_string_append_printf(text, "\n\n%s", intent->preview ? intent->preview : arguments);
     while (g_str_has_suffix(text->str, "\n"))
         g_string_truncate(text, text->len - 1);
     /* That a message leaves the machine goes without saying. */
@@ -165,8 +169,10 @@ void question_tell_dropped(const Pipeline *pipeline)
     g_autoptr(GPtrArray) earlier = calls_of_turn_before(context->db, pipeline->turn->id);
     g_autoptr(GPtrArray) calls = calls_of_turn(context->db, pipeline->turn->id);
     g_autoptr(GString) text = g_string_new(NULL);
+    int64_t dropped_turn = 0;
     for (guint i = 0; i < earlier->len; i++) {
         const Call *call = earlier->pdata[i];
+        dropped_turn = text_is(call->verdict, CALL_PASSED_BY) ? call->turn_id : dropped_turn;
         /* A message that corrects the request leads to a call of the same tool. */
         if (!text_is(call->verdict, CALL_PASSED_BY) || has_tool(calls, call->tool))
             continue;
@@ -174,8 +180,13 @@ void question_tell_dropped(const Pipeline *pipeline)
         append_line(text, context->db, NULL,
                     text->len ? ", or %s" : "You left my question open, so I did not %s", named);
     }
-    if (text->len)
-        reply_say(context->db, context->settings, context->chat, g_string_append(text, ".")->str);
+    g_autofree char *done = calls_list_done(context->db, dropped_turn);
+    g_autofree char *receipts = text_as_markdown(done);
+    if (text->len || *done) {
+        g_string_append_printf(text, "%s.%s", text->len ? "" : "You left my question open",
+                               receipts);
+        reply_say(context->db, context->settings, context->chat, text->str);
+    }
 }
 
 void question_offer(const Pipeline *pipeline)

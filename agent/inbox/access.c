@@ -93,6 +93,35 @@ static char *key_of_id(const Settings *settings, const Chat *from, const char *t
     return NULL;
 }
 
+/* Leaves *found as it is when no chat has the name. Fails when several have. */
+static bool find_named(const GPtrArray *known, const char *typed,
+                       bool (*has_name)(const Chat *, const char *), const char **found,
+                       GError **error)
+{
+    for (guint i = 0; i < known->len; i++) {
+        const Chat *chat = known->pdata[i];
+        if (!has_name(chat, typed))
+            continue;
+        if (*found && !text_is(*found, chat->key))
+            return fail(error, "Several chats are called \"%s\". Use the id that /people shows.",
+                        typed);
+        *found = chat->key;
+    }
+    return true;
+}
+
+/* "912 345 678" as dialled in Portugal would let in a stranger in India. Without its country code,
+ * a number is shorter than the owner's own. */
+static bool lacks_country_code(const Settings *settings, const char *typed, const char *key)
+{
+    if (key[strspn(key, G_CSET_DIGITS)] || g_regex_match_simple("^\\D*(\\+|00)", typed, 0, 0))
+        return false;
+    for (char **owner = settings->owners; owner && *owner; owner++)
+        if (g_ascii_isdigit(**owner) && strlen(key) < strlen(*owner))
+            return true;
+    return false;
+}
+
 static char *key_of(const Settings *settings, const GPtrArray *known, const Chat *from,
                     const char *typed, GError **error)
 {
@@ -104,24 +133,22 @@ static char *key_of(const Settings *settings, const GPtrArray *known, const Chat
             (strchr(chat->key, ':') && text_is(chat_bare_id(chat->key), typed)))
             return g_strdup(chat->key);
     }
-    for (guint i = 0; !as_written && i < known->len; i++) {
-        const Chat *chat = known->pdata[i];
-        if (!is_called(chat, typed))
-            continue;
-        if (found && !text_is(found, chat->key)) {
-            fail(error, "Several chats are called \"%s\". Use the id that /people shows.", typed);
-            return NULL;
-        }
-        found = chat->key;
-    }
-    char *id = found ? NULL : key_of_id(settings, from, typed);
+    if (!as_written && (!find_named(known, typed, is_called, &found, error) ||
+                        (!found && !find_named(known, typed, chat_is_group_like, &found, error))))
+        return NULL;
+    char *id = found ? g_strdup(found) : key_of_id(settings, from, typed);
     if (id)
         return id;
-    if (!found && !as_written)
+    if (as_written && !lacks_country_code(settings, typed, as_written))
+        return g_steal_pointer(&as_written);
+    if (as_written)
+        fail(error, "Write %s with + and its country code.", typed);
+    else
         fail(error,
-             "\"%s\" is no number with its country code, no id and no group that /people lists.",
+             "\"%s\" is no number with its country code, no id and no group that /people lists. "
+             "A person is allowed by number or id, since anyone can take a name.",
              typed);
-    return g_strdup(found ? found : as_written);
+    return NULL;
 }
 
 static bool edit_list(char **text, const char *name, const char *key, bool is_listed,

@@ -155,7 +155,12 @@ void approval_expire(Db *db, const Settings *settings, const Question *question)
 {
     approval_dismiss(db, question, "no answer within a day");
     g_autoptr(Chat) chat = chat_get(db, question->chat_id);
-    if (chat && holds_a_turn(question))
-        reply_say(db, settings, chat,
-                  "No answer within a day, so I did not do it. Ask again if you still want it.");
+    if (!chat || !holds_a_turn(question))
+        return;
+    g_autofree char *done = calls_list_done(db, question->turn_id);
+    g_autofree char *receipts = text_as_markdown(done);
+    g_autofree char *text =
+        g_strconcat("No answer within a day, so I did not do it. Ask again if you still want it.",
+                    receipts, NULL);
+    reply_say(db, settings, chat, text);
 }

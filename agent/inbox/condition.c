@@ -1,5 +1,7 @@
 #include "inbox/condition.h"
 
+#include "base/live_settings.h"
+#include "base/secret.h"
 #include "base/text.h"
 #include "calendar/account.h"
 #include "channels/channel.h"
@@ -10,6 +12,7 @@
 #include "store/health.h"
 #include "store/overview.h"
 #include "store/turns.h"
+#include "turn/model_choice.h"
 
 #define STALE_MS (5 * MINUTE_MS)
 #define TRY_DOCTOR "`cronclaw doctor` tries it again, and says what to mend."
@@ -40,9 +43,23 @@ static Part *add(GPtrArray *parts, const char *kind, const char *name, const Hea
     return part;
 }
 
-static void add_model(GPtrArray *parts, Db *db)
+static bool add_fallback(GPtrArray *parts, Db *db, const Settings *settings)
+{
+    g_autofree char *cause = model_fallback_cause(db, settings);
+    if (!cause)
+        return false;
+    g_autofree char *redacted = secret_redact(cause);
+    g_autofree char *problem =
+        g_strconcat("FALLBACK_MODEL answers in its place, because ", redacted, NULL);
+    add(parts, "model", "The model", &(Health){.problem = problem}, "It is tried again by itself.");
+    return true;
+}
+
+static void add_model(GPtrArray *parts, Db *db, const Settings *settings)
 {
     g_autoptr(Health) health = health_of_model(db);
+    if (!health->problem && add_fallback(parts, db, settings))
+        return;
     g_autoptr(GPtrArray) turns = turns_open(db, 0);
     bool is_awaited = false;
     for (guint i = 0; i < turns->len; i++)
@@ -53,6 +70,16 @@ static void add_model(GPtrArray *parts, Db *db)
                                 : "The next message tries it again, as does "
                                   "`cronclaw doctor --live`.");
     part->is_urgent = part->problem && is_awaited;
+}
+
+static void add_settings(GPtrArray *parts, const Settings *settings)
+{
+    g_autoptr(GError) mistake = NULL;
+    settings_latest(settings, &mistake);
+    g_autofree char *problem = mistake ? secret_redact(mistake->message) : NULL;
+    if (problem)
+        add(parts, "settings", "The settings", &(Health){.problem = problem},
+            "Correct `.env`. Until then, its last good version is used.");
 }
 
 static void add_channel(GPtrArray *parts, Db *db, const ChannelOps *ops)
@@ -142,7 +169,8 @@ static void add_connections(GPtrArray *parts, Db *db, const Settings *settings)
 GPtrArray *condition_list(Db *db, const Settings *settings)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func(part_free);
-    add_model(parts, db);
+    add_settings(parts, settings);
+    add_model(parts, db, settings);
     for (const ChannelOps *const *ops = channels; *ops; ops++)
         if (channel_is_set_up(*ops, settings) && !(*ops)->is_local)
             add_channel(parts, db, *ops);

@@ -17,8 +17,8 @@ typedef enum {
 } PartState;
 
 typedef struct {
-    /* "model", "channel", "send", "job", "mail", "calendar", "search" or "mcp". A send or a job is
-     * listed only while it fails. */
+    /* "model", "channel", "send", "job", "mail", "calendar", "search", "mcp" or "settings". A send,
+     * a job or the settings are listed only while they fail. */
     const char *kind;
     char *name;
     PartState state;

@@ -95,7 +95,7 @@ static void restore_calls(Attempt *attempt, bool are_transactional)
     attempt->has_moved |= undo_progress(attempt->db) > rows_before;
 }
 
-static char *list_calls(Db *db, int64_t turn_id, bool (*is_listed)(const Call *))
+static char *list_calls(Db *db, int64_t turn_id, bool (*is_listed)(const Call *), bool by_receipt)
 {
     g_autoptr(GPtrArray) calls = calls_of_turn(db, turn_id);
     g_autoptr(GString) list = g_string_new(NULL);
@@ -104,7 +104,8 @@ static char *list_calls(Db *db, int64_t turn_id, bool (*is_listed)(const Call *)
         const Call *call = calls->pdata[i];
         if (!is_listed(call) || ++count > MAX_CALLS_SHOWN)
             continue;
-        g_autofree char *line = text_one_line(call->summary, 100);
+        g_autofree char *line =
+            text_one_line(by_receipt && call->receipt ? call->receipt : call->summary, 100);
         g_string_append_printf(list, "%s%s", list->len ? "; " : "", line);
     }
     if (count > MAX_CALLS_SHOWN)
@@ -113,13 +114,23 @@ static char *list_calls(Db *db, int64_t turn_id, bool (*is_listed)(const Call *)
     return text_as_markdown(named);
 }
 
-char *undo_describe_turn(Db *db, const Settings *settings, int64_t turn_id)
+static char *describe(Db *db, const Settings *settings, int64_t turn_id, bool by_receipt)
 {
     g_autoptr(Turn) turn = turn_get(db, turn_id);
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
     g_autofree char *when = clock_format(turn ? turn->created_at : 0, zone, "%a %-d %b %H:%M");
-    g_autofree char *calls = list_calls(db, turn_id, had_effect);
+    g_autofree char *calls = list_calls(db, turn_id, had_effect, by_receipt);
     return g_strdup_printf("%s, %s", when, calls);
+}
+
+char *undo_describe_turn(Db *db, const Settings *settings, int64_t turn_id)
+{
+    return describe(db, settings, turn_id, false);
+}
+
+char *undo_describe_receipts(Db *db, const Settings *settings, int64_t turn_id)
+{
+    return describe(db, settings, turn_id, true);
 }
 
 static const char *heading_of(const Attempt *attempt)
@@ -139,7 +150,7 @@ static char *tell(const Attempt *attempt)
     const char *heading = heading_of(attempt);
     if (report->len == 0)
         g_string_append_printf(report, "- Nothing was left to %s back.\n", undoes ? "take" : "put");
-    g_autofree char *lasting = list_calls(attempt->db, attempt->turn_id, reached_outside);
+    g_autofree char *lasting = list_calls(attempt->db, attempt->turn_id, reached_outside, false);
     if (undoes && *lasting)
         g_string_append_printf(report, "- Cannot be undone, because it left this machine: %s\n",
                                lasting);

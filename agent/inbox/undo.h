@@ -15,3 +15,5 @@ char *undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction dir
 
 /* When it was and what it did, in one line of Markdown. */
 char *undo_describe_turn(Db *db, const Settings *settings, int64_t turn_id);
+/* The same with what changed, which tells one edit of a list from the next. */
+char *undo_describe_receipts(Db *db, const Settings *settings, int64_t turn_id);

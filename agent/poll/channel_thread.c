@@ -91,7 +91,7 @@ static void report_gap(const ChannelThread *thread, int64_t polled_at)
         g_strdup_printf("I was away from %s for a while. Messages sent there between %s and %s may "
                         "have expired before I saw them.",
                         ops->title, from, until);
-    notice_add(run->db, notice, NULL);
+    notice_add_for_each(run->db, run->settings, notice, ops->name);
 }
 
 static void record_success(ChannelThread *thread)

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/log.h"
+#include "base/text.h"
 #include "inbox/intake.h"
 #include "poll/spare.h"
 #include "store/messages.h"
@@ -56,10 +57,12 @@ static void record_crash(Run *run, int64_t turn_id, const char *how)
     run->errors++;
 }
 
-static void report_unfinished_command(const Run *run, int64_t chat_id)
+/* The chat's next command may have been taken up before this one's process was gone. */
+static void report_unfinished_command(const Run *run, int64_t message_id)
 {
-    g_autoptr(Chat) chat = chat_get(run->db, chat_id);
-    if (chat)
+    g_autoptr(Message) message = message_get(run->db, message_id);
+    g_autoptr(Chat) chat = message ? chat_get(run->db, message->chat_id) : NULL;
+    if (chat && text_is(message->state, "running"))
         intake_recover(run->db, run->settings, chat);
 }
 
@@ -68,9 +71,11 @@ Worker *worker_start_command(Run *run, ChannelThread *thread, const Message *mes
     g_autoptr(GError) error = NULL;
     Process *process = spare_employ(run, "command", message->id, &error);
     if (process)
-        return g_memdup2(&(Worker){run, thread, 0, message->chat_id, process}, sizeof(Worker));
+        return g_memdup2(
+            &(Worker){run, thread, 0, message->chat_id, process, .command_id = message->id},
+            sizeof(Worker));
     log_error("  %s", error->message);
-    report_unfinished_command(run, message->chat_id);
+    report_unfinished_command(run, message->id);
     return NULL;
 }
 
@@ -115,7 +120,7 @@ bool worker_tend(Worker *worker)
     bool has_ended = process_wait(worker->process, 0);
     if (!worker->turn_id) {
         if (has_ended)
-            report_unfinished_command(run, worker->chat_id);
+            report_unfinished_command(run, worker->command_id);
         return !has_ended;
     }
     g_autoptr(Turn) turn = turn_get(run->db, worker->turn_id);

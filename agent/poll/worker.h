@@ -14,6 +14,7 @@ typedef struct {
     bool shows_typing;
     int64_t typing_at, progress_at, must_end_at;
     bool is_owners;
+    int64_t command_id; /* The message that a command's process carries out. */
 } Worker;
 
 /* NULL after a failure, which the chat or the turn is told. */

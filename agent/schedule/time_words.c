@@ -64,6 +64,12 @@ static void take_day_month(TimeWords *words, Groups groups)
     words->year = number(groups[3]);
 }
 
+static void take_monthly_day(TimeWords *words, Groups groups)
+{
+    words->day = nonzero(groups[1]);
+    g_strlcpy(words->repeat, "monthly", sizeof words->repeat);
+}
+
 static void take_month_day(TimeWords *words, Groups groups)
 {
     take_day_month(words, (Groups){"", groups[2], groups[1], groups[3]});
@@ -233,6 +239,8 @@ static const struct {
      take_day_month},
     {"(?:on |from )?" MONTH " (\\d\\d?)" ORDINAL "?" YEAR END "(?!:| ?[ap]m)", NAMES_DATE,
      take_month_day},
+    {"(?:on )?(?:the )?(\\d\\d?)" ORDINAL " of (?:every|each) month" END, NAMES_DATE | NAMES_REPEAT,
+     take_monthly_day},
     {"(?:on )?the (\\d\\d?)" ORDINAL END, NAMES_DATE, take_day_month},
     {"(?:(the day after )?(tomorrow|today|tonight))" END, NAMES_DATE, take_near_day},
     {"(?:in |\\+ ?)" AMOUNT "(?:(?: and | )?" AMOUNT ")?", NAMES_DATE, take_length},
@@ -325,7 +333,27 @@ const char *time_words_read(const char *text, TimeWords *words)
 #define PERIOD "(?:minute|hour|day|night|morning|evening|week|fortnight|month|quarter|year)s?"
 #define JOINING "until|till|through|except|excluding|but not|starting|between|and|or|&"
 
-bool time_words_are_left(const char *text, bool follows_time, bool precedes_time, bool repeats)
+/* An hour or a day that was not read would be guessed, although the text may name it. */
+static bool names_what_is_missing(const char *text, const TimeWords *words)
+{
+    static const char hour[] =
+        "\\b\\d\\d?(?:[:h]\\d\\d|ish| ?[ap]\\.?m)" END "|\\bo['’]?clock"
+        "|\\b(?:half past|quarter (?:past|to)|first thing|in the (?:morning|afternoon|evening))"
+        "|\\b(?:at|around|by|before|after) (?:\\d\\d?|(?:half|one|two|three|four|five|six|seven|"
+        "eight|nine|ten|eleven|twelve|noon|midnight|breakfast|lunch|dinner|bed)(?: ?time)?)" END;
+    static const char day[] =
+        "(?<!for |about |until )\\b(?:tomorrow|tmrw?|next (?:week|month)|(?=\\w+day)" WEEKDAY
+        "|the \\d\\d?" ORDINAL "|\\d\\d?" ORDINAL "? (?:of )?" MONTH "|" MONTH " \\d\\d?" ORDINAL
+        "?"
+        "|in \\w+ (?:day|week|month)s?)" END;
+    bool has_day = words->day || words->weekdays || words->has_days_ahead;
+    return !words->ms_ahead &&
+           ((!words->has_clock && g_regex_match_simple(hour, text, G_REGEX_CASELESS, 0)) ||
+            (!has_day && g_regex_match_simple(day, text, G_REGEX_CASELESS, 0)));
+}
+
+bool time_words_are_left(const char *text, const TimeWords *words, bool follows_time,
+                         bool precedes_time)
 {
     static const char anywhere[] =
         "\\b(?:every|each) (?:\\w+ )?(?:" DAY_WORD "|" PERIOD ")" END "|\\bon \\d+/\\d+"
@@ -339,8 +367,9 @@ bool time_words_are_left(const char *text, bool follows_time, bool precedes_time
     static const char last[] = "(?:^| )(?:" JOINING "|every|each|before|after|from|" POSITION
                                "|(?:\\d|[ap]m|" DAY_WORD ") to)$";
     return g_regex_match_simple(anywhere, text, G_REGEX_CASELESS, 0) ||
-           (repeats && g_regex_match_simple("\\b(?:until|till|except|starting)\\b", text,
-                                            G_REGEX_CASELESS, 0)) ||
+           names_what_is_missing(text, words) ||
+           (*words->repeat && g_regex_match_simple("\\b(?:until|till|except|starting)\\b", text,
+                                                   G_REGEX_CASELESS, 0)) ||
            (follows_time && g_regex_match_simple(first, text, G_REGEX_CASELESS, 0)) ||
            (precedes_time && g_regex_match_simple(last, text, G_REGEX_CASELESS, 0));
 }

@@ -37,4 +37,5 @@ const char *time_words_read(const char *text, TimeWords *words);
 
 /* Whether what is left as a reminder's text still speaks of its time, as "except holidays" does.
  * follows_time and precedes_time say on which sides a time was read. */
-bool time_words_are_left(const char *text, bool follows_time, bool precedes_time, bool repeats);
+bool time_words_are_left(const char *text, const TimeWords *words, bool follows_time,
+                         bool precedes_time);

@@ -438,8 +438,8 @@ char *when_split(const char *sentence, GTimeZone *zone, int64_t now, When *when,
         text != beginning && !words.has_clock && !words.ms_ahead &&
         g_regex_match_simple("^([01]?\\d|2[0-3]|[01]?\\d[0-5]\\d|2[0-3][0-5]\\d)h? ", rest, 0, 0);
     if ((text == beginning && !end) ||
-        (*middle != ':' && (may_be_hour || time_words_are_left(rest, text != beginning, end != NULL,
-                                                               *words.repeat)))) {
+        (*middle != ':' &&
+         (may_be_hour || time_words_are_left(rest, &words, text != beginning, end != NULL)))) {
         fail(error, "its time is not clear");
         return NULL;
     }

@@ -84,6 +84,20 @@ GPtrArray *calls_of_turn_before(Db *db, int64_t turn_id)
     return calls_of_turn(db, turn_before(db, turn_id));
 }
 
+char *calls_list_done(Db *db, int64_t turn_id)
+{
+    g_autoptr(GPtrArray) calls = calls_of_turn(db, turn_id);
+    GString *done = g_string_new(NULL);
+    for (guint i = 0; i < calls->len; i++) {
+        const Call *call = calls->pdata[i];
+        if (call->state == CALL_DONE && (call->receipt || call->is_effect))
+            g_string_append_printf(done, "%s\n%s",
+                                   done->len ? "" : "\n\nThis was done before that:",
+                                   call->receipt ? call->receipt : call->summary);
+    }
+    return g_string_free(done, false);
+}
+
 GPtrArray *calls_latest(Db *db, int64_t chat_id)
 {
     return calls_of_turn(db, sql_int(db,

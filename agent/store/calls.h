@@ -54,6 +54,8 @@ Call *call_get(Db *db, int64_t id);
 GPtrArray *calls_of_turn(Db *db, int64_t turn_id);
 /* Those of the chat's turn for messages that came before that one. */
 GPtrArray *calls_of_turn_before(Db *db, int64_t turn_id);
+/* A paragraph of receipts to append when a turn ends without its reply; empty if it did nothing. */
+char *calls_list_done(Db *db, int64_t turn_id);
 /* The calls of the chat's latest turn that made any. */
 GPtrArray *calls_latest(Db *db, int64_t chat_id);
 

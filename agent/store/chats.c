@@ -2,9 +2,12 @@
 
 #include "base/phone.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "store/sql.h"
 
 #include <string.h>
+
+#define MAX_NAME_WORDS 20
 
 SQL_RECORD(Chat, chat, FIELD(Chat, id), FIELD(Chat, channel), FIELD(Chat, key),
            FIELD(Chat, address), FIELD(Chat, name), FIELD(Chat, is_group), FIELD(Chat, allowed_at),
@@ -115,6 +118,14 @@ static bool has_name(const Chat *chat, const char *folded_name)
            (!folded[length] || folded[length] == ' ');
 }
 
+bool chat_is_group_like(const Chat *chat, const char *typed)
+{
+    if (!chat->is_group || !chat->name)
+        return false;
+    g_auto(GStrv) terms = words_terms(typed, MAX_NAME_WORDS);
+    return *terms && words_match_all(chat->name, terms);
+}
+
 Chat *chat_resolve(Db *db, const char *typed, GError **error)
 {
     g_autoptr(GPtrArray) chats = chats_allowed(db, NULL);
@@ -138,6 +149,12 @@ Chat *chat_resolve(Db *db, const char *typed, GError **error)
         if (text_is(chat_bare_id(chat->key), typed) || (!chat->name && text_is(chat->label, typed)))
             return g_ptr_array_steal_index(chats, i);
     }
+    bool is_loose = may_be_name && !named;
+    for (guint i = 0; is_loose && i < chats->len; i++)
+        if (chat_is_group_like(chats->pdata[i], typed)) {
+            is_ambiguous |= named != NULL;
+            named = chats->pdata[i];
+        }
     if (named && !is_ambiguous)
         return chat_get(db, named->id);
     fail(error,

@@ -43,6 +43,8 @@ GPtrArray *chats_allowed(Db *db, const char *channel);
 /* Likewise, but only those with an open turn, a queued message, a command under way or a proposal
  * that has yet to be asked about. */
 GPtrArray *chats_with_work(Db *db);
+/* Whether it is a group whose name has all these words: "family" for "Silva Family 🏠". */
+bool chat_is_group_like(const Chat *chat, const char *typed);
 /* The one allowed chat that a person means by a number, an id or a name. */
 Chat *chat_resolve(Db *db, const char *typed, GError **error);
 

@@ -27,6 +27,14 @@ bool turn_undo_was_tried(Db *db, int64_t turn_id)
     return sql_int(db, "SELECT 1 FROM undo_tries WHERE turn_id = ?", SQL(INT(turn_id)));
 }
 
+char *turn_undo_state(Db *db, int64_t turn_id)
+{
+    return sql_text(db,
+                    "SELECT iif(turn_id IN undone_turns, 'undone', 'partly undone') "
+                    "FROM undo_tries WHERE turn_id = ? AND position <> 0",
+                    SQL(INT(turn_id)));
+}
+
 void turn_record_undo(Db *db, int64_t turn_id, bool took_back_any, bool is_complete)
 {
     sql_run(db,

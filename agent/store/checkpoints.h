@@ -13,6 +13,8 @@ typedef enum {
 GArray *turns_undoable_in(Db *db, const char *chat_ids, int64_t limit);
 bool turn_is_undoable(Db *db, int64_t turn_id);
 bool turn_undo_was_tried(Db *db, int64_t turn_id);
+/* "undone" or "partly undone"; NULL while all that it did stands. */
+char *turn_undo_state(Db *db, int64_t turn_id);
 void turn_record_undo(Db *db, int64_t turn_id, bool took_back_any, bool is_complete);
 
 /* Those of which something was taken back, last undone first. */

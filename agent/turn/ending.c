@@ -8,6 +8,7 @@
 #include "store/health.h"
 #include "store/notices.h"
 #include "store/outbox.h"
+#include "store/people.h"
 #include "store/reminders.h"
 #include "store/variables.h"
 #include "store/zone.h"
@@ -73,6 +74,11 @@ static const char *outage_variable(bool is_guest)
 
 void ending_record_success(Db *db, bool is_guest)
 {
+    g_autofree char *outage = variable_text(db, outage_variable(is_guest));
+    g_autoptr(GPtrArray) open = outage ? turns_open(db, 0) : NULL;
+    /* The other chats need not sit out their pauses. */
+    for (guint i = 0; open && i < open->len; i++)
+        turns_bring_forward(db, ((Turn *)open->pdata[i])->chat_id, !is_guest);
     variable_set_text(db, outage_variable(is_guest), NULL);
     health_record_problem(db, HEALTH_MODEL, NULL);
 }
@@ -88,19 +94,17 @@ static void tell_owner(Db *db, const Settings *settings, const Chat *chat, const
         notice_add(db, named, NULL);
 }
 
-/* A failure must not hide what was done before it. */
-static char *list_done(Db *db, const Turn *turn)
+/* Whether the chat's person has another turn that the outage holds up, or this one before. */
+static bool has_waited(Db *db, const Settings *settings, const Chat *chat, const Turn *turn)
 {
-    g_autoptr(GPtrArray) calls = calls_of_turn(db, turn->id);
-    GString *done = g_string_new(NULL);
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
-        if (call->state == CALL_DONE && (call->receipt || call->is_effect))
-            g_string_append_printf(done, "%s\n%s",
-                                   done->len ? "" : "\n\nThis was done before that:",
-                                   call->receipt ? call->receipt : call->summary);
+    g_autoptr(GPtrArray) open = turns_open(db, 0);
+    for (guint i = 0; i < open->len; i++) {
+        const Turn *other = open->pdata[i];
+        if (other->waits > (other->id == turn->id) &&
+            person_has_chat(db, settings, chat, other->chat_id))
+            return true;
     }
-    return g_string_free(done, false);
+    return false;
 }
 
 static void announce_outage(Db *db, const Settings *settings, const Chat *chat, const Turn *turn)
@@ -109,11 +113,11 @@ static void announce_outage(Db *db, const Settings *settings, const Chat *chat, 
     g_autofree char *known = variable_text(db, outage_variable(is_guest));
     g_autofree char *others = variable_text(db, outage_variable(!is_guest));
     variable_set_text(db, outage_variable(is_guest), known ? known : turn->problem);
-    if (known || text_is(others, turn->problem))
+    if (known ? is_guest || has_waited(db, settings, chat, turn) : text_is(others, turn->problem))
         return;
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
     g_autofree char *until = clock_format(turn->due_at, zone, " until %a %H:%M");
-    g_autofree char *done = list_done(db, turn);
+    g_autofree char *done = calls_list_done(db, turn->id);
     g_autofree char *text =
         g_strdup_printf("I cannot answer %s for now: %s\nThe message is kept and waits%s.%s",
                         is_guest ? chat_label(chat) : "you", turn->problem,
@@ -132,7 +136,7 @@ static void give_up(Db *db, const Settings *settings, const Chat *chat, const Tu
     g_autofree char *whose = chat_is_owners(chat, settings)
                                  ? g_strdup("your message")
                                  : g_strconcat("a message from ", chat_label(chat), NULL);
-    g_autofree char *done = list_done(db, turn);
+    g_autofree char *done = calls_list_done(db, turn->id);
     g_autofree char *text = g_strdup_printf(
         "I could not %s%s: %s%s", text_is(turn->kind, "job") ? "run a job" : "answer ",
         text_is(turn->kind, "job") ? "" : whose, turn->problem, done);

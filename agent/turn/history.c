@@ -34,7 +34,7 @@ static bool render(const ToolContext *context, const ConversationEntry *entry, s
         transcript_add_links(links, message);
     } else if (call) {
         size_t share = budget_tokens * 2 / 5 / (size_t)MAX(entry->calls_in_turn, 1);
-        transcript_add_past_call(shown, call, MIN(share, budget_tokens / 6));
+        transcript_add_past_call(shown, context->db, call, MIN(share, budget_tokens / 6));
     } else {
         return false;
     }

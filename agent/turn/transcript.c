@@ -8,7 +8,9 @@
 #include "documents/document.h"
 #include "net/url.h"
 #include "safety/fence.h"
+#include "store/checkpoints.h"
 #include "store/own_words.h"
+#include "tools/toolbox.h"
 
 #define FRESH_MS (5 * MINUTE_MS)
 #define MAX_IMAGES 12 /* An album, and what it replies to. */
@@ -115,7 +117,8 @@ void transcript_add_message(Prompt *prompt, const ToolContext *context, const Me
     prompt_taint(prompt, rendering.taint);
 }
 
-static void add_call(Prompt *prompt, const Call *call, size_t max_tokens, bool is_past)
+static void add_call(Prompt *prompt, const Call *call, const char *undo_state, size_t max_tokens,
+                     bool is_past)
 {
     const char *whole = call->exact_arguments ? call->exact_arguments : call->arguments;
     g_autofree char *clipped = text_clip_tokens(
@@ -128,16 +131,21 @@ static void add_call(Prompt *prompt, const Call *call, size_t max_tokens, bool i
             ? g_strdup("")
             : pipeline_outcome(call, max_tokens - MIN(max_tokens, text_tokens(clipped)));
     prompt_add_piece(
-        prompt, (Piece){g_strdup_printf("<chat_call tool=\"%s\" state=\"%s\">%s\n%s</chat_call>\n",
-                                        tool, call_state_names[call->state], arguments, outcome),
-                        .call_id = call->id});
+        prompt,
+        (Piece){g_strdup_printf("<chat_call tool=\"%s\" state=\"%s\">%s\n%s</chat_call>\n", tool,
+                                undo_state ? undo_state : call_state_names[call->state], arguments,
+                                outcome),
+                .call_id = call->id});
     prompt_taint(prompt, call->turn_taint);
     prompt_taint(prompt, call->result_taint);
 }
 
-void transcript_add_past_call(Prompt *prompt, const Call *call, size_t max_tokens)
+void transcript_add_past_call(Prompt *prompt, Db *db, const Call *call, size_t max_tokens)
 {
-    add_call(prompt, call, MAX(max_tokens, MIN_CALL_TOKENS), true);
+    const Tool *tool = call->state == CALL_DONE ? toolbox_built_in(call->tool) : NULL;
+    bool is_undoable = tool && call->receipt && (call->is_undoable || tool->changes_workspace);
+    g_autofree char *undo_state = is_undoable ? turn_undo_state(db, call->turn_id) : NULL;
+    add_call(prompt, call, undo_state, MAX(max_tokens, MIN_CALL_TOKENS), true);
 }
 
 /* The newest call matters most, so it may take half of all the room. */
@@ -147,8 +155,8 @@ static Prompt *show_calls(const GPtrArray *calls, guint first, size_t share, siz
     if (first)
         prompt_add(shown, 0, "[%u earlier calls ran, and are left out to fit.]\n", first);
     for (guint i = first; i < calls->len; i++)
-        add_call(shown, calls->pdata[i], i + 1 < calls->len ? share : MAX(share, max_tokens / 2),
-                 false);
+        add_call(shown, calls->pdata[i], NULL,
+                 i + 1 < calls->len ? share : MAX(share, max_tokens / 2), false);
     return shown;
 }
 

@@ -10,8 +10,8 @@
 /* These two give the same text at any later time. */
 void transcript_add_message(Prompt *prompt, const ToolContext *context, const Message *message,
                             size_t max_tokens);
-/* Once its turn has ended. */
-void transcript_add_past_call(Prompt *prompt, const Call *call, size_t max_tokens);
+/* Once its turn has ended, and until the owner undoes it. */
+void transcript_add_past_call(Prompt *prompt, Db *db, const Call *call, size_t max_tokens);
 
 /* Adds the URLs that stand whole in a received message. */
 void transcript_add_links(GStrvBuilder *links, const Message *message);

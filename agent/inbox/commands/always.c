@@ -49,5 +49,5 @@ static char *run(const CommandCall *call, GError **error)
     return g_strdup_printf("Revoked: %s. I will ask again.", revoked);
 }
 
-const Command always_command = {"always", "[revoke n|all]", "List or revoke what I do unasked",
-                                run};
+const Command always_command = {"always", "[revoke n|all]", "List or revoke what I do unasked", run,
+                                .way_back = "Answer \"always\" when I next ask."};

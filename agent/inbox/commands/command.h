@@ -24,6 +24,8 @@ typedef struct {
     /* It may wait, for files or programs, so it runs in a process of its own, outside a transaction
      * and at most once. Any other runs in the loop, and commits with its reply. */
     bool runs_unlocked;
+    /* For one that, given an argument, changes what /undo does not reach: how to go back. */
+    const char *way_back;
 } Command;
 
 /* Ends with NULL. */

@@ -106,7 +106,8 @@ const Command forget_command = {
     .help = "Delete the facts with these words, and offer to erase them everywhere",
     .run = forget,
     .follows_turns = true,
-    .runs_unlocked = true};
+    .runs_unlocked = true,
+    .way_back = "Tell me the fact again."};
 
 static char *list_inbox(const GPtrArray *waiting)
 {
@@ -174,6 +175,7 @@ const Command inbox_command = {.name = "inbox",
                                .usage = "[yes|no <n>]",
                                .help = "Review the facts that I proposed",
                                .run = inbox,
+                               .way_back = "Tell me what to remember or forget.",
                                .runs_unlocked = true};
 
 static char *show_notes(const CommandCall *call, GError **error)

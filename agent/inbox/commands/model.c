@@ -54,5 +54,9 @@ static char *run_model(const CommandCall *call, GError **error)
     return db_commit(transaction, error) ? g_strdup_printf("%s answers from now on.", label) : NULL;
 }
 
-const Command model_command = {"model", "[name]", "Show or switch the model", run_model,
-                               .runs_unlocked = true};
+const Command model_command = {"model",
+                               "[name]",
+                               "Show or switch the model",
+                               run_model,
+                               .runs_unlocked = true,
+                               .way_back = "/model default goes back."};

@@ -56,14 +56,18 @@ static char *run_allow(const CommandCall *call, GError **error)
                   error);
 }
 
-const Command allow_command = {"allow", "<who> [listen-only]",
-                               "Let a person or a group write to me", run_allow,
-                               .runs_unlocked = true};
+const Command allow_command = {
+    "allow",   "<who> [listen-only]", "Let a person or a group write to me",
+    run_allow, .runs_unlocked = true, .way_back = "/disallow does."};
 
 static char *run_disallow(const CommandCall *call, GError **error)
 {
     return change(call, call->argument, ACCESS_NONE, error);
 }
 
-const Command disallow_command = {"disallow", "<who>", "Stop reading and answering them",
-                                  run_disallow, .runs_unlocked = true};
+const Command disallow_command = {"disallow",
+                                  "<who>",
+                                  "Stop reading and answering them",
+                                  run_disallow,
+                                  .runs_unlocked = true,
+                                  .way_back = "/allow does."};

@@ -16,4 +16,5 @@ const Command skills_command = {.name = "skills",
                                 .usage = SKILL_CONSENT_USAGE,
                                 .help = "The skills, their permissions and your consent",
                                 .run = run,
+                                .way_back = "Use /skills allow or /skills revoke.",
                                 .runs_unlocked = true};

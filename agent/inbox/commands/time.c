@@ -196,12 +196,17 @@ const Command reminders_command = {.name = "reminders",
                                    .usage = REMINDERS_USAGE,
                                    .help = "List, cancel or snooze reminders and jobs",
                                    .run = run_reminders,
-                                   .for_guests = true};
+                                   .for_guests = true,
+                                   .way_back = "/remind sets a reminder again."};
 
-const Command remind_command = {
-    .name = "remind", .usage = "<when> <text>", .help = "Set a reminder", .run = run_remind};
+const Command remind_command = {.name = "remind",
+                                .usage = "<when> <text>",
+                                .help = "Set a reminder",
+                                .run = run_remind,
+                                .way_back = "/reminders cancel, with its number, cancels it."};
 
 const Command timezone_command = {.name = "timezone",
                                   .usage = "[city]",
                                   .help = "Show or change the time zone",
-                                  .run = run_timezone};
+                                  .run = run_timezone,
+                                  .way_back = "Give /timezone the earlier city."};

@@ -38,27 +38,55 @@ static bool choose(const CommandCall *call, Direction direction, Choice *choice)
     return true;
 }
 
-/* A bare /undo after a send means that send, and must not hit some earlier change in its place. */
-static char *tell_of_send(const CommandCall *call, const GArray *turns)
+static char *tell_of_command(const CommandCall *call, int64_t earlier)
 {
-    int64_t earlier = turns->len ? g_array_index(turns, int64_t, 0) : 0;
+    g_auto(GStrv) texts =
+        messages_latest_commands(call->db, call->chat->id, clock_now() - HOUR_MS, earlier);
+    for (char **text = texts; *text; text++) {
+        g_autofree char *name = NULL, *argument = NULL;
+        const Command *command =
+            command_parse(*text, &name, &argument) ? command_named(name) : NULL;
+        /* The owner has gone past it already. */
+        if (text_is(name, "redo") || (text_is(name, "undo") && *argument))
+            break;
+        if (command && command->way_back && *argument)
+            return g_strdup_printf("/undo does not take back /%s. %s", name, command->way_back);
+    }
+    return NULL;
+}
+
+/* Moves *turn_id on to the turn that sent it. */
+static char *tell_of_send(const CommandCall *call, int64_t *turn_id)
+{
     g_autoptr(GPtrArray) latest = calls_latest(call->db, call->chat->id);
     for (guint i = 0; i < latest->len; i++) {
         const Call *sent = latest->pdata[i];
         const Tool *tool = toolbox_built_in(sent->tool);
         if (sent->state != CALL_DONE || !sent->is_effect || !sent->goes_out ||
-            (tool && tool->effect == EFFECT_FETCH) || sent->turn_id <= earlier ||
+            (tool && tool->effect == EFFECT_FETCH) || sent->turn_id <= *turn_id ||
             sent->at < clock_now() - HOUR_MS || turn_undo_was_tried(call->db, sent->turn_id))
             continue;
         g_autofree char *named = chats_label_keys(call->db, sent->summary);
         g_autofree char *what = text_as_markdown(named);
-        g_autofree char *before =
-            earlier ? undo_describe_turn(call->db, call->settings, earlier) : NULL;
-        return g_strconcat("That cannot be undone, because it left this machine: ", what,
-                           before ? "\n\n/undo 1 takes back the change before it: " : NULL, before,
-                           NULL);
+        *turn_id = sent->turn_id;
+        return g_strconcat("That cannot be undone, because it left this machine: ", what, NULL);
     }
     return NULL;
+}
+
+/* A bare /undo means the latest thing done, and must not hit an earlier change in its place. */
+static char *tell_of_lasting(const CommandCall *call, const GArray *turns)
+{
+    int64_t earlier = turns->len ? g_array_index(turns, int64_t, 0) : 0;
+    int64_t latest = earlier;
+    g_autofree char *send = tell_of_send(call, &latest);
+    g_autofree char *command = tell_of_command(call, latest);
+    const char *lasting = command ? command : send;
+    g_autofree char *before =
+        lasting && earlier ? undo_describe_turn(call->db, call->settings, earlier) : NULL;
+    return before
+               ? g_strconcat(lasting, "\n\n/undo 1 takes back the change before it: ", before, NULL)
+               : g_strdup(lasting);
 }
 
 static char *restore(const CommandCall *call, Direction direction, GError **error)
@@ -72,7 +100,7 @@ static char *restore(const CommandCall *call, Direction direction, GError **erro
     }
     g_autoptr(GArray) turns = choice.turns;
     char *refusal =
-        direction == RESTORE_UNDO && !*call->argument ? tell_of_send(call, turns) : NULL;
+        direction == RESTORE_UNDO && !*call->argument ? tell_of_lasting(call, turns) : NULL;
     if (refusal)
         return refusal;
     g_autoptr(GString) reply = g_string_new(NULL);
@@ -132,7 +160,7 @@ static char *history(const CommandCall *call, GError **error)
                     g_array_index(turns, int64_t, turns->len - 1));
     for (guint i = 0; i < turns->len; i++) {
         int64_t id = g_array_index(turns, int64_t, i);
-        g_autofree char *line = undo_describe_turn(call->db, call->settings, id);
+        g_autofree char *line = undo_describe_receipts(call->db, call->settings, id);
         g_string_append_printf(reply, "\n%u. \\#%" G_GINT64_FORMAT " %s%s", i + 1, id, line,
                                turn_undo_was_tried(call->db, id) ? " (not fully undone)" : "");
     }

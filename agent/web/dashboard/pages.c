@@ -1,6 +1,4 @@
 /* The data behind the dashboard's pages. */
-#include "base/live_settings.h"
-#include "base/secret.h"
 #include "base/text.h"
 #include "inbox/condition.h"
 #include "inbox/report.h"
@@ -23,22 +21,6 @@
 #define PLOTTED_DAYS 30
 #define RECENT_TURNS 6
 
-/* A command would refuse a broken .env, but a running dashboard goes on with the last good one. */
-static void add_settings_problem(const ApiCall *call, cJSON *parts)
-{
-    g_autoptr(GError) mistake = NULL;
-    settings_latest(call->settings, &mistake);
-    if (!mistake)
-        return;
-    g_autofree char *problem = secret_redact(mistake->message);
-    cJSON *part = json_append_object(parts);
-    json_add_text(part, "kind", "settings");
-    json_add_text(part, "name", "The settings");
-    json_add_text(part, "state", "failing");
-    json_add_text(part, "problem", problem);
-    json_add_text(part, "advice", "Correct `.env`. Until then, its last good version is used.");
-}
-
 /* What the frame around every page shows. */
 static bool shell(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
@@ -54,9 +36,7 @@ static bool shell(const ApiCall *call, G_GNUC_UNUSED GError **error)
     json_add_int(call->out, "questions", answerable);
     json_add_int(call->out, "proposals", proposals->len);
     json_add_text(call->out, "zone", g_time_zone_get_identifier(zone));
-    cJSON *health = condition_json(call->db, call->settings);
-    add_settings_problem(call, health);
-    cJSON_AddItemToObject(call->out, "health", health);
+    cJSON_AddItemToObject(call->out, "health", condition_json(call->db, call->settings));
     return true;
 }
 
@@ -77,9 +57,7 @@ static void add_days(const ApiCall *call)
 
 static bool overview(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
-    cJSON *status = report_status(call->db, call->settings);
-    add_settings_problem(call, cJSON_GetObjectItem(status, "health"));
-    cJSON_AddItemToObject(call->out, "status", status);
+    cJSON_AddItemToObject(call->out, "status", report_status(call->db, call->settings));
     cJSON_AddItemToObject(call->out, "turns",
                           timeline_list(call->db, &(TimelineQuery){NEVER, RECENT_TURNS}));
     add_days(call);

@@ -32,7 +32,6 @@ test('questions, receipts and /undo say what matters, once', async (t) => {
     );
     assert.equal(await say('always'), 'OK\n\n➤ To Rui: Marta is late.');
     assert.match(await say('/always'), new RegExp(`1\\. sending messages to Rui \\(${RUI}\\)\n`));
-    await say('/always revoke 1');
   });
 
   await t.test('/undo after a message does not hit an earlier change', async () => {
@@ -40,6 +39,7 @@ test('questions, receipts and /undo say what matters, once', async (t) => {
     assert.equal(contentOf(world, 'l.md'), '- milk\n');
     assert.match(await say('/undo 1'), /Removed: l\.md/);
     await say('/redo');
+    await say('/always revoke 1');
   });
 
   await t.test('a question that is passed by is not dropped in silence', async () => {

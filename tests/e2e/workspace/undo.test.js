@@ -35,7 +35,7 @@ test('/history lists turns, and /undo takes them back newest first', async (t) =
 
   assert.match(
     await world.chat('/history'),
-    /1\. .*list\.md\n2\. .*new\/a\.md; write list\.md\n3\. .*md$/,
+    /1\. .*\+ three.*\n2\. .*new\/a\.md.*; .*list\.md: \+ two.*\n3\. .*\+ one.*$/,
   );
   assert.match(await world.chat('/undo x'), /from 1 to 20/);
   assert.match(await world.chat('/undo'), /Restored: list\.md/);
@@ -219,7 +219,7 @@ test('/history and /undo reach 20 turns at a time', async (t) => {
   world.model.respond = ({ results }) =>
     results.length ? 'OK' : call('write_file', { path: names.shift(), content: 'x' });
   await world.chat(...names);
-  assert.match(await world.chat('/history'), /20\. .*file1$/);
+  assert.match(await world.chat('/history'), /20\. .*file1: \+ x$/);
   assert.match(await world.chat('/undo 21'), /from 1 to 20/);
   await world.chat('/undo 20');
   assert.deepEqual(fs.readdirSync(inWorkspace(world)), ['file0']);
