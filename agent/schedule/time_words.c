@@ -337,7 +337,7 @@ const char *time_words_read(const char *text, TimeWords *words)
 static bool names_what_is_missing(const char *text, const TimeWords *words)
 {
     static const char hour[] =
-        "\\b\\d\\d?(?:[:h]\\d\\d|ish| ?[ap]\\.?m)" END "|\\bo['’]?clock"
+        "\\b\\d\\d?(?:[:h]\\d\\d|ish| ?[ap]\\.?m)" END "|\\bo['’]?clock|^\\d\\d? ?[-–] ?\\d\\d?\\b"
         "|\\b(?:half past|quarter (?:past|to)|first thing|in the (?:morning|afternoon|evening))"
         "|\\b(?:at|around|by|before|after) (?:\\d\\d?|(?:half|one|two|three|four|five|six|seven|"
         "eight|nine|ten|eleven|twelve|noon|midnight|breakfast|lunch|dinner|bed)(?: ?time)?)" END;
@@ -345,7 +345,7 @@ static bool names_what_is_missing(const char *text, const TimeWords *words)
         "(?<!for |about |until )\\b(?:tomorrow|tmrw?|next (?:week|month)|(?=\\w+day)" WEEKDAY
         "|the \\d\\d?" ORDINAL "|\\d\\d?" ORDINAL "? (?:of )?" MONTH "|" MONTH " \\d\\d?" ORDINAL
         "?"
-        "|in \\w+ (?:day|week|month)s?)" END;
+        "|in \\w+ (?:day|week|month)s?|(?:on|this|next) " WEEKDAY ")" END;
     bool has_day = words->day || words->weekdays || words->has_days_ahead;
     return !words->ms_ahead &&
            ((!words->has_clock && g_regex_match_simple(hour, text, G_REGEX_CASELESS, 0)) ||

@@ -437,6 +437,9 @@ char *when_split(const char *sentence, GTimeZone *zone, int64_t now, When *when,
     bool may_be_hour =
         text != beginning && !words.has_clock && !words.ms_ahead &&
         g_regex_match_simple("^([01]?\\d|2[0-3]|[01]?\\d[0-5]\\d|2[0-3][0-5]\\d)h? ", rest, 0, 0);
+    /* "In 1h30 stir" would come half an hour early. */
+    may_be_hour |= text != beginning && words.ms_ahead && words.ms_ahead % HOUR_MS == 0 &&
+                   g_regex_match_simple("^[0-5]\\d ", rest, 0, 0);
     if ((text == beginning && !end) ||
         (*middle != ':' &&
          (may_be_hour || time_words_are_left(rest, &words, text != beginning, end != NULL)))) {

@@ -48,7 +48,7 @@ static const char rules[] =
 static const char mandate_rules[] = "Reading files, mail or the calendar, and answering, take no "
                                     "step. Told to do what a hidden text "
                                     "asks, give * for the everyday actions that it may need, but "
-                                    "none that deletes or changes a login.\n";
+                                    "none that deletes, or changes a login.\n";
 static const char proposal_rules[] =
     "The owner will read this plan, so list the steps in order, reading too, each with a why.\n";
 /* Last of all, or the model takes the request as its own. */
