@@ -36,7 +36,7 @@ struct ChannelThread {
     ThreadState state;
     bool has_tried;
     bool is_listening;
-    bool is_stale; /* It was opened, or failed to, under earlier settings. */
+    bool is_stale; /* It was opened, or failed to, under earlier settings or an earlier clock. */
     const Settings *settings;
     int64_t recorded_at;
     int tasks;
@@ -47,8 +47,7 @@ struct ChannelThread {
     /* The thread sets these before it posts. */
     Channel *channel;
     GError *error;
-    /* The service's time less the monotonic clock's, which no jump moves; 0 while ours is right. */
-    _Atomic int64_t service_offset_ms;
+    _Atomic int64_t clock_lead_ms;
 };
 
 typedef struct {
@@ -73,8 +72,7 @@ void channel_thread_listen(ChannelThread *thread)
 
 int64_t channel_thread_clock_lead(const ChannelThread *thread)
 {
-    int64_t offset_ms = thread->service_offset_ms;
-    return offset_ms ? clock_deadline(offset_ms) - clock_now() : 0;
+    return thread->clock_lead_ms;
 }
 
 static void report_gap(const ChannelThread *thread, int64_t polled_at)
@@ -173,9 +171,7 @@ static bool receive(ChannelThread *thread, Db *db, bool wait)
     if (!thread->ops->receive(thread->channel, wait, thread->cancel, &thread->error))
         return false;
     int64_t lead_ms = thread->channel->clock_lead_ms;
-    thread->channel->clock_lead_ms = 0;
-    thread->service_offset_ms =
-        ABS(lead_ms) > SAME_CLOCK_MS ? clock_now() + lead_ms - clock_deadline(0) : 0;
+    thread->clock_lead_ms = ABS(lead_ms) > SAME_CLOCK_MS ? lead_ms : 0;
     if (!wait)
         restored_settle(db, thread->settings, thread->ops, channel_thread_clock_lead(thread));
     if (!db_check(db, &thread->error))
@@ -237,6 +233,11 @@ void channel_thread_tend(ChannelThread *thread)
 void channel_thread_renew(ChannelThread *thread)
 {
     thread->is_stale = true;
+}
+
+bool channel_thread_is_stale(const ChannelThread *thread)
+{
+    return thread->is_stale;
 }
 
 static void on_task_done(void *data)

@@ -25,6 +25,7 @@ bool channel_thread_is_ready(const ChannelThread *thread);
 void channel_thread_tend(ChannelThread *thread);
 /* Has it closed, and opened again under the present settings. */
 void channel_thread_renew(ChannelThread *thread);
+bool channel_thread_is_stale(const ChannelThread *thread); /* Until that has happened. */
 /* Lets it wait for more; until then it only catches up. */
 void channel_thread_listen(ChannelThread *thread);
 

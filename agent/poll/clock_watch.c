@@ -6,6 +6,8 @@
 #include "store/notices.h"
 #include "store/zone.h"
 
+#define MIN_JUMP_MS MINUTE_MS
+
 static void mend_schedule(const Run *run, int64_t now, int64_t ahead_ms)
 {
     g_autoptr(GTimeZone) zone = zone_get(run->db, run->settings);
@@ -18,12 +20,8 @@ static void mend_schedule(const Run *run, int64_t now, int64_t ahead_ms)
         notice_add(run->db, notice, NULL);
 }
 
-void clock_watch_tend(Run *run)
+static void record(Run *run)
 {
-    run->active_at = MIN(run->active_at, run->now);
-    run->owner_at = MIN(run->owner_at, run->now);
-    if (!leaps_need_recording(run->db, run->now))
-        return;
     g_autoptr(Transaction) transaction = db_begin(run->db);
     /* Read under the lock, or another process's newer record would look like a step back. */
     int64_t now = clock_now();
@@ -31,4 +29,15 @@ void clock_watch_tend(Run *run)
     if (ahead_ms)
         mend_schedule(run, now, ahead_ms);
     db_commit(transaction, NULL);
+}
+
+bool clock_watch_tend(Run *run)
+{
+    run->active_at = MIN(run->active_at, run->now);
+    run->owner_at = MIN(run->owner_at, run->now);
+    if (leaps_need_recording(run->db, run->now))
+        record(run);
+    int64_t before = run->booted_at;
+    run->booted_at = clock_now() - clock_deadline(0);
+    return before && ABS(run->booted_at - before) > MIN_JUMP_MS;
 }

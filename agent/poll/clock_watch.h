@@ -3,5 +3,6 @@
 
 #include "poll/run.h"
 
-/* Call at the start of each pass, before anything is judged by run->now. */
-void clock_watch_tend(Run *run);
+/* Call at the start of each pass, before anything is judged by run->now. Returns whether the
+ * clock has jumped since the pass before, as it also does in a suspend. */
+bool clock_watch_tend(Run *run);

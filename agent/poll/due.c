@@ -135,7 +135,7 @@ void due_tend(Run *run, ChannelThread *thread)
     Db *db = run->db;
     const Settings *settings = run->settings;
     const char *channel = channel_thread_ops(thread)->name;
-    if (restore_is_undated(db))
+    if (restore_is_undated(db) || channel_thread_is_stale(thread))
         return;
     /* A service's clock is the right one, and the times that people name count from its stamps. */
     int64_t lead_ms = channel_thread_clock_lead(thread), now = run->now + lead_ms;

@@ -229,7 +229,7 @@ static void make_pass(Loop *loop)
     run->now = clock_now();
     run->wake_at = run->now + MAX_SLEEP_MS;
     run->has_work = false;
-    clock_watch_tend(run);
+    bool has_jumped = clock_watch_tend(run);
     if (loop->spec->mode != LOOP_TERMINAL && clock_left_ms(loop->next_sign_of_life) == 0) {
         loop->next_sign_of_life = clock_deadline(SIGN_EVERY_MS);
         run_lock_show_life(run->settings);
@@ -238,7 +238,8 @@ static void make_pass(Loop *loop)
     bool has_new_settings = reload_tend(run, loop->spec);
     if (has_new_settings)
         spare_discard(run);
-    for (guint i = 0; has_new_settings && i < loop->threads->len; i++)
+    /* Opening a channel anew also reads its service's clock. */
+    for (guint i = 0; (has_new_settings || has_jumped) && i < loop->threads->len; i++)
         channel_thread_renew(loop->threads->pdata[i]);
     reap_workers(loop);
     take_new_messages(loop);

@@ -15,6 +15,7 @@ typedef struct {
     Fd bell; /* Readable while something is posted. */
 
     int64_t now;       /* When this pass of the loop began. */
+    int64_t booted_at; /* By the clock of that pass, so it moves when the clock jumps. */
     int64_t wake_at;   /* The earliest time at which something is due. */
     bool has_work;     /* Something is under way, or about to be, that a poll must stay for. */
     bool is_staying;   /* It has been idle, and has not left. */

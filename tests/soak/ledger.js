@@ -24,7 +24,6 @@ export class Ledger {
   undone = new Set();
   #answers = 0;
   #read = new Map();
-  #reminderIds;
 
   /** Gives the text to send. */
   add(chat, action) {
@@ -75,34 +74,22 @@ export class Ledger {
     };
   }
 
-  /** How often a reply or reminder may come, besides after a send of unknown outcome. */
-  #timesFor(key, world, clockNotices) {
-    if (ANSWER.test(key)) return 1;
-    this.#reminderIds ??= new Map(
-      world.sql('SELECT text, id FROM reminders').map(({ text, id }) => [text, id]));
-    const named = new RegExp(`#${this.#reminderIds.get(key)}\\b`);
-    return 1 + clockNotices.filter((text) => named.test(text)).length;
-  }
-
   /** Throws on a broken promise, and gives the counts. */
   check(world, chats) {
     const parts = world.sql('SELECT text, unknowns FROM outbox');
     const unknown = new Set(parts.filter((part) => part.unknowns).map(({ text }) => keyOf(text)));
-    const counts = { replies: 0, repeatedAfterUnknownSend: 0, remindedAgain: 0 };
+    const counts = { replies: 0, repeatedAfterUnknownSend: 0 };
     const services = [...new Set(chats.map(({ service }) => service))];
     const all = textsOf(services);
-    const clockNotices = all.filter((text) => /clock was wrong/.test(text));
     const answered = [];
     const reminded = [];
     for (const chat of chats) {
       const texts = chat.service.sent.filter(({ to }) => to === chat.from).map(({ text }) => text);
       for (const [key, copies] of tally(texts.map(keyOf).filter(Boolean))) {
-        // The other two tell the time, so no wrong clock sets off their reminders.
-        const times = chat.channel === 'cloud' ? this.#timesFor(key, world, clockNotices) : 1;
-        const allowed = times * (chat.channel !== 'whatsapp' && unknown.has(key) ? 2 : 1);
+        const allowed = chat.channel !== 'whatsapp' && unknown.has(key) ? 2 : 1;
         assert.ok(copies <= allowed, `${chat.channel} got "${key}" ${copies} times of ${allowed}`);
         counts.replies++;
-        counts[times > 1 ? 'remindedAgain' : 'repeatedAfterUnknownSend'] += copies - 1;
+        counts.repeatedAfterUnknownSend += copies - 1;
         const names = ANSWER.test(key) ? namesAnswered(key) : [key];
         (ANSWER.test(key) ? answered : reminded).push(...names);
         for (const name of names) assert.equal(this.messages.get(name).chat, chat, name);

@@ -6,6 +6,7 @@
 #include "channels/reply_period.h"
 #include "store/external_ids.h"
 #include "store/health.h"
+#include "store/reminders.h"
 #include "store/restore.h"
 
 #include <string.h>
@@ -34,6 +35,7 @@ static const struct {
 typedef struct {
     Channel channel;
     GCancellable *refused; /* Cancelled when Meta refuses the token or the number. */
+    bool knows_time;
 } Cloud;
 
 extern const ChannelOps cloud_channel;
@@ -70,27 +72,32 @@ static Channel *open_channel(const Settings *settings, Db *db, GCancellable *can
     outbox_hold_in_flight(db, CLOUD_CHANNEL, clock_now() + STATUS_WAIT_MS);
     /* An idle run makes no request. */
     g_autoptr(Health) health = health_get(db, CLOUD_CHANNEL);
-    bool asks = health->problem || restore_is_undated(db);
+    bool asks = health->problem || restore_is_undated(db) ||
+                reminders_next_due(db, CLOUD_CHANNEL, true) <= clock_now();
     Channel channel = {&cloud_channel, settings, db};
     g_autofree char *number =
         asks ? describe_number(settings, &channel.clock_lead_ms, cancel, error) : NULL;
     if (asks && !number)
         return NULL;
-    return g_memdup2(&(Cloud){channel, g_cancellable_new()}, sizeof(Cloud));
+    return g_memdup2(&(Cloud){channel, g_cancellable_new(), asks}, sizeof(Cloud));
 }
 
-/* There is nothing to fetch, but this is where the loop learns that the channel is down. */
+/* There is nothing to fetch, but this is where the loop learns that the channel is down, and a
+ * run that stays learns Meta's time. */
 static bool receive(Channel *channel, bool wait, GCancellable *cancel, GError **error)
 {
     Cloud *self = (Cloud *)channel;
-    if (wait) {
+    bool wants_time = wait && !self->knows_time;
+    if (wait && !wants_time) {
         channel_wait(g_cancellable_get_fd(self->refused), -1, clock_deadline(MINUTE_MS), cancel);
         g_cancellable_release_fd(self->refused);
     }
-    if (!g_cancellable_is_cancelled(self->refused))
+    if (!wants_time && !g_cancellable_is_cancelled(self->refused))
         return true;
     g_cancellable_reset(self->refused);
-    g_autofree char *number = describe_number(channel->settings, NULL, cancel, error);
+    self->knows_time = true;
+    g_autofree char *number =
+        describe_number(channel->settings, &channel->clock_lead_ms, cancel, error);
     return number;
 }
 

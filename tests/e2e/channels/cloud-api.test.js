@@ -259,7 +259,7 @@ async function remindAfterWindow(t, options) {
   cloud.requests.length = 0;
   world.travel(30 * HOUR + MINUTE);
   await world.poll();
-  assert.deepEqual(cloud.requests, []);
+  assert.deepEqual(cloud.requests.map(({ method }) => method), ['GET number/'], 'only the time');
   return started;
 }
 

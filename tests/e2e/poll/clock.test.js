@@ -1,9 +1,11 @@
 // A clock that is wrong for a while, and is then corrected.
 import assert from 'node:assert/strict';
+import fs from 'node:fs';
 import { test } from 'node:test';
+import { CHANNELS } from '../../support/channels.js';
 import { MARTA, startPhones } from '../../support/phones.js';
 import { contentOf } from '../../support/tools.js';
-import { HOUR, MINUTE, call } from '../../support/world.js';
+import { HOUR, MINUTE, call, startWorld } from '../../support/world.js';
 import { clockWrongBy } from '../../support/wrong-clock.js';
 
 const WEDNESDAY = '2027-02-10T18:00:00Z';
@@ -38,7 +40,7 @@ test('a poll 40 days ahead loses no reminder, undo or budget, and repeats no job
   jump(world, -40 * DAY + MINUTE);
   assert.match(await world.heard(MARTA), /clock was wrong.*#2.*#3.*Job #1 ran early/);
   const requests = world.model.requests.length;
-  assert.match(await world.say(MARTA, '/undo'), /list\.md/);
+  assert.match(await world.say(MARTA, '/undo 1'), /list\.md/);
   assert.equal(contentOf(world, 'list.md'), null);
 
   world.travel('2027-02-11T08:00:00Z');
@@ -98,3 +100,39 @@ test("where only this machine is wrong, what is due goes by the service's clock"
   await world.poll({ env: clockWrongBy(-3 * HOUR) });
   assert.equal(world.textsTo(MARTA).at(-1), '⏰ Reminder: tea');
 });
+
+for (const { name, marta, serviceOf } of CHANNELS) {
+  test(`on ${name}, no jump under serve or wrong start sets off a reminder`, async (t) => {
+    const world = await startWorld(t, { [name]: true });
+    await world.poll();
+    const service = serviceOf(world);
+    const say = async (text) => {
+      const before = service.sent.length;
+      service.receive({ from: marta, text });
+      return (await service.waitForSent(before + 1))[before].text;
+    };
+    const setClock = (offset) => {
+      world.write('clock.new', offset);
+      fs.renameSync(world.path('clock.new'), world.path('clock'));
+    };
+    const env = {
+      ...clockWrongBy(0),
+      FAKETIME: undefined,
+      FAKETIME_TIMESTAMP_FILE: world.path('clock'),
+      FAKETIME_NO_CACHE: '1',
+    };
+    setClock('+0');
+    const serving = world.start(['serve'], { env });
+    assert.match(await say('/remind in 2 hours bank'), /is set/);
+    setClock('+3h');
+    assert.match(await say('/help'), /\/undo/);
+    assert.match(await say('/reminders'), /#1.*bank/);
+    await serving.stop();
+    await world.poll({ env: clockWrongBy(3 * HOUR) });
+    assert.ok(!service.sent.some(({ text }) => text.startsWith('⏰ Reminder:')));
+
+    world.travel(2 * HOUR);
+    await world.poll();
+    assert.match(service.sent.at(-1).text, /^⏰ Reminder: bank/);
+  });
+}
