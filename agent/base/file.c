@@ -67,6 +67,12 @@ bool file_write(const char *path, const void *bytes, size_t length, GError **err
                                     0600, error);
 }
 
+bool file_is_within(const char *path, const char *folder)
+{
+    size_t length = strcmp(folder, "/") == 0 ? 0 : strlen(folder);
+    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
+}
+
 bool file_make_folder(const char *path, GError **error)
 {
     return g_mkdir_with_parents(path, 0700) == 0 || fail_errno(error, "cannot create %s", path);

@@ -22,6 +22,9 @@ bool file_write_text(const char *path, const char *text, GError **error);
  * a symbolic link keeps pointing at the new contents. */
 bool file_write(const char *path, const void *bytes, size_t length, GError **error);
 
+/* Whether a path is the folder or lies in it, by their names alone. */
+bool file_is_within(const char *path, const char *folder);
+
 bool file_make_folder(const char *path, GError **error);
 /* Removes a file or a folder with all in it, following no link. Absent counts as removed. */
 bool file_remove_tree(const char *path, GError **error);

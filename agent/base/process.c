@@ -14,6 +14,7 @@
 #include <unistd.h>
 
 #define SIGNALLED_STATUS 128
+#define KEPT_ERROR_BYTES 8192
 
 /* Read by the signal handler, which can take no lock. */
 static int live_groups[256];
@@ -151,6 +152,12 @@ static bool drain(Fd *pipe, GString *into, size_t max_bytes)
     bool fits = into->len <= max_bytes;
     g_string_truncate(into, max_bytes);
     return fits;
+}
+
+void process_read_errors(Process *process, GString *tail)
+{
+    drain(&process->errors, tail, 16 * KEPT_ERROR_BYTES);
+    g_string_erase(tail, 0, (gssize)(tail->len - MIN(tail->len, KEPT_ERROR_BYTES)));
 }
 
 static void feed(Fd *pipe, GBytes *input, size_t *fed)

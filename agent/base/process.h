@@ -29,6 +29,8 @@ typedef struct {
 Process *process_start(const ProcessSpec *spec, GError **error);
 /* Whether the child ended by the deadline. What is left of its group is killed then. */
 bool process_wait(Process *process, int64_t deadline);
+/* Takes what has arrived on its stderr, of which tail keeps the last few KiB. */
+void process_read_errors(Process *process, GString *tail);
 /* Signals the whole group. */
 void process_signal(const Process *process, int signal_number);
 /* Kills the group if the child still runs. */

@@ -1,6 +1,5 @@
 #include "calendar/dav.h"
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "base/token_command.h"
 #include "net/url.h"

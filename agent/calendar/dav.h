@@ -1,6 +1,7 @@
 /* Requests to the CalDAV server, and the XML in which it answers. Each waits for the network. */
 #pragma once
 
+#include "base/clock.h"
 #include "base/http.h"
 #include "base/settings.h"
 

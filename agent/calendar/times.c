@@ -1,6 +1,5 @@
 #include "calendar/times.h"
 
-#include "base/text.h"
 #include "schedule/recurrence.h"
 
 #include <string.h>

@@ -9,7 +9,6 @@
 #include "safety/addresses.h"
 #include "store/changes.h"
 #include "store/guest_folders.h"
-#include "store/messages.h"
 #include "store/own_words.h"
 #include "store/trust.h"
 #include "store/variables.h"

@@ -3,7 +3,6 @@
 #include "base/live_settings.h"
 #include "base/log.h"
 #include "base/run_lock.h"
-#include "base/text.h"
 #include "channels/channel.h"
 #include "channels/markup/markup.h"
 #include "mcp/keeper.h"

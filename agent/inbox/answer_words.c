@@ -1,5 +1,6 @@
 #include "inbox/answer_words.h"
 
+#include "base/pattern.h"
 #include "base/settings.h"
 #include "base/text.h"
 
@@ -89,11 +90,9 @@ char *answer_code(const char *text)
     if (strlen(text) > MAX_ANSWER_BYTES)
         return NULL;
     g_autofree char *simple = simplify(text);
-    g_autoptr(GRegex) pattern = g_regex_new(
-        "^(?|(?:(?:yes|ok) )?[ck]onfirm[a-z]* ?([0-9]{1,8})(?: please| thanks)?|([0-9]{4}))$", 0, 0,
-        NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return g_regex_match(pattern, simple, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    return pattern_group(
+        "^(?|(?:(?:yes|ok) )?[ck]onfirm[a-z]* ?([0-9]{1,8})(?: please| thanks)?|([0-9]{4}))$", 0,
+        simple);
 }
 
 bool answer_is_short(const char *text)

@@ -2,7 +2,6 @@
 
 #include "base/live_settings.h"
 #include "base/secret.h"
-#include "base/text.h"
 #include "calendar/account.h"
 #include "channels/channel.h"
 #include "channels/reply_period.h"

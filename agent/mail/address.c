@@ -1,7 +1,6 @@
 #include "mail/address.h"
 
 #include "base/pattern.h"
-#include "base/text.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 #include "mail/draft.h"
 
-#include "base/text.h"
 #include "mail/address.h"
 
 #include <string.h>

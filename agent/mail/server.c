@@ -1,6 +1,5 @@
 #include "mail/server.h"
 
-#include "base/clock.h"
 #include "base/http.h"
 #include "base/pattern.h"
 #include "base/secret.h"

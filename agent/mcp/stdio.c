@@ -7,14 +7,12 @@
 #include "base/text.h"
 #include "mcp/transport.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
 #include <unistd.h>
 
 #define STOP_TIMEOUT_MS 500
-#define LOG_KEPT_BYTES 8192
 #define LOG_SHOWN_BYTES 250
 
 typedef struct {
@@ -24,23 +22,10 @@ typedef struct {
     GString *log_tail; /* The end of its stderr, which says why it died. */
 } Program;
 
-static void drain_log(Program *program)
-{
-    char bytes[65536];
-    ssize_t count = read(program->process->errors, bytes, sizeof bytes);
-    GString *tail = program->log_tail;
-    if (count > 0)
-        g_string_append_len(tail, bytes, count);
-    else if (count == 0 || errno != EAGAIN)
-        fd_close(&program->process->errors);
-    if (tail->len > LOG_KEPT_BYTES)
-        g_string_erase(tail, 0, (gssize)(tail->len - LOG_KEPT_BYTES));
-}
-
 static cJSON *await_response(Program *program, const McpRequest *request, GError **error)
 {
     while (clock_left_ms(request->deadline) > 0 && !g_cancellable_is_cancelled(request->cancel)) {
-        drain_log(program);
+        process_read_errors(program->process, program->log_tail);
         g_autoptr(GError) problem = NULL;
         g_autofree char *line = stream_read(program->stream, 0, &problem);
         if (!line && !error_is(problem, ERROR_TIMEOUT)) {
@@ -84,7 +69,7 @@ static char *cause_in(const char *log)
 static void explain_end(Program *program, GError **error)
 {
     bool has_ended = process_wait(program->process, clock_deadline(STOP_TIMEOUT_MS));
-    drain_log(program);
+    process_read_errors(program->process, program->log_tail);
     /* Before cutting, which could leave half a key. */
     g_autofree char *log = secret_hide(program->log_tail->str);
     g_autofree char *said = cause_in(log);

@@ -1,7 +1,6 @@
 #include "net/gate.h"
 
 #include "base/settings.h"
-#include "base/text.h"
 #include "net/address.h"
 #include "net/gate_request.h"
 

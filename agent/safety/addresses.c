@@ -2,7 +2,6 @@
 
 #include "base/phone.h"
 #include "base/strv.h"
-#include "base/text.h"
 #include "net/url.h"
 
 #include <string.h>

@@ -1,5 +1,6 @@
 #include "safety/plan.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "base/words.h"
 #include "safety/addresses.h"
@@ -31,11 +32,6 @@ static bool has_same_effect(const Step *step, const PlannedCall *call)
     return step->effect == effect;
 }
 
-static bool is_within(const char *path, const char *folder)
-{
-    return g_str_has_prefix(path, folder) && strchr("/", path[strlen(folder)]);
-}
-
 /* A path or a command, and no description. */
 static bool is_literal(const char *target)
 {
@@ -60,11 +56,11 @@ static bool is_called(const char *path, const char *target)
 static Cover cover_file(const Step *step, const Intent *intent)
 {
     JSON_EACH (thing, step->things)
-        if (is_within(intent->target, thing->valuestring))
+        if (file_is_within(intent->target, thing->valuestring))
             return COVER_NAMED;
     if (step->things)
         return COVER_NONE;
-    if (is_within(intent->target, step->target) || is_called(intent->target, step->target))
+    if (file_is_within(intent->target, step->target) || is_called(intent->target, step->target))
         return COVER_NAMED;
     /* "A shopping list" leaves the name to the model, and "the receipts" the choice. */
     return step->effect == EFFECT_COMMAND || is_literal(step->target) ? COVER_NONE : COVER_ANY;

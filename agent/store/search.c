@@ -1,7 +1,6 @@
 #include "store/search.h"
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "store/search_index.h"
 #include "store/sql.h"

@@ -1,7 +1,6 @@
 #include "store/topics.h"
 
 #include "base/clock.h"
-#include "base/text.h"
 #include "store/sql.h"
 #include "store/turns.h"
 

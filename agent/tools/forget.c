@@ -1,4 +1,3 @@
-#include "base/text.h"
 #include "memory/fact_changes.h"
 #include "memory/undo.h"
 #include "tools/tool.h"

@@ -1,5 +1,4 @@
 #include "base/clock.h"
-#include "base/text.h"
 #include "mail/show.h"
 #include "tools/shared/mail_tool.h"
 

@@ -2,6 +2,8 @@
 #include "search/search.h"
 #include "tools/tool.h"
 
+#include "base/pattern.h"
+
 #include <string.h>
 
 static bool is_offered(const Settings *settings, G_GNUC_UNUSED Db *db, G_GNUC_UNUSED bool is_guest)
@@ -22,8 +24,7 @@ static bool inspect(const ToolContext *context, Intent *intent, GError **error)
  * one that would open an address in the query. */
 static char *without_bangs(const char *query)
 {
-    g_autoptr(GRegex) bang = g_regex_new("(?<!\\S)!+", 0, 0, NULL);
-    return g_regex_replace_literal(bang, query, -1, 0, "", 0, NULL);
+    return pattern_replace("(?<!\\S)!+", 0, query, "");
 }
 
 static bool run(const ToolContext *context, ToolResult *result, GError **error)

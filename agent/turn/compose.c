@@ -3,7 +3,6 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "memory/facts.h"
-#include "memory/notes.h"
 #include "memory/recall.h"
 #include "net/url.h"
 #include "safety/fence.h"

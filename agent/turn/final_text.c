@@ -1,5 +1,6 @@
 #include "turn/final_text.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "engines/think_filter.h"
 
@@ -21,9 +22,7 @@
 
 static char *without(const char *pattern, const char *text)
 {
-    g_autoptr(GRegex) regex = g_regex_new(pattern, G_REGEX_DOTALL, 0, NULL);
-    char *rest = g_regex_replace_literal(regex, text, -1, 0, "", 0, NULL);
-    return g_strstrip(rest ? rest : g_strdup(text));
+    return g_strstrip(pattern_replace(pattern, G_REGEX_DOTALL, text, ""));
 }
 
 static char *letters_of(const char *text)

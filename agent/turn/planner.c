@@ -1,6 +1,5 @@
 #include "turn/planner.h"
 
-#include "base/clock.h"
 #include "base/text.h"
 #include "calls/arguments.h"
 #include "calls/mandate.h"

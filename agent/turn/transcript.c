@@ -1,7 +1,6 @@
 #include "turn/transcript.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/text.h"
 #include "calls/pipeline.h"
 #include "channels/media.h"

@@ -3,7 +3,6 @@
 #include "base/encoding.h"
 #include "base/strv.h"
 #include "base/text.h"
-#include "workspace/diff.h"
 #include "workspace/workspace.h"
 
 #include <string.h>

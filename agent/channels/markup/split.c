@@ -2,7 +2,6 @@
 
 #include <glib.h>
 #include <stdbool.h>
-#include <string.h>
 
 #define ZERO_WIDTH_JOINER 0x200D
 

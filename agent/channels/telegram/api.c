@@ -1,6 +1,5 @@
 /* Calls to the Telegram Bot API. */
 #include "base/clock.h"
-#include "base/text.h"
 #include "channels/telegram/telegram.h"
 
 #include <inttypes.h>

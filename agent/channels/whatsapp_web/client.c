@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/embedded.h"
 #include "base/log.h"
+#include "base/pattern.h"
 #include "base/phone.h"
 #include "base/text.h"
 #include "base/wake.h"
@@ -25,9 +26,7 @@ static char *bridge_script(void)
     g_autofree char *files = embedded_joined(BRIDGE_FILES);
     g_autofree char *joined =
         g_strconcat("if (window === top) (() => {'use strict';\n", files, "})();", NULL);
-    g_autoptr(GRegex) module_syntax =
-        g_regex_new("^import [^;]*;|^export ", G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    return g_regex_replace_literal(module_syntax, joined, -1, 0, "", 0, NULL);
+    return pattern_replace("^import [^;]*;|^export ", G_REGEX_MULTILINE | G_REGEX_RAW, joined, "");
 }
 
 WhatsAppWeb *whatsapp_web_start(const Settings *settings, Db *db, bool is_visible,

@@ -35,8 +35,7 @@ static char *ask_passphrase(bool is_new, GError **error)
 static bool is_within(const char *folder, const char *outer)
 {
     g_autofree char *real = realpath(folder, NULL), *real_outer = realpath(outer, NULL);
-    return real && real_outer && g_str_has_prefix(real, real_outer) &&
-           strchr("/", real[strlen(real_outer)]);
+    return real && real_outer && file_is_within(real, real_outer);
 }
 
 /* Or a mistyped CRONCLAW_HOME would put an empty backup in the place of a good one. */

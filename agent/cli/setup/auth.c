@@ -1,5 +1,6 @@
 /* `cronclaw auth`: links WhatsApp Web to a phone. */
 #include "base/clock.h"
+#include "base/pattern.h"
 #include "base/phone.h"
 #include "base/run_lock.h"
 #include "base/text.h"
@@ -202,8 +203,7 @@ static char *digits_of(const char *typed)
     if (!key)
         return NULL;
     g_auto(GStrv) forms = phone_forms(key);
-    g_autoptr(GRegex) filler = g_regex_new("^\\D*00|\\(0\\)|\\D", 0, 0, NULL);
-    g_autofree char *digits = g_regex_replace_literal(filler, typed, -1, 0, "", 0, NULL);
+    g_autofree char *digits = pattern_replace("^\\D*00|\\(0\\)|\\D", 0, typed, "");
     return g_strdup(settings_lists(forms, digits) ? digits : key);
 }
 

@@ -19,7 +19,7 @@ static CallAnswer give_word(const char *name, G_GNUC_UNUSED const char *argument
     return (CallAnswer){g_strdup(is_right ? WORD : "The tool is " TOOL "."), .is_error = !is_right};
 }
 
-static void note_model(const EngineStep *step, void *data)
+static void keep_model_name(const EngineStep *step, void *data)
 {
     if (step->model)
         text_replace(&((Trial *)data)->model, step->model);
@@ -37,7 +37,7 @@ char *model_trial(Model model, GError **error)
                              .tools = tools,
                              .max_steps = MAX_STEPS,
                              .call = give_word,
-                             .on_step = note_model,
+                             .on_step = keep_model_name,
                              .data = &trial};
     if (model.engine->probe)
         model.engine->probe(&model);

@@ -18,7 +18,6 @@
 
 #define INPUT_TOKENS 120000 /* Of the smallest window, 200,000, leaving room for thinking. */
 #define MAX_LINE_BYTES (64 << 20)
-#define MAX_ERROR_BYTES 4096
 #define TIDY_UP_MS (3 * SECOND_MS)
 #define CHECK_TIMEOUT_MS (30 * SECOND_MS)
 #define CHECK_MAX_BYTES (1 << 20)
@@ -239,16 +238,6 @@ static bool serve_tools(Invocation *self)
     }
 }
 
-static void read_errors(Invocation *self)
-{
-    char bytes[MAX_ERROR_BYTES];
-    ssize_t count = read(self->cli->errors, bytes, sizeof bytes);
-    if (count > 0 && self->errors->len < MAX_ERROR_BYTES)
-        g_string_append_len(self->errors, bytes, count);
-    else if (count == 0)
-        fd_close(&self->cli->errors);
-}
-
 static void send_and_wait(Invocation *self)
 {
     Process *cli = self->cli;
@@ -302,7 +291,7 @@ static EngineResult invoke(Model *model, const EngineRequest *request)
     do {
         send_and_wait(&self);
         bool has_ended = process_wait(self.cli, 0);
-        read_errors(&self);
+        process_read_errors(self.cli, self.errors);
         if (!read_events(&self))
             return self.result;
         if (self.has_overlong_line)

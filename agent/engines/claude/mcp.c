@@ -3,7 +3,6 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "engines/claude/events.h"
-#include "engines/outcome.h"
 
 #include <unistd.h>
 

@@ -1,7 +1,6 @@
 #include "engines/claude/setup.h"
 
 #include "base/lock.h"
-#include "base/text.h"
 
 #include <glob.h>
 #include <string.h>

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "engines/openai/attached.h"
 #include "engines/openai/problem.h"
-#include "engines/outcome.h"
 
 #include <string.h>
 

@@ -1,6 +1,5 @@
 /* The commands that start and stop work. */
 #include "base/clock.h"
-#include "base/text.h"
 #include "inbox/commands/command.h"
 #include "inbox/panic.h"
 #include "turn/ending.h"

@@ -1,7 +1,6 @@
 /* Conversations, their pictures, searching them, and the owner's chat box. */
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/text.h"
 #include "base/words.h"
 #include "store/browse.h"
 #include "store/inbox.h"

@@ -1,5 +1,6 @@
 #include "workspace/sandbox/view.h"
 
+#include "base/file.h"
 #include "base/strv.h"
 #include "base/text.h"
 #include "workspace/workspace.h"
@@ -31,16 +32,10 @@ static const char *const system_paths[] = {"/usr",
                                            "/etc/mime.types",
                                            NULL};
 
-static bool is_within(const char *path, const char *folder)
-{
-    size_t length = text_is(folder, "/") ? 0 : strlen(folder);
-    return strncmp(path, folder, length) == 0 && (!path[length] || path[length] == '/');
-}
-
 static bool is_within_any(const char *path, const GPtrArray *folders)
 {
     for (guint i = 0; i < folders->len; i++)
-        if (is_within(path, folders->pdata[i]))
+        if (file_is_within(path, folders->pdata[i]))
             return true;
     return false;
 }
@@ -84,7 +79,7 @@ static void show(GStrvBuilder *options, const char *path, const char *real, cons
     g_autoptr(GPtrArray) covered = g_ptr_array_new();
     for (guint i = 0; i < hidden->len; i++) {
         char *secret = hidden->pdata[i];
-        if (!is_within(secret, real) || is_within_any(secret, covered))
+        if (!file_is_within(secret, real) || is_within_any(secret, covered))
             continue;
         g_ptr_array_add(covered, secret);
         g_autofree char *seen_at = g_build_filename(path, secret + strlen(real), NULL);
@@ -100,8 +95,8 @@ static void show(GStrvBuilder *options, const char *path, const char *real, cons
 /* The sandbox has these of its own. */
 static bool is_reserved(const char *real)
 {
-    return text_is(real, "/") || text_is(real, "/tmp") || is_within(real, "/proc") ||
-           is_within(real, "/dev");
+    return text_is(real, "/") || text_is(real, "/tmp") || file_is_within(real, "/proc") ||
+           file_is_within(real, "/dev");
 }
 
 void sandbox_view_add(GStrvBuilder *options, const Settings *settings, const SandboxJob *job)
