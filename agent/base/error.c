@@ -1,24 +1,20 @@
 #include "base/error.h"
 
+#include "base/text.h"
+
 #include <errno.h>
 
 G_DEFINE_QUARK(cronclaw, claw_error)
 
-#define FORMAT_ARGUMENTS(message, format)                                                          \
-    va_list arguments;                                                                             \
-    va_start(arguments, format);                                                                   \
-    g_autofree char *(message) = g_strdup_vprintf(format, arguments);                              \
-    va_end(arguments)
-
 bool fail(GError **error, const char *format, ...)
 {
-    FORMAT_ARGUMENTS(message, format);
+    g_autofree char *message = TEXT_FORMATTED(format);
     return fail_as(error, ERROR_FAILED, "%s", message);
 }
 
 bool fail_as(GError **error, ErrorCode code, const char *format, ...)
 {
-    FORMAT_ARGUMENTS(message, format);
+    g_autofree char *message = TEXT_FORMATTED(format);
     g_set_error_literal(error, CLAW_ERROR, (int)code, message);
     return false;
 }
@@ -26,7 +22,7 @@ bool fail_as(GError **error, ErrorCode code, const char *format, ...)
 bool fail_errno(GError **error, const char *format, ...)
 {
     const char *cause = g_strerror(errno);
-    FORMAT_ARGUMENTS(message, format);
+    g_autofree char *message = TEXT_FORMATTED(format);
     return fail(error, "%s: %s", message, cause);
 }
 

@@ -80,10 +80,7 @@ void log_line(LogLevel level, const char *format, ...)
 {
     if (level < logger.level)
         return;
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *raw = TEXT_FORMATTED(format);
 
     /* Chat text can neither forge a line nor steer a terminal. */
     g_autofree char *redacted = secret_redact(raw);

@@ -1,10 +1,17 @@
 #include "base/pattern.h"
 
-char *pattern_group(const char *pattern, GRegexCompileFlags flags, const char *text)
+GMatchInfo *pattern_match(const char *pattern, GRegexCompileFlags flags, const char *text)
 {
     g_autoptr(GRegex) regex = g_regex_new(pattern, flags, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    return text && g_regex_match(regex, text, 0, &match) ? g_match_info_fetch(match, 1) : NULL;
+    GMatchInfo *match = NULL;
+    g_regex_match(regex, text, 0, &match);
+    return match;
+}
+
+char *pattern_group(const char *pattern, GRegexCompileFlags flags, const char *text)
+{
+    g_autoptr(GMatchInfo) match = text ? pattern_match(pattern, flags, text) : NULL;
+    return match && g_match_info_matches(match) ? g_match_info_fetch(match, 1) : NULL;
 }
 
 char *pattern_replace(const char *pattern, GRegexCompileFlags flags, const char *text,

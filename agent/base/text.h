@@ -10,6 +10,16 @@ static inline bool text_is_set(const char *text)
     return text && *text;
 }
 
+/* In a function like printf(): the new string that its format and arguments make. */
+#define TEXT_FORMATTED(format)                                                                     \
+    ({                                                                                             \
+        va_list arguments;                                                                         \
+        va_start(arguments, format);                                                               \
+        char *formatted = g_strdup_vprintf(format, arguments);                                     \
+        va_end(arguments);                                                                         \
+        formatted;                                                                                 \
+    })
+
 /* Equality that accepts NULL. */
 bool text_is(const char *text, const char *other);
 /* Frees *slot and stores a copy of text, which may be NULL. */

@@ -13,10 +13,7 @@
 /* Recorded text is untrusted, so none of its control characters may reach the terminal. */
 G_GNUC_PRINTF(2, 3) static void print_line(const char *margin, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = TEXT_FORMATTED(format);
     g_autofree char *line = text_one_line(text, LINE_BYTES);
     printf("%9s %s\n", margin, line);
 }

@@ -1,5 +1,7 @@
 #include "engines/call_markup.h"
 
+#include "base/pattern.h"
+
 #define SKIP_CODE "(?s:```.*?```|`[^`\\n]*`)(*SKIP)(*FAIL)|"
 
 const char *call_markup_find(const char *text)
@@ -22,14 +24,11 @@ bool call_markup_is_in(const char *text, const cJSON *tools)
     if (call_markup_find(text))
         return true;
     /* At the start of a line, since within a sentence a call is being talked about. */
-    g_autoptr(GRegex) regex =
-        g_regex_new("(?|^\\[?(?:print\\()?(?:\\w+\\.)?([\\w-]+)\\((?:\\w+=|\\{|\\))|"
-                    "^\\[?\\{\\s*(?:\"type\":\\s*\"function\",\\s*)?\"name\":\\s*\"([\\w-]+)\",\\s*"
-                    "\"(?:arguments|parameters)\")",
-                    G_REGEX_MULTILINE | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    PATTERN_EACH (match,
+                  "(?|^\\[?(?:print\\()?(?:\\w+\\.)?([\\w-]+)\\((?:\\w+=|\\{|\\))|"
+                  "^\\[?\\{\\s*(?:\"type\":\\s*\"function\",\\s*)?\"name\":\\s*\"([\\w-]+)\",\\s*"
+                  "\"(?:arguments|parameters)\")",
+                  G_REGEX_MULTILINE | G_REGEX_RAW, text) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         if (json_find(tools, "name", name))
             return true;

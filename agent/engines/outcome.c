@@ -7,10 +7,7 @@
 
 EngineResult outcome_of(EngineOutcome outcome, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = TEXT_FORMATTED(format);
     g_autofree char *redacted = secret_redact(text);
     return (EngineResult){outcome, text_one_line(redacted, MAX_PROBLEM_BYTES)};
 }

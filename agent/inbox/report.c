@@ -15,10 +15,7 @@
 
 void report_add_item(GString *markdown, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *plain = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *plain = TEXT_FORMATTED(format);
     g_autofree char *line = text_one_line(plain, 800);
     g_autofree char *escaped = text_as_markdown(line);
     g_string_append_printf(markdown, "- %s\n", escaped);

@@ -1,6 +1,7 @@
 #include "mail/query.h"
 
 #include "base/clock.h"
+#include "base/pattern.h"
 #include "base/text.h"
 #include "mail/address.h"
 
@@ -185,10 +186,7 @@ MailQuery *mail_query_parse(const char *text, bool is_unread, const char *since,
     Parser parser = {query, zone, now};
     if (text_is_set(since) && !add_bound(&parser, false, since, error))
         return NULL;
-    g_autoptr(GRegex) term = g_regex_new(TERM, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(term, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL))
+    PATTERN_EACH (match, TERM, 0, text)
         if (!add_term(&parser, match, error))
             return NULL;
     return g_steal_pointer(&query);

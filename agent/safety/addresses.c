@@ -1,5 +1,6 @@
 #include "safety/addresses.h"
 
+#include "base/pattern.h"
 #include "base/phone.h"
 #include "base/strv.h"
 #include "net/url.h"
@@ -55,10 +56,7 @@ static void take_matches(GPtrArray *found, char *text, const char *pattern,
                          char *(*normalize)(const char *))
 {
     g_autofree char *original = g_strdup(text);
-    g_autoptr(GRegex) regex = g_regex_new(pattern, 0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, original, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    PATTERN_EACH (match, pattern, 0, original) {
         int start = 0, end = 0;
         g_match_info_fetch_pos(match, 0, &start, &end);
         g_autofree char *written = g_match_info_fetch(match, 0);

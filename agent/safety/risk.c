@@ -18,10 +18,7 @@ static void append(char **list, const char *separator, const char *item)
 
 void rating_raise(Rating *rating, Risk risk, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *raw = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *raw = TEXT_FORMATTED(format);
 
     rating->risk = MAX(rating->risk, risk);
     g_autofree char *reason = text_one_line(raw, 300);

@@ -1,5 +1,6 @@
 #include "schedule/reminder_claims.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -17,13 +18,10 @@ static bool has_time(const char *reply, const Reminder *reminder, bool *names_a_
     const char *clock = strchr(reminder->start, 'T') + 1;
     int hour = number_at(clock);
     int minute = number_at(clock + strlen("HH:"));
-    g_autoptr(GRegex) times =
-        g_regex_new("(?<![\\d:#/-])(\\d\\d?)(?:[:.h](\\d\\d))?(?![\\d/-])(?: ?([ap])\\.?m\\b)?"
-                    "(?! ?(?:min|hour|hora|day|dia|week))",
-                    0, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(times, reply, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+    PATTERN_EACH (match,
+                  "(?<![\\d:#/-])(\\d\\d?)(?:[:.h](\\d\\d))?(?![\\d/-])(?: ?([ap])\\.?m\\b)?"
+                  "(?! ?(?:min|hour|hora|day|dia|week))",
+                  0, reply) {
         g_auto(GStrv) parts = g_match_info_fetch_all(match);
         const char *minutes = parts[2] ? parts[2] : "";
         const char *half = parts[2] && parts[3] ? parts[3] : "";

@@ -62,10 +62,7 @@ const Claim *footnotes_false_claim(const ToolContext *context, const char *reply
 G_GNUC_PRINTF(2, 3)
 static void add_note(GString *notes, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *plain = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *plain = TEXT_FORMATTED(format);
     g_autofree char *escaped = text_as_markdown(plain);
     if (!strstr(notes->str, escaped))
         g_string_append_printf(notes, "\n\n%s", escaped);

@@ -30,10 +30,7 @@ void prompt_free(Prompt *prompt)
 
 void prompt_add(Prompt *prompt, int64_t message_id, const char *format, ...)
 {
-    va_list arguments;
-    va_start(arguments, format);
-    Piece piece = {g_strdup_vprintf(format, arguments), message_id};
-    va_end(arguments);
+    Piece piece = {TEXT_FORMATTED(format), message_id};
     g_array_append_val(prompt->pieces, piece);
 }
 

@@ -16,10 +16,7 @@
 void doctor_say(Doctor *doctor, Finding finding, const char *format, ...)
 {
     static const char *const labels[] = {"ok", "warn", "FAIL"};
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *text = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
+    g_autofree char *text = TEXT_FORMATTED(format);
     g_autofree char *redacted = secret_redact(text);
     g_autofree char *line = text_one_line(redacted, MAX_LINE_BYTES);
     printf("%-4s  %-10s %s\n", labels[finding], doctor->subject, line);

@@ -1,5 +1,6 @@
 #include "engines/openai/text_calls.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 #include "engines/call_markup.h"
 #include "engines/outcome.h"
@@ -59,13 +60,11 @@ static bool add_marked(cJSON *calls, const char *text, const cJSON *tools)
 
 static bool add_parameters(cJSON *arguments, const char *text)
 {
-    g_autoptr(GRegex) regex = g_regex_new(
+    PATTERN_EACH (
+        match,
         "(?:parameter(?:=| name=\")|<arg_key>)([\\w-]+)(?:</arg_key>\\s*<arg_value|[^>]*)>\\n?(.*?)"
         "\\n?</(?:[^<>]*parameter|arg_value)>",
-        G_REGEX_DOTALL | G_REGEX_RAW, 0, NULL);
-    g_autoptr(GMatchInfo) match = NULL;
-    for (g_regex_match(regex, text, 0, &match); g_match_info_matches(match);
-         g_match_info_next(match, NULL)) {
+        G_REGEX_DOTALL | G_REGEX_RAW, text) {
         g_autofree char *key = g_match_info_fetch(match, 1), *value = g_match_info_fetch(match, 2);
         json_add_text(arguments, key, value);
     }
