@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 static bool is_others(const Draft *draft, icalcomponent *event)
 {
     icalproperty *organizer = ics_first(event, ICAL_ORGANIZER_PROPERTY);

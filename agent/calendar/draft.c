@@ -3,8 +3,6 @@
 #include "base/text.h"
 #include "schedule/recurrence.h"
 
-#include <string.h>
-
 #define LOOK_AHEAD_MS (400 * DAY_MS)
 
 Draft *draft_new(icalcomponent *calendar, const char *uid, GTimeZone *zone, GStrv own_addresses,

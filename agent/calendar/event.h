@@ -21,7 +21,6 @@ typedef struct {
 } Event;
 
 void event_free(Event *event);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Event, event_free)
 
 typedef struct {
     Period period;

@@ -33,7 +33,6 @@ bool imap_select(Imap *imap, const char *folder, bool will_change, ImapPosition 
                  GError **error);
 
 typedef struct mailimap_search_key ImapKey;
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(ImapKey, mailimap_search_key_free)
 
 /* The UIDs, as uint32_t in rising order. The key must hold no control character. */
 GArray *imap_search(Imap *imap, ImapKey *key, bool is_ascii, GError **error);

@@ -6,8 +6,6 @@
 #include "documents/document.h"
 #include "mail/address.h"
 
-#include <string.h>
-
 #define SNIPPET_BYTES 140
 #define MAX_OPENED_ATTACHMENTS 3
 #define FOOTER_TOKENS 60

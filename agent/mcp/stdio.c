@@ -10,7 +10,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <unistd.h>
 
 #define STOP_TIMEOUT_MS 500
 #define LOG_SHOWN_BYTES 250

@@ -7,8 +7,6 @@
 #include "memory/facts.h"
 #include "memory/subject.h"
 
-#include <string.h>
-
 typedef struct {
     const Subject *subject;
     const FactRequest *request;

@@ -6,8 +6,6 @@
 #include "base/words.h"
 #include "store/search.h"
 
-#include <string.h>
-
 #define LOCK_WAIT_MS (10 * SECOND_MS)
 #define MAX_REQUEST_TERMS 200
 #define LEFT_OUT "(%u more facts did not fit here; search_history finds them.)\n"

@@ -11,7 +11,6 @@
 
 #include <dirent.h>
 #include <stdlib.h>
-#include <string.h>
 
 #define MAX_PLANNER_BODY_TOKENS 1000
 

@@ -17,7 +17,6 @@ typedef struct {
 
 void conversation_entry_free(ConversationEntry *entry);
 void summary_free(Summary *summary);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
 /* Appends the messages that have been finished since the last time, with their turns' calls. */
 void conversation_catch_up(Db *db, const Chat *chat);

@@ -35,7 +35,6 @@ typedef struct {
 } MailSend;
 
 void mail_send_free(MailSend *send);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(MailSend, mail_send_free)
 
 void mail_send_begin(Db *db, const char *message_id, int64_t turn_id, const char *recipients);
 void mail_send_keep_copy(Db *db, const char *message_id, const char *copy);

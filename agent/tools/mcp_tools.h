@@ -13,7 +13,6 @@ void mcp_tools_tell_problems(const Settings *settings, Db *db, const Chat *chat)
 /* Of const Tool *, named server__tool, server by server. The array and the tools are borrowed. */
 GPtrArray *mcp_tools_list(McpTools *tools);
 void mcp_tools_close(McpTools *tools);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(McpTools, mcp_tools_close)
 
 /* The name of the server that one of them belongs to. */
 const char *mcp_tool_server(const Tool *tool);

@@ -4,8 +4,6 @@
 #include "base/text.h"
 #include "engines/think_filter.h"
 
-#include <string.h>
-
 /* A short text beside a token is the model explaining its silence. */
 #define MAX_EXCUSE_CHARACTERS 300
 #define TOKEN                                                                                      \

@@ -3,7 +3,6 @@
 #include "base/lock.h"
 
 #include <glob.h>
-#include <string.h>
 
 #define SCRATCH_SLOTS 128
 

@@ -2,8 +2,6 @@
 
 #include "base/text.h"
 
-#include <string.h>
-
 /* In an item of a list, the fields that grow from piece to piece. Others are sent whole. */
 static const char *const growing[] = {"text", "summary", "thinking", NULL};
 

@@ -11,8 +11,6 @@
 #include "engines/openai/text_calls.h"
 #include "engines/outcome.h"
 
-#include <string.h>
-
 #define TEMPLATE_TOKENS 128 /* What a chat template adds once: roles, and how to call a tool. */
 #define MAX_STREAM_BYTES (64 << 20)
 #define MAX_SHORT_WAIT_MS (5 * SECOND_MS)
