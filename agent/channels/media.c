@@ -78,7 +78,7 @@ static void ask_for_download(Db *db, const Settings *settings, int64_t id)
     g_autoptr(Message) message = message_get(db, id);
     if (!message || !message->media_ref || is_on_disk(settings, message))
         return;
-    message_set_media(db, id, "wanted", NULL, NULL);
+    message_set_media(db, id, MEDIA_WANTED, NULL, NULL);
     db_commit(transaction, NULL);
     wake_all(settings->state);
 }
@@ -96,7 +96,7 @@ static Message *await_download(Db *db, const Settings *settings, int64_t id, GEr
             return NULL;
         if (!message || !message->media_ref)
             fail(error, "it was deleted");
-        else if (!text_is(message->media_state, "wanted"))
+        else if (message->media_state != MEDIA_WANTED)
             return g_steal_pointer(&message);
         else if (stream_wait(listener, POLLIN, deadline))
             continue;
@@ -128,7 +128,8 @@ static void remove_file(Db *db, const Settings *settings, const Message *message
 {
     g_autofree char *path = file_path(settings, message->media_file);
     if (file_remove_tree(path, NULL))
-        message_set_media(db, message->id, message->media_ref ? "remote" : NULL, NULL, NULL);
+        message_set_media(db, message->id, message->media_ref ? MEDIA_REMOTE : MEDIA_NONE, NULL,
+                          NULL);
 }
 
 static void make_room(Db *db, const Settings *settings, size_t needed_bytes)
@@ -159,9 +160,9 @@ void media_save(Db *db, const Settings *settings, const Message *message, GBytes
     if (!current || !current->media_ref)
         return; /* Its sender deleted it meanwhile. */
     if (bytes && file_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), &error))
-        message_set_media(db, message->id, "saved", file, NULL);
+        message_set_media(db, message->id, MEDIA_SAVED, file, NULL);
     else
-        message_set_media(db, message->id, "failed", NULL, error->message);
+        message_set_media(db, message->id, MEDIA_FAILED, NULL, error->message);
     db_commit(transaction, NULL);
 }
 

@@ -10,7 +10,7 @@ bool quote_takes_companion(Db *db, int64_t chat_id, const Incoming *message)
 {
     g_autoptr(Message) known = external_message(db, chat_id, message->id);
     return !message->answers && !(message->text && *message->text == '/') &&
-           !(known && text_is(known->state, "done"));
+           !(known && known->state == MESSAGE_DONE);
 }
 
 Incoming quote_companion(const Incoming *message, const char *id, const Incoming *content)
@@ -42,7 +42,7 @@ bool quote_put_reply(Db *db, int64_t chat_id, const Incoming *reply, const Incom
     bool is_sound = text_is(original->kind, "voice") || text_is(original->kind, "audio");
     bool is_heard = known && is_sound && *known->text;
     bool is_in_view =
-        known && !text_is(known->state, "done") && known->is_addressed >= reply->is_addressed;
+        known && known->state != MESSAGE_DONE && known->is_addressed >= reply->is_addressed;
     const char *words = is_heard ? known->text : shown.quoted;
     g_autofree char *quoted =
         g_strdup_printf("[the %s above]%s%s", original->kind, words ? " " : "", words ? words : "");

@@ -50,7 +50,7 @@ static void run_command(Intake *intake, const Message *message, const Command *c
     Db *db = intake->db;
     log_info("%s: /%s", chat_label(intake->chat), command->name);
     if (command->runs_unlocked) {
-        message_set_state(db, message->id, "running");
+        message_set_state(db, message->id, MESSAGE_RUNNING);
         intake->is_held = true;
         return;
     }
@@ -264,9 +264,9 @@ static void take_in_order(Intake *intake, const Message *message)
 int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
 {
     g_autoptr(Transaction) transaction = db_begin(db);
-    g_autoptr(GPtrArray) running = messages_in_state(db, chat->id, "running", 1);
+    g_autoptr(GPtrArray) running = messages_in_state(db, chat->id, MESSAGE_RUNNING, 1);
     Intake intake = {db, settings, chat, !chat_is_owners(chat, settings), running->len > 0};
-    g_autoptr(GPtrArray) messages = messages_in_state(db, chat->id, "new", BATCH);
+    g_autoptr(GPtrArray) messages = messages_in_state(db, chat->id, MESSAGE_NEW, BATCH);
     /* A service may report a lost part long after it accepted it. */
     if (messages->len)
         approval_withdraw_incomplete(db, chat->id);
@@ -275,7 +275,7 @@ int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
         const Message *message = messages->pdata[i];
         take_in_order(&intake, message);
         g_autoptr(Message) after = intake.is_held ? message_get(db, message->id) : NULL;
-        handled += !after || !text_is(after->state, "new");
+        handled += !after || after->state != MESSAGE_NEW;
     }
     db_commit(transaction, NULL);
     return handled;
@@ -283,7 +283,7 @@ int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
 
 void intake_recover(Db *db, const Settings *settings, const Chat *chat)
 {
-    g_autoptr(GPtrArray) messages = messages_in_state(db, chat->id, "running", BATCH);
+    g_autoptr(GPtrArray) messages = messages_in_state(db, chat->id, MESSAGE_RUNNING, BATCH);
     for (guint i = 0; i < messages->len; i++) {
         const Message *message = messages->pdata[i];
         g_autofree char *command = text_as_code_block(message->text, "");

@@ -69,8 +69,9 @@ static char *stop_chat(Db *db, const Settings *settings, const Chat *chat)
 /* What the owner wrote just before /panic may be the very thing that they want stopped. */
 static void stop_waiting(Db *db, const PanicSource *source, GString *list)
 {
-    for (const char *const *state = (const char *const[]){"queued", "new", NULL}; *state; state++) {
-        g_autoptr(GPtrArray) waiting = messages_in_state(db, source->chat->id, *state, G_MAXINT);
+    static const MessageState states[] = {MESSAGE_QUEUED, MESSAGE_NEW};
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++) {
+        g_autoptr(GPtrArray) waiting = messages_in_state(db, source->chat->id, states[i], G_MAXINT);
         list_messages(list, waiting, source->message_id);
     }
     ending_stop(db, source->chat, source->message_id, FATE);

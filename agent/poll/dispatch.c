@@ -28,7 +28,7 @@ static bool has_gathered(Run *run, const Chat *chat)
 
 static bool is_called_on(Db *db, const Chat *chat)
 {
-    g_autoptr(GPtrArray) queued = messages_in_state(db, chat->id, "queued", G_MAXINT);
+    g_autoptr(GPtrArray) queued = messages_in_state(db, chat->id, MESSAGE_QUEUED, G_MAXINT);
     for (guint i = 0; i < queued->len; i++)
         if (((Message *)queued->pdata[i])->is_addressed)
             return true;
@@ -45,7 +45,7 @@ static bool is_over_rate(Run *run, const Chat *chat)
     if (channel_of(chat)->is_local || run_is_due(run, first + HOUR_MS))
         return false;
     /* What was there before those replies is a backlog, not an answer to them: it waits. */
-    g_autoptr(GPtrArray) next = messages_in_state(run->db, chat->id, "queued", 1);
+    g_autoptr(GPtrArray) next = messages_in_state(run->db, chat->id, MESSAGE_QUEUED, 1);
     if (!is_owners && next->len && ((Message *)next->pdata[0])->stored_at <= first)
         return true;
     /* A lively group uses up its turns on silence. That is no loop, and a mention still counts. */

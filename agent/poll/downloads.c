@@ -28,7 +28,7 @@ static void save_if_still_wanted(const Download *download)
     Db *db = download->run->db;
     g_autoptr(Transaction) transaction = db_begin(db);
     g_autoptr(Message) message = message_get(db, download->message->id);
-    if (message && text_is(message->media_state, "wanted"))
+    if (message && message->media_state == MEDIA_WANTED)
         media_save(db, download->run->settings, message, download->bytes, download->error);
     db_commit(transaction, NULL);
 }

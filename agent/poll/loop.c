@@ -102,7 +102,7 @@ static ChannelThread *ready_thread(const Loop *loop, const Chat *chat)
 static void take_new_messages(Loop *loop)
 {
     Run *run = &loop->run;
-    g_autoptr(GArray) ids = messages_chats_with(run->db, "new");
+    g_autoptr(GArray) ids = messages_chats_with(run->db, MESSAGE_NEW);
     for (guint i = 0; i < ids->len; i++) {
         g_autoptr(Chat) chat = chat_get(run->db, g_array_index(ids, int64_t, i));
         if (!ready_thread(loop, chat) || intake_chat(run->db, run->settings, chat) == 0)
@@ -119,7 +119,7 @@ static void take_new_messages(Loop *loop)
 static void release_held_answer(Run *run, const Question *question)
 {
     g_autoptr(Transaction) transaction = db_begin(run->db);
-    g_autoptr(GPtrArray) unread = messages_in_state(run->db, question->chat_id, "new", 1);
+    g_autoptr(GPtrArray) unread = messages_in_state(run->db, question->chat_id, MESSAGE_NEW, 1);
     if (unread->len)
         return;
     approval_release(run->db, run->settings, question);
@@ -171,13 +171,13 @@ static bool has_worker(const Loop *loop, const Chat *chat, bool counts_turns)
 static void start_commands(Loop *loop)
 {
     Run *run = &loop->run;
-    g_autoptr(GArray) ids = messages_chats_with(run->db, "running");
+    g_autoptr(GArray) ids = messages_chats_with(run->db, MESSAGE_RUNNING);
     for (guint i = 0; i < ids->len; i++) {
         g_autoptr(Chat) chat = chat_get(run->db, g_array_index(ids, int64_t, i));
         ChannelThread *thread = ready_thread(loop, chat);
         if (!thread || has_worker(loop, chat, false))
             continue;
-        g_autoptr(GPtrArray) running = messages_in_state(run->db, chat->id, "running", 1);
+        g_autoptr(GPtrArray) running = messages_in_state(run->db, chat->id, MESSAGE_RUNNING, 1);
         Worker *worker = running->len ? worker_start_command(run, thread, running->pdata[0]) : NULL;
         if (worker)
             g_ptr_array_add(loop->workers, worker);

@@ -149,7 +149,7 @@ void sender_tend(Run *run, ChannelThread *thread)
     g_autoptr(GPtrArray) heads = outbox_heads(run->db, channel_thread_ops(thread)->name);
     for (guint i = heads->len; i-- > 0;) {
         const Outgoing *part = heads->pdata[i];
-        bool is_sending = text_is(part->state, "sending");
+        bool is_sending = part->state == OUTGOING_SENDING;
         if (!is_sending && is_held(run, part->chat_id))
             continue;
         if (!is_sending && run_is_due(run, MAX(part->due_at, part->not_before)))

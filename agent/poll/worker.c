@@ -62,7 +62,7 @@ static void report_unfinished_command(const Run *run, int64_t message_id)
 {
     g_autoptr(Message) message = message_get(run->db, message_id);
     g_autoptr(Chat) chat = message ? chat_get(run->db, message->chat_id) : NULL;
-    if (chat && text_is(message->state, "running"))
+    if (chat && message->state == MESSAGE_RUNNING)
         intake_recover(run->db, run->settings, chat);
 }
 

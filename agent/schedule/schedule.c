@@ -122,7 +122,7 @@ char *schedule_change(Db *db, Reminder *reminder, const ScheduleRequest *request
 Reminder *schedule_find(Db *db, int64_t chat_id, int64_t id, GError **error)
 {
     g_autoptr(Reminder) reminder = reminder_get(db, id);
-    if (reminder && text_is(reminder->state, "pending") &&
+    if (reminder && reminder->state == REMINDER_PENDING &&
         (!chat_id || reminder->chat_id == chat_id))
         return g_steal_pointer(&reminder);
     fail(error, "there is no reminder #%" G_GINT64_FORMAT " here", id);
@@ -160,7 +160,7 @@ Reminder *schedule_find_own(Db *db, const Settings *settings, const Chat *chat, 
 
 void schedule_cancel(Db *db, Reminder *reminder, int64_t turn_id)
 {
-    text_replace(&reminder->state, "cancelled");
+    reminder->state = REMINDER_CANCELLED;
     reminder->cancelled_in_turn = turn_id;
     reminder_save(db, reminder);
 }
@@ -172,7 +172,7 @@ char *schedule_snooze(Db *db, Reminder *reminder, const When *when, GTimeZone *z
         fail(error, when->repeat ? "a snooze cannot repeat" : "a job cannot be snoozed");
         return NULL;
     }
-    if (reminder->repeat || !text_is(reminder->state, "pending")) {
+    if (reminder->repeat || reminder->state != REMINDER_PENDING) {
         ScheduleRequest extra = {
             reminder->chat_id, is_guest, 0,    reminder->text,
             reminder->taint,   when,     zone, .from_chat_id = reminder->from_chat_id};
@@ -190,7 +190,7 @@ void schedule_advance(Db *db, Reminder *reminder, GTimeZone *zone, int64_t now)
     int64_t next =
         reminder->repeat ? recurrence_next(reminder->start, reminder->repeat, zone, now) : NEVER;
     if (next == NEVER)
-        text_replace(&reminder->state, "done");
+        reminder->state = REMINDER_DONE;
     else
         reminder->due_at = next;
     text_replace(&reminder->zone, g_time_zone_get_identifier(zone));
@@ -212,7 +212,7 @@ char *schedule_rewind(Db *db, GTimeZone *zone, int64_t now)
                                    " Job #%" G_GINT64_FORMAT " ran early, and will not run again.",
                                    reminder->id);
         } else if (is_to_come) {
-            text_replace(&reminder->state, "pending");
+            reminder->state = REMINDER_PENDING;
             reminder->due_at = due_at;
             g_string_append_printf(again, "%s#%" G_GINT64_FORMAT, again->len ? ", " : "",
                                    reminder->id);

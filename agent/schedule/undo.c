@@ -15,7 +15,7 @@ static void add_line(GString *report, const char *outcome, const Reminder *remin
 /* A repeating one goes on from now, without the occurrences that passed meanwhile. */
 static void restore(Db *db, Reminder *reminder)
 {
-    text_replace(&reminder->state, "pending");
+    reminder->state = REMINDER_PENDING;
     int64_t now = clock_now();
     g_autoptr(GTimeZone) zone = g_time_zone_new_identifier(reminder->zone);
     if (zone && reminder->repeat && reminder->due_at <= now)
@@ -30,7 +30,7 @@ static void swap_versions(Db *db, int64_t turn_id, bool is_undo, GString *report
     for (guint i = 0; i < versions->len; i++) {
         const Reminder *version = versions->pdata[i];
         g_autoptr(Reminder) reminder = reminder_get(db, version->id);
-        if (!reminder || !text_is(reminder->state, "pending")) {
+        if (!reminder || reminder->state != REMINDER_PENDING) {
             if (reminder)
                 add_line(report, "Too late to change", reminder);
             continue;
@@ -57,13 +57,13 @@ static void swap_states(Db *db, int64_t turn_id, bool is_undo, GString *report)
         bool was_set = reminder->set_in_turn == turn_id;
         if (reminder->set_in_turn == reminder->cancelled_in_turn)
             continue;
-        if (text_is(reminder->state, "done")) {
+        if (reminder->state == REMINDER_DONE) {
             if (is_undo && was_set)
                 add_line(report, "Too late to take back", reminder);
-        } else if (was_set == is_undo && text_is(reminder->state, "pending")) {
+        } else if (was_set == is_undo && reminder->state == REMINDER_PENDING) {
             schedule_cancel(db, reminder, was_set ? 0 : turn_id);
             add_line(report, "Cancelled", reminder);
-        } else if (was_set != is_undo && text_is(reminder->state, "cancelled")) {
+        } else if (was_set != is_undo && reminder->state == REMINDER_CANCELLED) {
             restore(db, reminder);
             add_line(report, "Restored", reminder);
         }

@@ -3,15 +3,20 @@
 #include "store/sql.h"
 #include "store/topics.h"
 
+static const char *const states[] = {"encrypted", "new",  "running", "queued",
+                                     "taken",     "done", NULL};
+static const char *const media_states[] = {NULL, "remote", "wanted", "saved", "failed", NULL};
+
 SQL_RECORD(Message, message, FIELD(Message, id), FIELD(Message, chat_id), FIELD(Message, turn_id),
            FIELD(Message, is_ours), FIELD(Message, sender), FIELD(Message, sender_name),
            FIELD(Message, sent_at), FIELD(Message, stored_at), FIELD(Message, kind),
            FIELD(Message, text), FIELD(Message, quoted), FIELD(Message, taint),
            FIELD(Message, is_addressed), FIELD(Message, is_scheduled), FIELD(Message, in_history),
            FIELD(Message, answers), FIELD(Message, media_ref), FIELD(Message, media_type),
-           FIELD(Message, media_name), FIELD(Message, media_state), FIELD(Message, media_file),
-           FIELD(Message, media_problem), FIELD(Message, media_size), FIELD(Message, state),
-           FIELD(Message, expires_at), FIELD(Message, topic), FIELD(Message, album));
+           FIELD(Message, media_name), ENUM_FIELD(Message, media_state, media_states),
+           FIELD(Message, media_file), FIELD(Message, media_problem), FIELD(Message, media_size),
+           ENUM_FIELD(Message, state, states), FIELD(Message, expires_at), FIELD(Message, topic),
+           FIELD(Message, album));
 
 /* Spelled so that SQLite uses the small index of open messages, whatever the history's size. */
 #define OPEN "messages INDEXED BY messages_open WHERE state <> 'done'"
@@ -21,11 +26,11 @@ Message *message_get(Db *db, int64_t id)
     return sql_one(db, &message_record, "SELECT * FROM messages WHERE id = ?", SQL(INT(id)));
 }
 
-GPtrArray *messages_in_state(Db *db, int64_t chat_id, const char *state, int64_t limit)
+GPtrArray *messages_in_state(Db *db, int64_t chat_id, MessageState state, int64_t limit)
 {
     return sql_all(db, &message_record,
                    "SELECT * FROM " OPEN " AND state = ? AND chat_id = ? ORDER BY id LIMIT ?",
-                   SQL(TEXT(state), INT(chat_id), INT(limit)));
+                   SQL(TEXT(states[state]), INT(chat_id), INT(limit)));
 }
 
 GPtrArray *messages_of_turn(Db *db, int64_t turn_id)
@@ -62,13 +67,13 @@ bool messages_received_text(Db *db, int64_t chat_id, const char *text)
                    SQL(INT(chat_id), TEXT(text)));
 }
 
-GArray *messages_chats_with(Db *db, const char *state)
+GArray *messages_chats_with(Db *db, MessageState state)
 {
     return sql_ints(db,
                     "SELECT id FROM (SELECT id, (SELECT min(id) FROM " OPEN
                     " AND state = ? AND chat_id = chats.id) AS first FROM chats "
                     "WHERE allowed_at NOT NULL) WHERE first NOT NULL ORDER BY first",
-                    SQL(TEXT(state)));
+                    SQL(TEXT(states[state])));
 }
 
 bool messages_queued_span(Db *db, int64_t chat_id, int64_t *oldest, int64_t *newest)
@@ -79,9 +84,9 @@ bool messages_queued_span(Db *db, int64_t chat_id, int64_t *oldest, int64_t *new
     return *oldest != 0;
 }
 
-void message_set_state(Db *db, int64_t id, const char *state)
+void message_set_state(Db *db, int64_t id, MessageState state)
 {
-    sql_run(db, "UPDATE messages SET state = ? WHERE id = ?", SQL(TEXT(state), INT(id)));
+    sql_run(db, "UPDATE messages SET state = ? WHERE id = ?", SQL(TEXT(states[state]), INT(id)));
 }
 
 void message_queue(Db *db, int64_t id)
@@ -141,12 +146,12 @@ int64_t message_add_own(Db *db, int64_t chat_id, const OwnMessage *own, int64_t 
                           TEXT(topic), INT(own->is_note)));
 }
 
-void message_set_media(Db *db, int64_t id, const char *state, const char *file, const char *problem)
+void message_set_media(Db *db, int64_t id, MediaState state, const char *file, const char *problem)
 {
     sql_run(db,
             "UPDATE messages SET media_state = ?, media_file = ?, media_problem = ? WHERE id = ? "
             "AND (kind <> 'deleted' OR ?1 IS NULL)",
-            SQL(TEXT(state), TEXT(file), TEXT(problem), INT(id)));
+            SQL(TEXT(media_states[state]), TEXT(file), TEXT(problem), INT(id)));
 }
 
 GPtrArray *messages_wanting_media(Db *db)

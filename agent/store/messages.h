@@ -6,6 +6,23 @@
 
 #include "store/chats.h"
 
+typedef enum {
+    MESSAGE_ENCRYPTED,
+    MESSAGE_NEW,
+    MESSAGE_RUNNING,
+    MESSAGE_QUEUED,
+    MESSAGE_TAKEN,
+    MESSAGE_DONE,
+} MessageState;
+
+typedef enum {
+    MEDIA_NONE,
+    MEDIA_REMOTE,
+    MEDIA_WANTED,
+    MEDIA_SAVED,
+    MEDIA_FAILED,
+} MediaState;
+
 typedef struct {
     int64_t id, chat_id, turn_id;
     bool is_ours;
@@ -17,10 +34,10 @@ typedef struct {
     char *answers;
     char *topic, *album; /* See Incoming. */
     char *media_ref, *media_type, *media_name;
-    char *media_state; /* NULL, "remote", "wanted", "saved" or "failed". */
+    MediaState media_state;
     char *media_file, *media_problem;
     int64_t media_size;
-    char *state;
+    MessageState state;
 } Message;
 
 void message_free(Message *message);
@@ -29,7 +46,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, message_free)
 Message *message_get(Db *db, int64_t id);
 
 /* Lists are oldest first. */
-GPtrArray *messages_in_state(Db *db, int64_t chat_id, const char *state, int64_t limit);
+GPtrArray *messages_in_state(Db *db, int64_t chat_id, MessageState state, int64_t limit);
 /* The received messages that a turn answers. */
 GPtrArray *messages_of_turn(Db *db, int64_t turn_id);
 /* The last finished messages of the chat's present conversation. */
@@ -42,11 +59,11 @@ bool messages_received_text(Db *db, int64_t chat_id, const char *text);
 /* How many messages the program has worded itself in the chat since a time. */
 int64_t messages_count_own_words(Db *db, int64_t chat_id, int64_t since);
 /* The ids of allowed chats that have a message in this state. */
-GArray *messages_chats_with(Db *db, const char *state);
+GArray *messages_chats_with(Db *db, MessageState state);
 /* When the chat's newest queued message was stored, and its oldest; false when there is none. */
 bool messages_queued_span(Db *db, int64_t chat_id, int64_t *oldest, int64_t *newest);
 
-void message_set_state(Db *db, int64_t id, const char *state);
+void message_set_state(Db *db, int64_t id, MessageState state);
 /* Has the next turn answer it, also when it has been finished as a command. */
 void message_queue(Db *db, int64_t id);
 void message_finish(Db *db, int64_t id, const char *fate, bool in_history);
@@ -74,8 +91,7 @@ int64_t message_add_own(Db *db, int64_t chat_id, const OwnMessage *own, int64_t 
 
 /* Media is downloaded by the run, when a turn wants it. A deleted message takes no state but
  * NULL. */
-void message_set_media(Db *db, int64_t id, const char *state, const char *file,
-                       const char *problem);
+void message_set_media(Db *db, int64_t id, MediaState state, const char *file, const char *problem);
 GPtrArray *messages_wanting_media(Db *db);
 /* Those whose file is saved, oldest first. */
 GPtrArray *messages_with_media_before(Db *db, int64_t stored_before);

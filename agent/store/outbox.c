@@ -2,12 +2,15 @@
 
 #include "store/sql.h"
 
+static const char *const states[] = {"pending", "sending", "sent", "refused", "cancelled", NULL};
+
 SQL_RECORD(Outgoing, outgoing, FIELD(Outgoing, id), FIELD(Outgoing, chat_id),
            FIELD(Outgoing, message_id), FIELD(Outgoing, text), FIELD(Outgoing, file),
            FIELD(Outgoing, file_name), FIELD(Outgoing, send_key), FIELD(Outgoing, question_id),
-           FIELD(Outgoing, question_token), FIELD(Outgoing, choices), FIELD(Outgoing, state),
-           FIELD(Outgoing, attempts), FIELD(Outgoing, unknowns), FIELD(Outgoing, created_at),
-           FIELD(Outgoing, due_at), FIELD(Outgoing, not_before), FIELD(Outgoing, problem));
+           FIELD(Outgoing, question_token), FIELD(Outgoing, choices),
+           ENUM_FIELD(Outgoing, state, states), FIELD(Outgoing, attempts),
+           FIELD(Outgoing, unknowns), FIELD(Outgoing, created_at), FIELD(Outgoing, due_at),
+           FIELD(Outgoing, not_before), FIELD(Outgoing, problem));
 
 /* After so many, knocking every minute could get the number into trouble. */
 #define EAGER_ATTEMPTS 6

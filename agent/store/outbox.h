@@ -3,6 +3,14 @@
 
 #include "store/db.h"
 
+typedef enum {
+    OUTGOING_PENDING,
+    OUTGOING_SENDING,
+    OUTGOING_SENT,
+    OUTGOING_REFUSED,
+    OUTGOING_CANCELLED,
+} OutgoingState;
+
 typedef struct {
     int64_t id, chat_id, message_id;
     char *text;             /* In the channel's markup; a file's caption. */
@@ -10,7 +18,7 @@ typedef struct {
     char *send_key;         /* Fixed before the first attempt, so that a retry can spot itself. */
     int64_t question_id;
     char *question_token, *choices; /* For buttons, on a question's last part; else NULL. */
-    char *state;
+    OutgoingState state;
     int64_t attempts; /* Before this one. */
     int64_t unknowns; /* Those of them that may have arrived. */
     int64_t created_at, due_at, not_before;

@@ -4,10 +4,12 @@
 #include "store/sql.h"
 #include "store/topics.h"
 
+static const char *const states[] = {"pending", "done", "cancelled", NULL};
+
 SQL_RECORD(Reminder, reminder, FIELD(Reminder, id), FIELD(Reminder, chat_id),
            FIELD(Reminder, from_chat_id), FIELD(Reminder, text), FIELD(Reminder, taint),
            FIELD(Reminder, start), FIELD(Reminder, repeat), FIELD(Reminder, zone),
-           FIELD(Reminder, due_at), FIELD(Reminder, fired_at), FIELD(Reminder, state),
+           FIELD(Reminder, due_at), FIELD(Reminder, fired_at), ENUM_FIELD(Reminder, state, states),
            FIELD(Reminder, set_in_turn), FIELD(Reminder, cancelled_in_turn),
            FIELD(Reminder, permissions), FIELD(Reminder, job_turn), FIELD(Reminder, watch_url),
            FIELD(Reminder, is_page_down), FIELD(Reminder, is_failing), FIELD(Reminder, topic));
@@ -47,10 +49,10 @@ void reminder_save(Db *db, const Reminder *reminder)
             "state = ?, cancelled_in_turn = nullif(?, 0), job_turn = nullif(?, 0), "
             "is_page_down = ?, is_failing = ?, text = ?, taint = ?, repeat = ? WHERE id = ?",
             SQL(TEXT(reminder->start), TEXT(reminder->zone), INT(reminder->due_at),
-                INT(reminder->fired_at), TEXT(reminder->state), INT(reminder->cancelled_in_turn),
-                INT(reminder->job_turn), INT(reminder->is_page_down), INT(reminder->is_failing),
-                TEXT(reminder->text), TEXT(reminder->taint), TEXT(reminder->repeat),
-                INT(reminder->id)));
+                INT(reminder->fired_at), TEXT(states[reminder->state]),
+                INT(reminder->cancelled_in_turn), INT(reminder->job_turn),
+                INT(reminder->is_page_down), INT(reminder->is_failing), TEXT(reminder->text),
+                TEXT(reminder->taint), TEXT(reminder->repeat), INT(reminder->id)));
 }
 
 Reminder *reminder_get(Db *db, int64_t id)

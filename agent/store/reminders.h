@@ -3,6 +3,12 @@
 
 #include "store/db.h"
 
+typedef enum {
+    REMINDER_PENDING,
+    REMINDER_DONE,
+    REMINDER_CANCELLED,
+} ReminderState;
+
 typedef struct {
     int64_t id, chat_id;
     int64_t from_chat_id; /* The owner's chat that set it for someone else, or 0. */
@@ -11,7 +17,7 @@ typedef struct {
     char *start, *repeat; /* See schedule/recurrence.h; repeat is NULL for one that comes once. */
     char *zone;           /* In which due_at was worked out. */
     int64_t due_at, fired_at;
-    char *state; /* "pending", "done" or "cancelled". */
+    ReminderState state;
     int64_t set_in_turn, cancelled_in_turn;
     char *permissions; /* Set for a job, and only for one: [{"tool", "target"}]. */
     int64_t job_turn;  /* A job's latest turn. */

@@ -40,7 +40,7 @@ static bool take_new_messages(Pipeline *pipeline)
     Db *db = context->db;
     if (!text_is(turn->kind, "chat"))
         return false;
-    g_autoptr(GPtrArray) queued = messages_in_state(db, turn->chat_id, "queued", G_MAXINT);
+    g_autoptr(GPtrArray) queued = messages_in_state(db, turn->chat_id, MESSAGE_QUEUED, G_MAXINT);
     bool is_for_us = false;
     for (guint i = 0; i < queued->len; i++)
         is_for_us |= !context->chat->is_group || ((Message *)queued->pdata[i])->is_addressed;

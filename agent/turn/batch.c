@@ -31,7 +31,7 @@ static bool fits(const Load *load, size_t max_tokens, const Message *message, co
 guint batch_fill(Db *db, const Settings *settings, int64_t chat_id, int64_t turn_id)
 {
     g_autoptr(GPtrArray) taken = messages_of_turn(db, turn_id);
-    g_autoptr(GPtrArray) queued = messages_in_state(db, chat_id, "queued", MAX_MESSAGES);
+    g_autoptr(GPtrArray) queued = messages_in_state(db, chat_id, MESSAGE_QUEUED, MAX_MESSAGES);
     size_t max_tokens = compose_request_tokens(db, settings);
     Load load = {0};
     for (guint i = 0; i < taken->len; i++)

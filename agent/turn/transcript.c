@@ -50,13 +50,13 @@ static void append_marker(Rendering *rendering)
     GString *body = rendering->body;
     g_string_append_printf(body, "[%s",
                            text_is(message->kind, "voice") ? "voice note" : message->kind);
-    if (is_sound && !*message->text && text_is(message->media_state, "remote"))
+    if (is_sound && !*message->text && message->media_state == MEDIA_REMOTE)
         g_string_append(body, ", not listened to");
     else if (is_sound)
         g_string_append(body, *message->text ? ", transcribed" : " that could not be transcribed");
     else if (message->media_size > MEDIA_MAX_BYTES)
         g_string_append(body, ", too large to open");
-    else if (text_is(message->media_state, "failed"))
+    else if (message->media_state == MEDIA_FAILED)
         g_string_append(body, " that could not be downloaded");
     else if (message->media_ref) {
         g_autofree char *name = media_name(message);

@@ -78,7 +78,7 @@ static bool mail_has_news(const ToolContext *context, const Reminder *job, GErro
 bool watch_has_news(const ToolContext *context, GError **error)
 {
     g_autoptr(Reminder) job = job_of_turn(context->db, context->turn->id);
-    if (job && text_is(job->state, "cancelled"))
+    if (job && job->state == REMINDER_CANCELLED)
         return false;
     if (!job || !job->watch_url || context->turn->input)
         return true;

@@ -26,7 +26,7 @@ static void want_no_deleted_file(Db *db)
 {
     inbox_put(db, CHAT, &(Incoming){"a", 1, .kind = "image", .media_ref = "ref"}, 1);
     inbox_delete(db, CHAT, "a");
-    message_set_media(db, 1, "wanted", NULL, NULL);
+    message_set_media(db, 1, MEDIA_WANTED, NULL, NULL);
     g_autoptr(GPtrArray) wanted = messages_wanting_media(db);
     g_assert_cmpuint(wanted->len, ==, 0);
 }

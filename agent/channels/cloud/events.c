@@ -158,15 +158,15 @@ static bool store_status(Db *db, const Settings *settings, const cJSON *status)
     bool has_failed = text_is(json_text(status, "status"), "failed");
     g_autoptr(Outgoing) accepted = outbox_find(db, id);
     if (accepted) {
-        if (has_failed && text_is(accepted->state, "sent"))
+        if (has_failed && accepted->state == OUTGOING_SENT)
             record_failure(db, settings, accepted, status);
         return true;
     }
     /* A status can overtake the answer to its send, or stand in for one that was lost. */
     g_autoptr(Outgoing) part = outbox_find(db, json_text(status, "biz_opaque_callback_data"));
-    if (part && !has_failed && part->unknowns && text_is(part->state, "pending"))
+    if (part && !has_failed && part->unknowns && part->state == OUTGOING_PENDING)
         delivery_succeed(db, part, id, time_of(status), 0);
-    return !(part && text_is(part->state, "sending"));
+    return !(part && part->state == OUTGOING_SENDING);
 }
 
 bool cloud_api_store(Db *db, const Settings *settings, const cJSON *payload, GError **error)
