@@ -104,8 +104,7 @@ static bool add_calendars(cJSON *found, xmlDoc *answer)
     cJSON *calendars = cJSON_GetObjectItem(found, "calendars");
     g_autoptr(GPtrArray) responses = dav_all(xmlDocGetRootElement(answer), "response");
     bool has_any = false;
-    for (guint i = 0; i < responses->len; i++) {
-        xmlNode *response = responses->pdata[i];
+    ARRAY_EACH (xmlNode, response, responses) {
         g_autofree char *link = holds_events(response) ? dav_link(response) : NULL;
         g_autofree char *url =
             g_strconcat(link, link && g_str_has_suffix(link, "/") ? "" : "/", NULL);

@@ -172,9 +172,7 @@ void agenda_filter(Agenda *agenda, const char *typed)
 void agenda_number(Agenda *agenda, Db *db)
 {
     g_autoptr(Transaction) transaction = db_begin(db);
-    for (guint i = 0; i < agenda->events->len; i++) {
-        Event *event = agenda->events->pdata[i];
+    ARRAY_EACH (Event, event, agenda->events)
         event->id = event->url ? event_mark_seen(db, event->url, event->tag) : 0;
-    }
     db_commit(transaction, NULL);
 }

@@ -1,5 +1,6 @@
 #include "calendar/attendees.h"
 
+#include "base/array.h"
 #include "base/text.h"
 
 static bool is_others(const Draft *draft, icalcomponent *event)
@@ -52,8 +53,7 @@ bool attendees_change_guest(Draft *draft, const char *typed, GError **error)
                     "guests need the owner's e-mail address, in CALENDAR_USER or MAIL_ADDRESS");
     g_autofree char *address = g_ascii_strdown(parts[2], -1);
     g_autoptr(GPtrArray) events = draft_concerned(draft);
-    for (guint i = 0; i < events->len; i++) {
-        icalcomponent *event = events->pdata[i];
+    ARRAY_EACH (icalcomponent, event, events) {
         icalproperty *known = find_attendee(event, address);
         if (*parts[1] && known)
             ics_remove(event, known);
@@ -111,8 +111,7 @@ void attendees_add_told(const Draft *draft, GPtrArray *addresses)
 void attendees_remove_others(Draft *draft, bool keeps_invitation)
 {
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
-    for (guint i = 0; i < events->len; i++) {
-        icalcomponent *event = events->pdata[i];
+    ARRAY_EACH (icalcomponent, event, events) {
         bool keeps = keeps_invitation && is_others(draft, event);
         g_autoptr(GPtrArray) attendees = ics_properties(event, ICAL_ATTENDEE_PROPERTY);
         for (guint j = 0; j < attendees->len; j++)

@@ -1,5 +1,6 @@
 #include "calendar/draft.h"
 
+#include "base/array.h"
 #include "base/text.h"
 #include "schedule/recurrence.h"
 
@@ -159,8 +160,7 @@ char *draft_finish(Draft *draft, bool is_rescheduled)
     icaltimetype now = icaltime_from_timet_with_zone(clock_now() / SECOND_MS, false,
                                                      icaltimezone_get_utc_timezone());
     g_autoptr(GPtrArray) events = draft_concerned(draft);
-    for (guint i = 0; i < events->len; i++) {
-        icalcomponent *event = events->pdata[i];
+    ARRAY_EACH (icalcomponent, event, events) {
         ics_put(event, icalproperty_new_dtstamp(now));
         ics_put(event, icalproperty_new_lastmodified(now));
         if (is_rescheduled)

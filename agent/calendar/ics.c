@@ -1,5 +1,6 @@
 #include "calendar/ics.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/encoding.h"
 #include "base/strv.h"
@@ -186,8 +187,7 @@ char *ics_print(icalcomponent *calendar)
 static void add_lines(GPtrArray *lines, icalcomponent *component, const char *owner)
 {
     g_autoptr(GPtrArray) properties = ics_properties(component, ICAL_ANY_PROPERTY);
-    for (guint i = 0; i < properties->len; i++) {
-        icalproperty *property = properties->pdata[i];
+    ARRAY_EACH (icalproperty, property, properties) {
         const char *name = icalproperty_get_property_name(property);
         if (g_regex_match_simple("^(X-|DTSTAMP|LAST-MODIFIED|CREATED|SEQUENCE)", name, 0, 0))
             continue;
@@ -203,8 +203,7 @@ char *ics_digest(icalcomponent *calendar)
 {
     g_autoptr(GPtrArray) lines = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) events = ics_events(calendar);
-    for (guint i = 0; i < events->len; i++) {
-        icalcomponent *event = events->pdata[i];
+    ARRAY_EACH (icalcomponent, event, events) {
         g_autofree char *which = icaltime_as_ical_string_r(icalcomponent_get_recurrenceid(event));
         add_lines(lines, event, which);
         for (icalcomponent *alarm = icalcomponent_get_first_component(event, ICAL_ANY_COMPONENT);

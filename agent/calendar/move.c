@@ -1,5 +1,6 @@
 #include "calendar/move.h"
 
+#include "base/array.h"
 #include "base/text.h"
 #include "schedule/recurrence.h"
 #include "schedule/when.h"
@@ -127,8 +128,7 @@ static void shift_dates(Draft *draft, icalproperty_kind kind, int64_t distance, 
 static void shift_occurrences(Draft *draft, Span span, int64_t distance, GTimeZone *zone)
 {
     g_autoptr(GPtrArray) events = ics_events(draft->calendar);
-    for (guint i = 0; i < events->len; i++) {
-        icalcomponent *event = events->pdata[i];
+    ARRAY_EACH (icalcomponent, event, events) {
         Stamp original = stamp_original(draft->zones, event);
         if (original.at == NEVER)
             continue;

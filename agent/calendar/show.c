@@ -77,8 +77,7 @@ char *show_agenda(const Agenda *agenda)
     append_heading(text, agenda, agenda->events->len ? "Events" : "No events");
     int64_t shown_day = 0;
     bool has_series = false;
-    for (guint i = 0; i < agenda->events->len; i++) {
-        const Event *event = agenda->events->pdata[i];
+    ARRAY_EACH (const Event, event, agenda->events) {
         int64_t day = clock_start_of_day(MAX(event->start, agenda->period.from), agenda->zone);
         if (day != shown_day)
             append_time(text, shown_day = day, agenda->zone, "\n" DAY_FORMAT);
@@ -111,8 +110,7 @@ static void append_free(GString *text, const Agenda *agenda, Period hours, int64
 {
     size_t start = text->len;
     int64_t from = hours.from;
-    for (guint i = 0; i < agenda->events->len; i++) {
-        const Event *event = agenda->events->pdata[i];
+    ARRAY_EACH (const Event, event, agenda->events) {
         if (!event->is_busy || event->end == event->start)
             continue;
         append_stretch(text, start, (Period){from, MIN(event->start, hours.until)}, length_ms,
@@ -122,11 +120,9 @@ static void append_free(GString *text, const Agenda *agenda, Period hours, int64
     append_stretch(text, start, (Period){from, hours.until}, length_ms, agenda->zone);
     if (text->len == start)
         g_string_append(text, "none");
-    for (guint i = 0; i < agenda->events->len; i++) {
-        const Event *event = agenda->events->pdata[i];
+    ARRAY_EACH (const Event, event, agenda->events)
         if (event->is_all_day && event->start < hours.until && event->end > hours.from)
             append_part(text, "; all day: ", event->title);
-    }
 }
 
 char *show_free_time(const Agenda *agenda, int64_t length_ms, bool is_by_day)
@@ -151,8 +147,7 @@ char *show_day(const Agenda *agenda)
 {
     g_autoptr(GString) text = g_string_new(NULL);
     guint count = 0;
-    for (guint i = 0; i < agenda->events->len; i++) {
-        const Event *event = agenda->events->pdata[i];
+    ARRAY_EACH (const Event, event, agenda->events) {
         if (text_is(event->answer, "declined") || ++count > MAX_BRIEFED)
             continue;
         g_autoptr(GString) line = g_string_new(NULL);

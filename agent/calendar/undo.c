@@ -36,8 +36,7 @@ bool calendar_undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direc
     g_autoptr(GPtrArray) writes = event_writes_of_turn(db, turn_id, is_redo);
     g_autoptr(Account) account = account_new(settings, db, NULL);
     bool is_complete = true;
-    for (guint i = 0; i < writes->len; i++) {
-        EventWrite *write = writes->pdata[i];
+    ARRAY_EACH (EventWrite, write, writes) {
         g_autoptr(GError) error = NULL;
         bool is_done = reverse(account, write, &error);
         const char *verb = !(is_redo ? write->new_text : write->old_text) ? "Removed"

@@ -47,19 +47,16 @@ static void record_files(const Pipeline *pipeline, const GPtrArray *changes)
             noted++;
         }
     }
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes)
         if (change->moved_to)
             thing_rename(db, "file", change->path, change->moved_to);
-    }
 }
 
 /* A code allows the paths that were shown with it, and what happens to each. */
 static char *fingerprint_of(const GPtrArray *changes)
 {
     g_autoptr(GString) list = g_string_new(NULL);
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes) {
         g_string_append_printf(list, "%d%d%s", !!change->old_mode, !!change->new_mode,
                                change->path);
         g_string_append_c(list, '\0');

@@ -53,8 +53,7 @@ bool known_is_typed(const ToolContext *context, const char *address)
 {
     g_autofree char *pattern = like_pattern(address);
     g_autoptr(GPtrArray) chats = chats_allowed(context->db, NULL);
-    for (guint i = 0; i < chats->len; i++) {
-        const Chat *chat = chats->pdata[i];
+    ARRAY_EACH (const Chat, chat, chats) {
         if (!chat_is_owners(chat, context->settings))
             continue;
         g_auto(GStrv) texts = texts_typed_like(context->db, chat->id, pattern);
@@ -86,11 +85,9 @@ static bool is_known(const ToolContext *context, const Toolbox *toolbox, const c
     if (address_is_confirmed(context->db, address) || is_listed(context, address) ||
         known_is_typed(context, address))
         return true;
-    for (guint i = 0; i < toolbox->tools->len; i++) {
-        const Tool *tool = toolbox->tools->pdata[i];
+    ARRAY_EACH (const Tool, tool, toolbox->tools)
         if (tool->knows_address && tool->knows_address(context, address))
             return true;
-    }
     return false;
 }
 

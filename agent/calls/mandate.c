@@ -14,8 +14,7 @@ static bool is_plan_older_than_skill(const Pipeline *pipeline)
     g_autoptr(GPtrArray) calls = calls_of_turn(pipeline->context.db, pipeline->turn->id);
     g_autoptr(GHashTable) skills = g_hash_table_new(g_str_hash, g_str_equal);
     bool is_older = false;
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls) {
         if (mandate_effect_of(pipeline->toolbox, call->tool) == EFFECT_USE_SKILL &&
             call->state == CALL_DONE && g_hash_table_add(skills, call->summary))
             is_older = true;
@@ -68,12 +67,10 @@ bool mandate_has_skill_host(const Pipeline *pipeline, const Mandate *mandate, co
 {
     const ToolContext *context = &pipeline->context;
     g_autoptr(GPtrArray) in_use = skills_in_use(context->db, context->settings, pipeline->turn->id);
-    for (guint i = 0; i < in_use->len; i++) {
-        const Skill *skill = in_use->pdata[i];
+    ARRAY_EACH (const Skill, skill, in_use)
         if ((context->is_guest || !pipeline->turn->taint) &&
             permissions_name(skill->permissions, "net", host))
             return true;
-    }
     for (guint i = 0; i < mandate->steps->len; i++) {
         const Step *step = &g_array_index(mandate->steps, Step, i);
         g_autoptr(Skill) skill = step->effect == EFFECT_USE_SKILL && step->target

@@ -189,8 +189,7 @@ bool pipeline_resume(Pipeline *pipeline)
     if (!pipeline->turn->taint)
         pipeline_taint(pipeline, mandate_background_taint(&pipeline->context));
     g_autoptr(GPtrArray) calls = calls_of_turn(pipeline->context.db, pipeline->turn->id);
-    for (guint i = 0; i < calls->len; i++) {
-        Call *call = calls->pdata[i];
+    ARRAY_EACH (Call, call, calls) {
         if (call->state == CALL_RUNNING)
             attempt_settle(pipeline, &(Attempt){call}, CALL_INTERRUPTED, NULL);
         else if (call->state == CALL_APPROVED)

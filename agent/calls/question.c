@@ -64,17 +64,13 @@ static void append_call(GString *text, Db *db, const Attempt *attempt)
 static char *source_read_before(const Pipeline *pipeline, const Call *later)
 {
     g_autoptr(GPtrArray) messages = messages_of_turn(pipeline->context.db, pipeline->turn->id);
-    for (guint i = 0; i < messages->len; i++) {
-        const Message *message = messages->pdata[i];
+    ARRAY_EACH (const Message, message, messages)
         if (message_text_source(message))
             return g_strdup(message_text_source(message));
-    }
     g_autoptr(GPtrArray) calls = calls_of_turn(pipeline->context.db, pipeline->turn->id);
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls)
         if (call->id < later->id && call->result_taint && call_has_run(call))
             return text_one_line(call->result_taint, ATTEMPT_MAX_SUMMARY_BYTES);
-    }
     return NULL;
 }
 
@@ -98,8 +94,7 @@ void question_ask(const Pipeline *pipeline, const GPtrArray *attempts)
         return;
     g_autoptr(GString) text = g_string_new(NULL);
     bool offers_always = true, is_expected = first->verdict == VERDICT_ASK;
-    for (guint i = 0; i < attempts->len; i++) {
-        Attempt *attempt = attempts->pdata[i];
+    ARRAY_EACH (Attempt, attempt, attempts) {
         text_replace(&attempt->call->fingerprint, attempt->intent.fingerprint);
         attempt_settle(pipeline, attempt, CALL_ASKED, NULL);
         append_call(text, context->db, attempt);
@@ -170,8 +165,7 @@ void question_tell_dropped(const Pipeline *pipeline)
     g_autoptr(GPtrArray) calls = calls_of_turn(context->db, pipeline->turn->id);
     g_autoptr(GString) text = g_string_new(NULL);
     int64_t dropped_turn = 0;
-    for (guint i = 0; i < earlier->len; i++) {
-        const Call *call = earlier->pdata[i];
+    ARRAY_EACH (const Call, call, earlier) {
         dropped_turn = text_is(call->verdict, CALL_PASSED_BY) ? call->turn_id : dropped_turn;
         /* A message that corrects the request leads to a call of the same tool. */
         if (!text_is(call->verdict, CALL_PASSED_BY) || has_tool(calls, call->tool))
@@ -194,8 +188,7 @@ void question_offer(const Pipeline *pipeline)
     const ToolContext *context = &pipeline->context;
     g_autoptr(GPtrArray) calls = calls_of_turn(context->db, pipeline->turn->id);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls) {
         if (!call->is_offered || call->state != CALL_SKIPPED)
             continue;
         g_autoptr(Attempt) attempt = attempt_of(call_get(context->db, call->id));

@@ -173,8 +173,7 @@ static bool take_wording(const Pipeline *pipeline, const Mandate *mandate, Attem
         return true;
     g_autoptr(GPtrArray) calls = calls_of_turn(pipeline->context.db, pipeline->turn->id);
     g_autoptr(GStrvBuilder) saved = g_strv_builder_new();
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls) {
         g_autoptr(cJSON) arguments = call->state == CALL_DONE && text_is(call->tool, tool->name)
                                          ? json_parse(call->arguments, -1, NULL)
                                          : NULL;
@@ -318,8 +317,7 @@ static Cover cover_of_change(const Mandate *mandate, GHashTable *made, const Cha
 static GHashTable *paths_judged_elsewhere(const GPtrArray *changes)
 {
     GHashTable *paths = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes) {
         g_hash_table_add(paths, g_path_get_dirname(change->path));
         if (change->moved_to)
             g_hash_table_add(paths, g_strdup(change->moved_to));
@@ -349,8 +347,7 @@ bool ruling_decide_changes(Pipeline *pipeline, Attempt *attempt, const GPtrArray
                     is_in_request(pipeline, attempt->intent.target);
     g_autoptr(GHashTable) made = files_made(pipeline);
     g_autoptr(GHashTable) elsewhere = paths_judged_elsewhere(changes);
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes) {
         /* Others read a guest chat's folder, so even a new file there must be asked for by name. */
         bool is_shared =
             S_ISREG(change->new_mode) && guest_folder_holds(pipeline->context.db, change->path);

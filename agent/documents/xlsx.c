@@ -1,5 +1,6 @@
 #include "documents/xlsx.h"
 
+#include "base/array.h"
 #include "base/text.h"
 #include "documents/converter.h"
 
@@ -233,12 +234,10 @@ static bool read_sheet(Book *book, const OfficeParts *parts, const char *name, c
 
 static bool read_book(Book *book, const OfficeParts *parts)
 {
-    for (guint i = 0; i < parts->names->len; i++) {
-        const char *name = parts->names->pdata[i];
+    ARRAY_EACH (const char, name, parts->names)
         if (!strstr(name, "/worksheets/") &&
             !read_part(book, g_hash_table_lookup(parts->contents, name)))
             return false;
-    }
     for (guint i = 0; i < book->sheets->len; i += 2)
         if (!read_sheet(book, parts, book->sheets->pdata[i], book->sheets->pdata[i + 1]))
             return false;

@@ -38,8 +38,7 @@ cJSON *access_report(Db *db, const Settings *settings)
     cJSON *groups = cJSON_AddArrayToObject(report, "groups");
     cJSON *knocked = cJSON_AddArrayToObject(report, "knocked");
     g_autoptr(GPtrArray) chats = known_chats(db);
-    for (guint i = 0; i < chats->len; i++) {
-        const Chat *chat = chats->pdata[i];
+    ARRAY_EACH (const Chat, chat, chats) {
         if (!chat->allowed_at)
             add_chat(chat->is_group ? groups : knocked, chat);
         else if (!chat->is_local)
@@ -98,8 +97,7 @@ static bool find_named(const GPtrArray *known, const char *typed,
                        bool (*has_name)(const Chat *, const char *), const char **found,
                        GError **error)
 {
-    for (guint i = 0; i < known->len; i++) {
-        const Chat *chat = known->pdata[i];
+    ARRAY_EACH (const Chat, chat, known) {
         if (!has_name(chat, typed))
             continue;
         if (*found && !text_is(*found, chat->key))
@@ -127,12 +125,10 @@ static char *key_of(const Settings *settings, const GPtrArray *known, const Chat
 {
     g_autofree char *as_written = settings_normalize(ANY_CHAT, typed);
     const char *found = NULL;
-    for (guint i = 0; i < known->len; i++) {
-        const Chat *chat = known->pdata[i];
+    ARRAY_EACH (const Chat, chat, known)
         if (text_is(chat->key, as_written) ||
             (strchr(chat->key, ':') && text_is(chat_bare_id(chat->key), typed)))
             return g_strdup(chat->key);
-    }
     if (!as_written && (!find_named(known, typed, is_called, &found, error) ||
                         (!found && !find_named(known, typed, chat_is_group_like, &found, error))))
         return NULL;

@@ -14,8 +14,7 @@ static void answer_calls(Db *db, const Question *question, const char *choice)
 {
     g_autoptr(GPtrArray) calls = calls_of_turn(db, question->turn_id);
     bool is_no = text_is(choice, "no");
-    for (guint i = 0; i < calls->len; i++) {
-        Call *call = calls->pdata[i];
+    ARRAY_EACH (Call, call, calls) {
         if (call->state != CALL_ASKED)
             continue;
         call_move(db, call, is_no ? CALL_DENIED : CALL_APPROVED,
@@ -38,8 +37,7 @@ static void take_offer(Db *db, const Question *question)
                                            .plan = "[]",
                                            .created_at = clock_now()});
     g_autoptr(GPtrArray) calls = calls_of_turn(db, question->turn_id);
-    for (guint i = 0; i < calls->len; i++) {
-        Call *call = calls->pdata[i];
+    ARRAY_EACH (Call, call, calls) {
         if (!call->is_offered || call->state != CALL_SKIPPED)
             continue;
         call->id = 0;

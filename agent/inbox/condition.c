@@ -129,8 +129,7 @@ char *condition_of_job(Db *db, const Reminder *job, int64_t *failed_at)
 static void add_jobs(GPtrArray *parts, Db *db)
 {
     g_autoptr(GPtrArray) pending = reminders_pending(db, 0);
-    for (guint i = 0; i < pending->len; i++) {
-        const Reminder *job = pending->pdata[i];
+    ARRAY_EACH (const Reminder, job, pending) {
         Health health = {0};
         g_autofree char *problem = health.problem =
             job->job_turn ? condition_of_job(db, job, &health.failed_at) : NULL;
@@ -187,8 +186,7 @@ cJSON *condition_json(Db *db, const Settings *settings)
     static const char *const states[] = {"untried", "working", "unlinked", "stale", "failing"};
     g_autoptr(GPtrArray) parts = condition_list(db, settings);
     cJSON *rows = cJSON_CreateArray();
-    for (guint i = 0; i < parts->len; i++) {
-        const Part *part = parts->pdata[i];
+    ARRAY_EACH (const Part, part, parts) {
         cJSON *row = json_append_object(rows);
         json_add_text(row, "kind", part->kind);
         json_add_text(row, "name", part->name);

@@ -25,12 +25,10 @@ typedef struct {
 static bool is_busy(const Intake *intake)
 {
     g_autoptr(GPtrArray) turns = turns_open(intake->db, intake->chat->id);
-    for (guint i = 0; i < turns->len; i++) {
-        const Turn *turn = turns->pdata[i];
+    ARRAY_EACH (const Turn, turn, turns)
         if (turn->state == TURN_RUNNING ||
             (turn->state == TURN_PENDING && turn->due_at <= clock_now()))
             return true;
-    }
     int64_t oldest = 0, newest = 0;
     return turns->len == 0 && messages_queued_span(intake->db, intake->chat->id, &oldest, &newest);
 }
@@ -271,8 +269,7 @@ int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
     if (messages->len)
         approval_withdraw_incomplete(db, chat->id);
     int64_t handled = 0;
-    for (guint i = 0; i < messages->len; i++) {
-        const Message *message = messages->pdata[i];
+    ARRAY_EACH (const Message, message, messages) {
         take_in_order(&intake, message);
         g_autoptr(Message) after = intake.is_held ? message_get(db, message->id) : NULL;
         handled += !after || after->state != MESSAGE_NEW;
@@ -284,8 +281,7 @@ int64_t intake_chat(Db *db, const Settings *settings, const Chat *chat)
 void intake_recover(Db *db, const Settings *settings, const Chat *chat)
 {
     g_autoptr(GPtrArray) messages = messages_in_state(db, chat->id, MESSAGE_RUNNING, BATCH);
-    for (guint i = 0; i < messages->len; i++) {
-        const Message *message = messages->pdata[i];
+    ARRAY_EACH (const Message, message, messages) {
         g_autofree char *command = text_as_code_block(message->text, "");
         g_autofree char *text = g_strconcat(
             "I was interrupted during this, and did not run it again:\n", command, NULL);

@@ -14,8 +14,7 @@
 
 static void list_messages(GString *list, const GPtrArray *messages, int64_t before_id)
 {
-    for (guint i = 0; i < messages->len; i++) {
-        const Message *message = messages->pdata[i];
+    ARRAY_EACH (const Message, message, messages) {
         g_autofree char *words = text_one_line(message->text, QUOTED_BYTES);
         /* A quote would outlast a disappearing message. */
         if (message->id < before_id && *words && !message->expires_at)
@@ -89,8 +88,7 @@ char *panic_begin(Db *db, const Settings *settings, const PanicSource *source)
     record(db, "panic", "Paused all actions", source);
     g_autoptr(GString) stopped = g_string_new(NULL);
     g_autoptr(GPtrArray) chats = chats_with_work(db);
-    for (guint i = 0; i < chats->len; i++) {
-        const Chat *chat = chats->pdata[i];
+    ARRAY_EACH (const Chat, chat, chats) {
         g_autofree char *list = stop_chat(db, settings, chat);
         bool is_source = source->chat && source->chat->id == chat->id;
         if (is_source || !source->chat)

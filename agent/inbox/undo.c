@@ -33,8 +33,7 @@ static bool reached_outside(const Call *call)
 static bool is_forgotten(Db *db, int64_t turn_id)
 {
     g_autoptr(GPtrArray) calls = calls_of_turn(db, turn_id);
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls) {
         const Tool *tool = toolbox_built_in(call->tool);
         if (call->is_undoable && call_has_run(call) && !(tool && tool->effect == EFFECT_FACT))
             return false;
@@ -100,8 +99,7 @@ static char *list_calls(Db *db, int64_t turn_id, bool (*is_listed)(const Call *)
     g_autoptr(GPtrArray) calls = calls_of_turn(db, turn_id);
     g_autoptr(GString) list = g_string_new(NULL);
     guint count = 0;
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls) {
         if (!is_listed(call) || ++count > MAX_CALLS_SHOWN)
             continue;
         g_autofree char *line =

@@ -1,5 +1,6 @@
 #include "mail/draft.h"
 
+#include "base/array.h"
 #include "mail/address.h"
 
 #include <string.h>
@@ -61,8 +62,7 @@ static GMimeObject *content_of(const MailDraft *draft)
         return g_steal_pointer(&text);
     GMimeMultipart *mixed = g_mime_multipart_new_with_subtype("mixed");
     g_mime_multipart_add(mixed, text);
-    for (guint i = 0; i < draft->attachments->len; i++) {
-        const LetterPart *file = draft->attachments->pdata[i];
+    ARRAY_EACH (const LetterPart, file, draft->attachments) {
         g_autoptr(GMimeObject) part =
             part_of(g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes), file->type,
                     GMIME_CONTENT_ENCODING_BASE64);

@@ -37,8 +37,7 @@ const char *mailbox_folder(const Mailbox *mailbox, FolderRole role)
     if (role == FOLDER_INBOX)
         return INBOX;
     const char *by_name = NULL;
-    for (guint i = 0; i < mailbox->folders->len; i++) {
-        const ImapFolder *folder = mailbox->folders->pdata[i];
+    ARRAY_EACH (const ImapFolder, folder, mailbox->folders) {
         if (settings_lists(folder->marks, roles[role].mark))
             return folder->name;
         if (!by_name && is_usual_name(folder->name, role))

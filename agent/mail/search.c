@@ -58,12 +58,10 @@ static GPtrArray *fetch_newest(Imap *imap, const GArray *uids, const MailQuery *
     g_ptr_array_sort(dated, compare_facts);
     uint32_t newest[MAX_LISTED];
     guint count = 0;
-    for (guint i = 0; i < dated->len; i++) {
-        const ImapMail *mail = dated->pdata[i];
+    ARRAY_EACH (const ImapMail, mail, dated)
         if (mail->received_at >= query->since && mail->received_at < query->before &&
             count++ < MAX_LISTED)
             newest[count - 1] = mail->uid;
-    }
     *total += count + uids->len - MIN(uids->len, MAX_SORTED);
     return imap_fetch(imap, newest, MIN(count, MAX_LISTED), FETCH_START, error);
 }

@@ -41,8 +41,7 @@ static void cut_all(GString *file, Editing *editing, bool (*is_cut)(const Fact *
     g_autoptr(GPtrArray) facts = fact_text_parse(file->str);
     g_autoptr(GPtrArray) outermost = g_ptr_array_new();
     size_t taken_until = 0;
-    for (guint i = 0; i < facts->len; i++) {
-        Fact *fact = facts->pdata[i];
+    ARRAY_EACH (Fact, fact, facts) {
         if (fact->start >= taken_until && is_cut(fact, editing)) {
             g_ptr_array_add(outermost, fact);
             taken_until = fact->nested_end;
@@ -243,8 +242,7 @@ static const Fact *find_edited(const GPtrArray *facts, const Fact *place, bool m
 {
     const Fact *moved = NULL;
     guint count = 0;
-    for (guint i = 0; i < facts->len; i++) {
-        const Fact *fact = facts->pdata[i];
+    ARRAY_EACH (const Fact, fact, facts) {
         if (!text_is(fact->text, place->text))
             continue;
         if (fact_shares_place(fact, place))

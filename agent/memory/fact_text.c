@@ -228,8 +228,7 @@ static gssize end_of_section(const char *file, const GPtrArray *facts, const cha
         if (text_is(((const Fact *)facts->pdata[i])->heading, path))
             return (gssize)((const Fact *)facts->pdata[i])->end;
     g_autoptr(GPtrArray) headings = fact_text_headings(file);
-    for (guint i = 0; i < headings->len; i++) {
-        const Fact *heading = headings->pdata[i];
+    ARRAY_EACH (const Fact, heading, headings) {
         const char *after = file + heading->end;
         if (text_is(heading->heading, path))
             return (gssize)heading->end + (after[0] == '\n' && after[1] != '#');
@@ -242,11 +241,9 @@ static void add_section(GString *file, const char *path)
 {
     g_autoptr(GPtrArray) headings = fact_text_headings(file->str);
     const char *marks = "##";
-    for (guint i = 0; i < headings->len; i++) {
-        const Fact *heading = headings->pdata[i];
+    ARRAY_EACH (const Fact, heading, headings)
         if (heading->depth == 1)
             marks = heading->heading ? "#" : "##";
-    }
     g_string_append_printf(file, "%s%s %s\n\n", g_str_has_suffix(file->str, "\n\n") ? "" : "\n",
                            marks, path);
 }

@@ -171,8 +171,7 @@ static int newest_first(const void *a, const void *b)
 static GPtrArray *find_messages(Db *db, const SearchScope *scope, GStrv terms, cJSON *codes)
 {
     GPtrArray *found = search_all(db, terms, scope, MAX_MESSAGES + 1);
-    for (guint i = 0; i < found->len; i++) {
-        const FoundMessage *message = found->pdata[i];
+    ARRAY_EACH (const FoundMessage, message, found) {
         if (strlen(message->text) <= SHORT_MESSAGE_BYTES)
             add_numbers(codes, message->text);
         /* Our own replies say such things as "the password is saved". */

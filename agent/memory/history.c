@@ -88,12 +88,10 @@ static bool consider_daily_notes(Listing *listing, GError **error)
             notes_read(listing->db, listing->settings, reader, *day, error);
         if (!lines)
             return false;
-        for (guint i = 0; i < lines->len; i++) {
-            const NoteLine *line = lines->pdata[i];
+        ARRAY_EACH (const NoteLine, line, lines)
             if (!line->turn_id || strstr(line->text, NOTE_ACTIONS))
                 consider(listing, line->text + strspn(line->text, "- "), *day, "daily note",
                          line->turn_id);
-        }
     }
     return true;
 }

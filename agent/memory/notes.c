@@ -48,8 +48,7 @@ static char *request_of(Db *db, const Turn *turn)
         return g_strconcat("(", turn->kind, ") ", turn->request, NULL);
     GString *request = g_string_new(NULL);
     g_autoptr(GPtrArray) messages = messages_of_turn(db, turn->id);
-    for (guint i = 0; i < messages->len; i++) {
-        const Message *message = messages->pdata[i];
+    ARRAY_EACH (const Message, message, messages) {
         if (message->taint || !text_is_set(message->text))
             g_string_append_printf(request, "(%s) ",
                                    message->taint ? message->taint : message->kind);
@@ -67,8 +66,7 @@ static char *line_of(Db *db, const Turn *turn, GTimeZone *zone)
     append_words(line, request, MAX_REQUEST_BYTES);
     g_autoptr(GPtrArray) calls = calls_of_turn(db, turn->id);
     const char *separator = NOTE_ACTIONS;
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls) {
         if (call->state == CALL_INVALID)
             continue;
         /* With its words, a search would be the best match for the next one like it. */

@@ -59,10 +59,8 @@ GPtrArray *ranking_messages(Db *db, GStrv terms, const SearchScope *scope, int64
                       score * share_at(distance) / 100);
         }
     }
-    for (guint i = 0; i < ranked->len; i++) {
-        FoundMessage *message = ranked->pdata[i];
+    ARRAY_EACH (FoundMessage, message, ranked)
         message->score *= message->sender && words_count(message->sender, terms) ? 2 : 1;
-    }
     g_ptr_array_sort(ranked, best_first);
     return ranked;
 }

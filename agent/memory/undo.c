@@ -24,8 +24,7 @@ static bool reverse(Db *db, const Settings *settings, FactEdit *edit, GString *r
 static void drop_proposals(Db *db, int64_t turn_id, GString *report)
 {
     g_autoptr(GPtrArray) proposals = proposals_of_turn(db, turn_id);
-    for (guint i = 0; i < proposals->len; i++) {
-        const Proposal *proposal = proposals->pdata[i];
+    ARRAY_EACH (const Proposal, proposal, proposals) {
         g_autofree char *fact = text_as_markdown(proposal->fact);
         g_string_append_printf(report, "- Dropped the proposed fact: %s\n", fact);
         proposal_close_question(db, proposal->id, "no");

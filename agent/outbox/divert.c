@@ -47,8 +47,7 @@ bool divert_waiting(Db *db, const Settings *settings, const Chat *chat)
     g_autofree char *pointer =
         g_strdup_printf("I have a question for you on %s. Write anything there to get it.",
                         channel_of(chat)->title);
-    for (guint i = 0; i < waiting->len; i++) {
-        const Outgoing *last = waiting->pdata[i];
+    ARRAY_EACH (const Outgoing, last, waiting) {
         if (text_is(last->problem, HELD_AND_TOLD) || (!other && text_is(last->problem, HELD)))
             continue;
         outbox_mark_retry(db, last->id, other ? HELD_AND_TOLD : HELD, false, 0, 0);

@@ -97,8 +97,7 @@ static const Chat *best_owner_chat(Db *db, const Settings *settings, const GPtrA
                                    const char *avoided_channel)
 {
     const Chat *best = NULL;
-    for (guint i = 0; i < chats->len; i++) {
-        const Chat *chat = chats->pdata[i];
+    ARRAY_EACH (const Chat, chat, chats) {
         if (!chat_is_owners(chat, settings) || chat_is_listen_only(chat, settings) ||
             chat->is_local || text_is(chat->channel, avoided_channel))
             continue;

@@ -116,14 +116,12 @@ Turn *dispatch_next(Run *run, const Chat *chat)
 {
     g_autoptr(GPtrArray) turns = turns_open(run->db, chat->id);
     bool has_asked = false;
-    for (guint i = 0; i < turns->len; i++) {
-        const Turn *turn = turns->pdata[i];
+    ARRAY_EACH (const Turn, turn, turns) {
         if (turn->state == TURN_RUNNING)
             return NULL;
         has_asked |= turn->state == TURN_WAITING;
     }
-    for (guint i = 0; i < turns->len; i++) {
-        const Turn *turn = turns->pdata[i];
+    ARRAY_EACH (const Turn, turn, turns) {
         /* A question can be open for a day. A job asks none, and need not wait for it. */
         if (has_asked && !text_is(turn->kind, "job"))
             continue;

@@ -63,8 +63,7 @@ static void handle_signals(void (*handler)(int))
 static void recover(const Run *run, const char *channel)
 {
     g_autoptr(GPtrArray) chats = chats_with_work(run->db);
-    for (guint i = 0; i < chats->len; i++) {
-        const Chat *chat = chats->pdata[i];
+    ARRAY_EACH (const Chat, chat, chats) {
         if (!text_is(chat->channel, channel))
             continue;
         intake_recover(run->db, run->settings, chat);
@@ -131,8 +130,7 @@ static void settle_questions(Loop *loop)
 {
     Run *run = &loop->run;
     g_autoptr(GPtrArray) questions = questions_open(run->db);
-    for (guint i = 0; i < questions->len; i++) {
-        const Question *question = questions->pdata[i];
+    ARRAY_EACH (const Question, question, questions) {
         g_autoptr(Chat) chat = chat_get(run->db, question->chat_id);
         if (question->held_choice && ready_thread(loop, chat))
             release_held_answer(run, question);
@@ -160,11 +158,9 @@ static void reap_workers(Loop *loop)
 /* One for a command, or with counts_turns any. */
 static bool has_worker(const Loop *loop, const Chat *chat, bool counts_turns)
 {
-    for (guint i = 0; i < loop->workers->len; i++) {
-        const Worker *worker = loop->workers->pdata[i];
+    ARRAY_EACH (const Worker, worker, loop->workers)
         if (worker->chat_id == chat->id && (counts_turns || !worker->turn_id))
             return true;
-    }
     return false;
 }
 
@@ -245,8 +241,7 @@ static void make_pass(Loop *loop)
     take_new_messages(loop);
     start_commands(loop);
     settle_questions(loop);
-    for (guint i = 0; i < loop->threads->len; i++) {
-        ChannelThread *thread = loop->threads->pdata[i];
+    ARRAY_EACH (ChannelThread, thread, loop->threads) {
         channel_thread_tend(thread);
         if (!channel_thread_is_ready(thread))
             continue;

@@ -25,8 +25,7 @@ static void pass_over_reminders(Db *db, const Settings *settings, const Chat *ch
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
     g_autoptr(GPtrArray) pending = reminders_pending(db, 0);
     g_autoptr(GString) list = g_string_new(NULL);
-    for (guint i = 0; i < pending->len; i++) {
-        Reminder *reminder = pending->pdata[i];
+    ARRAY_EACH (Reminder, reminder, pending) {
         int64_t setter = reminder->from_chat_id ? reminder->from_chat_id : reminder->chat_id;
         if (setter != chat->id || reminder->due_at >= restored_at)
             continue;

@@ -1,5 +1,6 @@
 #include "safety/shell_risk.h"
 
+#include "base/array.h"
 #include "base/text.h"
 #include "safety/shell_split.h"
 
@@ -212,8 +213,7 @@ static void rate_line(const char *text, int nesting, Intent *intent)
     if (line->unclear)
         rating_raise(&intent->rating, RISK_HIGH, "has what the rules cannot follow: %s",
                      line->unclear);
-    for (guint i = 0; i < line->commands->len; i++) {
-        const ShellCommand *command = line->commands->pdata[i];
+    ARRAY_EACH (const ShellCommand, command, line->commands) {
         Words words = words_of(command);
         rate_words(words, nesting, intent);
         for (guint j = 0; j < command->outputs->len; j++)
@@ -230,8 +230,7 @@ static char *reading_programs(const char *text)
 {
     g_autoptr(ShellLine) line = shell_split(text);
     g_autoptr(GString) programs = g_string_new(NULL);
-    for (guint i = 0; i < line->commands->len; i++) {
-        const ShellCommand *command = line->commands->pdata[i];
+    ARRAY_EACH (const ShellCommand, command, line->commands) {
         const char *program = command->words->len ? command->words->pdata[0] : NULL;
         if (command->outputs->len || (program && !is_in(READERS, program)))
             return NULL;

@@ -40,8 +40,7 @@ static void append_today(GString *text, Db *db, const Settings *settings, const 
     int64_t tomorrow = clock_start_of_day(today + DAY_MS * 3 / 2, zone);
     g_autoptr(GPtrArray) pending = schedule_seen_by(db, settings, chat->id, false);
     int count = 0;
-    for (guint i = 0; i < pending->len; i++) {
-        const Reminder *reminder = pending->pdata[i];
+    ARRAY_EACH (const Reminder, reminder, pending) {
         if (reminder->due_at < today || reminder->due_at >= tomorrow || reminder->permissions ||
             !person_has_chat(db, settings, chat, reminder->chat_id))
             continue;

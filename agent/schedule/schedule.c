@@ -39,8 +39,7 @@ static bool check(Db *db, const ScheduleRequest *request, int64_t *twin, GError 
     if (!schedule_check_text(request, error))
         return false;
     g_autoptr(GPtrArray) pending = reminders_pending(db, request->chat_id);
-    for (guint i = 0; i < pending->len; i++) {
-        const Reminder *reminder = pending->pdata[i];
+    ARRAY_EACH (const Reminder, reminder, pending) {
         if (is_same(reminder, request)) {
             *twin = reminder->id;
             return true;
@@ -131,11 +130,9 @@ Reminder *schedule_find(Db *db, int64_t chat_id, int64_t id, GError **error)
 
 static bool is_among(const GPtrArray *chats, const Reminder *reminder)
 {
-    for (guint i = 0; i < chats->len; i++) {
-        const Chat *chat = chats->pdata[i];
+    ARRAY_EACH (const Chat, chat, chats)
         if (chat->id == reminder->chat_id || chat->id == reminder->from_chat_id)
             return true;
-    }
     return false;
 }
 
@@ -201,8 +198,7 @@ char *schedule_rewind(Db *db, GTimeZone *zone, int64_t now)
 {
     g_autoptr(GPtrArray) early = reminders_fired_after(db, now);
     g_autoptr(GString) again = g_string_new(NULL), spent = g_string_new(NULL);
-    for (guint i = 0; i < early->len; i++) {
-        Reminder *reminder = early->pdata[i];
+    ARRAY_EACH (Reminder, reminder, early) {
         int64_t due_at = reminder->repeat
                              ? recurrence_next(reminder->start, reminder->repeat, zone, now)
                              : reminder->due_at;

@@ -27,8 +27,7 @@ static void restore(Db *db, Reminder *reminder)
 static void swap_versions(Db *db, int64_t turn_id, bool is_undo, GString *report)
 {
     g_autoptr(GPtrArray) versions = reminder_versions(db, turn_id, !is_undo);
-    for (guint i = 0; i < versions->len; i++) {
-        const Reminder *version = versions->pdata[i];
+    ARRAY_EACH (const Reminder, version, versions) {
         g_autoptr(Reminder) reminder = reminder_get(db, version->id);
         if (!reminder || reminder->state != REMINDER_PENDING) {
             if (reminder)
@@ -52,8 +51,7 @@ static void swap_versions(Db *db, int64_t turn_id, bool is_undo, GString *report
 static void swap_states(Db *db, int64_t turn_id, bool is_undo, GString *report)
 {
     g_autoptr(GPtrArray) reminders = reminders_of_turn(db, turn_id);
-    for (guint i = 0; i < reminders->len; i++) {
-        Reminder *reminder = reminders->pdata[i];
+    ARRAY_EACH (Reminder, reminder, reminders) {
         bool was_set = reminder->set_in_turn == turn_id;
         if (reminder->set_in_turn == reminder->cancelled_in_turn)
             continue;

@@ -21,8 +21,7 @@ bool skills_make_folder(const Settings *settings, GError **error)
         return true;
     g_autofree char *draft = g_strconcat(folder, ".importing", NULL);
     g_autoptr(GPtrArray) skills = skills_built_in();
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills) {
         g_autofree char *path = g_build_filename(draft, skill->name, SKILL_FILE, NULL);
         if (!file_write(path, skill->text, strlen(skill->text), error))
             return false;
@@ -157,8 +156,7 @@ static bool install(Db *db, const Settings *settings, const GPtrArray *skills, G
     for (guint i = 0; i < skills->len; i++)
         if (!check_room(settings, skills->pdata[i], error))
             return false;
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills) {
         g_autofree char *folder = folder_for(settings, skill);
         skill_consent_revoke(db, skill->name);
         skill_taint_set(db, skill->name, NULL);

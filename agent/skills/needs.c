@@ -109,8 +109,7 @@ char *skills_describe_withheld(Db *db, const Settings *settings, int64_t turn_id
 {
     g_autoptr(GPtrArray) skills = skills_in_use(db, settings, turn_id);
     g_autoptr(GString) text = g_string_new(NULL);
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills) {
         g_autofree char *permissions = skill_permissions(settings, skill);
         g_autofree char *list = permissions_join(permissions, "env");
         g_autofree char *missing = skill_describe_missing(settings, skill);

@@ -95,12 +95,10 @@ GPtrArray *skills_of_guests(Db *db, const Settings *settings)
 bool skills_open_to_guests(Db *db, const Settings *settings, int64_t turn_id, const char *host)
 {
     g_autoptr(GPtrArray) skills = skills_of_guests(db, settings);
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills)
         if (skill->invites_guests && skill_was_used(db, skill->name, turn_id, NEVER) &&
             permissions_name(skill->permissions, "net", host))
             return true;
-    }
     return false;
 }
 
@@ -113,11 +111,9 @@ bool skills_are_offered(const Settings *settings, Db *db, bool is_guest)
 char *skills_names(const GPtrArray *skills)
 {
     GString *names = g_string_new(NULL);
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills)
         if (!skill->problem && !skill->is_unlisted)
             g_string_append_printf(names, "%s%s", names->len ? ", " : "", skill->name);
-    }
     return g_string_free(names, false);
 }
 
@@ -140,8 +136,7 @@ Skill *skills_find(const Settings *settings, const char *name, GError **error)
 static char *list_descriptions(const GPtrArray *skills, size_t tokens_each)
 {
     GString *list = g_string_new(NULL);
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills) {
         if (skill->problem || skill->is_unlisted)
             continue;
         g_autofree char *description = text_clip_tokens(skill->description, tokens_each);
@@ -156,11 +151,9 @@ static char *list_descriptions(const GPtrArray *skills, size_t tokens_each)
 char *skills_for_prompt(Db *db, const Settings *settings, bool is_guest, size_t max_tokens)
 {
     g_autoptr(GPtrArray) skills = is_guest ? skills_of_guests(db, settings) : skills_load(settings);
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills)
         if (skill->problem)
             log_warn("  skill %s skipped: %s", skill->name, skill->problem);
-    }
     g_autofree char *list = list_descriptions(skills, max_tokens);
     if (text_tokens(list) > max_tokens)
         log_warn("  the list of skills is cut to fit the model's window; raise CONTEXT_TOKENS");
@@ -183,8 +176,7 @@ bool skills_have_unseen_description(Db *db, const Settings *settings)
 {
     g_autoptr(GPtrArray) skills = skills_load(settings);
     g_autoptr(GPtrArray) ours = skills_built_in();
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills) {
         guint index = 0;
         if (skill->problem || skill->is_unlisted)
             continue;
@@ -214,8 +206,7 @@ GStrv skills_for_sandbox(Db *db, const Settings *settings, int64_t turn_id)
 {
     g_autoptr(GPtrArray) skills = skills_in_use(db, settings, turn_id);
     g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills) {
         g_autofree char *mount = g_strconcat(SKILLS_MOUNT, skill->name, NULL);
         if (skill->folder)
             g_strv_builder_add_many(pairs, skill->folder, mount, NULL);
@@ -228,8 +219,7 @@ char *skills_for_planner(Db *db, const Settings *settings, int64_t turn_id)
     g_autoptr(GPtrArray) skills = skills_load(settings);
     g_autoptr(GString) list = g_string_new(NULL);
     g_autoptr(GString) bodies = g_string_new(NULL);
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills) {
         if (skill->problem)
             continue;
         if (!is_trusted(db, skill)) {

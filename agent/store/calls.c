@@ -88,13 +88,11 @@ char *calls_list_done(Db *db, int64_t turn_id)
 {
     g_autoptr(GPtrArray) calls = calls_of_turn(db, turn_id);
     GString *done = g_string_new(NULL);
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls)
         if (call->state == CALL_DONE && (call->receipt || call->is_effect))
             g_string_append_printf(done, "%s\n%s",
                                    done->len ? "" : "\n\nThis was done before that:",
                                    call->receipt ? call->receipt : call->summary);
-    }
     return g_string_free(done, false);
 }
 

@@ -29,16 +29,14 @@ void changes_find_moves(const GPtrArray *changes)
 {
     g_autoptr(GHashTable) arrivals =
         g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)g_queue_free);
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes) {
         if (change->old_mode || S_ISDIR(change->new_mode))
             continue;
         if (!g_hash_table_contains(arrivals, change->new_content))
             g_hash_table_insert(arrivals, change->new_content, g_queue_new());
         g_queue_push_tail(g_hash_table_lookup(arrivals, change->new_content), change->path);
     }
-    for (guint i = 0; i < changes->len; i++) {
-        Change *change = changes->pdata[i];
+    ARRAY_EACH (Change, change, changes) {
         GQueue *paths =
             change->new_mode ? NULL : g_hash_table_lookup(arrivals, change->old_content);
         change->moved_to = paths ? g_strdup(g_queue_pop_head(paths)) : NULL;
@@ -49,15 +47,13 @@ void changes_record(Db *db, int64_t turn_id, int64_t call_id, int64_t now, const
 {
     int64_t id = sql_insert(db, "INSERT INTO checkpoints (turn_id, call_id, at) VALUES (?, ?, ?)",
                             SQL(INT(turn_id), INT(call_id), INT(now)));
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes)
         sql_run(db,
                 "INSERT INTO changes (checkpoint_id, path, old_mode, old_content, new_mode, "
                 "new_content, old_time, new_time) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 SQL(INT(id), TEXT(change->path), INT(change->old_mode), TEXT(change->old_content),
                     INT(change->new_mode), TEXT(change->new_content), INT(change->old_time),
                     INT(change->new_time)));
-    }
 }
 
 void changes_remove_before(Db *db, int64_t before)
@@ -131,12 +127,10 @@ bool pending_changes_exist(Db *db)
 
 void pending_changes_add(Db *db, const GPtrArray *changes)
 {
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes)
         sql_run(db, "INSERT INTO pending_changes VALUES (?, ?, ?, ?, ?)",
                 SQL(TEXT(change->path), INT(change->old_mode), TEXT(change->old_stamp),
                     INT(change->new_mode), TEXT(change->source)));
-    }
 }
 
 void pending_changes_clear(Db *db)

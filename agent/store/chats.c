@@ -50,8 +50,7 @@ static char *label_keys(Db *db, const char *text, bool is_markdown)
     g_auto(GStrv) words = g_regex_split_simple("([.,:;]?(?:\\s|$))", text, 0, 0);
     g_autoptr(GPtrArray) chats = *words ? chats_allowed(db, NULL) : NULL;
     for (char **word = words; *word; word++)
-        for (guint i = 0; i < chats->len; i++) {
-            const Chat *chat = chats->pdata[i];
+        ARRAY_EACH (const Chat, chat, chats) {
             if (!text_is(chat->key, *word))
                 continue;
             g_autofree char *label = chat_full_label(chat);
@@ -181,8 +180,7 @@ static void allow_keys(Db *db, const char *channel, GStrv keys, bool are_groups,
 void chats_allow(Db *db, const char *channel, GStrv people, GStrv groups, int64_t now)
 {
     g_autoptr(GPtrArray) allowed = chats_allowed(db, channel);
-    for (guint i = 0; i < allowed->len; i++) {
-        const Chat *chat = allowed->pdata[i];
+    ARRAY_EACH (const Chat, chat, allowed) {
         GStrv list = chat->is_group ? groups : people;
         if (!list || !settings_lists(list, chat->key))
             sql_run(db, "UPDATE chats SET allowed_at = NULL WHERE id = ?", SQL(INT(chat->id)));

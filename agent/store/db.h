@@ -5,6 +5,7 @@
  * or db_check(), which report the first failure. */
 #pragma once
 
+#include "base/array.h"
 #include "base/json.h"
 
 #define DB_FILE "cronclaw.db"

@@ -24,8 +24,7 @@ void notice_add_for_each(Db *db, const Settings *settings, const char *text, con
     int64_t added = 0;
     for (guint i = 0; i < people->len; i++) {
         const GPtrArray *chats = ((Person *)people->pdata[i])->chats;
-        for (guint j = 0; j < chats->len; j++) {
-            const Chat *chat = chats->pdata[j];
+        ARRAY_EACH (const Chat, chat, chats) {
             if (chat->is_local || (channel && !text_is(chat->channel, channel)))
                 continue;
             added += sql_run(db, "INSERT INTO notices (text, chat_id) VALUES (?, ?)",

@@ -55,12 +55,10 @@ static bool has_account_on(const Person *person, const char *channel)
 
 static Person *with_key(const GPtrArray *people, const char *key)
 {
-    for (guint i = 0; i < people->len; i++) {
-        Person *person = people->pdata[i];
+    ARRAY_EACH (Person, person, people)
         for (guint j = 0; j < person->chats->len; j++)
             if (text_is(((const Chat *)person->chats->pdata[j])->key, key))
                 return person;
-    }
     return NULL;
 }
 
@@ -68,8 +66,7 @@ static Person *with_key(const GPtrArray *people, const char *key)
 static Person *with_name(const GPtrArray *people, const char *name, bool is_given, const Chat *chat)
 {
     Person *found = NULL;
-    for (guint i = 0; i < people->len; i++) {
-        Person *person = people->pdata[i];
+    ARRAY_EACH (Person, person, people) {
         if (is_given ? !text_is(person->name, name) : !person_names_agree(person->name, name))
             continue;
         if (found || (!is_given && has_account_on(person, chat->channel)))
@@ -119,11 +116,9 @@ GPtrArray *people_list(Db *db, const Settings *settings)
 
 const Chat *person_phone(const Person *person, const Settings *settings)
 {
-    for (guint i = 0; i < person->chats->len; i++) {
-        const Chat *chat = person->chats->pdata[i];
+    ARRAY_EACH (const Chat, chat, person->chats)
         if (!chat->is_local && !chat_is_listen_only(chat, settings))
             return chat;
-    }
     return NULL;
 }
 

@@ -247,9 +247,7 @@ int64_t *search_score_texts(const GPtrArray *texts, GStrv terms)
         sql_all(db, &found_message_record,
                 "SELECT rowid AS id, " BM25("texts") " AS score FROM texts WHERE texts MATCH ?",
                 SQL(TEXT(any)));
-    for (guint i = 0; i < hits->len; i++) {
-        const FoundMessage *hit = hits->pdata[i];
+    ARRAY_EACH (const FoundMessage, hit, hits)
         scores[hit->id] = hit->score;
-    }
     return scores;
 }

@@ -14,8 +14,7 @@ static bool run(const ToolContext *context, ToolResult *result, G_GNUC_UNUSED GE
     g_autoptr(GPtrArray) pending =
         schedule_seen_by(context->db, context->settings, context->chat->id, context->is_guest);
     g_autoptr(GString) list = g_string_new(NULL);
-    for (guint i = 0; i < pending->len; i++) {
-        const Reminder *reminder = pending->pdata[i];
+    ARRAY_EACH (const Reminder, reminder, pending) {
         bool is_here = reminder->chat_id == context->chat->id;
         g_autofree char *line = schedule_describe(reminder, context->zone);
         g_string_append_printf(list, "%s%s\n", line,

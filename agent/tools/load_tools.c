@@ -26,8 +26,7 @@ static const Tool *find(const Shelf *shelf, const char *name)
 static void add_matches(GString *text, const Shelf *shelf, const char *words)
 {
     size_t start = text->len;
-    for (guint i = 0; i < shelf->tools->len; i++) {
-        const Tool *tool = shelf->tools->pdata[i];
+    ARRAY_EACH (const Tool, tool, shelf->tools) {
         g_autofree char *about = g_strjoin(" ", tool->name, tool->description, NULL);
         g_autofree char *summary = text_one_line(tool->description, MAX_SUMMARY_BYTES);
         if (g_str_match_string(words, about, true))
@@ -73,8 +72,7 @@ static char *describe(const GPtrArray *tools, bool names_each)
         names_each ? "Get the arguments of these tools by name, to use them with call_tool."
                    : "Find tools for call_tool, by a name, a word or one of these servers:");
     const char *previous = NULL;
-    for (guint i = 0; i < tools->len; i++) {
-        const Tool *tool = tools->pdata[i];
+    ARRAY_EACH (const Tool, tool, tools) {
         const char *server = mcp_tool_server(tool);
         g_autofree char *prefix = g_strconcat(server, "__", NULL);
         if (server != previous)

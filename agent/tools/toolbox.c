@@ -144,11 +144,9 @@ char *toolbox_unwrap(const Toolbox *toolbox, const char **name, const char **arg
 
 const Tool *toolbox_find(const Toolbox *toolbox, const char *name)
 {
-    for (guint i = 0; i < toolbox->tools->len; i++) {
-        const Tool *tool = toolbox->tools->pdata[i];
+    ARRAY_EACH (const Tool, tool, toolbox->tools)
         if (text_is(tool->name, name))
             return tool;
-    }
     return NULL;
 }
 

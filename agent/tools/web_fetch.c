@@ -87,11 +87,9 @@ static char *links_shown(const Document *page, const char *shown)
     for (char **url = bracketed; *url; url++)
         g_hash_table_add(unlisted, *url);
     g_autoptr(GString) links = g_string_new(NULL);
-    for (guint i = 0; i < page->links->len; i++) {
-        const char *url = page->links->pdata[i];
+    ARRAY_EACH (const char, url, page->links)
         if (g_hash_table_remove(unlisted, url))
             g_string_append_printf(links, "%s%s", links->len ? "\n" : "", url);
-    }
     return links->len ? text_take(&links) : NULL;
 }
 

@@ -122,11 +122,9 @@ static char *nudge_about(const Pipeline *pipeline, const Claim *claim, const cha
     log_info("  nudge: no call did %s", claim->what);
     g_autofree char *draft = text_one_line(reply, 300);
     g_autoptr(GString) tools = g_string_new(NULL);
-    for (guint i = 0; i < pipeline->toolbox->tools->len; i++) {
-        const Tool *tool = pipeline->toolbox->tools->pdata[i];
+    ARRAY_EACH (const Tool, tool, pipeline->toolbox->tools)
         if (footnotes_tool_backs(tool, claim))
             g_string_append_printf(tools, "%s%s", tools->len ? " or " : "", tool->name);
-    }
     return g_strdup_printf(
         "You were about to reply \"%s\", but no tool call did %s, so that is not true yet. "
         "Call %s now, or say that it is not done.",

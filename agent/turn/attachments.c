@@ -20,8 +20,7 @@ char *attachments_prepare(const ToolContext *context)
 {
     g_autoptr(GPtrArray) messages = messages_of_turn(context->db, context->turn->id);
     guint unheard = 0;
-    for (guint i = 0; i < messages->len; i++) {
-        const Message *message = messages->pdata[i];
+    ARRAY_EACH (const Message, message, messages) {
         bool is_speech =
             (text_is(message->kind, "voice") || text_is(message->kind, "audio")) && !*message->text;
         if (!is_speech && !text_is(message->kind, "image") && !text_is(message->kind, "sticker"))

@@ -38,8 +38,7 @@ guint batch_fill(Db *db, const Settings *settings, int64_t chat_id, int64_t turn
         add(&load, taken->pdata[i]);
     const Message *last = taken->len ? taken->pdata[taken->len - 1] : NULL;
     guint count = 0;
-    for (guint i = 0; i < queued->len; i++) {
-        const Message *message = queued->pdata[i];
+    ARRAY_EACH (const Message, message, queued) {
         /* A turn has one reply, which goes to one topic. */
         if (last && !text_is(message->topic, last->topic))
             continue;

@@ -170,8 +170,7 @@ static void add_recalled(Prompt *prompt, const ToolContext *context, const char 
         recall_passages(context->db, context->settings,
                         &(RecallQuery){context->chat, words, context->zone, context->turn->id,
                                        shown_from, max_tokens});
-    for (guint i = 0; i < passages->len; i++) {
-        const Passage *passage = passages->pdata[i];
+    ARRAY_EACH (const Passage, passage, passages) {
         g_autofree char *fenced = passage->taint ? fence_untrusted(passage->taint, passage->line)
                                                  : fence_text(passage->line);
         prompt_add(prompt, passage->message_id, "<chat_recalled>%s</chat_recalled>\n", fenced);

@@ -23,8 +23,7 @@ static void close_calls(Db *db, const Turn *turn, const char *fate)
 {
     g_autoptr(GPtrArray) calls = calls_of_turn(db, turn->id);
     g_autoptr(GString) note = g_string_new(NULL);
-    for (guint i = 0; i < calls->len; i++) {
-        Call *call = calls->pdata[i];
+    ARRAY_EACH (Call, call, calls) {
         bool is_unrun = call->state == CALL_ASKED || call->state == CALL_APPROVED;
         if (is_unrun)
             call_move(db, call, CALL_DENIED, fate);
@@ -98,12 +97,10 @@ static void tell_owner(Db *db, const Settings *settings, const Chat *chat, const
 static bool has_waited(Db *db, const Settings *settings, const Chat *chat, const Turn *turn)
 {
     g_autoptr(GPtrArray) open = turns_open(db, 0);
-    for (guint i = 0; i < open->len; i++) {
-        const Turn *other = open->pdata[i];
+    ARRAY_EACH (const Turn, other, open)
         if (other->waits > (other->id == turn->id) &&
             person_has_chat(db, settings, chat, other->chat_id))
             return true;
-    }
     return false;
 }
 

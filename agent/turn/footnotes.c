@@ -19,8 +19,7 @@ bool footnotes_tool_backs(const Tool *tool, const Claim *claim)
 
 static bool is_backed(const Claim *claim, const GPtrArray *calls)
 {
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls) {
         const Tool *tool = toolbox_built_in(call->tool);
         /* An MCP tool could have done anything. */
         if (call->state == CALL_DONE && (!tool || footnotes_tool_backs(tool, claim)))
@@ -49,8 +48,7 @@ const Claim *footnotes_false_claim(const ToolContext *context, const char *reply
                                      : calls_of_turn(context->db, context->turn->id);
     g_autoptr(GPtrArray) reminders =
         schedule_seen_by(context->db, context->settings, context->chat->id, context->is_guest);
-    for (guint i = 0; i < claims->len; i++) {
-        const Claim *claim = claims->pdata[i];
+    ARRAY_EACH (const Claim, claim, claims) {
         bool is_stored =
             g_str_has_prefix(claim->what, "set") && reminders_match_claim(reminders, reply);
         if (!is_stored && !is_backed(claim, calls))
@@ -88,8 +86,7 @@ static void add_receipts(GString *notes, const Pipeline *pipeline, const GPtrArr
     g_autoptr(GString) lines = g_string_new(NULL);
     gssize undoable_end = -1;
     guint count = 0;
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls) {
         const Tool *tool = toolbox_find(pipeline->toolbox, call->tool);
         bool is_sent = call->state == CALL_DONE && call->is_effect && call->goes_out && tool &&
                        tool->effect != EFFECT_FETCH && tool->effect != EFFECT_LOOK;
@@ -120,8 +117,7 @@ char *footnotes_for(const Pipeline *pipeline, const char *reply)
     GString *notes = g_string_new(NULL);
     g_autoptr(GPtrArray) calls = calls_of_turn(context->db, pipeline->turn->id);
     int refusals = 0;
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *call = calls->pdata[i];
+    ARRAY_EACH (const Call, call, calls) {
         bool is_refused =
             (call->state == CALL_SKIPPED && !call->is_offered) || call->state == CALL_REFUSED;
         if (call->state == CALL_INTERRUPTED && call->is_effect)

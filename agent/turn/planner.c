@@ -89,8 +89,7 @@ static char *mcp_hint(const Tool *tool)
 static void add_instructions(GString *system, const Pipeline *pipeline)
 {
     g_string_append(system, role);
-    for (guint i = 0; i < pipeline->toolbox->tools->len; i++) {
-        const Tool *tool = pipeline->toolbox->tools->pdata[i];
+    ARRAY_EACH (const Tool, tool, pipeline->toolbox->tools) {
         if (!is_plannable(pipeline, tool))
             continue;
         g_autofree char *hint =
@@ -107,11 +106,9 @@ static void add_instructions(GString *system, const Pipeline *pipeline)
 static cJSON *list_plan_tool(const Pipeline *pipeline)
 {
     g_autoptr(cJSON) names = cJSON_CreateArray();
-    for (guint i = 0; i < pipeline->toolbox->tools->len; i++) {
-        const Tool *tool = pipeline->toolbox->tools->pdata[i];
+    ARRAY_EACH (const Tool, tool, pipeline->toolbox->tools)
         if (is_plannable(pipeline, tool))
             cJSON_AddItemToArray(names, cJSON_CreateString(tool->name));
-    }
     cJSON_AddItemToArray(names, cJSON_CreateString(PLAN_DELETE_FILES));
     cJSON_AddItemToArray(names, cJSON_CreateString(PLAN_AGREE));
     g_autofree char *choices = json_print(names);

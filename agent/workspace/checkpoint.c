@@ -28,8 +28,7 @@ char *checkpoint_apply(Journal *journal, int64_t turn_id, int64_t call_id, const
     variable_set_text(journal->db, VARIABLE_PACKED, NULL);
     if (!journal_finish(journal, transaction, changes, error))
         return NULL;
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes) {
         if (change->problem) {
             fail(error, "%s%s", change->problem,
                  changes->len > 1 ? "; the other changes were made" : "");

@@ -111,8 +111,7 @@ static void sync_folders(const Journal *journal, const GPtrArray *changes)
         syncfs(journal->root);
         return;
     }
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes) {
         const char *name = NULL;
         g_auto(Fd) folder = workspace_open_parent(journal->root, change->path, false, &name, NULL);
         if (folder >= 0)
@@ -184,8 +183,7 @@ static bool sync_sources(const Journal *journal, const GPtrArray *changes, GErro
 {
     if (changes->len > MAX_SINGLE_SYNCS)
         return syncfs(journal->stages) == 0 || fail_errno(error, "cannot write the new files");
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes) {
         if (!S_ISREG(change->new_mode))
             continue;
         g_auto(Fd) file = workspace_open(journal->stages, change->source, O_RDONLY, error);

@@ -74,18 +74,15 @@ static GPtrArray *worth_telling(const GPtrArray *changes)
 {
     g_autoptr(GHashTable) arrivals = g_hash_table_new(g_str_hash, g_str_equal);
     bool has_files = false;
-    for (guint i = 0; i < changes->len; i++) {
-        const Change *change = changes->pdata[i];
+    ARRAY_EACH (const Change, change, changes) {
         has_files |= !is_folder(change);
         if (change->moved_to)
             g_hash_table_add(arrivals, change->moved_to);
     }
     GPtrArray *told = g_ptr_array_new();
-    for (guint i = 0; i < changes->len; i++) {
-        Change *change = changes->pdata[i];
+    ARRAY_EACH (Change, change, changes)
         if (!(has_files && is_folder(change)) && !g_hash_table_contains(arrivals, change->path))
             g_ptr_array_add(told, change);
-    }
     return told;
 }
 

@@ -87,8 +87,7 @@ static char *repository_of(const char *path)
 /* A later commit needs the objects of earlier ones, so a repository goes back whole or not. */
 static void find_used_repositories(Restore *restore, const GPtrArray *wanted)
 {
-    for (guint i = 0; i < wanted->len; i++) {
-        const Change *change = wanted->pdata[i];
+    ARRAY_EACH (const Change, change, wanted) {
         g_autofree char *repository = repository_of(change->path);
         if (!repository)
             continue;
@@ -234,12 +233,10 @@ static bool follow_moves(Journal *journal, const GPtrArray *wanted, GError **err
     g_autoptr(GBytes) nothing = g_bytes_new("", 0);
     g_autofree char *empty =
         blob_id(nothing); /* Two empty files have nothing to do with each other. */
-    for (guint i = 0; i < wanted->len; i++) {
-        Change *change = wanted->pdata[i];
+    ARRAY_EACH (Change, change, wanted)
         if (change->moved_to && !text_is(change->old_content, empty) &&
             !follow_move(journal, change, g_hash_table_lookup(by_path, change->moved_to), error))
             return false;
-    }
     return true;
 }
 
@@ -267,8 +264,7 @@ static bool restore_checkpoint(Restore *restore, int64_t id, GError **error)
         change_mark_undone(journal->db, id, settled->pdata[i], undoes);
     if (!journal_finish(journal, transaction, steps, error))
         return false;
-    for (guint i = 0; i < steps->len; i++) {
-        const Change *step = steps->pdata[i];
+    ARRAY_EACH (const Change, step, steps) {
         if (step->problem) {
             record_failure(restore, step->path, step->problem);
             change_mark_undone(journal->db, id, step, !undoes);

@@ -113,8 +113,7 @@ static cJSON *survey_request(const WhatsAppWeb *web, bool is_full, bool is_sweep
     cJSON *allowed = cJSON_AddObjectToObject(request, "allowed");
     int64_t first_allowed_at = clock_now();
     g_autoptr(GPtrArray) chats = chats_allowed(web->channel.db, WHATSAPP_CHANNEL);
-    for (guint i = 0; i < chats->len; i++) {
-        const Chat *chat = chats->pdata[i];
+    ARRAY_EACH (const Chat, chat, chats) {
         /* The other direct chats of an owner's own number are the owner's private life. */
         if (web->is_own_number && !chat->is_group && !text_is(chat->key, web->number))
             continue;

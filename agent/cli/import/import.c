@@ -16,8 +16,7 @@ static bool preview(const GPtrArray *items, const char *folder)
                                         [IMPORT_SAME] = "have",
                                         [IMPORT_SKIP] = "skip"};
     bool has_work = false;
-    for (guint i = 0; i < items->len; i++) {
-        const ImportItem *item = items->pdata[i];
+    ARRAY_EACH (const ImportItem, item, items) {
         const char *source = item->source + strlen(folder);
         g_autoptr(GString) line = g_string_new(source + (*source == '/'));
         if (item->action != IMPORT_SKIP)

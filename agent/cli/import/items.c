@@ -122,8 +122,7 @@ static void plan_persona(Plan *plan, const char *name)
 /* The same words under two headings are two people's facts. */
 static bool is_known(const GPtrArray *known, const Fact *fact)
 {
-    for (guint i = 0; i < known->len; i++) {
-        const Fact *other = known->pdata[i];
+    ARRAY_EACH (const Fact, other, known) {
         Fact placed = *fact;
         placed.heading = fact->heading && other->heading ? fact->heading : other->heading;
         if (fact_covers(other, &placed))

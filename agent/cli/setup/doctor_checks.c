@@ -182,8 +182,7 @@ static void check_skills(Doctor *doctor)
 {
     g_autoptr(GPtrArray) skills = skills_load(doctor->settings);
     guint usable = 0;
-    for (guint i = 0; i < skills->len; i++) {
-        const Skill *skill = skills->pdata[i];
+    ARRAY_EACH (const Skill, skill, skills) {
         if (skill->problem)
             doctor_say(doctor, FINDING_WARNING,
                        "%s is skipped until you mend its " SKILL_FILE ": %s", skill->name,
@@ -219,8 +218,7 @@ static void check_health(Doctor *doctor)
 {
     static const char *const kinds[] = {"model", "send", "job", NULL};
     g_autoptr(GPtrArray) parts = condition_list(doctor->db, doctor->settings);
-    for (guint i = 0; i < parts->len; i++) {
-        const Part *part = parts->pdata[i];
+    ARRAY_EACH (const Part, part, parts) {
         bool is_forsaken = part->state == PART_STALE && part->worked_at;
         if (is_forsaken || (part->problem && g_strv_contains(kinds, part->kind)))
             doctor_say(doctor, part->is_urgent ? FINDING_FAILURE : FINDING_WARNING, "%s: %s. %s",

@@ -1,5 +1,6 @@
 #include "engines/openai/history.h"
 
+#include "base/array.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "engines/openai/attached.h"
@@ -145,11 +146,9 @@ static guint prompt_images(const OpenaiHistory *history)
 static size_t count_images(const OpenaiHistory *history)
 {
     size_t count = prompt_images(history);
-    for (guint i = 0; i < history->steps->len; i++) {
-        const Step *step = history->steps->pdata[i];
+    ARRAY_EACH (const Step, step, history->steps)
         for (guint j = 0; j < step->exchanges->len; j++)
             count += ((const Exchange *)step->exchanges->pdata[j])->image != NULL;
-    }
     return history->drops_images ? 0 : count;
 }
 
@@ -163,8 +162,7 @@ bool openai_history_drop_images(OpenaiHistory *history)
 bool openai_history_drop_attached(OpenaiHistory *history, const char *complaint)
 {
     bool has_dropped = false;
-    for (guint i = 0; i < history->steps->len; i++) {
-        Step *step = history->steps->pdata[i];
+    ARRAY_EACH (Step, step, history->steps) {
         has_dropped |= attached_drop_named(step->attached, complaint);
         for (guint j = 0; j < step->exchanges->len; j++)
             has_dropped |=
@@ -178,14 +176,11 @@ size_t openai_history_tokens(const OpenaiHistory *history)
     size_t tokens = history->prompt_tokens + count_images(history) * IMAGE_TOKENS;
     if (history->dropped_count)
         tokens += text_tokens(DROPPED_NOTICE) + text_tokens(history->dropped_names->str);
-    for (guint i = 0; i < history->steps->len; i++) {
-        const Step *step = history->steps->pdata[i];
+    ARRAY_EACH (const Step, step, history->steps) {
         tokens += text_tokens(step->narration) + step->reasoning_tokens;
-        for (guint j = 0; j < step->exchanges->len; j++) {
-            const Exchange *exchange = step->exchanges->pdata[j];
+        ARRAY_EACH (const Exchange, exchange, step->exchanges)
             tokens += MESSAGE_TOKENS + text_tokens(exchange->name) +
                       text_tokens(exchange->arguments) + text_tokens(exchange->result);
-        }
     }
     return tokens;
 }
@@ -211,11 +206,9 @@ static void shorten_text(char **text, size_t max_tokens)
 static void shorten_calls(Step *step)
 {
     shorten_text(&step->narration, STUB_TOKENS);
-    for (guint i = 0; i < step->exchanges->len; i++) {
-        Exchange *exchange = step->exchanges->pdata[i];
+    ARRAY_EACH (Exchange, exchange, step->exchanges)
         if (text_tokens(exchange->arguments) > 2 * STUB_TOKENS)
             text_replace(&exchange->arguments, CUT_ARGUMENTS);
-    }
 }
 
 static size_t excess(const OpenaiHistory *history, size_t max_tokens)
@@ -326,8 +319,7 @@ static void add_step_messages(const OpenaiHistory *history, cJSON *messages, con
     cJSON *assistant = add_assistant_message(messages, step);
     cJSON *calls = cJSON_AddArrayToObject(assistant, "tool_calls");
     g_autoptr(GPtrArray) images = g_ptr_array_new();
-    for (guint i = 0; i < step->exchanges->len; i++) {
-        const Exchange *exchange = step->exchanges->pdata[i];
+    ARRAY_EACH (const Exchange, exchange, step->exchanges) {
         cJSON *call = json_append_object(calls);
         json_add_text(call, "id", exchange->id);
         json_add_text(call, "type", "function");

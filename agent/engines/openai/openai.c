@@ -1,4 +1,5 @@
 /* Any OpenAI-compatible server as an engine: Ollama, llama.cpp, OpenAI, Groq, OpenRouter. */
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/http.h"
 #include "base/log.h"
@@ -232,11 +233,9 @@ static char *read_text(const Invocation *self, OpenaiStream *reply)
 static cJSON *list_calls(const OpenaiStream *reply)
 {
     cJSON *calls = reply->calls->len ? cJSON_CreateArray() : NULL;
-    for (guint i = 0; i < reply->calls->len; i++) {
-        const OpenaiCall *call = reply->calls->pdata[i];
+    ARRAY_EACH (const OpenaiCall, call, reply->calls)
         step_add_call(calls, call->name ? call->name : "",
                       call->arguments->len ? call->arguments->str : "{}");
-    }
     return calls;
 }
 

@@ -130,8 +130,7 @@ static char *list_inbox(const GPtrArray *waiting)
 static bool answer_inbox(const CommandCall *call, const GPtrArray *waiting, const char *choice,
                          const char *const *numbers, GString *reply, GError **error)
 {
-    for (guint i = 0; i < waiting->len; i++) {
-        const Proposal *proposal = waiting->pdata[i];
+    ARRAY_EACH (const Proposal, proposal, waiting) {
         g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, proposal->id);
         bool is_named = g_strv_contains(numbers, number);
         if (!is_named && !g_strv_contains(numbers, "all"))

@@ -29,8 +29,7 @@ static char *run_why(const CommandCall *call, GError **error)
     g_autoptr(GPtrArray) calls = calls_latest(call->db, other ? other->id : call->chat->id);
     if (calls->len)
         g_string_append(text, "\n**Latest tool calls**\n");
-    for (guint i = 0; i < calls->len; i++) {
-        const Call *made = calls->pdata[i];
+    ARRAY_EACH (const Call, made, calls) {
         g_autofree char *named = chats_label_keys(call->db, made->summary);
         report_add_item(text, "%s [%s] → %s: %s", named, made->risk ? made->risk : made->tool,
                         call_state_names[made->state], made->verdict);
@@ -61,8 +60,7 @@ static char *run_usage(const CommandCall *call, G_GNUC_UNUSED GError **error)
     add_usage(text, "Today", recording_usage_since(call->db, 0, today));
     add_usage(text, "Last 7 days", recording_usage_since(call->db, 0, today - 6 * DAY_MS));
     g_autoptr(GPtrArray) chats = chats_allowed(call->db, NULL);
-    for (guint i = 0; i < chats->len; i++) {
-        const Chat *chat = chats->pdata[i];
+    ARRAY_EACH (const Chat, chat, chats) {
         Usage usage = recording_usage_since(call->db, chat->id, today);
         g_autofree char *title = g_strconcat(chat_label(chat), " today", NULL);
         if (usage.calls && !chat_is_owners(chat, call->settings))
@@ -78,8 +76,7 @@ static void list_tools(GString *text, const CommandCall *call, bool is_guest)
     g_autoptr(Toolbox) toolbox = toolbox_open_for_listing(
         call->settings, call->db, is_guest, compose_tool_tokens(call->db, call->settings));
     g_string_append(text, "**Tools**\n");
-    for (guint i = 0; i < toolbox->tools->len; i++) {
-        const Tool *tool = toolbox->tools->pdata[i];
+    ARRAY_EACH (const Tool, tool, toolbox->tools) {
         g_autofree char *description =
             text_one_line(is_guest ? tool->guest_description : tool->description, 160);
         report_add_item(text, "%s%s%s", tool->name, *description ? ": " : "", description);

@@ -42,8 +42,7 @@ static char *list(const CommandCall *call, bool wants_all, GTimeZone *zone)
         return g_strdup("No reminders are set.");
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "Times are in %s.\n", g_time_zone_get_identifier(zone));
-    for (guint i = 0; i < pending->len; i++) {
-        const Reminder *reminder = pending->pdata[i];
+    ARRAY_EACH (const Reminder, reminder, pending) {
         g_autofree char *line = schedule_describe(reminder, zone);
         g_autoptr(Chat) chat = chat_get(call->db, reminder->chat_id);
         bool is_elsewhere = chat && chat->id != call->chat->id;

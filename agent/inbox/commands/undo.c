@@ -59,8 +59,7 @@ static char *tell_of_command(const CommandCall *call, int64_t earlier)
 static char *tell_of_send(const CommandCall *call, int64_t *turn_id)
 {
     g_autoptr(GPtrArray) latest = calls_latest(call->db, call->chat->id);
-    for (guint i = 0; i < latest->len; i++) {
-        const Call *sent = latest->pdata[i];
+    ARRAY_EACH (const Call, sent, latest) {
         const Tool *tool = toolbox_built_in(sent->tool);
         if (sent->state != CALL_DONE || !sent->is_effect || !sent->goes_out ||
             (tool && tool->effect == EFFECT_FETCH) || sent->turn_id <= *turn_id ||

@@ -42,8 +42,7 @@ static bool is_answer(const EventChange *change)
 static void describe(const GPtrArray *changes, GTimeZone *zone, Intent *intent)
 {
     g_autoptr(GString) preview = g_string_new(NULL), basis = g_string_new(NULL);
-    for (guint i = 0; i < changes->len; i++) {
-        const EventChange *change = changes->pdata[i];
+    ARRAY_EACH (const EventChange, change, changes) {
         const Event *old = is_answer(change) ? NULL : change->was;
         append_block(preview, "", old, zone);
         append_block(preview, old ? "It becomes:\n\n" : "", change->will_be, zone);
@@ -144,8 +143,7 @@ bool event_call_run(const ToolContext *context, EventWish wish, ToolResult *resu
     result->taint = g_strdup(wish.id || wish.file_text ? CALENDAR_TAINT : NULL);
     g_autoptr(GString) text = g_string_new(NULL);
     guint made = 0;
-    for (guint i = 0; i < changes->len; i++) {
-        EventChange *change = changes->pdata[i];
+    ARRAY_EACH (EventChange, change, changes) {
         g_autoptr(GError) problem = NULL;
         if (!change_make(account, change, context->turn->id, context->zone, &problem)) {
             g_string_append_printf(text, "Not done: %s.\n", problem->message);

@@ -91,8 +91,7 @@ void api_add_questions(const ApiCall *call, int64_t chat_id)
 {
     g_autoptr(GPtrArray) open = questions_unanswered(call->db);
     cJSON *rows = cJSON_AddArrayToObject(call->out, "questions");
-    for (guint i = 0; i < open->len; i++) {
-        const Question *question = open->pdata[i];
+    ARRAY_EACH (const Question, question, open) {
         if (chat_id && question->chat_id != chat_id)
             continue;
         cJSON *row = json_append_object(rows);

@@ -23,8 +23,7 @@ static void add_proposals(const ApiCall *call)
 {
     g_autoptr(GPtrArray) waiting = proposals_waiting(call->db);
     cJSON *rows = cJSON_AddArrayToObject(call->out, "proposals");
-    for (guint i = 0; i < waiting->len; i++) {
-        const Proposal *proposal = waiting->pdata[i];
+    ARRAY_EACH (const Proposal, proposal, waiting) {
         cJSON *row = json_append_object(rows);
         json_add_int(row, "id", proposal->id);
         json_add_int(row, "turn_id", proposal->turn_id);

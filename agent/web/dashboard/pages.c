@@ -26,10 +26,8 @@ static bool shell(const ApiCall *call, G_GNUC_UNUSED GError **error)
 {
     g_autoptr(GPtrArray) questions = questions_unanswered(call->db);
     int64_t answerable = 0;
-    for (guint i = 0; i < questions->len; i++) {
-        const Question *question = questions->pdata[i];
+    ARRAY_EACH (const Question, question, questions)
         answerable += !question->expires_at || question->expires_at > clock_now();
-    }
     g_autoptr(GPtrArray) proposals = proposals_waiting(call->db);
     g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
     cJSON_AddBoolToObject(call->out, "panic", variable_int(call->db, VARIABLE_PANIC) != 0);
@@ -69,8 +67,7 @@ static bool questions(const ApiCall *call, G_GNUC_UNUSED GError **error)
     api_add_questions(call, 0);
     cJSON *grants = cJSON_AddArrayToObject(call->out, "grants");
     g_autoptr(GPtrArray) chats = chats_allowed(call->db, NULL);
-    for (guint i = 0; i < chats->len; i++) {
-        const Chat *chat = chats->pdata[i];
+    ARRAY_EACH (const Chat, chat, chats) {
         g_auto(GStrv) keys = always_list(call->db, chat->id);
         for (char **key = keys; *key; key++) {
             cJSON *row = json_append_object(grants);
@@ -137,8 +134,7 @@ static bool reminders(const ApiCall *call, G_GNUC_UNUSED GError **error)
     g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
     g_autoptr(GPtrArray) pending = reminders_pending(call->db, 0);
     cJSON *rows = cJSON_AddArrayToObject(call->out, "reminders");
-    for (guint i = 0; i < pending->len; i++) {
-        const Reminder *reminder = pending->pdata[i];
+    ARRAY_EACH (const Reminder, reminder, pending) {
         cJSON *row = json_append_object(rows);
         json_add_int(row, "id", reminder->id);
         json_add_int(row, "due_at", reminder->due_at);

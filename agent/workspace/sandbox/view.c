@@ -1,5 +1,6 @@
 #include "workspace/sandbox/view.h"
 
+#include "base/array.h"
 #include "base/file.h"
 #include "base/strv.h"
 #include "base/text.h"
@@ -77,8 +78,7 @@ static void show(GStrvBuilder *options, const char *path, const char *real, cons
 {
     g_strv_builder_add_many(options, "--ro-bind", real, path, NULL);
     g_autoptr(GPtrArray) covered = g_ptr_array_new();
-    for (guint i = 0; i < hidden->len; i++) {
-        char *secret = hidden->pdata[i];
+    ARRAY_EACH (char, secret, hidden) {
         if (!file_is_within(secret, real) || is_within_any(secret, covered))
             continue;
         g_ptr_array_add(covered, secret);
@@ -114,8 +114,7 @@ void sandbox_view_add(GStrvBuilder *options, const Settings *settings, const San
     g_autoptr(GStrvBuilder) last_options = g_strv_builder_new();
     g_strv_builder_add_many(options, "--proc", "/proc", "--dev", "/dev", "--tmpfs", "/tmp", NULL);
     g_autoptr(GPtrArray) mounted = g_ptr_array_new();
-    for (guint i = 0; i < shown->len; i++) {
-        char *path = shown->pdata[i];
+    ARRAY_EACH (char, path, shown) {
         g_autofree char *real = realpath(path, NULL);
         if (!real || is_reserved(real) || is_within_any(real, private))
             continue;
