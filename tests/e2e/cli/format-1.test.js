@@ -74,6 +74,9 @@ async function checkWhatWasUnderWay(world) {
   const first = await world.next();
   assert.equal(first.marta.match(/The train leaves at nine/g).length, 1);
   assert.equal(first.rui, '');
+  // The notice of a restore comes between Tom and his question, which is therefore shown again.
+  if (/I was restored/.test(first.tom))
+    assert.match((await world.say(TOM, 'yes')).tom, /what your yes is for[^]*Dinner is at eight/);
   const { marta, rui } = await world.say(TOM, 'yes');
   assert.equal(rui, 'Dinner is at eight.');
   assert.doesNotMatch(marta, /train/);
