@@ -3,7 +3,7 @@
 //   const remote = await startWithLogin(t);   sessions, events and OAuth, from version 1 of the SDK
 //   remote.url, remote.calls, remote.sessions, remote.tokens, remote.refreshTokens
 //   const remote = await startStateless(t);   revision 2026-07-28 alone, from version 2
-import { randomUUID } from 'node:crypto';
+import { randomUUID, webcrypto } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
@@ -19,6 +19,8 @@ import { McpServer } from '@modelcontextprotocol/sdk/server/mcp.js';
 import { StreamableHTTPServerTransport } from '@modelcontextprotocol/sdk/server/streamableHttp.js';
 import { EmptyResultSchema } from '@modelcontextprotocol/sdk/types.js';
 import * as v2 from '@modelcontextprotocol/server';
+
+globalThis.crypto ??= webcrypto; // The SDK expects it, and Node 18 lacks it.
 
 const say = (text) => ({ content: [{ type: 'text', text }] });
 
