@@ -40,6 +40,7 @@ export async function timePages(world) {
     People: 'people',
     'The chat box': 'talk',
   };
+  world.model.respond = () => 'OK';
   const dashboard = await startDashboard(world);
   const times = await interleave(15, mapValues(pages, (path) => async () => {
     const started = performance.now();
