@@ -118,8 +118,10 @@ char *encoding_decode(GBytes *bytes, const char *label, GError **error)
     /* A search reads years of daily notes, and converting them would take most of its time. */
     size_t size = 0;
     const char *data = bytes ? g_bytes_get_data(bytes, &size) : NULL;
-    if (!label && size && g_utf8_validate(data, (gssize)size, NULL))
-        return text_from_bytes(data, size);
+    if (!label && size && g_utf8_validate(data, (gssize)size, NULL)) {
+        g_autofree char *valid = g_strndup(data, size);
+        return text_from_utf8(valid);
+    }
     g_auto(Decoded) decoded = decode(bytes, label);
     if (decoded.text)
         return text_from_bytes(decoded.text, strlen(decoded.text));

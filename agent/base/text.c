@@ -34,10 +34,15 @@ static char *with_unix_lines(const char *text)
     return g_string_free(result, false);
 }
 
+char *text_from_utf8(const char *valid)
+{
+    return with_unix_lines(g_str_has_prefix(valid, "\uFEFF") ? valid + strlen("\uFEFF") : valid);
+}
+
 char *text_from_bytes(const char *bytes, size_t length)
 {
     g_autofree char *valid = g_utf8_make_valid(bytes, (gssize)length);
-    return with_unix_lines(g_str_has_prefix(valid, "\uFEFF") ? valid + strlen("\uFEFF") : valid);
+    return text_from_utf8(valid);
 }
 
 char *text_clip(const char *text, size_t max_bytes)

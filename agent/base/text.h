@@ -29,6 +29,7 @@ char *text_take(GString **string);
 
 /* Valid UTF-8 with no byte order mark, and lines ending in LF. */
 char *text_from_bytes(const char *bytes, size_t length);
+char *text_from_utf8(const char *valid); /* The same, without checking again. */
 
 /* At most max_bytes, cut between characters and ending in an ellipsis when cut. */
 char *text_clip(const char *text, size_t max_bytes);

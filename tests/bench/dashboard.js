@@ -9,7 +9,7 @@ async function timeChatBox(dashboard) {
   const text = sentence();
   const started = performance.now();
   await dashboard.data('talk', { text });
-  await until(async () => (await dashboard.data('talk')).messages.at(-2)?.text === text);
+  await until(async () => (await dashboard.data('talk')).messages[1]?.text === text);
   return performance.now() - started;
 }
 
