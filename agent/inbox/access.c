@@ -3,13 +3,16 @@
 #include "base/clock.h"
 #include "base/dotenv.h"
 #include "base/lock.h"
+#include "base/pattern.h"
 #include "base/setting_lists.h"
 #include "base/text.h"
+#include "base/words.h"
 #include "channels/channel.h"
 #include "store/knocks.h"
 
 #include <string.h>
 
+#define MAX_NAME_WORDS 12
 #define ANY_CHAT "LISTEN_ONLY" /* The one list that takes every kind of chat. */
 
 static cJSON *add_chat(cJSON *list, const Chat *chat)
@@ -55,6 +58,26 @@ static bool is_called(const Chat *chat, const char *typed)
 {
     g_autofree char *name = text_fold(chat->name ? chat->name : ""), *wanted = text_fold(typed);
     return (chat->is_group || chat->allowed_at) && text_is(name, wanted);
+}
+
+static bool is_partly_called(const Chat *chat, const char *typed)
+{
+    g_auto(GStrv) terms = words_terms(typed, MAX_NAME_WORDS);
+    return (chat->is_group || chat->allowed_at) && chat->name && *terms &&
+           words_match_all(chat->name, terms);
+}
+
+/* By its line in /people, or by the digits of its id, whatever has become of a group's minus. */
+static bool is_listed_as(const Chat *chat, const char *typed)
+{
+    const char *comma = strrchr(typed, ',');
+    bool has_name = comma && chat->name && g_str_has_prefix(typed, chat->name);
+    g_autofree char *id = g_strstrip(g_strdup(has_name ? comma + 1 : typed));
+    g_autofree char *as_written = settings_normalize(ANY_CHAT, id);
+    g_autofree char *digits = pattern_group("^\\p{Pd}?(\\d+)\\.?$", 0, id);
+    const char *own = chat_bare_id(chat->key);
+    return text_is(chat->key, as_written) ||
+           (own != chat->key && (text_is(own, id) || text_is(own + (*own == '-'), digits)));
 }
 
 static bool takes(const ChannelOps *ops, const Settings *settings, const char *key)
@@ -126,11 +149,10 @@ static char *key_of(const Settings *settings, const GPtrArray *known, const Chat
     g_autofree char *as_written = settings_normalize(ANY_CHAT, typed);
     const char *found = NULL;
     ARRAY_EACH (const Chat, chat, known)
-        if (text_is(chat->key, as_written) ||
-            (strchr(chat->key, ':') && text_is(chat_bare_id(chat->key), typed)))
+        if (is_listed_as(chat, typed))
             return g_strdup(chat->key);
     if (!as_written && (!find_named(known, typed, is_called, &found, error) ||
-                        (!found && !find_named(known, typed, chat_is_group_like, &found, error))))
+                        (!found && !find_named(known, typed, is_partly_called, &found, error))))
         return NULL;
     char *id = found ? g_strdup(found) : key_of_id(settings, from, typed);
     if (id)
@@ -181,6 +203,8 @@ static bool write_access(const Settings *settings, const ChannelOps *chosen, con
     }
     /* A file that is broken elsewhere would not be taken up, and the answer would be false. */
     g_autoptr(Settings) changed = settings_parse(settings->home, text, error);
+    if (!changed)
+        g_prefix_error(error, "Nothing was changed, since .env must be mended first: ");
     return changed && file_write_text(path, text, error);
 }
 
@@ -200,15 +224,19 @@ char *access_set(Db *db, const Settings *settings, const Chat *from, const char 
     for (guint i = known->len; i-- > 0;)
         seen = text_is(((Chat *)known->pdata[i])->key, key) ? known->pdata[i] : seen;
     const ChannelOps *ops = channel_for(settings, seen, from, key);
-    g_autofree char *label = seen && seen->name
-                                 ? g_strdup_printf("%s (%s)", seen->name, chat_bare_id(key))
-                                 : g_strdup(chat_bare_id(key));
+    g_autofree char *label =
+        seen && seen->name
+            ? g_strdup_printf("%s (%s)", seen->name, chat_bare_id(key))
+            : g_strconcat(strchr(key, ':') ? "The id " : "", chat_bare_id(key), NULL);
     if (settings_lists(settings->owners, key))
         fail(error, "%s is an owner. Owners are changed on the machine, in .env.", label);
     else if (access == ACCESS_NONE && !(seen && seen->allowed_at))
         fail(error, "%s was not allowed.", label);
     else if (!ops)
-        fail(error, "No channel that is set up can reach %s.", label);
+        fail(error,
+             "No channel that is set up can reach %s. Once they have written to me, /people shows "
+             "their id.",
+             label);
     else if (write_access(settings, ops, key, access, error)) {
         g_autofree char *shown = text_as_markdown(label);
         return g_strconcat(shown, " ", outcomes[access], NULL);

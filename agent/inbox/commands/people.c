@@ -49,8 +49,9 @@ static char *change(const CommandCall *call, const char *typed, Access access, G
 
 static char *run_allow(const CommandCall *call, GError **error)
 {
-    g_auto(GStrv) around = g_regex_split_simple(
-        "(?:^|,?\\s+)(?:as )?listen(?:[- ]?only)?(?:\\s+|$)", call->argument, G_REGEX_CASELESS, 0);
+    g_auto(GStrv) around =
+        g_regex_split_simple("(?:^|,?\\s+)(?:as )?(?:(?:listen|read)\\W?only(?:\\s+|$)|listen$)",
+                             call->argument, G_REGEX_CASELESS, 0);
     g_autofree char *typed = g_strstrip(g_strjoinv(" ", around));
     return change(call, typed, text_is(typed, call->argument) ? ACCESS_GUEST : ACCESS_LISTEN,
                   error);

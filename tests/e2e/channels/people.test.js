@@ -94,3 +94,21 @@ test("WhatsApp lists the account's groups and who wrote, and takes a typed numbe
   assert.match(wa.sent[1].text, /may now write/);
   assert.match(world.read('.env'), /^AUTHORIZED_NUMBERS=.*,15550109999$/m);
 });
+
+test('a chat is found as people name it, and no word of its name is an option', async (t) => {
+  const world = await startPhones(t);
+  const group = world.telegram.group({ name: 'Listen up choir', id: -1002222222222 });
+  world.telegram.receive({ from: ANA, name: 'Ana Costa', text: 'psst' });
+  world.telegram.receive({ from: ANA, name: 'Ana Costa', group, text: 'la' });
+  for (const [command, answer] of [
+    ['/allow Listen up choir', /^Listen up choir \(-1002222222222\) may now write/],
+    ['/allow choir read only', /^Listen up choir .* is listen-only/],
+    ['/disallow –1002222222222', /^Listen up choir .* is no longer allowed/],
+    ['/allow 1002222222222 listen', /^Listen up choir .* is listen-only/],
+    ['/allow Ana', /anyone can take a name/],
+    [`/allow 7000000008, ${ANA}`, /no number/],
+    [`/allow Ana Costa, ${ANA}`, /^Ana Costa \(7000000003\) may now write/],
+    ['/disallow ana', /^Ana Costa .* is no longer allowed/],
+  ])
+    assert.match(await world.say(MARTA, command), answer, command);
+});
