@@ -90,11 +90,13 @@ static GStrvBuilder *packing_arguments(const Settings *settings)
     return arguments;
 }
 
-/* Links are followed here, since people keep such files with their dotfiles. */
+/* Links are followed here, since people keep such files with their dotfiles. One that leads
+ * nowhere is a failure, unless it is an editor's lock. */
 static bool pack_users_files(const Settings *settings, Vault *vault, GError **error)
 {
     g_autoptr(GStrvBuilder) arguments = packing_arguments(settings);
-    g_strv_builder_add_many(arguments, "--dereference", "--files-from=/dev/null", NULL);
+    g_strv_builder_add_many(arguments, "--dereference", "--exclude=.#*", "--files-from=/dev/null",
+                            NULL);
     for (const char *const *entry = home_entries; *entry; entry++) {
         g_autofree char *path = settings_home_path(settings, *entry);
         if (!text_is(*entry, "state") && g_file_test(path, G_FILE_TEST_EXISTS))

@@ -26,6 +26,7 @@ test('a restored home has its link, history, files and settings', async (t) => {
   fs.mkdirSync(`${world.userHome}/dotfiles`);
   fs.writeFileSync(`${world.userHome}/dotfiles/SOUL.md`, 'You are terse.');
   fs.symlinkSync(`${world.userHome}/dotfiles`, world.path('soul'));
+  fs.symlinkSync('marta@laptop.1234', world.path('soul/.#SOUL.md')); // An editor's lock.
   world.wa.receive({ from: MARTA, text: 'My bicycle is green' });
   await world.poll();
   const settings = world.read('.env');
