@@ -1,5 +1,6 @@
 #include "base/dotenv.h"
 
+#include "base/pattern.h"
 #include "base/text.h"
 
 #include <string.h>
@@ -58,7 +59,9 @@ static char *parse_value(const char *text)
 GHashTable *dotenv_parse(const char *text, GError **error)
 {
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    /* Text copied from a page has no-break spaces, as Google's app passwords do. */
+    g_autofree char *plain = pattern_replace("\xC2\xA0", G_REGEX_RAW, text, " ");
+    g_auto(GStrv) lines = g_strsplit(plain, "\n", -1);
     for (size_t i = 0; lines[i]; i++) {
         const char *line = g_strstrip(lines[i]), *rest = NULL;
         if (!*line || *line == '#')

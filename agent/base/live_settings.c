@@ -31,9 +31,20 @@ void settings_keep_as_good(const Settings *settings)
         file_write(path, settings->text, strlen(settings->text), NULL);
 }
 
-Settings *settings_load_last_good(const char *home)
+Settings *settings_load_or_last_good(const char *home, GError **mistake, GError **error)
 {
+    g_autoptr(Settings) settings = settings_load(home, mistake);
+    if (settings && *settings->text)
+        return g_steal_pointer(&settings);
     g_autofree char *path = g_build_filename(home, LAST_GOOD, NULL);
     g_autofree char *text = file_read_text(path, NULL, NULL);
-    return text ? settings_parse(home, text, NULL) : NULL;
+    if (settings && text_is_set(text)) {
+        fail_as(error, ERROR_USAGE,
+                "%s/.env is missing or empty; copy " LAST_GOOD " to it, or run `cronclaw init`",
+                home);
+        return NULL;
+    }
+    if (!settings && !(text && (settings = settings_parse(home, text, NULL))))
+        g_propagate_error(error, g_steal_pointer(mistake));
+    return g_steal_pointer(&settings);
 }

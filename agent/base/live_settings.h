@@ -9,5 +9,6 @@ const Settings *settings_latest(const Settings *known, GError **error);
 
 /* A copy beside it lets the next poll go on when .env has been broken meanwhile. */
 void settings_keep_as_good(const Settings *settings);
-/* NULL when there is no such copy. */
-Settings *settings_load_last_good(const char *home);
+/* When .env is broken, sets mistake and gives that copy's settings. When it is gone or empty though
+ * there is a copy, fails: the defaults would take every chat off its list. */
+Settings *settings_load_or_last_good(const char *home, GError **mistake, GError **error);

@@ -57,7 +57,11 @@ NORMALIZER(url)
 
 static char *server_url(const char *protocol, const char *value)
 {
-    g_autofree char *lower = g_ascii_strdown(value, -1);
+    /* Providers give a host and a port. These ports begin in the clear, and switch to TLS. */
+    const char *scheme = g_regex_match_simple(":(25|143|587)$", value, 0, 0) ? "://" : "s://";
+    g_autofree char *whole =
+        strstr(value, "://") ? g_strdup(value) : g_strconcat(protocol, scheme, value, NULL);
+    g_autofree char *lower = g_ascii_strdown(whole, -1);
     g_autofree char *pattern =
         g_strconcat("^", protocol, "s?://(\\[[0-9a-f:.]+\\]|[a-z0-9.-]+)(:[0-9]{1,5})?$", NULL);
     if (g_str_has_suffix(lower, "/"))

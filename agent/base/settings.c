@@ -79,6 +79,13 @@ static bool read_setting(Settings *settings, const Setting *setting, const char 
     return true;
 }
 
+/* Skills and MCP servers have their own GMAIL_USER, SMTP_SSL or SEARX_URL. A real slip in one of
+ * these names leaves a connection off, which doctor shows. */
+static bool is_much_used(const char *name)
+{
+    return g_regex_match_simple("^(MAIL|IMAP|SMTP|SEARCH)_", name, 0, 0);
+}
+
 /* Other names are for the CLI and MCP servers, but a slip would silently mean a default. */
 static bool check_names(GHashTable *variables, GError **error)
 {
@@ -92,7 +99,7 @@ static bool check_names(GHashTable *variables, GError **error)
     g_autofree const char **given = (const char **)g_hash_table_get_keys_as_array(variables, NULL);
     for (const char **name = given; *name; name++) {
         const char *nearest = text_nearest(*name, (const char *const *)names->pdata);
-        if (nearest && !text_is(nearest, *name))
+        if (nearest && !text_is(nearest, *name) && !is_much_used(nearest))
             return fail_as(error, ERROR_USAGE, "unknown setting %s; did you mean %s?", *name,
                            nearest);
     }
@@ -113,8 +120,29 @@ static GHashTable *read_variables(const char *path, const char *text, GError **e
     return g_steal_pointer(&variables);
 }
 
+/* A Telegram id without its prefix, or its minus, passes for a phone number. */
+static bool check_prefixes(const Settings *settings, const char *name, GStrv keys, GError **error)
+{
+    for (; keys && *keys; keys++) {
+        g_autofree char *user = g_strconcat("telegram:", *keys, NULL);
+        g_autofree char *group = g_strconcat("telegram:-", *keys, NULL);
+        const char *meant = settings_lists(settings->telegram_allowed_users, user)     ? user
+                            : settings_lists(settings->telegram_allowed_groups, group) ? group
+                                                                                       : NULL;
+        if (meant && !settings_lists(settings->authorized_numbers, *keys) &&
+            !settings_lists(settings->whatsapp_allowed_numbers, *keys))
+            return fail_as(error, ERROR_USAGE,
+                           "%s has \"%s\", which would be a phone number; expected %s", name, *keys,
+                           meant);
+    }
+    return true;
+}
+
 static bool check_together(const Settings *settings, GError **error)
 {
+    if (!check_prefixes(settings, "OWNERS", settings->owners, error) ||
+        !check_prefixes(settings, "LISTEN_ONLY", settings->listen_only, error))
+        return false;
     if (settings->context_tokens &&
         settings->reply_tokens + MIN_PROMPT_TOKENS > settings->context_tokens)
         return fail_as(error, ERROR_USAGE,

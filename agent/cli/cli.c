@@ -57,19 +57,26 @@ static bool open_with(Home *home, Settings *settings, GError **error)
     return home->db;
 }
 
-bool home_open_as_is(Home *home, GError **error)
+bool home_open_strictly(Home *home, GError **error)
 {
     g_autofree char *folder = find_home(false);
     return open_with(home, settings_load(folder, error), error);
 }
 
+bool home_open_as_is(Home *home, GError **error)
+{
+    g_autofree char *folder = find_home(false);
+    g_autoptr(GError) mistake = NULL;
+    Settings *settings = settings_load_or_last_good(folder, &mistake, error);
+    if (mistake)
+        fprintf(stderr, "cronclaw: %s. The last good settings are used.\n", mistake->message);
+    return open_with(home, settings, error);
+}
+
 bool home_open_for_run(Home *home, GError **mistake, GError **error)
 {
     g_autofree char *folder = find_home(true);
-    Settings *settings = settings_load(folder, mistake);
-    if (!settings && !(settings = settings_load_last_good(folder)))
-        g_propagate_error(error, g_steal_pointer(mistake));
-    return open_with(home, settings, error);
+    return open_with(home, settings_load_or_last_good(folder, mistake, error), error);
 }
 
 bool home_open_for_worker(Home *home, bool echoes_log, GError **error)

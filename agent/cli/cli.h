@@ -31,6 +31,9 @@ bool cli_fail_usage(const CliCommand *command, GError **error);
 bool cli_parse_turn_id(const char *text, int64_t *id, GError **error);
 
 /* Loads the settings, and opens the log and the store. */
+bool home_open_strictly(Home *home, GError **error);
+/* The same, but a broken .env is only mentioned if there are last good settings, since a run goes
+ * on with those, and must still be seen and stopped. */
 bool home_open_as_is(Home *home, GError **error);
 /* The same, and makes the chats that the settings list the allowed ones. */
 bool home_open(Home *home, GError **error);

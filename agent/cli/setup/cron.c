@@ -10,7 +10,7 @@ static bool install(Home *home, bool stays, GError **error)
 {
     /* Under cron, a wrong setting would fail where nobody looks. */
     g_autofree char *line =
-        home_open_as_is(home, error) ? crontab_line(home->settings->home, stays, error) : NULL;
+        home_open_strictly(home, error) ? crontab_line(home->settings->home, stays, error) : NULL;
     if (!line || !crontab_put(home->settings->home, line, error))
         return false;
     printf("Your crontab has this line:\n  %s\nThe log is %s/cronclaw.log\n", line,

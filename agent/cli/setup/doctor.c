@@ -1,7 +1,6 @@
 /* `cronclaw doctor`: tries each part as a run from cron would find it. */
 #include "cli/setup/doctor.h"
 #include "base/dotenv.h"
-#include "base/file.h"
 #include "base/run_lock.h"
 #include "base/secret.h"
 #include "base/setting_table.h"
@@ -56,9 +55,7 @@ static void check_cron(Doctor *doctor)
 /* Leaves .env and cron's PATH as the only variables. */
 static bool forget_this_shell(Doctor *doctor, Settings *settings, GError **error)
 {
-    g_autofree char *path = settings_home_path(settings, ".env");
-    g_autofree char *text = file_read_text(path, "", error);
-    GHashTable *variables = text ? dotenv_parse(text, error) : NULL;
+    GHashTable *variables = dotenv_parse(settings->text, error);
     if (!variables)
         return false;
     doctor->subject = "settings";

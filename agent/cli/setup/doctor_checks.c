@@ -65,8 +65,9 @@ static bool are_all_allowed(Doctor *doctor, const char *setting, GStrv keys)
         for (const ChannelOps *const *ops = channels; *ops && !list; ops++)
             list = (*ops)->list_for ? (*ops)->list_for(*key) : NULL;
         doctor_say(doctor, FINDING_WARNING,
-                   "%s is in %s, but no channel that is set up allows it; add it to %s", *key,
-                   setting, list);
+                   "%s is in %s, but no channel that is set up allows it; add it to %s, and set up "
+                   "that channel",
+                   *key, setting, list);
     }
     return are_allowed;
 }
@@ -159,6 +160,9 @@ static void check_sandbox(Doctor *doctor)
         doctor_say(doctor, FINDING_WARNING, "%s", found);
     else
         say_outcome(doctor, found, problem);
+    for (char **path = doctor->settings->shell_read_paths; *path; path++)
+        if (!g_file_test(*path, G_FILE_TEST_EXISTS))
+            doctor_say(doctor, FINDING_WARNING, "there is no %s; correct SHELL_READ_PATHS", *path);
 }
 
 static void check_search(Doctor *doctor)
@@ -205,12 +209,31 @@ static void check_mcp(Doctor *doctor)
     }
 }
 
+static bool is_program(const Settings *settings, const char *name)
+{
+    g_autofree char *path =
+        strchr(name, '/') ? g_canonicalize_filename(name, settings->home) : g_strdup(name);
+    g_autofree char *found = g_find_program_in_path(path);
+    return found;
+}
+
 static void check_voice(Doctor *doctor)
 {
-    doctor_say(doctor, FINDING_OK, "voice notes are %s",
-               transcribe_is_set_up(doctor->settings)
-                   ? "transcribed"
-                   : "not transcribed; TRANSCRIBE_COMMAND or TRANSCRIBE_URL turns that on");
+    const Settings *settings = doctor->settings;
+    g_auto(GStrv) argv = NULL;
+    if (settings->transcribe_command &&
+        !(g_shell_parse_argv(settings->transcribe_command, NULL, &argv, NULL) &&
+          is_program(settings, *argv)))
+        doctor_say(doctor, FINDING_FAILURE,
+                   "TRANSCRIBE_COMMAND does not begin with a program that cron can start; give its "
+                   "full path");
+    else if (transcribe_is_set_up(settings))
+        doctor_say(doctor, FINDING_OK, "voice notes go to %s",
+                   argv ? *argv : settings->transcribe_url);
+    else
+        doctor_say(doctor, FINDING_OK,
+                   "voice notes are not transcribed; TRANSCRIBE_COMMAND or TRANSCRIBE_URL turns "
+                   "that on");
 }
 
 /* What only real use shows. The other kinds of part have just been tried afresh. */

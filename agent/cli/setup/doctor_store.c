@@ -35,8 +35,10 @@ bool doctor_mend_store(GError **error)
 {
     g_autoptr(GError) problem = NULL;
     g_auto(Home) home = {0};
-    if (home_open_as_is(&home, &problem))
+    if (home_open_strictly(&home, &problem))
         db_verify(home.db, &problem);
+    if (error_is(problem, ERROR_USAGE))
+        return fail_as(error, ERROR_USAGE, "%s", problem->message);
     /* Any other problem shows again when the home is opened for the checks. */
     if (!error_is(problem, ERROR_DAMAGED))
         return true;

@@ -2,10 +2,19 @@
 #include "cli/setup/init.h"
 #include "base/wake.h"
 #include "cli/cli.h"
+#include "schedule/zone_names.h"
 #include "store/notices.h"
 
 #include <stdio.h>
 #include <unistd.h>
+
+static char *read_zone(const char *typed, GError **error)
+{
+    char *name = zone_names_find(typed, NULL);
+    if (!name)
+        settings_check("TIMEZONE", typed, error);
+    return name;
+}
 
 static void ask_time_zone(Interview *interview, const char *given)
 {
@@ -14,12 +23,12 @@ static void ask_time_zone(Interview *interview, const char *given)
     interview_explain(interview, "");
     interview_ask_setting(interview, (Query){"TIMEZONE", "Your time zone",
                                              settings_check("TIMEZONE", name, NULL) ? name : "UTC",
-                                             NULL, given});
+                                             NULL, given, .read = read_zone});
 }
 
 static bool queue_welcome(Home *home, GError **error)
 {
-    if (!home_open_as_is(home, error))
+    if (!home_open_strictly(home, error))
         return false;
     g_autofree char *text =
         g_strconcat("Hello! I am set up. Write as you would to a person. Some things to try:\n"
@@ -48,7 +57,7 @@ static void print_next_steps(const Settings *settings)
     if (has_browser && !settings->whatsapp_token)
         puts(
             "A poll each minute logs in to WhatsApp 1,440 times a day. With `cron install --stay`\n"
-            "it keeps running instead: one login and instant answers, for some 200 MiB of memory.");
+            "it keeps running instead: one login and instant answers, for some 300 MiB of memory.");
 }
 
 static struct {

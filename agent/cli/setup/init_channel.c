@@ -51,6 +51,17 @@ static char *first_owner(const Interview *interview, bool on_telegram)
     return NULL;
 }
 
+/* "(555) 010-0001", as dialled at home, would make a stranger in Brazil the owner. */
+static char *read_number(const char *typed, GError **error)
+{
+    if (!settings_check("AUTHORIZED_NUMBERS", typed, error))
+        return NULL;
+    if (g_regex_match_simple("^\\D*(\\+|00)|^\\d{11,}$", typed, 0, 0))
+        return g_strdup(typed);
+    fail_as(error, ERROR_USAGE, "write %s with + and its country code", typed);
+    return NULL;
+}
+
 /* A changed number takes the place of the old one on every list. */
 static char *ask_number(Interview *interview, const char *given)
 {
@@ -58,7 +69,8 @@ static char *ask_number(Interview *interview, const char *given)
     char *owner = interview_ask(
         interview,
         &(Query){"AUTHORIZED_NUMBERS", "Your own phone number, with its country code", before,
-                 .given = given, .is_optional = interview_value(interview, "OWNERS")});
+                 .given = given, .is_optional = interview_value(interview, "OWNERS"),
+                 .read = read_number});
     for (const char *const *name = (const char *[]){"OWNERS", "AUTHORIZED_NUMBERS", CLOUD_USERS, 0};
          *name; name++)
         if (text_is(*name, "OWNERS") || list_has(interview, *name, before))

@@ -96,7 +96,9 @@ static char *pick_choice(const Query *query, const char *answer, GError **error)
 /* Gives NULL without an error for a skipped question. */
 static char *accept_answer(const Query *query, const char *typed, GError **error)
 {
-    const char *answer = text_is_set(typed) ? typed : query->offer;
+    bool is_declined = query->is_optional && !query->offer && !query->given && typed &&
+                       g_regex_match_simple("^(no?|none|skip)$", typed, G_REGEX_CASELESS, 0);
+    const char *answer = text_is_set(typed) && !is_declined ? typed : query->offer;
     if (!text_is_set(answer)) {
         if (!query->is_optional)
             fail_as(error, ERROR_USAGE, "\"%s\" needs an answer", query->text);
@@ -106,6 +108,8 @@ static char *accept_answer(const Query *query, const char *typed, GError **error
         return pick_choice(query, answer, error);
     if (strpbrk(answer, "\r\n"))
         fail_as(error, ERROR_USAGE, "%s has a line break; expected one line", query->setting);
+    else if (query->read && !text_is(answer, query->offer))
+        return query->read(answer, error);
     else if (settings_check(query->setting, answer, error))
         return g_strdup(answer);
     return NULL;
@@ -118,10 +122,12 @@ static char *prompt_for(const Query *query)
         g_autofree char *choices = g_strjoinv(", ", (char **)query->choices);
         g_string_append_printf(prompt, " (%s)", choices);
     }
+    if (query->is_secret && !query->offer)
+        g_string_append(prompt, " (not shown)");
     if (query->offer)
         g_string_append_printf(prompt, " [%s]", query->is_secret ? "as it is" : query->offer);
-    else if (query->is_secret)
-        g_string_append(prompt, " (not shown)");
+    else if (query->is_optional)
+        g_string_append(prompt, " [none]");
     return g_string_free(g_string_append(prompt, ": "), false);
 }
 

@@ -32,6 +32,8 @@ typedef struct {
     const char *const *choices; /* A first letter is enough to pick one. */
     const char *given;          /* By a flag: it is checked, and nothing is asked. */
     bool is_secret, is_optional;
+    /* If set, turns what was typed into the answer, or refuses it. */
+    char *(*read)(const char *typed, GError **error);
 } Query;
 
 /* Asks until the answer is valid. NULL when an optional one is skipped, or after a failure. */

@@ -83,7 +83,7 @@ static bool run_update(G_GNUC_UNUSED Home *unopened, G_GNUC_UNUSED char **argume
 
 static bool run_migrate(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
 {
-    return home_open_as_is(home, error);
+    return home_open_strictly(home, error);
 }
 
 const CliCommand update_cli = {

@@ -39,7 +39,8 @@ test('a sound set-up passes each part, and costs no token', async (t) => {
 
 test('each slip in the files gets its fix', async (t) => {
   const world = await startPatient(t, {
-    settings: { OWNERS: `${MARTA},telegram:7`, LISTEN_ONLY: '120363000000000001@g.us' },
+    settings: { OWNERS: `${MARTA},telegram:7`, LISTEN_ONLY: '120363000000000001@g.us',
+      SHELL_READ_PATHS: '/usr:/opt', TRANSCRIBE_COMMAND: 'bin/whisper {}' },
     files: { 'soul/skills/broken/SKILL.md': 'No front matter.', '.mcp.json': '{"mcpServers": ' },
   });
   await world.output(['panic']);
@@ -50,8 +51,10 @@ test('each slip in the files gets its fix', async (t) => {
     /^warn people 15550100001 is in OWNERS.*add it to AUTHORIZED_NUMBERS/,
     /^warn people telegram:7 is in OWNERS.*add it to TELEGRAM_ALLOWED_USERS/,
     /^warn people 120363000000000001@g.us is in LISTEN_ONLY.*add it to AUTHORIZED_GROUPS/,
+    /^warn sandbox there is no \/usr:\/opt; correct SHELL_READ_PATHS/,
     /^warn skills broken is skipped/,
     /^FAIL mcp .*Correct \.mcp\.json/,
+    /^FAIL voice TRANSCRIBE_COMMAND does not begin with a program/,
   ];
   assert.equal(found.length, expected.length, found.join('\n'));
   expected.forEach((line, index) => assert.match(found[index], line));

@@ -69,6 +69,21 @@ test('each wrong answer is explained and asked again', async (t) => {
   });
 });
 
+test('answers are taken as people give them, but a number needs its country code', async (t) => {
+  const world = await startEmpty(t);
+  const { stdout } = await answer(world, ['w', '(555) 010-0001', '912000001', '+1 555 010 0001', '',
+    'openai', 'http://127.0.0.1:9/v1', '', 'none', 'new york', 'No', 'no']);
+  assert.equal(stdout.match(/with \+ and its country code/g).length, 2);
+  assert.deepEqual(saved(world), {
+    OWNERS: '"+1 555 010 0001"',
+    AUTHORIZED_NUMBERS: '"+1 555 010 0001"',
+    ENGINE: 'openai',
+    LLM_BASE_URL: 'http://127.0.0.1:9/v1',
+    LLM_MODEL: 'qwen2.5:7b',
+    TIMEZONE: 'America/New_York',
+  });
+});
+
 /** Starts `init` for Telegram with the stand-ins, and waits for the code that it shows. */
 async function awaitCode(world, lines) {
   const run = world.start(['init', '--engine', 'openai', '--model', 'stand-in', '--timezone', 'UTC',

@@ -72,7 +72,7 @@ test('init finds the servers of the common providers, without connecting', async
       ['abcd', 'imaps://imap.fastmail.com', 'smtps://smtp.fastmail.com'],
     ],
     [
-      ['marta@own.example', '', 'own.example', '', '', 'abcd'],
+      ['marta@own.example', '', 'https://own.example', '', '', 'abcd'],
       /expected a server/,
       ['abcd', 'imaps://imap.own.example', 'smtps://smtp.own.example'],
     ],
@@ -109,6 +109,7 @@ test('a failing server ends a call with its cause', async (t) => {
   };
   const otherName = mail.settings.IMAP_URL.replace('127.0.0.1', 'localhost');
   assert.match(await cause({ IMAP_URL: otherName }), /certificate of localhost cannot be trusted/);
+  assert.match(await cause({ IMAP_URL: new URL(otherName).host }), /certificate of localhost/);
   assert.match(await cause({ SSL_CERT_FILE: '/no/such.pem' }), /SSL_CERT_FILE is no readable/);
   assert.match(await cause({ MAIL_TOKEN_COMMAND: 'false' }), /MAIL_TOKEN_COMMAND: /);
   assert.match(await cause({ IMAP_URL: 'imap://127.0.0.1:9' }), /IMAP_URL.*connect/);

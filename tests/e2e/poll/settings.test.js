@@ -2,7 +2,8 @@ import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import { test } from 'node:test';
 import { startMachine } from '../../support/machine.js';
-import { MARTA, ROOT, startWorld } from '../../support/world.js';
+import { startPhones } from '../../support/phones.js';
+import { MARTA, MARTA_ID, MINUTE, ROOT, startWorld } from '../../support/world.js';
 
 for (const [line, message, settings] of [
   ['GATHER_MS=soon', 'GATHER_MS has "soon"; expected a whole number from 0 to 60000'],
@@ -16,6 +17,10 @@ for (const [line, message, settings] of [
   ['OPENAI_API_KEY="my secret', 'OPENAI_API_KEY has a quote that is never closed'],
   ['my secret', 'expected NAME=value'],
   ['REPLY_TOKENS=4000', 'to leave room for the prompt in CONTEXT_TOKENS', { CONTEXT_TOKENS: 4096 }],
+  ['LISTEN_ONLY=7000000002', 'expected telegram:7000000002',
+    { TELEGRAM_ALLOWED_USERS: 7000000002 }],
+  ['LISTEN_ONLY=–1001234567890', 'expected telegram:-1001234567890',
+    { TELEGRAM_ALLOWED_GROUPS: -1001234567890 }],
   ['WHATSAPP_TOKEN=token-of-marta', 'WHATSAPP_PHONE_NUMBER_ID is empty'],
 ]) {
   test(`${line} exits 2 and says why, also in the log`, async (t) => {
@@ -39,6 +44,8 @@ for (const [name, resave, resaveSoul = (text) => text] of [
   ['double quotes', (text) => text.replace(/=(.*)/g, '="$1"')],
   ['single quotes', (text) => text.replace(/=(.*)/g, "='$1'")],
   ['export and spaces', (text) => text.replace(/^(\w+)=/gm, '  export $1 = ')],
+  ['no-break spaces', (text) => text.replace(/=(.*)/g, '\u00a0=\u00a0$1\u00a0')],
+  ["other programs' names", (text) => `${text}GMAIL_USER=a\nEMAIL_PASSWORD=b\nSMTP_SSL=1\n`],
   ['comments', (text) => `# Mine\n\n${text.replaceAll('\n', '  # as "agreed"\n')}`],
 ]) {
   test(`files saved with ${name} read like clean ones`, async (t) => {
@@ -55,6 +62,36 @@ for (const [name, resave, resaveSoul = (text) => text] of [
     assert.equal(resaved.body.temperature, 0.5);
   });
 }
+
+test('a run that goes on beside a broken .env can be seen, stopped and backed up', async (t) => {
+  const world = await startWorld(t);
+  await world.poll();
+  world.set({ BRIEFING_TIME: 'early' });
+  const { code, stderr } = await world.run(['panic']);
+  assert.equal(code, 0);
+  assert.match(stderr, /BRIEFING_TIME has "early".* The last good settings are used/);
+  const { panic, health } = await world.status();
+  assert.ok(panic);
+  assert.match(health[0].problem, /BRIEFING_TIME/);
+  await world.output(['backup', `${world.folder}/agent.backup`], { input: 'passphrase\n' });
+  assert.equal((await world.run(['doctor'])).code, 2);
+});
+
+test('a poll that finds no .env drops no chat, reminder or setting', async (t) => {
+  const world = await startPhones(t, { at: '2027-02-10T18:00:00Z' });
+  const settings = world.read('.env');
+  await world.say(MARTA_ID, '/remind in 5 minutes tea');
+  world.travel(10 * MINUTE);
+  for (const lose of [(file) => fs.truncateSync(file), fs.rmSync]) {
+    lose(world.path('.env'));
+    const { code, stderr } = await world.run(['poll']);
+    assert.match(stderr, /\.env is missing or empty; copy \.env\.last-good/);
+    assert.equal(code, 2);
+  }
+  assert.equal(world.read('.env.last-good'), settings);
+  world.write('.env', settings);
+  assert.match(await world.heard(MARTA_ID), /tea/);
+});
 
 test('the environment wins over .env, and a flag over both', async (t) => {
   const world = await startWorld(t);
