@@ -51,7 +51,8 @@ export function memory({ proposals, facts, files, problem }) {
     el('div.columns', {},
       el('div.stack', {},
         proposals.length > 0 && card('To review', el('div.rows', {}, proposals.map(proposalRow))),
-        card('Facts', rows(facts.map(factRow), empty('bookmark', 'Nothing is remembered yet',
+        !problem && card('Facts', rows(facts.map(factRow), empty('bookmark',
+          'Nothing is remembered yet',
           'Tell the agent “remember that I am vegetarian”, or write in MEMORY.md yourself.')))),
       card('Soul files', el('div.rows', {}, files.map(fileRow)))),
   ];

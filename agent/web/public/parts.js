@@ -75,10 +75,10 @@ export const folded = (key, title, text) => el('details', { 'data-key': key },
 /** Colours the lines of a unified diff. @param {string} text */
 export function diff(text) {
   const lines = text.trimEnd().split('\n');
-  /** A changed line can look like a file's name, but not come as a pair before a hunk.
+  /** A changed line can look like a file's name, but not come as such a pair.
    * @param {number} at */
-  const namesFile = (at) =>
-    ['--- ', '+++ ', '@@'].every((lead, n) => lines[at + n]?.startsWith(lead));
+  const namesFile = (at) => /^--- (\/dev\/null\n\+{3} |(.*)\n\+{3} (\2\n|\/dev\/null\n|.*\n@@))/
+    .test(`${lines[at]}\n${lines[at + 1]}\n${lines[at + 2]}`);
   return el('pre.diff', {}, lines.map((line, at) => {
     const kind = namesFile(at) || namesFile(at - 1) ? '.place' : DIFF_LINES[line[0]];
     return el(`span${kind ?? ''}`, {}, `${line}\n`);

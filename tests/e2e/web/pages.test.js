@@ -200,6 +200,14 @@ test('Enter twice on Panic stays paused, the page stays put, and the log has it 
   await page.keyboard.press('Enter');
   assert.equal((await world.status()).panic, true);
   assert.deepEqual(await page.locator('h1').boundingBox(), place);
+  await open('chat');
+  const wide = page.viewportSize();
+  for (const size of [{ width: 375, height: 800 }, wide]) {
+    await page.setViewportSize(size);
+    const { y, height } = await button('Send').boundingBox();
+    assert.ok(y + height < (await page.locator('#paused').boundingBox()).y, 'Resume covers Send');
+  }
+  await page.goBack();
   await button('Resume').click();
   for (const text of ['Paused all actions, from the dashboard', 'Allowed actions', 'Undid run']) {
     await rowOf(text).first().waitFor();
@@ -207,14 +215,16 @@ test('Enter twice on Panic stays paused, the page stays put, and the log has it 
 });
 
 test('a killed run has its diff', async () => {
-  world.model.script(write('killed.md'), { hang: true });
+  world.model.script(write('new/killed.md'), { hang: true });
   const asked = world.model.requests.length;
   const chat = world.start(['chat'], { input: '/new\nwrite it down\n' });
   await world.model.waitForRequests(asked + 2);
   chat.kill();
   await chat.done;
   await open(`runs/${world.sql('SELECT max(id) AS id FROM turns')[0].id}`);
-  await sees('+++ killed.md');
+  await sees('+++ new/killed.md');
+  const coloured = page.locator('.diff :is(.added, .removed)');
+  assert.deepEqual(await coloured.allTextContents(), ['+milk\n']);
   await world.chat('/stop');
 });
 
