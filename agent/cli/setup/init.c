@@ -3,6 +3,7 @@
 #include "base/wake.h"
 #include "cli/cli.h"
 #include "schedule/zone_names.h"
+#include "skills/install.h"
 #include "store/notices.h"
 
 #include <stdio.h>
@@ -104,7 +105,8 @@ static bool run(Home *opened, G_GNUC_UNUSED char **arguments, GError **error)
     printf("\nSaved %s/.env, which describes the other settings too.\n", home);
     /* What was not asked about may still be wrong. */
     g_autoptr(Settings) settings = settings_load(home, error);
-    if (!settings)
+    /* Or the first skill that they write by hand would displace the built-in ones. */
+    if (!settings || !skills_make_folder(settings, error))
         return false;
     init_try_model(interview, settings, !flags.takes_defaults && isatty(STDIN_FILENO));
     print_next_steps(settings);

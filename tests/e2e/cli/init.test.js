@@ -193,6 +193,12 @@ test('flags alone give a home that answers', async (t) => {
     '--set', `LLM_BASE_URL=${world.model.url}/v1`, '--set', 'OPENAI_API_KEY=dummy']);
   assert.equal(await world.chat('hi'), 'OK');
   assert.match(world.model.requests[0].prompt, /Europe\/Lisbon/);
+
+  world.write('soul/skills/tides/SKILL.md', '---\nname: tides\ndescription: Tides.\n---\nLook.');
+  fs.rmSync(world.path('soul/skills/wikipedia'), { recursive: true });
+  await world.output(['init', '--yes']);
+  const skills = (await world.output(['skills'])).match(/(?<=^- )[\w-]+/gm);
+  assert.deepEqual(skills, ['daily-journal', 'github-summary', 'tides', 'weather']);
 });
 
 for (const [name, lines, flags, message] of [
