@@ -8,8 +8,8 @@
 #define WEEKDAY                                                                                    \
     "(?:mon(?:day)?|tue(?:s|sday)?|wed(?:nesday)?|thu(?:rs?|rsday)?|fri(?:day)?|sat(?:urday)?|"    \
     "sun(?:day)?)(?:(?<=day)s)?"
-/* "sun cream" and "sat nav" name no day. */
-#define DAY_END END "(?:(?<!sun|sat)|(?! (?!at |and |until )\\pL))"
+/* "sun cream", "sat nav" and "mon dentiste" name no day. */
+#define DAY_END END "(?:(?<!sun|sat|mon)|(?! (?!at |and |until )\\pL))"
 #define DAY_JOINT "(?:,? and |,? & |, ?|/| to | through | ?[-–] ?| )"
 #define DAY_LIST "(" WEEKDAY "(?:" DAY_JOINT "(?:on |every )?" WEEKDAY ")*|weekends?)" DAY_END
 #define POSITION "(first|1st|second|2nd|third|3rd|fourth|4th|last)"
@@ -22,7 +22,7 @@
 #define UNIT                                                                                       \
     "(?:mo(?:nths?)?|m(?:ins?|inutes?)?|h(?:rs?|ours?)?|s(?:ecs?|econds?)?|d(?:ays?)?|w(?:eeks?)?" \
     ")"
-#define AMOUNT "(\\d{1,5}(?:\\.\\d+)?|half an |an? ) ?(" UNIT ")(?![a-z])"
+#define AMOUNT "(\\d{1,5}(?:\\.\\d+)?|half an |an? ) ?(" UNIT ")(?!\\pL)"
 #define END "(?![\\pL\\d'’-])"
 #define MAX_GROUPS 5
 
@@ -291,6 +291,7 @@ static size_t read_phrase(const char *text, TimeWords *words)
         if (phrases[i].names == NAMES_END && !*words->repeat)
             continue;
         phrases[i].take(words, groups);
+        words->has_at |= g_str_has_prefix(text, "at ");
         return strlen(found[0]);
     }
     return 0;
@@ -345,11 +346,25 @@ static bool names_what_is_missing(const char *text, const TimeWords *words)
         "(?<!for |about |until )\\b(?:tomorrow|tmrw?|next (?:week|month)|(?=\\w+day)" WEEKDAY
         "|the \\d\\d?" ORDINAL "|\\d\\d?" ORDINAL "? (?:of )?" MONTH "|" MONTH " \\d\\d?" ORDINAL
         "?"
-        "|in \\w+ (?:day|week|month)s?|(?:on|this|next) " WEEKDAY ")" END;
+        "|in \\w+ (?:day|week|month)s?|(?:on|this|next) " WEEKDAY "|^mon)" END;
     bool has_day = words->day || words->weekdays || words->has_days_ahead;
     return !words->ms_ahead &&
            ((!words->has_clock && g_regex_match_simple(hour, text, G_REGEX_CASELESS, 0)) ||
             (!has_day && g_regex_match_simple(day, text, G_REGEX_CASELESS, 0)));
+}
+
+/* Any word may be a day or an hour in another language. So a missing one is guessed only where
+ * nothing hints at such a language, or where the text has no word to spare. */
+static bool may_name_what_is_missing(const char *text, const TimeWords *words)
+{
+    bool has_day = words->day || words->weekdays || words->has_days_ahead || *words->repeat;
+    if (words->ms_ahead || (has_day && words->has_clock))
+        return false;
+    /* A name, as in "call Inês", hints at nothing. */
+    if (g_regex_match_simple("(?<!\\pL)[a-z]*(?![a-z])[\\p{Ll}\\p{Lo}]", text, 0, 0))
+        return true;
+    return words->has_clock ? !words->has_at && !words->usual_hour && strchr(text, ' ')
+                            : strpbrk(text, G_CSET_DIGITS) != NULL;
 }
 
 bool time_words_are_left(const char *text, const TimeWords *words, bool follows_time,
@@ -367,7 +382,7 @@ bool time_words_are_left(const char *text, const TimeWords *words, bool follows_
     static const char last[] = "(?:^| )(?:" JOINING "|every|each|before|after|from|" POSITION
                                "|(?:\\d|[ap]m|" DAY_WORD ") to)$";
     return g_regex_match_simple(anywhere, text, G_REGEX_CASELESS, 0) ||
-           names_what_is_missing(text, words) ||
+           names_what_is_missing(text, words) || may_name_what_is_missing(text, words) ||
            (*words->repeat && g_regex_match_simple("\\b(?:until|till|except|starting)\\b", text,
                                                    G_REGEX_CASELESS, 0)) ||
            (follows_time && g_regex_match_simple(first, text, G_REGEX_CASELESS, 0)) ||

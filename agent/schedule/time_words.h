@@ -23,7 +23,8 @@ typedef struct {
     bool is_half_unknown; /* "at 6". */
     bool has_half;        /* "am" or "pm". */
     bool has_minutes;
-    bool is_loose;    /* Set beforehand for a person's words, in which "5:30" may be 17:30. */
+    bool has_at;   /* Of all that a time of day can be written with, only "at" is surely English. */
+    bool is_loose; /* Set beforehand for a person's words, in which "5:30" may be 17:30. */
     int usual_hour;   /* Of "morning", "afternoon", "evening" or "tonight". */
     char offset[8];   /* "Z" or "+01:00" after the clock. */
     char repeat[32];  /* As typed. */

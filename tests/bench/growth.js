@@ -29,7 +29,7 @@ async function startLivedIn(t, scale) {
   make.many(5 * scale, (i) => world.write(`soul/skills/s${i}/SKILL.md`, make.skill(`s${i}`)));
   put(world, make.files(200 * scale));
   put(world, Object.fromEntries(make.many(100 * scale, (i) => [`flat/${i}.txt`, make.word()])));
-  await world.chat(...make.many(20 * scale, (i) => `/remind in ${i + 2} days ${make.sentence()}`));
+  await world.chat(...make.many(20 * scale, (i) => `/remind in ${i + 2} days: ${make.sentence()}`));
   return Object.assign(world, { site, scale });
 }
 

@@ -21,6 +21,7 @@ test('/remind hands the model what it cannot read itself', async (t) => {
   const world = await startPhones(t, { at: '2027-02-10T18:00:00Z' });
   for (const [said, at] of [
     ['call Rui at 6pm about the car', '2027-02-11T18:00'],
+    ['dentista sexta 19:00', '2027-02-12T19:00'],
     ['15/3 renew the passport', '2027-03-15T09:00'],
     ['pay the rent at the end of the month', '2027-02-28T09:00'],
   ]) {
