@@ -5,11 +5,13 @@
 #include "outbox/reply.h"
 #include "store/calls.h"
 #include "store/interventions.h"
+#include "store/people.h"
 #include "store/variables.h"
 #include "turn/ending.h"
 
 #define FATE "stopped by /panic"
 #define QUOTED_BYTES 80
+#define PANIC_NOTICE "🛑 Panic was called from %s, so I take no action until /resume."
 #define ASK_AGAIN "Ask again for what you still want."
 
 static void list_messages(GString *list, const GPtrArray *messages, int64_t before_id)
@@ -82,24 +84,45 @@ static void record(Db *db, const char *kind, const char *what, const PanicSource
     intervention_add(db, kind, summary, 0);
 }
 
+/* Outside a chat it is the first owner who acts, as in the terminal. */
+static void tell_other_owners(Db *db, const Settings *settings, const PanicSource *source,
+                              const GPtrArray *told_chats, const char *notice)
+{
+    g_autoptr(GPtrArray) people = people_list(db, settings);
+    for (guint i = 0; i < people->len; i++) {
+        const Chat *phone = person_phone(people->pdata[i], settings);
+        bool knows =
+            !phone ||
+            (source->chat ? person_has_chat(db, settings, phone, source->chat->id) : i == 0);
+        for (guint told = 0; !knows && told_chats && told < told_chats->len; told++)
+            knows = person_has_chat(db, settings, phone, ((Chat *)told_chats->pdata[told])->id);
+        if (!knows)
+            reply_say(db, settings, phone, notice);
+    }
+}
+
 char *panic_begin(Db *db, const Settings *settings, const PanicSource *source)
 {
+    bool is_news = !variable_int(db, VARIABLE_PANIC);
     variable_set_int(db, VARIABLE_PANIC, clock_now());
     record(db, "panic", "Paused all actions", source);
     g_autoptr(GString) stopped = g_string_new(NULL);
-    g_autoptr(GPtrArray) chats = chats_with_work(db);
+    g_autoptr(GPtrArray) chats = chats_with_work(db), told = g_ptr_array_new();
+    g_autofree char *notice = g_strdup_printf(PANIC_NOTICE, source->place);
     ARRAY_EACH (const Chat, chat, chats) {
         g_autofree char *list = stop_chat(db, settings, chat);
         bool is_source = source->chat && source->chat->id == chat->id;
         if (is_source || !source->chat)
             g_string_append(stopped, list);
-        g_autofree char *notice =
-            g_strdup_printf("🛑 Panic was called from %s, so I take no action until /resume. "
-                            "I stopped:\n%s\n" ASK_AGAIN,
-                            source->place, list);
-        if (*list && !is_source)
-            reply_say(db, settings, chat, notice);
+        if (*list && !is_source) {
+            g_autofree char *whole =
+                g_strconcat(notice, " I stopped:\n", list, "\n" ASK_AGAIN, NULL);
+            reply_say(db, settings, chat, whole);
+            g_ptr_array_add(told, (Chat *)chat);
+        }
     }
+    if (is_news)
+        tell_other_owners(db, settings, source, told, notice);
     if (source->chat)
         stop_waiting(db, source, stopped);
     return g_strconcat(
@@ -107,10 +130,13 @@ char *panic_begin(Db *db, const Settings *settings, const PanicSource *source)
         stopped->len ? "\n\nI stopped:\n" : NULL, stopped->str, "\n" ASK_AGAIN, NULL);
 }
 
-char *panic_end(Db *db, G_GNUC_UNUSED const Settings *settings, const PanicSource *source)
+char *panic_end(Db *db, const Settings *settings, const PanicSource *source)
 {
     if (!variable_set_int(db, VARIABLE_PANIC, 0))
         return g_strdup("Actions were not paused.");
     record(db, "resume", "Allowed actions again", source);
+    g_autofree char *notice =
+        g_strdup_printf("Panic was ended from %s, so actions are allowed again.", source->place);
+    tell_other_owners(db, settings, source, NULL, notice);
     return g_strdup("Actions are allowed again.");
 }

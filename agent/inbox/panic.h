@@ -9,7 +9,7 @@ typedef struct {
     int64_t message_id; /* The command's, in that chat. */
 } PanicSource;
 
-/* Each returns what to answer, in Markdown. Every other chat whose work was stopped is told so.
- * After the commit, call wake_all(). */
+/* Each returns what to answer, in Markdown. The other owners are told, and so is every other chat
+ * whose work was stopped. After the commit, call wake_all(). */
 char *panic_begin(Db *db, const Settings *settings, const PanicSource *source);
 char *panic_end(Db *db, const Settings *settings, const PanicSource *source);

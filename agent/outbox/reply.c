@@ -115,6 +115,30 @@ bool reply_reaches_owner_without(Db *db, const Settings *settings, const char *c
     return best_owner_chat(db, settings, chats, channel);
 }
 
+static void queue_notice(Db *db, const Settings *settings, const cJSON *notice,
+                         const char *markdown)
+{
+    const char *failing = json_text(notice, "failing_channel");
+    g_autoptr(Chat) about = chat_get(db, json_int(notice, "chat_id"));
+    if (about) {
+        g_autoptr(GPtrArray) chats = chat_is_owners(about, settings)
+                                         ? person_chats(db, settings, about)
+                                         : chats_allowed(db, NULL);
+        const Chat *chat = best_owner_chat(db, settings, chats, failing)
+                               ?: best_owner_chat(db, settings, chats, NULL);
+        if (chat)
+            reply_say(db, settings, chat, markdown);
+        return;
+    }
+    /* Any of them may be the one who looks after the machine. */
+    g_autoptr(GPtrArray) people = people_list(db, settings);
+    ARRAY_EACH (const Person, person, people) {
+        const Chat *chat = best_owner_chat(db, settings, person->chats, failing);
+        if (chat)
+            reply_say(db, settings, chat, markdown);
+    }
+}
+
 void reply_queue_notices(Db *db, const Settings *settings)
 {
     if (!notices_are_waiting(db))
@@ -122,18 +146,10 @@ void reply_queue_notices(Db *db, const Settings *settings)
     g_autoptr(Transaction) transaction = db_begin(db);
     g_autoptr(cJSON) notices = notices_take(db);
     JSON_EACH (notice, notices) {
-        g_autoptr(Chat) about = chat_get(db, json_int(notice, "chat_id"));
-        g_autoptr(GPtrArray) chats = about && chat_is_owners(about, settings)
-                                         ? person_chats(db, settings, about)
-                                         : chats_allowed(db, NULL);
-        const Chat *chat =
-            best_owner_chat(db, settings, chats, json_text(notice, "failing_channel"));
-        chat = chat ? chat : best_owner_chat(db, settings, chats, NULL);
         g_autofree char *redacted = secret_redact(json_text(notice, "text"));
         g_autofree char *markdown = text_as_markdown(redacted);
         log_warn("  notice: %s", redacted);
-        if (chat)
-            reply_say(db, settings, chat, markdown);
+        queue_notice(db, settings, notice, markdown);
     }
     db_commit(transaction, NULL);
 }

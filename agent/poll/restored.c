@@ -65,12 +65,11 @@ void restored_settle(Db *db, const Settings *settings, const ChannelOps *ops, in
     if (!restore_is_undated(db))
         return;
     int64_t restored_at = restore_date(db, clock_now() + clock_lead_ms);
-    notice_add_for_each(
-        db, settings,
-        "I was restored from an earlier copy, and know nothing of what came after it. So "
-        "that nothing happens twice, I act on no message or job from before the restore. "
-        "If you are still waiting for something, please ask again.",
-        NULL);
+    notice_add(db,
+               "I was restored from an earlier copy, and know nothing of what came after it. So "
+               "that nothing happens twice, I act on no message or job from before the restore. "
+               "If you are still waiting for something, please ask again.",
+               NULL);
     g_autoptr(GPtrArray) chats = chats_allowed(db, NULL);
     for (guint i = 0; i < chats->len; i++)
         pass_over_reminders(db, settings, chats->pdata[i], restored_at);

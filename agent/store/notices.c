@@ -25,7 +25,7 @@ void notice_add_for_each(Db *db, const Settings *settings, const char *text, con
     for (guint i = 0; i < people->len; i++) {
         const GPtrArray *chats = ((Person *)people->pdata[i])->chats;
         ARRAY_EACH (const Chat, chat, chats) {
-            if (chat->is_local || (channel && !text_is(chat->channel, channel)))
+            if (chat->is_local || !text_is(chat->channel, channel))
                 continue;
             added += sql_run(db, "INSERT INTO notices (text, chat_id) VALUES (?, ?)",
                              SQL(TEXT(text), INT(chat->id)));

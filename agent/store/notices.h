@@ -5,12 +5,11 @@
 #include "base/settings.h"
 #include "store/db.h"
 
-/* failing_channel, which may be NULL, is used only if the owner has no other. */
+/* For every owner, but not on failing_channel, which may be NULL. */
 void notice_add(Db *db, const char *text, const char *failing_channel);
 /* About trouble in a chat. If that is an owner's, no other owner is told. */
 void notice_add_about(Db *db, const char *text, int64_t chat_id);
-/* For each owner who has a chat on the channel, or on any for NULL. If none has, as notice_add().
- */
+/* For each owner who has a chat on the channel. If none has, as notice_add(). */
 void notice_add_for_each(Db *db, const Settings *settings, const char *text, const char *channel);
 bool notices_are_waiting(Db *db);
 /* Removes them all, and returns [{text, failing_channel, chat_id}], oldest first. */

@@ -52,7 +52,7 @@ const Command panic_command = {"panic", NULL, "Stop everything, everywhere, unti
 
 static char *run_resume(const CommandCall *call, G_GNUC_UNUSED GError **error)
 {
-    return panic_end(call->db, call->settings, &(PanicSource){"an owner's chat"});
+    return panic_end(call->db, call->settings, &(PanicSource){"an owner's chat", call->chat});
 }
 
 const Command resume_command = {"resume", NULL, "Allow actions again", run_resume,

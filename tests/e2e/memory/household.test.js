@@ -98,3 +98,19 @@ test("a notice about one owner's chat is not sent to the other", async (t) => {
   assert.doesNotMatch(world.textsTo(MARTA_ID).join(), /not delivered/);
   assert.match(world.textsTo(TOM_ID).join(), /not delivered/);
 });
+
+test('panic, its end and a broken .env are told to each owner once', async (t) => {
+  const world = await startHousehold(t);
+  await world.say(TOM_ID, '/panic', '/panic', '/resume', '/resume');
+  await world.output(['panic']);
+  await world.output(['resume']);
+  world.set({ GATHER_MS: 'soon' });
+  await world.run(['poll']);
+  const gist = (to) =>
+    world.textsTo(to).map((text) => text.match(/(called|ended) from [^,]*|last good/)?.[0]);
+  assert.deepEqual(gist(MARTA_ID),
+    ["called from an owner's chat", "ended from an owner's chat", 'last good']);
+  assert.deepEqual(gist(TOM_ID).slice(4),
+    ['called from the command line', 'ended from the command line', 'last good']);
+  assert.deepEqual(world.textsTo(RUI_ID), []);
+});
