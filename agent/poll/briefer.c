@@ -59,9 +59,14 @@ static void send_briefing(void *data)
         return;
     g_autofree char *text =
         briefing_take(run->db, run->settings, chat, news, zone, briefing->due_at, &taint);
-    reply_queue(
-        run->db, run->settings, chat,
-        &(OwnMessage){.text = text, .taint = taint, .in_history = true, .is_scheduled = true});
+    /* Names are other people's words, so the history keeps the chats' keys. */
+    g_autofree char *shown = chats_label_keys_in_markdown(run->db, text);
+    reply_queue(run->db, run->settings, chat,
+                &(OwnMessage){.text = text,
+                              .taint = taint,
+                              .in_history = true,
+                              .is_scheduled = true,
+                              .shown = shown});
     if (db_commit(transaction, NULL))
         log_info("  the daily briefing is due");
 }

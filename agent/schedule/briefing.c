@@ -62,10 +62,9 @@ static void append_yesterday(GString *text, Db *db, const char *chat_ids, int64_
     int64_t requests = recap_requests(db, chat_ids, from, until);
     g_auto(GStrv) actions = recap_actions(db, chat_ids, from, until);
     guint count = g_strv_length(actions);
-    if (!requests && !count) {
-        g_string_append(text, "\nYesterday was quiet.");
+    /* That need not have been a quiet day: the machine may have been off. */
+    if (!requests && !count)
         return;
-    }
     g_string_append_printf(text, "\nYesterday I answered %" G_GINT64_FORMAT " request%s%s",
                            requests, requests == 1 ? "" : "s", count ? ", and did this:\n" : ".");
     for (guint i = 0; i < MIN(count, MAX_ACTIONS); i++) {
@@ -94,5 +93,5 @@ char *briefing_take(Db *db, const Settings *settings, const Chat *chat, const ch
     append_today(text, db, settings, chat, zone, today, taint);
     g_autofree char *chat_ids = person_chat_ids(db, settings, chat);
     append_yesterday(text, db, chat_ids, clock_start_of_day(today - SECOND_MS, zone), today);
-    return text_take(&text);
+    return g_strchomp(text_take(&text));
 }
