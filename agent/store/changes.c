@@ -128,9 +128,9 @@ bool pending_changes_exist(Db *db)
 void pending_changes_add(Db *db, const GPtrArray *changes)
 {
     ARRAY_EACH (const Change, change, changes)
-        sql_run(db, "INSERT INTO pending_changes VALUES (?, ?, ?, ?, ?)",
+        sql_run(db, "INSERT INTO pending_changes VALUES (?, ?, ?, ?, ?, ?)",
                 SQL(TEXT(change->path), INT(change->old_mode), TEXT(change->old_stamp),
-                    INT(change->new_mode), TEXT(change->source)));
+                    INT(change->new_mode), TEXT(change->source), INT(change->new_time)));
 }
 
 void pending_changes_clear(Db *db)

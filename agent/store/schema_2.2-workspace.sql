@@ -18,7 +18,8 @@ CREATE TABLE pending_changes (
     old_mode INTEGER NOT NULL,
     old_stamp TEXT,
     new_mode INTEGER NOT NULL,
-    source TEXT
+    source TEXT,
+    new_time INTEGER NOT NULL
 ) STRICT, WITHOUT ROWID;
 
 -- It takes the place of guest_notes, whose rows move there with the next turn.

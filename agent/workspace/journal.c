@@ -105,6 +105,18 @@ static bool put_new(const Journal *journal, const Change *change, GError **error
                           : fail_errno(error, "cannot write %s", change->path);
 }
 
+/* Last, since each entry that arrives in a folder sets its time. */
+static void date_new_folders(const Journal *journal, const GPtrArray *changes)
+{
+    ARRAY_EACH (const Change, change, changes) {
+        if (change->problem || !S_ISDIR(change->new_mode) || S_ISDIR(change->old_mode))
+            continue;
+        const char *name = NULL;
+        g_auto(Fd) parent = workspace_open_parent(journal->root, change->path, false, &name, NULL);
+        content_set_time(parent, name, change->new_time);
+    }
+}
+
 static void sync_folders(const Journal *journal, const GPtrArray *changes)
 {
     if (changes->len > MAX_SINGLE_SYNCS) {
@@ -134,6 +146,7 @@ static bool carry_out(Journal *journal, const GPtrArray *changes, GError **error
             return fail(error, "the disk is full; the rest will be done once there is room");
         change->problem = g_strdup(problem->message);
     }
+    date_new_folders(journal, changes);
     sync_folders(journal, changes);
     g_autoptr(Transaction) transaction = db_begin(journal->db);
     pending_changes_clear(journal->db);

@@ -322,13 +322,16 @@ test('times and hard links come back, and a large new file can be redone', async
   const status = (name) => fs.statSync(inWorkspace(world, name), { bigint: true });
   put(world, { photo: 'p', list: 'l', linked: 'same', altered: 'first' });
   byHand(world, 'touch -d "2019-05-01 12:00:00.5" photo list; ln linked twin; ln altered other');
+  byHand(world, 'mkdir -p trip/day1 trip/day2; cp photo trip/day1; touch -r photo trip trip/day?');
   const taken = status('photo').mtimeNs;
   await write(world, 'list', 'changed');
-  await shell(world, 'rm photo linked altered; truncate -s 65M film');
+  await shell(world, 'rm -r photo linked altered trip; truncate -s 65M film');
   put(world, { other: 'second' });
 
   assert.match(await world.chat('/undo 2'), /no longer a hard link: altered\n- Removed: film/);
-  assert.deepEqual([status('photo').mtimeNs, status('list').mtimeNs], [taken, taken]);
+  for (const name of ['photo', 'list', 'trip', 'trip/day1', 'trip/day2']) {
+    assert.equal(status(name).mtimeNs, taken, name);
+  }
   assert.deepEqual([status('linked').ino, status('linked').nlink], [status('twin').ino, 2n]);
   assert.equal(contentOf(world, 'altered'), 'first');
   await world.chat('/redo');
