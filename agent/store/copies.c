@@ -82,6 +82,15 @@ static bool check_room(Db *db, GError **error)
            fail(error, "the disk has too little room for a copy of the database");
 }
 
+/* The oldest of those that a wrong clock dated ahead, or else of all. */
+static guint least_needed(const GPtrArray *copies, const char *today)
+{
+    for (guint i = copies->len; i-- > 0;)
+        if (strcmp(copies_day(copies->pdata[i]), today) > 0)
+            return i;
+    return copies->len - 1;
+}
+
 static bool add_copy(Db *db, const char *state, int64_t now, GError **error)
 {
     g_auto(Fd) lock = take_lock(state, MINUTE_MS, error);
@@ -92,8 +101,10 @@ static bool add_copy(Db *db, const char *state, int64_t now, GError **error)
         copies->len ? g_ascii_strtoll(strrchr(copies->pdata[0], '/') + 1, NULL, 10) : 0;
     g_autoptr(GTimeZone) utc = g_time_zone_new_utc();
     g_autofree char *day = clock_format(now, utc, "%F");
-    if (copies->len && text_is(copies_day(copies->pdata[0]), day))
-        return true;
+    /* After a wrong clock, today's copy need not be the newest. */
+    ARRAY_EACH (const char, copy, copies)
+        if (text_is(copies_day(copy), day))
+            return true;
     g_autofree char *name = g_strdup_printf("%06" G_GINT64_FORMAT "_%s", serial + 1, day);
     g_autofree char *partial = path_in_copies(state, PARTIAL), *whole = path_in_copies(state, name);
     if (!check_room(db, error) || !write_verified(db, partial, error) ||
@@ -101,8 +112,10 @@ static bool add_copy(Db *db, const char *state, int64_t now, GError **error)
         file_remove_tree(partial, NULL);
         return false;
     }
-    for (guint i = KEPT_COPIES - 1; i < copies->len; i++)
-        file_remove_tree(copies->pdata[i], NULL);
+    while (copies->len >= KEPT_COPIES) {
+        g_autofree char *spare = g_ptr_array_steal_index(copies, least_needed(copies, day));
+        file_remove_tree(spare, NULL);
+    }
     return true;
 }
 
