@@ -90,6 +90,7 @@ struct Channel {
     /* How far the service's clock is ahead of ours. It must be set by the end of the first
      * receive() while restore_is_undated(). */
     int64_t clock_lead_ms;
+    bool lacks_time; /* That is unknown until the next receive() with wait, and nothing is due. */
 };
 
 /* Ends with NULL. */

@@ -48,6 +48,7 @@ struct ChannelThread {
     Channel *channel;
     GError *error;
     _Atomic int64_t clock_lead_ms;
+    _Atomic bool lacks_time;
 };
 
 typedef struct {
@@ -73,6 +74,11 @@ void channel_thread_listen(ChannelThread *thread)
 int64_t channel_thread_clock_lead(const ChannelThread *thread)
 {
     return thread->clock_lead_ms;
+}
+
+bool channel_thread_lacks_time(const ChannelThread *thread)
+{
+    return thread->lacks_time;
 }
 
 static void report_gap(const ChannelThread *thread, int64_t polled_at)
@@ -172,6 +178,7 @@ static bool receive(ChannelThread *thread, Db *db, bool wait)
         return false;
     int64_t lead_ms = thread->channel->clock_lead_ms;
     thread->clock_lead_ms = ABS(lead_ms) > SAME_CLOCK_MS ? lead_ms : 0;
+    thread->lacks_time = thread->channel->lacks_time;
     if (!wait)
         restored_settle(db, thread->settings, thread->ops, channel_thread_clock_lead(thread));
     if (!db_check(db, &thread->error))

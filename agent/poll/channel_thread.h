@@ -18,6 +18,8 @@ void channel_thread_free(ChannelThread *thread);
 const ChannelOps *channel_thread_ops(const ChannelThread *thread);
 /* How far the service's clock is ahead of ours; 0 if they agree, or it does not say. */
 int64_t channel_thread_clock_lead(const ChannelThread *thread);
+/* Whether that is still unknown. Listening ends this. */
+bool channel_thread_lacks_time(const ChannelThread *thread);
 /* Open, with everything that had arrived stored. */
 bool channel_thread_is_ready(const ChannelThread *thread);
 

@@ -138,6 +138,7 @@ void due_tend(Run *run, ChannelThread *thread)
     if (restore_is_undated(db) || channel_thread_is_stale(thread))
         return;
     /* A service's clock is the right one, and the times that people name count from its stamps. */
+    bool lacks_time = channel_thread_lacks_time(thread);
     int64_t lead_ms = channel_thread_clock_lead(thread), now = run->now + lead_ms;
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
     follow_zone(db, zone, now);
@@ -145,12 +146,18 @@ void due_tend(Run *run, ChannelThread *thread)
     for (guint i = 0; i < people->len; i++) {
         const Chat *chat = briefed_chat(people->pdata[i], settings, channel);
         int64_t due_at = chat ? briefing_due_at(db, settings, chat, zone, now) : NEVER;
-        if (is_due(run, lead_ms, due_at) && due_at >= restore_time(db))
+        if (!is_due(run, lead_ms, due_at) || due_at < restore_time(db))
+            continue;
+        if (lacks_time)
+            run->has_work = true;
+        else
             briefer_start(run, thread, chat, i == 0, now);
     }
     const Chat *phone = people->len ? person_phone(people->pdata[0], settings) : NULL;
     g_autoptr(GPtrArray) due = reminders_due(db, channel, phone != NULL, now);
-    for (guint i = 0; i < due->len; i++)
+    /* A run that stays listens, and so learns the time. */
+    run->has_work |= lacks_time && due->len;
+    for (guint i = 0; !lacks_time && i < due->len; i++)
         fire(db, settings, phone, channel, ((const Reminder *)due->pdata[i])->id, zone, now);
     is_due(run, lead_ms, reminders_next_due(db, channel, phone != NULL));
 }

@@ -27,12 +27,16 @@
 //                      as Meta's console lists them; an account may write from another form
 //   throttle(code, status = 400)   the next send gets this error
 //   holdWebhooks()     none is delivered until the function that it gives is called
+//   unsubscribe()      the account passes nothing on to this app, until a POST to subscribed_apps
+//   denyManagement()   the token lacks whatsapp_business_management
 //   revokeToken()      gives a function that ends it
 import { createHash, createHmac } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ApiServer, Refusal } from './api-server.js';
 
 const NUMBER_ID = '106540352242922';
+const ACCOUNT_ID = '102290129340398';
+const APP_ID = '670843887433847';
 const NUMBER = '15550100000';
 const TOKEN = 'EAAG-stand-in-access-token';
 const APP_SECRET = 'stand-in-app-secret';
@@ -77,6 +81,7 @@ class CloudApi {
   buttons = new Map();
   webhooks = [];
   count = 0;
+  apps = new Set(['525650000000001', APP_ID]);
 
   constructor({ now = Date.now, ...options }) {
     Object.assign(this, options);
@@ -95,7 +100,11 @@ class CloudApi {
       this.server.record('downloads', { id });
       return Buffer.from(this.media.get(id).data);
     }
-    if (method === 'GET number/') return { id, display_phone_number: `+${NUMBER}` };
+    if (id === ACCOUNT_ID && edge === 'subscribed_apps') return this.subscribedApps(request.method);
+    if (method === 'GET number/') {
+      const asksHealth = request.url.includes('health_status');
+      return { id, ...(asksHealth ? health() : { display_phone_number: `+${NUMBER}` }) };
+    }
     if (method === 'GET media/' && this.media.has(id)) return this.describeMedia(id);
     if (!method.startsWith('POST number/')) {
       throw refusal(100, `Object with ID '${id}' does not exist`, 400, { error_subcode: 33 });
@@ -103,6 +112,12 @@ class CloudApi {
     check(params.messaging_product === 'whatsapp', 'messaging_product');
     if (edge === 'media') return this.upload(params);
     return params.status ? this.markRead(params) : this.send(params);
+  }
+
+  subscribedApps(method) {
+    if (this.deniesManagement) throw refusal(200, 'Permissions error', 403);
+    if (method === 'POST') return this.apps.add(APP_ID) && { success: true };
+    return { data: [...this.apps].map((id) => ({ whatsapp_business_api_data: { id, name: id } })) };
   }
 
   describeMedia(id) {
@@ -209,7 +224,7 @@ class CloudApi {
   }
 
   async post(changes, { secret = APP_SECRET } = {}) {
-    const entry = changes.map((one) => ({ id: '102290129340398', changes: [one] }));
+    const entry = changes.map((one) => ({ id: ACCOUNT_ID, changes: [one] }));
     // Meta escapes all that is not ASCII, and signs that form.
     const body = JSON.stringify({ object: 'whatsapp_business_account', entry }).replace(
       /[\u0080-\uffff]/g,
@@ -227,13 +242,20 @@ class CloudApi {
   }
 
   async queue(webhook) {
-    if (this.webhooks.push(webhook) > 1) return;
+    if (!this.apps.has(APP_ID) || this.webhooks.push(webhook) > 1) return;
     while (this.webhooks.length && !this.isClosed) {
       if (!this.isHeld && (await this.post([this.webhooks[0]])) === 200) this.webhooks.shift();
       else await sleep(REDELIVERY_MS);
       this.server.emit('change');
     }
   }
+}
+
+function health() {
+  const ids = { PHONE_NUMBER: NUMBER_ID, WABA: ACCOUNT_ID, BUSINESS: '5069140000001', APP: APP_ID };
+  const entities = Object.entries(ids)
+    .map(([type, id]) => ({ entity_type: type, id, can_send_message: 'AVAILABLE' }));
+  return { health_status: { can_send_message: 'AVAILABLE', entities } };
 }
 
 function change(value) {
@@ -281,6 +303,8 @@ export async function startCloudApi({ webhookPort, ...options }) {
       return () => void (cloud.isHeld = false);
     },
     throttle: (code, status) => void (cloud.throttled = refusal(code, 'Too many calls', status)),
+    unsubscribe: () => void cloud.apps.delete(APP_ID),
+    denyManagement: () => void (cloud.deniesManagement = true),
     revokeToken() {
       cloud.isRevoked = true;
       return () => void (cloud.isRevoked = false);

@@ -6,7 +6,6 @@
 #include "channels/reply_period.h"
 #include "store/external_ids.h"
 #include "store/health.h"
-#include "store/reminders.h"
 #include "store/restore.h"
 
 #include <string.h>
@@ -35,7 +34,6 @@ static const struct {
 typedef struct {
     Channel channel;
     GCancellable *refused; /* Cancelled when Meta refuses the token or the number. */
-    bool knows_time;
 } Cloud;
 
 extern const ChannelOps cloud_channel;
@@ -72,14 +70,13 @@ static Channel *open_channel(const Settings *settings, Db *db, GCancellable *can
     outbox_hold_in_flight(db, CLOUD_CHANNEL, clock_now() + STATUS_WAIT_MS);
     /* An idle run makes no request. */
     g_autoptr(Health) health = health_get(db, CLOUD_CHANNEL);
-    bool asks = health->problem || restore_is_undated(db) ||
-                reminders_next_due(db, CLOUD_CHANNEL, true) <= clock_now();
-    Channel channel = {&cloud_channel, settings, db};
+    bool asks = health->problem || restore_is_undated(db);
+    Channel channel = {&cloud_channel, settings, db, .lacks_time = !asks};
     g_autofree char *number =
         asks ? describe_number(settings, &channel.clock_lead_ms, cancel, error) : NULL;
     if (asks && !number)
         return NULL;
-    return g_memdup2(&(Cloud){channel, g_cancellable_new(), asks}, sizeof(Cloud));
+    return g_memdup2(&(Cloud){channel, g_cancellable_new()}, sizeof(Cloud));
 }
 
 /* There is nothing to fetch, but this is where the loop learns that the channel is down, and a
@@ -87,7 +84,7 @@ static Channel *open_channel(const Settings *settings, Db *db, GCancellable *can
 static bool receive(Channel *channel, bool wait, GCancellable *cancel, GError **error)
 {
     Cloud *self = (Cloud *)channel;
-    bool wants_time = wait && !self->knows_time;
+    bool wants_time = wait && channel->lacks_time;
     if (wait && !wants_time) {
         channel_wait(g_cancellable_get_fd(self->refused), -1, clock_deadline(MINUTE_MS), cancel);
         g_cancellable_release_fd(self->refused);
@@ -95,7 +92,7 @@ static bool receive(Channel *channel, bool wait, GCancellable *cancel, GError **
     if (!wants_time && !g_cancellable_is_cancelled(self->refused))
         return true;
     g_cancellable_reset(self->refused);
-    self->knows_time = true;
+    channel->lacks_time = false;
     g_autofree char *number =
         describe_number(channel->settings, &channel->clock_lead_ms, cancel, error);
     return number;
@@ -318,6 +315,8 @@ static char *check(const Settings *settings, Db *db, GError **error)
         fail(error, "nobody may write to %s; put your number in WHATSAPP_ALLOWED_NUMBERS", number);
         return NULL;
     }
+    if (!graph_check_subscription(settings, error))
+        return NULL;
     g_autoptr(GPtrArray) chats = chats_allowed(db, CLOUD_CHANNEL);
     if (chats->len && ((const Chat *)chats->pdata[0])->watermark)
         return g_steal_pointer(&number);

@@ -15,6 +15,8 @@ WebAnswer graph_call(const Settings *settings, const char *path, HttpRequest req
 #define graph_code(answer) json_int((answer)->body, "error.code")
 /* One line for an error object, from an answer or from a status. */
 char *graph_describe_error(const cJSON *error);
+/* Fails only when Meta says that the number's account does not pass its messages on to the app. */
+bool graph_check_subscription(const Settings *settings, GError **error);
 GBytes *graph_download(Channel *self, const Chat *chat, const char *media_id, size_t max_bytes,
                        GCancellable *cancel, GError **error);
 

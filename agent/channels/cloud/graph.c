@@ -1,4 +1,5 @@
 /* Calls to Meta's Graph API. */
+#include "base/text.h"
 #include "channels/cloud/cloud.h"
 #include "channels/media.h"
 
@@ -52,6 +53,33 @@ WebAnswer graph_call(const Settings *settings, const char *path, HttpRequest req
                 "the id from the app's API Setup page");
     }
     return answer;
+}
+
+static const char *entity_id(const WebAnswer *health, const char *type)
+{
+    JSON_EACH (entity, json_get(health->result, "health_status.entities"))
+        if (text_is(json_text(entity, "entity_type"), type))
+            return json_text(entity, "id");
+    return NULL;
+}
+
+bool graph_check_subscription(const Settings *settings, GError **error)
+{
+    g_auto(WebAnswer) health =
+        graph_call(settings, "?fields=health_status", (HttpRequest){0}, NULL);
+    const char *account = entity_id(&health, "WABA"), *app = entity_id(&health, "APP");
+    if (!account || !app)
+        return true;
+    g_auto(WebAnswer) apps = call(settings, account, "/subscribed_apps", (HttpRequest){0}, NULL);
+    JSON_EACH (subscribed, json_get(apps.result, "data"))
+        if (text_is(json_text(subscribed, "whatsapp_business_api_data.id"), app))
+            return true;
+    /* A token may be allowed to send, and not to read this. */
+    return !apps.result ||
+           fail(error,
+                "no message can arrive, as the app is not subscribed to the business account; run "
+                "curl -X POST -H \"Authorization: Bearer $WHATSAPP_TOKEN\" %s/%s/subscribed_apps",
+                settings->whatsapp_api_url, account);
 }
 
 static bool may_have_token(const Settings *settings, const char *url)

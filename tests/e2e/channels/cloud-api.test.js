@@ -341,3 +341,17 @@ test('a clock that is days ahead holds no reply back', async (t) => {
   say('hi', { from: RUI });
   assert.equal((await cloud.waitForSent(1))[0].text, 'OK');
 });
+
+test('doctor finds an app that is not subscribed, where the token may ask', async (t) => {
+  const world = await startWorld(t, { cloud: true });
+  const finding = async () => (await world.run(['doctor'])).stdout.match(/^\w+ +cloud .*/m)[0];
+  world.cloud.unsubscribe();
+  const [, url] = (await finding()).match(/^FAIL .* not subscribed .* curl -X POST .* (\S+)$/);
+  const headers = { authorization: `Bearer ${world.settings.WHATSAPP_TOKEN}` };
+  assert.ok(url.startsWith(world.settings.WHATSAPP_API_URL));
+  await fetch(url, { method: 'POST', headers });
+  assert.match(await finding(), /^ok /);
+  world.cloud.unsubscribe();
+  world.cloud.denyManagement();
+  assert.match(await finding(), /^ok /);
+});
