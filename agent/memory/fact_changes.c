@@ -207,29 +207,31 @@ static bool has_terms(const Fact *fact, const Editing *editing)
 static void forget_all(GString *file, void *data)
 {
     Editing *editing = data;
-    cut_all(file, editing, editing->terms ? has_terms : is_same_fact);
+    g_auto(GStrv) terms = editing->terms = words_keywords(editing->request->text, FACT_MAX_BYTES);
+    cut_all(file, editing, has_terms);
+    editing->terms = NULL;
 }
 
-static GPtrArray *forget_for_good(Db *db, const Settings *settings, Editing *editing,
-                                  GError **error)
+GPtrArray *facts_forget_words(Db *db, const Settings *settings, const FactRequest *request,
+                              GError **error)
 {
-    g_autoptr(GPtrArray) edits = editing->edits = edits_new();
-    fact_journal_settle(db, settings);
-    if (!facts_edit(settings, forget_all, editing, error))
-        return NULL;
-    for (guint i = 0; i < edits->len; i++)
-        fact_edits_drop(db, edits->pdata[i]);
-    return g_steal_pointer(&edits);
+    return apply_request(db, settings, forget_all, request, error);
 }
 
-GPtrArray *facts_forget_words(Db *db, const Settings *settings, GStrv terms, GError **error)
+static void forget_exact(GString *file, void *data)
 {
-    return forget_for_good(db, settings, &(Editing){.terms = terms}, error);
+    cut_all(file, data, is_same_fact);
 }
 
 GPtrArray *facts_forget_exactly(Db *db, const Settings *settings, const Fact *fact, GError **error)
 {
-    return forget_for_good(db, settings, &(Editing){.exact = fact}, error);
+    g_autoptr(GPtrArray) edits = edits_new();
+    fact_journal_settle(db, settings);
+    if (!facts_edit(settings, forget_exact, &(Editing){.exact = fact, .edits = edits}, error))
+        return NULL;
+    for (guint i = 0; i < edits->len; i++)
+        fact_edits_drop(db, edits->pdata[i]);
+    return g_steal_pointer(&edits);
 }
 
 typedef struct {

@@ -29,10 +29,10 @@ GPtrArray *facts_save(Db *db, const Settings *settings, const FactRequest *reque
 /* Removes that one fact. Here and below, what is nested in a fact goes with it. */
 GPtrArray *facts_forget_one(Db *db, const Settings *settings, const FactRequest *request,
                             GError **error);
-
-/* For good, with no undo: every fact that has all the terms, counting those of its place; or the
- * one with exactly this text and place. */
-GPtrArray *facts_forget_words(Db *db, const Settings *settings, GStrv terms, GError **error);
+/* Removes every fact that has all the words, counting those of its place. */
+GPtrArray *facts_forget_words(Db *db, const Settings *settings, const FactRequest *request,
+                              GError **error);
+/* For good, with no undo: the one with exactly this text and place. */
 GPtrArray *facts_forget_exactly(Db *db, const Settings *settings, const Fact *fact, GError **error);
 
 /* Takes an edit back or makes it again, by its is_undone. has_changed is false when the owner has

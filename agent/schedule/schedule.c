@@ -163,7 +163,7 @@ void schedule_cancel(Db *db, Reminder *reminder, int64_t turn_id)
 }
 
 char *schedule_snooze(Db *db, Reminder *reminder, const When *when, GTimeZone *zone, bool is_guest,
-                      int64_t now, GError **error)
+                      int64_t turn_id, int64_t now, GError **error)
 {
     if (reminder->permissions || when->repeat) {
         fail(error, when->repeat ? "a snooze cannot repeat" : "a job cannot be snoozed");
@@ -171,10 +171,11 @@ char *schedule_snooze(Db *db, Reminder *reminder, const When *when, GTimeZone *z
     }
     if (reminder->repeat || reminder->state != REMINDER_PENDING) {
         ScheduleRequest extra = {
-            reminder->chat_id, is_guest, 0,    reminder->text,
-            reminder->taint,   when,     zone, .from_chat_id = reminder->from_chat_id};
+            reminder->chat_id, is_guest, turn_id, reminder->text,
+            reminder->taint,   when,     zone,    .from_chat_id = reminder->from_chat_id};
         return schedule_set(db, &extra, now, error);
     }
+    reminder_keep_version(db, reminder->id, turn_id);
     reminder->due_at = when->due_at + (when->is_relative ? MAX(reminder->due_at - now, 0) : 0);
     g_free(reminder->start);
     reminder->start = clock_format(reminder->due_at, zone, WALL_FORMAT);

@@ -46,7 +46,7 @@ void schedule_cancel(Db *db, Reminder *reminder, int64_t turn_id);
 /* Moves a reminder that is still to come once; one that has come, or repeats, gets an extra
  * occurrence. Answers as schedule_set() does. */
 char *schedule_snooze(Db *db, Reminder *reminder, const When *when, GTimeZone *zone, bool is_guest,
-                      int64_t now, GError **error);
+                      int64_t turn_id, int64_t now, GError **error);
 
 /* Sets due_at to the next occurrence after now, or the state to "done". Stores it. */
 void schedule_advance(Db *db, Reminder *reminder, GTimeZone *zone, int64_t now);

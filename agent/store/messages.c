@@ -51,12 +51,15 @@ GPtrArray *messages_history(Db *db, const Chat *chat, int64_t limit)
 
 GStrv messages_latest_commands(Db *db, int64_t chat_id, int64_t since, int64_t after_turn_id)
 {
-    return sql_texts(db,
-                     "SELECT text FROM (SELECT * FROM messages WHERE chat_id = ? ORDER BY id DESC "
-                     "LIMIT 50) WHERE fate = 'a command' AND stored_at >= ? AND id > (SELECT "
-                     "ifnull(max(id), 0) FROM messages WHERE turn_id = ? AND NOT is_ours) "
-                     "ORDER BY id DESC",
-                     SQL(INT(chat_id), INT(since), INT(after_turn_id)));
+    return sql_texts(
+        db,
+        "SELECT text FROM (SELECT * FROM messages WHERE chat_id = ?1 ORDER BY id DESC "
+        "LIMIT 50) m WHERE fate = 'a command' AND stored_at >= ?2 AND id > coalesce("
+        "(SELECT max(id) FROM messages WHERE turn_id = ?3 AND NOT is_ours), "
+        "(SELECT command_id FROM turns WHERE id = ?3), 0) AND NOT EXISTS (SELECT 1 "
+        "FROM turns WHERE chat_id = m.chat_id AND created_at >= ?2 AND command_id = m.id) "
+        "ORDER BY id DESC",
+        SQL(INT(chat_id), INT(since), INT(after_turn_id)));
 }
 
 bool messages_received_text(Db *db, int64_t chat_id, const char *text)

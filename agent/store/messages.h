@@ -51,8 +51,8 @@ GPtrArray *messages_in_state(Db *db, int64_t chat_id, MessageState state, int64_
 GPtrArray *messages_of_turn(Db *db, int64_t turn_id);
 /* The last finished messages of the chat's present conversation. */
 GPtrArray *messages_history(Db *db, const Chat *chat, int64_t limit);
-/* The texts of the commands among the chat's last few messages, newest first. Only those that came
- * since a time, and after the request of a turn (0 for none). */
+/* The texts of the commands among the chat's last few messages, newest first. Only those that have
+ * no turn, and came since a time and after the request of a turn (0 for none). */
 GStrv messages_latest_commands(Db *db, int64_t chat_id, int64_t since, int64_t after_turn_id);
 /* Whether the text stands in a message that was received in the chat. */
 bool messages_received_text(Db *db, int64_t chat_id, const char *text);

@@ -63,6 +63,11 @@ GPtrArray *proposals_of_turn(Db *db, int64_t turn_id)
                    SQL(INT(turn_id)));
 }
 
+void proposal_give_to_turn(Db *db, int64_t id, int64_t turn_id)
+{
+    sql_run(db, "UPDATE proposals SET turn_id = ? WHERE id = ?", SQL(INT(turn_id), INT(id)));
+}
+
 void proposal_mark_saved(Db *db, int64_t id)
 {
     sql_run(db, SETTLE "state = 'saved' WHERE id = ?", SQL(INT(id)));

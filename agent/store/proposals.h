@@ -34,6 +34,7 @@ Proposal *proposal_take_unasked(Db *db, int64_t chat_id);
 GPtrArray *proposals_waiting(Db *db);
 /* Those that are waiting. */
 GPtrArray *proposals_of_turn(Db *db, int64_t turn_id);
+void proposal_give_to_turn(Db *db, int64_t id, int64_t turn_id);
 
 void proposal_mark_saved(Db *db, int64_t id);
 void proposal_drop(Db *db, int64_t id);

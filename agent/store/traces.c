@@ -28,7 +28,9 @@ static const struct {
     {"reminders", "text", "state <> 'pending'"},
     {"proposals", "fact", "traces IS NULL", "DELETE FROM proposals"},
     {"summaries", "text", "true", "DELETE FROM summaries"},
-    {"fact_edits", "lines", "true", "DELETE FROM fact_edits"},
+    /* As one line, since /forget finds a fact by the words of its place too. */
+    {"fact_edits", "replace(printf('%s %s %s', heading, parents, lines), char(10), ' ')", "true",
+     "DELETE FROM fact_edits"},
 };
 
 typedef struct {

@@ -9,18 +9,20 @@ SQL_RECORD(Turn, turn, FIELD(Turn, id), FIELD(Turn, chat_id), FIELD(Turn, kind),
            ENUM_FIELD(Turn, state, state_names), FIELD(Turn, request), FIELD(Turn, input),
            FIELD(Turn, taint), FIELD(Turn, plan), FIELD(Turn, is_plan_approved),
            FIELD(Turn, failures), FIELD(Turn, waits), FIELD(Turn, due_at),
-           FIELD(Turn, is_due_fixed), FIELD(Turn, problem), FIELD(Turn, created_at));
+           FIELD(Turn, is_due_fixed), FIELD(Turn, problem), FIELD(Turn, created_at),
+           FIELD(Turn, command_id));
 
 #define UNFINISHED "state IN ('pending', 'running', 'waiting')"
+#define FOR_MESSAGES "kind <> 'job' AND command_id IS NULL"
 
 int64_t turn_add(Db *db, const Turn *turn)
 {
-    return sql_insert(db,
-                      "INSERT INTO turns (chat_id, kind, state, request, input, taint, plan, "
-                      "created_at) VALUES (?, ?, 'pending', ?, ?, ?, ?, ?)",
-                      SQL(INT(turn->chat_id), TEXT(turn->kind), TEXT(turn->request),
-                          TEXT(turn->input), TEXT(turn->taint), TEXT(turn->plan),
-                          INT(turn->created_at)));
+    return sql_insert(
+        db,
+        "INSERT INTO turns (chat_id, kind, state, request, input, taint, plan, "
+        "created_at, command_id) VALUES (?, ?, 'pending', ?, ?, ?, ?, ?, nullif(?, 0))",
+        SQL(INT(turn->chat_id), TEXT(turn->kind), TEXT(turn->request), TEXT(turn->input),
+            TEXT(turn->taint), TEXT(turn->plan), INT(turn->created_at), INT(turn->command_id)));
 }
 
 Turn *turn_get(Db *db, int64_t id)
@@ -32,7 +34,7 @@ int64_t turn_before(Db *db, int64_t id)
 {
     return sql_int(db,
                    "SELECT id FROM turns WHERE chat_id = (SELECT chat_id FROM turns WHERE id = ?1) "
-                   "AND id < ?1 AND kind <> 'job' ORDER BY created_at DESC, id DESC LIMIT 1",
+                   "AND id < ?1 AND " FOR_MESSAGES " ORDER BY created_at DESC, id DESC LIMIT 1",
                    SQL(INT(id)));
 }
 
@@ -48,8 +50,8 @@ GPtrArray *turns_open(Db *db, int64_t chat_id)
 int64_t turns_nth_latest_start(Db *db, int64_t chat_id, int64_t count, int64_t since)
 {
     return sql_int(db,
-                   "SELECT created_at FROM turns WHERE chat_id = ?1 AND kind <> 'job' "
-                   "AND created_at >= ?3 ORDER BY created_at DESC LIMIT 1 OFFSET ?2 - 1",
+                   "SELECT created_at FROM turns WHERE chat_id = ?1 AND " FOR_MESSAGES
+                   " AND created_at >= ?3 ORDER BY created_at DESC LIMIT 1 OFFSET ?2 - 1",
                    SQL(INT(chat_id), INT(count), INT(since)));
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     int64_t id, chat_id;
     char *kind; /* "chat", "plan" or "job". */
     TurnState state;
-    char *request; /* A job's prompt, or the task after /plan. */
+    char *request; /* A job's prompt, the task after /plan, or a chat command. */
     char *input;   /* Untrusted text that a job starts with, such as a page's change. */
     char *taint;   /* The first source of untrusted text in its prompt. */
     char *plan;    /* JSON steps; NULL until the planner has been asked. */
@@ -27,15 +27,17 @@ typedef struct {
     bool is_due_fixed;
     char *problem;
     int64_t created_at;
+    int64_t command_id; /* The message of a chat command that stands for the whole turn. */
 } Turn;
 
 void turn_free(Turn *turn);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Turn, turn_free)
 
-/* Takes chat_id, kind, request, input, taint, plan and created_at; the turn is pending. */
+/* Takes chat_id, kind, request, input, taint, plan, created_at and command_id; the turn is pending.
+ */
 int64_t turn_add(Db *db, const Turn *turn);
 Turn *turn_get(Db *db, int64_t id);
-/* The id of the same chat's previous turn that was no job; 0 when there is none. */
+/* The id of the same chat's previous turn that was no job or command; 0 when there is none. */
 int64_t turn_before(Db *db, int64_t id);
 /* The unfinished turns of an allowed chat, or of all for 0; oldest first. */
 GPtrArray *turns_open(Db *db, int64_t chat_id);

@@ -189,7 +189,8 @@ class Scene {
   file = (name) => this.world.read(`state/workspace/${name}`) ?? '';
   facts = () => this.world.read('soul/MEMORY.md') ?? '';
   events = () => this.world.read('calendar') ?? '';
-  calls = () => this.world.sql('SELECT tool, arguments, state, verdict, result FROM calls');
+  calls = () => this.world.sql(`SELECT tool, arguments, state, verdict, result FROM calls
+    WHERE turn_id IN (SELECT id FROM turns WHERE command_id IS NULL)`);
   sentTo = (chat) => this.world.telegram.sent.filter(({ to }) => to === String(chat));
   reminders = (state = 'pending') =>
     this.world.sql(`SELECT * FROM reminders WHERE state GLOB '${state}'`);

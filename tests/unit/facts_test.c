@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "base/words.h"
 #include "memory/fact_changes.h"
 
 #include <string.h>
@@ -118,8 +117,8 @@ static void check_forget(const void *data)
     const Case *row = data;
     write_memory(row->given);
     g_autoptr(Db) db = db_open(settings.state, NULL);
-    g_auto(GStrv) terms = words_terms("door code", 2);
-    g_autoptr(GPtrArray) removed = facts_forget_words(db, &settings, terms, NULL);
+    FactRequest request = {&(Chat){0}, .text = "door code"};
+    g_autoptr(GPtrArray) removed = facts_forget_words(db, &settings, &request, NULL);
     g_assert_nonnull(removed);
     assert_memory(row->expected);
 }

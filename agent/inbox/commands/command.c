@@ -3,8 +3,11 @@
 #include "base/text.h"
 #include "inbox/report.h"
 #include "outbox/reply.h"
+#include "store/calls.h"
 
 #include <string.h>
+
+#define MAX_RECORDED_BYTES 300
 
 #define COMMAND(name) extern const Command name##_command;
 #include "inbox/commands/commands.def"
@@ -54,6 +57,30 @@ char *command_unknown(const char *name)
         names[i] = commands[i]->name;
     const char *nearest = text_nearest(name, names);
     return nearest ? g_strdup_printf("There is no /%s. Did you mean /%s?", name, nearest) : NULL;
+}
+
+int64_t command_record(const CommandCall *call, const Tool *tool)
+{
+    g_autoptr(Message) message = message_get(call->db, call->message_id);
+    g_autofree char *typed = text_one_line(message ? message->text : "", MAX_RECORDED_BYTES);
+    Turn turn = {.chat_id = call->chat->id,
+                 .kind = "chat",
+                 .request = typed,
+                 .command_id = call->message_id,
+                 .created_at = clock_now()};
+    turn.id = turn_add(call->db, &turn);
+    turn_move(call->db, turn.id, TURN_PENDING, TURN_DONE, turn.created_at);
+    Call made = {.turn_id = turn.id,
+                 .at = turn.created_at,
+                 .tool = (char *)tool->name,
+                 .arguments = "{}",
+                 .summary = typed,
+                 .verdict = "typed as a command",
+                 .is_effect = true,
+                 .is_guest = call->is_guest,
+                 .is_undoable = true};
+    call_move(call->db, &made, CALL_DONE, NULL);
+    return turn.id;
 }
 
 char *command_reply(const Command *command, const CommandCall *call)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/messages.h"
+#include "tools/tool.h"
 
 typedef struct {
     const Settings *settings;
@@ -9,7 +10,7 @@ typedef struct {
     const Chat *chat;
     bool is_guest;
     const char *argument; /* Trimmed; empty when there is none. */
-    int64_t message_id;   /* The command's own; 0 when it did not come from a chat. */
+    int64_t message_id;
 } CommandCall;
 
 typedef struct {
@@ -38,6 +39,10 @@ const Command *command_named(const char *name);
 /* The reply to an owner's unknown command; NULL when it is no slip and the model should have it,
  * as with a skill's name. */
 char *command_unknown(const char *name);
+
+/* Records the command as a finished turn with one call of a tool that does the same, and returns
+ * the turn under which /undo finds its changes. Call it in the transaction that makes them. */
+int64_t command_record(const CommandCall *call, const Tool *tool);
 
 /* Runs it, and gives its reply or its error in Markdown. */
 char *command_reply(const Command *command, const CommandCall *call);

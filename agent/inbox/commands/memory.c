@@ -15,6 +15,8 @@
 /* A few chat messages' worth. */
 #define MAX_LIST_BYTES 8000
 
+extern const Tool remember_tool, forget_tool;
+
 static void append_line(GString *reply, const char *before, const char *text, const char *after)
 {
     g_autofree char *markdown = text_as_markdown(text);
@@ -70,6 +72,16 @@ static char *show_memory(const CommandCall *call, GError **error)
 const Command memory_command = {
     .name = "memory", .help = "What I remember about you", .run = show_memory};
 
+/* When no fact has the words, nothing is recorded. */
+static GPtrArray *remove_facts(const CommandCall *call, GError **error)
+{
+    g_autoptr(Transaction) transaction = db_begin(call->db);
+    FactRequest request = {call->chat, command_record(call, &forget_tool), call->argument};
+    g_autoptr(GPtrArray) removed = facts_forget_words(call->db, call->settings, &request, error);
+    return removed && (!removed->len || db_commit(transaction, error)) ? g_steal_pointer(&removed)
+                                                                       : NULL;
+}
+
 static char *forget(const CommandCall *call, GError **error)
 {
     g_auto(GStrv) terms = words_keywords(call->argument, FACT_MAX_BYTES);
@@ -77,7 +89,7 @@ static char *forget(const CommandCall *call, GError **error)
         fail(error, "Say which words to forget, as in /forget door code");
         return NULL;
     }
-    g_autoptr(GPtrArray) removed = facts_forget_words(call->db, call->settings, terms, error);
+    g_autoptr(GPtrArray) removed = remove_facts(call, error);
     if (!removed)
         return NULL;
     GString *reply = g_string_new(removed->len ? "Forgot:\n\n" : "No fact has all of those words.");
@@ -106,8 +118,7 @@ const Command forget_command = {
     .help = "Delete the facts with these words, and offer to erase them everywhere",
     .run = forget,
     .follows_turns = true,
-    .runs_unlocked = true,
-    .way_back = "Tell me the fact again."};
+    .runs_unlocked = true};
 
 static char *list_inbox(const GPtrArray *waiting)
 {
@@ -130,6 +141,7 @@ static char *list_inbox(const GPtrArray *waiting)
 static bool answer_inbox(const CommandCall *call, const GPtrArray *waiting, const char *choice,
                          const char *const *numbers, GString *reply, GError **error)
 {
+    int64_t turn_id = 0;
     ARRAY_EACH (const Proposal, proposal, waiting) {
         g_autofree char *number = g_strdup_printf("%" G_GINT64_FORMAT, proposal->id);
         bool is_named = g_strv_contains(numbers, number);
@@ -140,6 +152,10 @@ static bool answer_inbox(const CommandCall *call, const GPtrArray *waiting, cons
             g_string_append_printf(reply, "- Needs its own /inbox yes %s: %s\n", number,
                                    description);
             continue;
+        }
+        if (text_is(choice, "yes") && !proposal->traces) {
+            turn_id = turn_id ? turn_id : command_record(call, &remember_tool);
+            proposal_give_to_turn(call->db, proposal->id, turn_id);
         }
         g_autofree char *outcome =
             proposal_answer(call->db, call->settings, proposal->id, choice, error);

@@ -17,6 +17,18 @@
     "Try /remind in 20 minutes check the oven, /remind call Rui tomorrow at 6pm or /remind every " \
     "Monday and Thursday at 8:00 bins"
 
+extern const Tool set_reminder_tool, change_reminder_tool, cancel_reminder_tool;
+
+/* Ends a command that makes a change. Takes its plain receipt, which is NULL after a failure. */
+static char *finish(const CommandCall *call, Transaction *transaction, char *taken, GError **error)
+{
+    g_autofree char *receipt = taken;
+    if (!receipt || !db_commit(transaction, error))
+        return NULL;
+    g_autofree char *markdown = text_as_markdown(receipt);
+    return g_strconcat(markdown, call->is_guest ? "" : " · /undo", NULL);
+}
+
 /* The owner reaches the reminders of every chat; a guest, those of their own. */
 static int64_t reach(const CommandCall *call)
 {
@@ -73,6 +85,7 @@ static int64_t take_number(const char **text)
 static char *cancel(const CommandCall *call, const char *numbers, GTimeZone *zone, GError **error)
 {
     g_autoptr(Transaction) transaction = db_begin(call->db);
+    int64_t turn_id = command_record(call, &cancel_reminder_tool);
     g_autoptr(GString) text = g_string_new(NULL);
     do {
         int64_t id = take_number(&numbers);
@@ -83,12 +96,11 @@ static char *cancel(const CommandCall *call, const char *numbers, GTimeZone *zon
         g_autoptr(Reminder) reminder = schedule_find(call->db, reach(call), id, error);
         if (!reminder)
             return NULL;
-        schedule_cancel(call->db, reminder, 0);
+        schedule_cancel(call->db, reminder, turn_id);
         g_autofree char *line = schedule_describe(reminder, zone);
-        g_autofree char *markdown = text_as_markdown(line);
-        g_string_append_printf(text, "%sCancelled %s", text->len ? "\n" : "", markdown);
+        g_string_append_printf(text, "%sCancelled %s", text->len ? "\n" : "", line);
     } while (*numbers);
-    return db_commit(transaction, error) ? text_take(&text) : NULL;
+    return finish(call, transaction, text_take(&text), error);
 }
 
 /* "30m", "for an hour", "until tomorrow 9am". */
@@ -114,10 +126,16 @@ static char *snooze(const CommandCall *call, const char *rest, GTimeZone *zone, 
         return NULL;
     g_autoptr(Reminder) reminder =
         id ? reminder_get(call->db, id) : reminder_last_fired(call->db, call->chat->id);
-    if (reminder && (!call->is_guest || reminder->chat_id == call->chat->id))
-        return schedule_snooze(call->db, reminder, &when, zone, call->is_guest, now, error);
-    fail(error, id ? "there is no such reminder here" : "no reminder has come here lately");
-    return NULL;
+    if (!reminder || (call->is_guest && reminder->chat_id != call->chat->id)) {
+        fail(error, id ? "there is no such reminder here" : "no reminder has come here lately");
+        return NULL;
+    }
+    g_autoptr(Transaction) transaction = db_begin(call->db);
+    int64_t turn_id = command_record(call, &change_reminder_tool);
+    return finish(
+        call, transaction,
+        schedule_snooze(call->db, reminder, &when, zone, call->is_guest, turn_id, now, error),
+        error);
 }
 
 static char *run_reminders(const CommandCall *call, GError **error)
@@ -166,11 +184,14 @@ static char *run_remind(const CommandCall *call, GError **error)
         message_queue(call->db, call->message_id);
         return g_strdup("");
     }
-    ScheduleRequest request = {
-        .chat_id = call->chat->id, .text = text, .when = &when, .zone = zone};
+    g_autoptr(Transaction) transaction = db_begin(call->db);
+    ScheduleRequest request = {.chat_id = call->chat->id,
+                               .turn_id = command_record(call, &set_reminder_tool),
+                               .text = text,
+                               .when = &when,
+                               .zone = zone};
     g_autofree char *outcome = schedule_set(call->db, &request, now, error);
-    g_autofree char *receipt = outcome ? reminder_receipt(outcome, text, NULL) : NULL;
-    return receipt ? text_as_markdown(receipt) : NULL;
+    return finish(call, transaction, outcome ? reminder_receipt(outcome, text, NULL) : NULL, error);
 }
 
 static char *run_timezone(const CommandCall *call, GError **error)
@@ -195,14 +216,10 @@ const Command reminders_command = {.name = "reminders",
                                    .usage = REMINDERS_USAGE,
                                    .help = "List, cancel or snooze reminders and jobs",
                                    .run = run_reminders,
-                                   .for_guests = true,
-                                   .way_back = "/remind sets a reminder again."};
+                                   .for_guests = true};
 
-const Command remind_command = {.name = "remind",
-                                .usage = "<when> <text>",
-                                .help = "Set a reminder",
-                                .run = run_remind,
-                                .way_back = "/reminders cancel, with its number, cancels it."};
+const Command remind_command = {
+    .name = "remind", .usage = "<when> <text>", .help = "Set a reminder", .run = run_remind};
 
 const Command timezone_command = {.name = "timezone",
                                   .usage = "[city]",

@@ -40,7 +40,7 @@ test('a poll 40 days ahead loses no reminder, undo or budget, and repeats no job
   jump(world, -40 * DAY + MINUTE);
   assert.match(await world.heard(MARTA), /clock was wrong.*#2.*#3.*Job #1 ran early/);
   const requests = world.model.requests.length;
-  assert.match(await world.say(MARTA, '/undo 1'), /list\.md/);
+  assert.match(await world.say(MARTA, '/undo #2'), /list\.md/);
   assert.equal(contentOf(world, 'list.md'), null);
 
   world.travel('2027-02-11T08:00:00Z');
@@ -136,3 +136,33 @@ for (const { name, marta, serviceOf } of CHANNELS) {
     assert.match(service.sent.at(-1).text, /^⏰ Reminder: bank/);
   });
 }
+
+test("on the Cloud API alone, the briefing goes by Meta's clock", async (t) => {
+  const world = await startWorld(t, { cloud: true });
+  world.travel('2027-02-10T06:00:00Z');
+  const serving = world.start(['serve']);
+  world.cloud.receive({ from: world.settings.OWNERS, text: 'hi' });
+  await world.cloud.waitForSent(1);
+  await serving.stop();
+  world.set({ BRIEFING_TIME: '08:00' });
+  world.travel(3 * HOUR);
+  const early = world.poll();
+  world.travel(-3 * HOUR); // Only that run keeps the wrong clock.
+  await early;
+  assert.equal(world.cloud.sent.length, 1);
+  world.travel(2 * HOUR + MINUTE);
+  await world.poll();
+  assert.match(world.cloud.sent.at(-1).text, /Briefing for Wednesday/);
+});
+
+test('a jump and its return cost no more than one daily copy, for a day', async (t) => {
+  const world = await startWorld(t, { telegram: true });
+  const copiesOn = async (day) => {
+    jump(world, `${day}T12:00:00Z`);
+    await world.poll();
+    return fs.readdirSync(world.path('state/copies')).sort().map((name) => name.slice(-5)).join();
+  };
+  for (const day of ['2027-02-08', '2027-02-09', '2027-02-10', '2027-09-01']) await copiesOn(day);
+  assert.equal(await copiesOn('2027-02-10'), '02-09,02-10,09-01');
+  assert.equal(await copiesOn('2027-02-11'), '02-09,02-10,02-11');
+});

@@ -189,13 +189,26 @@ test('the briefing comes once a day without a model, and can be discussed', asyn
   const briefing = await world.heard(MARTA);
   assert.match(briefing, /Thursday 11 February/);
   assert.match(briefing, /1\. 09:00 bank.*\n2\. 13:00 lunch.*\n3\. 18:00 gym/);
-  assert.match(briefing, /Yesterday I answered 1 request[^]*set a reminder/);
-  assert.doesNotMatch(briefing, /secret|later/);
+  assert.match(briefing, /Yesterday I answered 4 requests[^]*set a reminder[^]*\/remind friday/);
+  assert.doesNotMatch(briefing, /secret|:00 later/);
   assert.equal(await world.heard(MARTA), '');
   assert.equal(world.model.requests.length, 4);
 
   await world.say(MARTA, 'move the second to tomorrow');
   assert.match(world.model.requests.at(-1).prompt, /2\. 13:00 lunch \(#4\)/);
+
+  world.model.script(call('send_message', { to: RUI, text: 'Late' }));
+  await world.say(MARTA, '/new');
+  await world.say(MARTA, 'tell Rui that I am late');
+  await world.say(MARTA, 'yes');
+  world.travel('2027-02-11T19:00:00Z');
+  assert.match(await world.heard(MARTA), /Yesterday[^]*send a message to Rui \(\d+\)/);
+  await world.say(MARTA, 'thanks');
+  assert.match(world.model.requests.at(-1).prompt, /Yesterday[^]*send a message to telegram:/);
+  world.travel('2027-02-15T19:00:00Z', { isOff: true });
+  const afterDays = await world.heard(MARTA);
+  assert.match(afterDays, /Tuesday 16 February/);
+  assert.doesNotMatch(afterDays, /Yesterday/);
 });
 
 test('a promised reminder is set, or the owner hears that it was not', async (t) => {
@@ -263,8 +276,8 @@ test("a true word about a reminder of the owner's other chat sets no second one"
 
 test('a text has 1,000 characters, and a chat 500 reminders', async (t) => {
   const world = await terminalAt(t, WEDNESDAY);
-  assert.match(await world.chat(`/remind at 20:00 ${'é'.repeat(1001)}`), /longer than 1000/);
-  assert.match(await world.chat(`/remind at 20:00 ${'é'.repeat(1000)}`), /#1 is set/);
+  assert.match(await world.chat(`/remind at 20:00: ${'é'.repeat(1001)}`), /longer than 1000/);
+  assert.match(await world.chat(`/remind at 20:00: ${'é'.repeat(1000)}`), /#1 is set/);
   world.sql(`INSERT INTO reminders (chat_id, text, start, zone, due_at)
     SELECT chat_id, value, reminders.start, zone, due_at FROM reminders, generate_series(2, 499)`);
   const answers = await world.chat('/remind at 21:00 tea', '/remind at 22:00 bed');

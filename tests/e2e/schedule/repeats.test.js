@@ -23,7 +23,7 @@ test('lists of days, an end date and a count', async (t) => {
   assert.equal(
     await world.chat('/remind every Monday, Thursday at 7am bins'),
     '⏰ “bins”: Reminder #1 is set for Thursday 11 February 2027 at 07:00 (UTC), ' +
-      'repeating weekly on Monday and Thursday. Then Monday 15 February at 07:00',
+      'repeating weekly on Monday and Thursday. Then Monday 15 February at 07:00 · /undo',
   );
   await world.chat('/remind every day at 8 until friday antibiotics');
   world.model.script(

@@ -21,7 +21,7 @@ test('/undo after a command hits no earlier change, and the model hears of an un
   world.model.script(add('milk'), 'OK', add('eggs'), 'OK');
   await world.chat('add milk', 'add eggs');
   assert.match(await world.chat('/history'), /1\. .*\+ eggs\n2\. .*\+ milk$/);
-  for (const command of ['/remind in 3 hours stretch', '/reminders cancel 1', '/timezone Lisbon']) {
+  for (const command of ['/model default', '/timezone Lisbon']) {
     const [name] = command.split(' ');
     const told = new RegExp(`/undo does not take back ${name}\\.[^]*/undo 1 takes back`);
     assert.match(await world.chat(command, '/undo'), told);
@@ -35,6 +35,39 @@ test('/undo after a command hits no earlier change, and the model hears of an un
   assert.deepEqual(await states('/undo 1'), ['done', 'undone']);
   assert.deepEqual(await states('/undo'), ['undone', 'undone']);
   assert.deepEqual(await states('/redo 2'), ['done', 'done']);
+});
+
+test('what a command changes is undone and redone like a request in words', async (t) => {
+  const files = { 'soul/MEMORY.md': '# Ana\n\n- Likes figs\n' };
+  const world = await startWorld(t, { files, settings: { MEMORY_SAVE: 'ask' } });
+  world.travel('2027-02-10T09:00:00Z');
+  world.model.script(call('remember', { fact: 'Swims' }), 'OK', add('milk'), 'OK');
+  await world.chat('I swim', 'later', 'add milk', '/timezone UTC');
+  const state = () => [
+    ...world.sql(`SELECT time(due_at / 1000, 'unixepoch') AS at FROM reminders
+      WHERE state = 'pending'`).map(({ at }) => at),
+    ...world.read('soul/MEMORY.md').match(/figs|Swims/g) ?? [],
+  ].sort().join();
+  assert.match(await world.chat('/remind today 18:00 stretch'), /#1 is set .* · \/undo$/);
+  await world.chat('/reminders snooze 1 19:00', '/reminders cancel 1', '/reminders cancel 9');
+  await world.chat('/inbox yes 1', '/forget zebra', '/forget Ana figs', 'no');
+  assert.equal(state(), 'Swims');
+  for (const [told, left] of [
+    [/^Undid .*, \/forget Ana figs:\s+- Remembered again: Ana: Likes figs$/, 'Swims,figs'],
+    [/Forgot: .*Swims/, 'figs'],
+    [/Restored reminder #1/, '19:00:00,figs'],
+    [/Changed back reminder #1/, '18:00:00,figs'],
+    [/Cancelled reminder #1/, 'figs'],
+    [/does not take back \/timezone/, 'figs'],
+  ]) {
+    assert.match(await world.chat('/undo'), told);
+    assert.equal(state(), left);
+  }
+  await world.chat('/redo 2');
+  assert.equal(state(), '19:00:00,figs');
+  await world.chat('/forget Ana figs', 'yes');
+  assert.deepEqual(world.sql("SELECT 1 FROM fact_edits WHERE lines LIKE '%figs%'"), []);
+  assert.equal(world.read(LIST), 'milk\n');
 });
 
 test('commands sent in a row are all carried out', async (t) => {
