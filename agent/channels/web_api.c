@@ -4,7 +4,7 @@
 #include "base/file.h"
 #include "base/secret.h"
 #include "base/text.h"
-#include "channels/markup/split.h"
+#include "markup/split.h"
 
 #include <curl/curl.h>
 #include <string.h>

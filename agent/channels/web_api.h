@@ -5,7 +5,7 @@
 #include "base/file.h"
 #include "base/http.h"
 #include "channels/channel.h"
-#include "channels/markup/markup.h"
+#include "markup/markup.h"
 #include "store/inbox.h"
 
 #define WEB_API_UPLOAD_TIMEOUT_MS (120 * SECOND_MS)

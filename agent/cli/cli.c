@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "base/run_lock.h"
 #include "channels/channel.h"
-#include "channels/markup/markup.h"
+#include "markup/markup.h"
 #include "mcp/keeper.h"
 #include "poll/spare.h"
 

@@ -1,7 +1,7 @@
 #include "base/text.h"
 #include "channels/channel.h"
-#include "channels/markup/markup.h"
-#include "channels/markup/split.h"
+#include "markup/markup.h"
+#include "markup/split.h"
 
 #include "table.h"
 

@@ -2,7 +2,7 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "channels/channel.h"
-#include "channels/markup/markup.h"
+#include "markup/markup.h"
 
 #include <stdio.h>
 #include <unistd.h>

@@ -3,10 +3,10 @@
 #include "base/run_lock.h"
 #include "base/text.h"
 #include "base/wake.h"
-#include "channels/markup/markup.h"
 #include "channels/media.h"
 #include "channels/pairing.h"
 #include "channels/whatsapp_web/client.h"
+#include "markup/markup.h"
 #include "store/health.h"
 
 #define MAX_PART_UNITS 4000 /* WhatsApp takes 65,536, but folds long messages away. */

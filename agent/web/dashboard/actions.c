@@ -1,10 +1,10 @@
 /* The dashboard's buttons, each on the function behind the matching chat command. */
 #include "base/text.h"
-#include "channels/markup/markup.h"
 #include "inbox/answer_words.h"
 #include "inbox/approval.h"
 #include "inbox/panic.h"
 #include "inbox/undo.h"
+#include "markup/markup.h"
 #include "schedule/schedule.h"
 #include "skills/consent.h"
 #include "store/trust.h"

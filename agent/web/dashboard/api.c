@@ -5,7 +5,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "base/wake.h"
-#include "channels/markup/parse.h"
+#include "markup/parse.h"
 #include "store/questions.h"
 
 #include <string.h>

@@ -1,7 +1,7 @@
-#include "channels/markup/parse.h"
+#include "markup/parse.h"
 
 #include "base/text.h"
-#include "channels/markup/mask.h"
+#include "markup/mask.h"
 
 #include <libxml/HTMLparser.h>
 #include <md4c.h>

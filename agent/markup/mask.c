@@ -1,4 +1,4 @@
-#include "channels/markup/mask.h"
+#include "markup/mask.h"
 
 #include "base/text.h"
 

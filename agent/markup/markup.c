@@ -1,7 +1,7 @@
-#include "channels/markup/markup.h"
+#include "markup/markup.h"
 
-#include "channels/markup/parse.h"
-#include "channels/markup/split.h"
+#include "markup/parse.h"
+#include "markup/split.h"
 
 #include <stdbool.h>
 #include <string.h>

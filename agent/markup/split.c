@@ -1,4 +1,4 @@
-#include "channels/markup/split.h"
+#include "markup/split.h"
 
 #include <glib.h>
 #include <stdbool.h>
