@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "base/words.h"
+#include "markup/parse.h"
 #include "memory/notes.h"
 #include "memory/ranking.h"
 #include "store/copies.h"
@@ -188,6 +189,19 @@ static GPtrArray *find_messages(Db *db, const SearchScope *scope, GStrv terms, c
     return found;
 }
 
+/* A reply is stored as Markdown, and is quoted as the owner saw it. */
+static char *quote(Db *db, const FoundMessage *message, GStrv terms, GTimeZone *zone)
+{
+    if (!message->is_ours)
+        return ranking_line(db, message, terms, zone);
+    g_auto(StyledText) seen = markup_parse(message->text);
+    FoundMessage plain = {.chat_id = message->chat_id,
+                          .sent_at = message->sent_at,
+                          .sender = "me",
+                          .text = seen.text->str};
+    return ranking_line(db, &plain, terms, zone);
+}
+
 static void add_messages(Db *db, const Settings *settings, cJSON *traces, const GPtrArray *found,
                          GStrv terms)
 {
@@ -197,7 +211,7 @@ static void add_messages(Db *db, const Settings *settings, cJSON *traces, const 
     for (guint i = 0; i < found->len; i++) {
         const FoundMessage *message = found->pdata[i];
         cJSON_AddItemToArray(ids, cJSON_CreateNumber((double)message->id));
-        g_autofree char *line = i < SHOWN_MESSAGES ? ranking_line(db, message, terms, zone) : NULL;
+        g_autofree char *line = i < SHOWN_MESSAGES ? quote(db, message, terms, zone) : NULL;
         if (line)
             cJSON_AddItemToArray(shown, cJSON_CreateString(line));
     }

@@ -146,6 +146,15 @@ test('/forget finds a password without digits, and spares everyday words', async
   assert.equal(world.sql("SELECT 1 FROM messages WHERE text LIKE '%wrong blue%'").length, 1);
 });
 
+test('/forget quotes each message as it was seen', async (t) => {
+  const world = await startWorld(t);
+  world.model.script(remember('Banks with M&G_plc'), 'Noted, **M&G** it is.');
+  await world.chat('I bank with M&G_plc, **really**');
+  const question = await world.chat('/forget M&G_plc');
+  assert.match(question, /me: Noted, M&G it is\. .*Banks with M&G_plc · \/undo\n/);
+  assert.match(question, /I bank with M&G_plc, \*\*really\*\*/);
+});
+
 test('a fact that is written but not committed is forgotten again, with its undo', async (t) => {
   const world = await startWorld(t, { files: { [MEMORY]: '- Likes figs\n' } });
   const forgets = call('forget', { fact: 'Likes figs' });
