@@ -25,7 +25,10 @@
 
 #define NEXT(function) ((__typeof__(function) *)dlsym(RTLD_NEXT, #function))
 
-static atomic_int *counter;
+static struct {
+    atomic_int steps;
+    atomic_bool is_reported;
+} *counter;
 static pid_t run_pid; /* In a turn: its parent. */
 static int fatal_step;
 static const char *only_kind;
@@ -54,14 +57,18 @@ static void step(const char *when, const char *what)
 {
     if (!counter || !what || (only_kind && strcmp(what, only_kind) != 0))
         return;
-    int number = atomic_fetch_add(counter, 1) + 1;
+    int number = atomic_fetch_add(&counter->steps, 1) + 1;
     if (number < fatal_step)
         return;
     if (number == fatal_step) {
         dprintf(STDERR_FILENO, "interrupted %s %s\n", when, what);
+        counter->is_reported = true;
         if (run_pid == getppid()) /* A turn takes its run along, as long as that is there. */
             kill(run_pid, SIGKILL);
     }
+    /* Another thread's later step must not end the process before the line is written. */
+    while (!counter->is_reported)
+        continue;
     raise(SIGKILL);
 }
 

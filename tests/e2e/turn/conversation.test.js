@@ -17,6 +17,7 @@ for (const engine of ['openai', 'claude']) {
   test(`${engine}: a follow-up has earlier results, and repeats the request before`, async (t) => {
     const files = { 'state/workspace/vacuums.txt': 'The second one makes 62 dB.' };
     const world = await startWorld(t, { engine, settings, files });
+    world.travel('2027-02-10T09:00:00Z');
     world.model.script(call('read_file', { path: 'vacuums.txt' }), 'I compared them.');
     await world.chat('compare the vacuums', 'thanks');
     const before = last(world);

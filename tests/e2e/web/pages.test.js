@@ -37,6 +37,8 @@ const sees = (text) => shown(text).waitFor();
 const misses = (text) => shown(text).waitFor({ state: 'hidden' });
 const button = (name, within = page) => within.getByRole('button', { name, exact: true });
 const confirm = (name) => button(name, page.getByRole('dialog')).click();
+// An element has no place for the moment in which the page replaces it.
+const placeOf = (locator) => until(() => locator.boundingBox());
 const write = (path) => call('write_file', { path, content: 'milk\n' });
 const rowOf = (text) => page.locator('.row', { hasText: text });
 const chatId = (key) => world.sql(`SELECT id FROM chats WHERE key LIKE '%${key}'`)[0].id;
@@ -165,10 +167,10 @@ test('a question that goes leaves a gap, and an expired one has no buttons', asy
   const second = page.locator('.question', { hasText: 'second.md' });
   await second.waitFor();
   await button('Approve').first().hover();
-  const place = await second.boundingBox();
+  const place = await placeOf(second);
   await world.say(MARTA, 'no');
   await misses('first.md');
-  assert.deepEqual(await second.boundingBox(), place);
+  assert.deepEqual(await placeOf(second), place);
   await page.mouse.move(0, 0);
   await misses('No longer here');
 
@@ -194,18 +196,18 @@ test('a stale approval and a note are called what they are', async () => {
 });
 
 test('Enter twice on Panic stays paused, the page stays put, and the log has it all', async () => {
-  const place = await page.locator('h1').boundingBox();
+  const place = await placeOf(page.locator('h1'));
   await button('Panic').press('Enter');
   await sees('Paused.');
   await page.keyboard.press('Enter');
   assert.equal((await world.status()).panic, true);
-  assert.deepEqual(await page.locator('h1').boundingBox(), place);
+  assert.deepEqual(await placeOf(page.locator('h1')), place);
   await open('chat');
   const wide = page.viewportSize();
   for (const size of [{ width: 375, height: 800 }, wide]) {
     await page.setViewportSize(size);
-    const { y, height } = await button('Send').boundingBox();
-    assert.ok(y + height < (await page.locator('#paused').boundingBox()).y, 'Resume covers Send');
+    const { y, height } = await placeOf(button('Send'));
+    assert.ok(y + height < (await placeOf(page.locator('#paused'))).y, 'Resume covers Send');
   }
   await page.goBack();
   await button('Resume').click();
@@ -254,10 +256,10 @@ test('a conversation shows photos, and holds still as messages arrive', async ()
   world.sql(add(100, 'note'));
   await page.reload();
   await shown('note 60.').evaluate((bubble) => bubble.scrollIntoView({ block: 'center' }));
-  const place = await shown('note 60.').boundingBox();
+  const place = await placeOf(shown('note 60.'));
   await refresh(add(3, 'late'));
   await page.locator('.bubble', { hasText: 'late 3.' }).waitFor();
-  assert.deepEqual(await shown('note 60.').boundingBox(), place);
+  assert.deepEqual(await placeOf(shown('note 60.')), place);
 });
 
 test('a search shows its words, outlasts Back and reload, and leads forward', async () => {
