@@ -4,6 +4,7 @@
 #include "base/strv.h"
 #include "base/text.h"
 #include "skills/files.h"
+#include "skills/front_matter.h"
 #include "skills/permissions.h"
 
 #include <string.h>
@@ -194,7 +195,8 @@ void manifest_read(Skill *skill, const cJSON *fields)
     skill->ignored = *ignored ? text_one_line(ignored, 200) : NULL;
     skill->variables = strv_take(manifest.variables);
     skill->programs = strv_take(manifest.programs);
-    skill->invites_guests = text_is(json_text(metadata, "guests"), "true");
-    skill->is_for_guests = permissions_only_fetch(skill->permissions) &&
-                           !text_is(json_text(metadata, "guests"), "false");
+    const char *guests = json_text(metadata, "guests") ?: json_text(fields, "guests");
+    skill->invites_guests = front_matter_is_yes(guests);
+    skill->is_for_guests =
+        permissions_only_fetch(skill->permissions) && (!guests || skill->invites_guests);
 }

@@ -31,11 +31,13 @@ test('a guest may use allowed skills that only fetch, within a budget', async (t
       skill('paid', 'permissions: "net:127.0.0.1 env:PAID_KEY"'),
       skill('anywhere', 'permissions: "net:*"'),
       skill('personal', 'permissions: "net:127.0.0.1", guests: false'),
+      skill('private', 'permissions: "net:127.0.0.1", guests: No'),
     ]),
   });
   await world.say(RUI, 'hi');
   assert.ok(!world.model.requests[0].tools.includes('use_skill'));
-  const allowed = await world.say(MARTA, '/skills allow tides boiler diary paid anywhere personal');
+  const allowed = await world.say(MARTA,
+    '/skills allow tides boiler diary paid anywhere personal private');
   assert.deepEqual(allowed.match(/^Allowed \w+(?=.*for guests too)/gm), [
     'Allowed tides',
     'Allowed boiler',
