@@ -15,6 +15,7 @@ void mcp_config_free(McpConfig *config)
     g_strfreev(config->argv);
     g_strfreev(config->env);
     g_free(config->folder);
+    g_free(config->cwd);
     g_free(config->hash);
     g_free(config->url);
     g_strfreev(config->headers);
@@ -63,6 +64,14 @@ static char *expand(Expansion *expansion, const cJSON *item, const char *field)
     return value;
 }
 
+/* With ~/ as in .env, since no shell does that for us. */
+static char *expand_word(Expansion *expansion, const cJSON *item, const char *field)
+{
+    g_autofree char *word = expand(expansion, item, field);
+    return g_str_has_prefix(word, "~/") ? g_build_filename(g_get_home_dir(), word + 2, NULL)
+                                        : g_steal_pointer(&word);
+}
+
 /* A server sees none of our keys unless its entry names them. */
 static GStrv environment(Expansion *expansion, const cJSON *own)
 {
@@ -105,9 +114,9 @@ static void read_program(Expansion *expansion, const cJSON *entry)
     if (args && !cJSON_IsArray(args))
         set_problem(config, "\"args\"", "must be a list");
     GPtrArray *argv = g_ptr_array_new();
-    g_ptr_array_add(argv, expand(expansion, json_get(entry, "command"), "\"command\""));
+    g_ptr_array_add(argv, expand_word(expansion, json_get(entry, "command"), "\"command\""));
     JSON_EACH (item, args) {
-        char *word = expand(expansion, item, "each of \"args\"");
+        char *word = expand_word(expansion, item, "each of \"args\"");
         const char *before = argv->pdata[argv->len - 1];
         if (g_str_has_prefix(before, "--") && !strchr(before, '=') && *word != '-' && *word != '/')
             secret_register_variable(before, word);
@@ -115,6 +124,11 @@ static void read_program(Expansion *expansion, const cJSON *entry)
     }
     config->argv = strv_take(argv);
     config->env = environment(expansion, json_get(entry, "env"));
+    const cJSON *cwd = json_get(entry, "cwd");
+    g_autofree char *folder = cwd ? expand_word(expansion, cwd, "\"cwd\"") : NULL;
+    config->cwd = g_canonicalize_filename(folder ? folder : ".", config->folder);
+    if (strchr(config->argv[0], ' ') && !args && !g_file_test(config->argv[0], G_FILE_TEST_EXISTS))
+        set_problem(config, "\"command\"", "must be the program alone, with the rest in \"args\"");
     locate_program(config);
 }
 

@@ -11,7 +11,8 @@ typedef struct {
     char *hash;    /* Of its entry, with the variables filled in. */
     char *folder;  /* The home. */
 
-    GStrv argv, env; /* For a program; */
+    GStrv argv, env; /* For a program, */
+    char *cwd;       /* which starts here; */
 
     char *url;     /* or for a server over HTTP. */
     GStrv headers; /* "Name: value". */

@@ -115,7 +115,7 @@ McpTransport *mcp_stdio_open(const McpConfig *config, GError **error)
 {
     ProcessSpec spec = {.argv = (const char *const *)config->argv,
                         .env = (const char *const *)config->env,
-                        .folder = config->folder};
+                        .folder = config->cwd};
     Process *process = process_start(&spec, error);
     if (!process)
         return NULL;

@@ -107,6 +107,8 @@ test('broken servers are named with their cause, and the rest work', async (t) =
     unset: { command: 'true', env: { A: '${NO_SUCH}' } },
     older: { type: 'sse', url: 'http://127.0.0.1/sse' },
     vague: { command: 'true', disabled: 'perhaps' },
+    oneLine: { command: 'npx -y tides' },
+    elsewhere: { command: 'sh', args: ['-c', 'echo $PWD $0 >&2; exit 1', '~/a'], cwd: '~/' },
     mine: standIn('stateless'),
   });
   const told = await world.say(MARTA, 'hi');
@@ -117,6 +119,8 @@ test('broken servers are named with their cause, and the rest work', async (t) =
   assert.match(told, /server inPython: it ended with status 1: ModuleNotFoundError: .*'tides'$/m);
   assert.match(told, /server unset: NO_SUCH is not set/);
   assert.match(told, /server older: the older transport "sse" is not supported/);
+  assert.match(told, /server oneLine: "command" must be the program alone/);
+  assert.ok(told.includes(`${world.userHome} ${world.userHome}/a`), told);
   assert.match(told, /server vague: disabled must be true or false/);
   assert.equal(await world.say(MARTA, 'hi'), 'OK', 'the owner is told once');
   const { code, stdout } = await world.run(['mcp']);
