@@ -188,8 +188,7 @@ static void check_skills(Doctor *doctor)
     guint usable = 0;
     ARRAY_EACH (const Skill, skill, skills) {
         if (skill->problem)
-            doctor_say(doctor, FINDING_WARNING,
-                       "%s is skipped until you mend its " SKILL_FILE ": %s", skill->name,
+            doctor_say(doctor, FINDING_WARNING, "%s is skipped until you mend it: %s", skill->name,
                        skill->problem);
         usable += !skill->problem;
     }

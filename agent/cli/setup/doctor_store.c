@@ -24,6 +24,7 @@ static bool replace(const Settings *settings, const char *copy, GError **error)
     g_auto(Fd) chat_lock = lock_take(chat_path, 0, NULL);
     if (chat_lock < 0)
         return fail(error, "close `cronclaw chat` first");
+    run_lock_stop_staying(settings);
     g_auto(Fd) run_lock = run_lock_await(settings, cli_say_waiting, NULL, error);
     g_autofree char *aside = run_lock >= 0 ? copies_put_back(settings->state, copy, error) : NULL;
     if (aside)

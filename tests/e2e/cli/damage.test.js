@@ -61,6 +61,8 @@ test('damage replaces no backup or copy, is told, and doctor mends it', async (t
     declined.stdout,
     new RegExp(`^FAIL +database[^]*the copy of ${copies[1].slice(-10)}`),
   );
+  const staying = world.start(['poll', '--stay']);
+  await until(() => world.read('state/run.lock').includes(` ${staying.pid} `));
   assert.match((await world.run(['doctor'], { input: 'yes\n' })).stdout, /What it replaced is in/);
   world.travel(MINUTE);
   await world.say('What colour is it?');
