@@ -76,6 +76,8 @@ static char *source_read_before(const Pipeline *pipeline, const Call *later)
 
 char *question_why_left_out(const Pipeline *pipeline, const Call *call)
 {
+    if (pipeline->turn->plan && strstr(pipeline->turn->plan, "\"" PLAN_AGREE "\""))
+        return g_strdup("a plain yes is not enough for that");
     g_autofree char *source = source_read_before(pipeline, call);
     /* What stands in every prompt is worth naming, since the owner can put an end to it. */
     if (!source)

@@ -80,7 +80,8 @@ static Action action_of(const CallFacts *facts)
     case EFFECT_COMMAND:
         return command_action(facts);
     case EFFECT_WRITE:
-        return intent->overwrites ? CHANGE : MAKE;
+        return intent->overwrites && !(intent->only_adds && facts->cover == COVER_AGREED) ? CHANGE
+                                                                                          : MAKE;
     case EFFECT_DELETE:
     case EFFECT_FACT:
         return CHANGE;
@@ -98,13 +99,12 @@ static Action action_of(const CallFacts *facts)
     }
 }
 
-/* A bare yes covers one new reminder or file. */
+/* A bare yes covers one addition: a reminder, an event, a file, or lines in one. */
 static bool is_beyond_agreement(const CallFacts *facts, Action action)
 {
     const Intent *intent = facts->intent;
-    bool is_new = !intent->overwrites &&
-                  (intent->effect == EFFECT_REMINDER || intent->effect == EFFECT_WRITE);
-    return action == MAKE && (!is_new || facts->has_used_agreement);
+    bool adds = intent->only_adds || (!intent->overwrites && intent->effect != EFFECT_FILE_MAIL);
+    return action == MAKE && (!adds || facts->has_used_agreement);
 }
 
 static Cover column_of(const CallFacts *facts, Action action)
