@@ -8,6 +8,7 @@
 void mail_draft_clear(MailDraft *draft)
 {
     g_strfreev(draft->to);
+    g_strfreev(draft->cc);
     g_free(draft->subject);
     g_clear_pointer(&draft->attachments, g_ptr_array_unref);
     g_free(draft->parent_id);
@@ -53,6 +54,30 @@ static GMimeObject *part_of(const char *bytes, size_t size, const char *media_ty
     return GMIME_OBJECT(part);
 }
 
+/* Mail programs open an attached mail only if it is not encoded as a whole. */
+static GMimeObject *attachment_of(const LetterPart *file)
+{
+    size_t size = 0;
+    const char *bytes = g_bytes_get_data(file->bytes, &size);
+    g_autoptr(GMimeMessage) mail = NULL;
+    if (size && g_str_has_prefix(file->type, LETTER_TYPE)) {
+        g_autoptr(GMimeStream) stream = g_mime_stream_mem_new_with_buffer(bytes, size);
+        g_autoptr(GMimeParser) parser = g_mime_parser_new_with_stream(stream);
+        mail = g_mime_parser_construct_message(parser, NULL);
+    }
+    if (!mail) {
+        GMimeObject *part = part_of(bytes, size, file->type, GMIME_CONTENT_ENCODING_BASE64);
+        g_mime_part_set_filename(GMIME_PART(part), file->name);
+        return part;
+    }
+    g_mime_object_remove_header(GMIME_OBJECT(mail), "Bcc");
+    g_mime_object_encode(GMIME_OBJECT(mail), GMIME_ENCODING_CONSTRAINT_7BIT);
+    GMimeObject *part = GMIME_OBJECT(g_mime_message_part_new_with_message("rfc822", mail));
+    g_mime_object_set_disposition(part, "attachment");
+    g_mime_object_set_content_disposition_parameter(part, "filename", file->name);
+    return part;
+}
+
 static GMimeObject *content_of(const MailDraft *draft)
 {
     g_autoptr(GMimeObject) text =
@@ -63,10 +88,7 @@ static GMimeObject *content_of(const MailDraft *draft)
     GMimeMultipart *mixed = g_mime_multipart_new_with_subtype("mixed");
     g_mime_multipart_add(mixed, text);
     ARRAY_EACH (const LetterPart, file, draft->attachments) {
-        g_autoptr(GMimeObject) part =
-            part_of(g_bytes_get_data(file->bytes, NULL), g_bytes_get_size(file->bytes), file->type,
-                    GMIME_CONTENT_ENCODING_BASE64);
-        g_mime_part_set_filename(GMIME_PART(part), file->name);
+        g_autoptr(GMimeObject) part = attachment_of(file);
         g_mime_multipart_add(mixed, part);
     }
     return GMIME_OBJECT(mixed);
@@ -80,7 +102,11 @@ char *mail_draft_render(const MailDraft *draft, const Settings *settings, const 
     g_autoptr(InternetAddressList) from = internet_address_list_parse(NULL, settings->mail_address);
     internet_address_list_append(g_mime_message_get_from(message), from);
     for (char **address = draft->to; *address; address++)
-        g_mime_message_add_mailbox(message, GMIME_ADDRESS_TYPE_TO, NULL, *address);
+        g_mime_message_add_mailbox(message,
+                                   draft->cc && settings_lists(draft->cc, *address)
+                                       ? GMIME_ADDRESS_TYPE_CC
+                                       : GMIME_ADDRESS_TYPE_TO,
+                                   NULL, *address);
     g_autoptr(GDateTime) now = g_date_time_new_now(zone);
     g_mime_message_set_date(message, now);
     g_mime_message_set_subject(message, draft->subject, "utf-8");

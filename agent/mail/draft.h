@@ -4,8 +4,11 @@
 #include "base/settings.h"
 #include "mail/letter.h"
 
+#define LETTER_TYPE "message/rfc822"
+
 typedef struct {
-    GStrv to; /* In normal form. */
+    GStrv to; /* All who get it, in normal form. */
+    GStrv cc; /* Those of them who get a copy; may be NULL. */
     char *subject;
     const char *body;
     GPtrArray *attachments; /* Of LetterPart; may be NULL. */

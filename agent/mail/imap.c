@@ -230,6 +230,7 @@ static void take_item(ImapMail *mail, const struct mailimap_msg_att_item *item)
             const struct mailimap_flag *flag = ((struct mailimap_flag_fetch *)cell->data)->fl_flag;
             mail->is_read |= flag && flag->fl_type == MAILIMAP_FLAG_SEEN;
             mail->is_flagged |= flag && flag->fl_type == MAILIMAP_FLAG_FLAGGED;
+            mail->is_answered |= flag && flag->fl_type == MAILIMAP_FLAG_ANSWERED;
         }
     }
     if (item->att_type != MAILIMAP_MSG_ATT_ITEM_STATIC)

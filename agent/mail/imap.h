@@ -47,7 +47,7 @@ typedef enum {
 typedef struct {
     uint32_t uid, size;
     int64_t received_at;
-    bool is_read, is_flagged;
+    bool is_read, is_flagged, is_answered;
     GString *bytes;
 } ImapMail;
 

@@ -226,8 +226,10 @@ bool mailbox_load(Mailbox *mailbox, Mail *mail, GError **error)
         return false;
     if (mails->len == 0)
         return fail(error, "the mail has just been removed");
+    imap_mail_free(mail->facts);
+    mail->facts = g_ptr_array_steal_index(mails, 0);
     letter_free(mail->letter);
-    mail->letter = letter_parse(((ImapMail *)mails->pdata[0])->bytes);
+    mail->letter = letter_parse(mail->facts->bytes);
     return true;
 }
 

@@ -29,9 +29,10 @@ static void append_facts(GString *text, const Mail *mail, GTimeZone *zone)
 {
     g_autofree char *date = clock_format(mail->facts->received_at, zone, "%a %F %H:%M");
     g_autofree char *folder = mailbox_folder_label(mail->place->folder);
-    g_string_append_printf(text, "id=" MAIL_ID_FORMAT " %s%s%s%s", mail->place->id, date,
+    g_string_append_printf(text, "id=" MAIL_ID_FORMAT " %s%s%s%s%s", mail->place->id, date,
                            mail->facts->is_read ? "" : ", unread",
                            mail->facts->is_flagged ? ", flagged" : "",
+                           mail->facts->is_answered ? ", answered" : "",
                            mail->letter->has_attachments ? ", with attachments" : "");
     if (!text_is(folder, "INBOX"))
         g_string_append_printf(text, ", in %s", folder);

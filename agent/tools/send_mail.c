@@ -19,8 +19,26 @@ static bool is_offered(const Settings *settings, Db *db, bool is_guest)
     return mail_tool_is_offered(settings, db, is_guest) && settings->smtp_url;
 }
 
+static LetterPart *whole_mail(const ToolContext *context, int64_t id, GError **error)
+{
+    g_autoptr(Mailbox) mailbox = mail_tool_open(context, error);
+    g_autoptr(Mail) mail = mailbox ? mailbox_find(mailbox, id, false, error) : NULL;
+    if (!mail ||
+        !(mail->facts->size <= MAX_ATTACHED_BYTES ||
+          fail(error, "attachments can have %d MiB in all", MAX_ATTACHED_BYTES >> 20)) ||
+        !mailbox_load(mailbox, mail, error))
+        return NULL;
+    g_autofree char *title = text_clip(*mail->letter->subject ? mail->letter->subject : "mail", 80);
+    g_autofree char *name = g_strconcat(g_strdelimit(title, "/\\:", ' '), ".eml", NULL);
+    g_autoptr(GBytes) bytes = g_bytes_new(mail->facts->bytes->str, mail->facts->bytes->len);
+    return letter_part_new(name, LETTER_TYPE, bytes);
+}
+
 static LetterPart *attachment_named(const ToolContext *context, const char *typed, GError **error)
 {
+    int64_t id = 0;
+    if (!g_ascii_isdigit(*typed) && mail_id_parse(typed, &id, NULL, NULL))
+        return whole_mail(context, id, error);
     g_autofree char *path = named_file_path(context, typed, error);
     LetterPart *file = path ? named_file_read(context, path, NULL, error) : NULL;
     if (file && !file->type)
@@ -59,10 +77,24 @@ static bool read_original(const ToolContext *context, const char *typed, MailDra
     return original != NULL;
 }
 
+static bool read_copies(const char *typed, MailDraft *draft, GError **error)
+{
+    if (!(draft->cc = mail_addresses_parse(typed, error)))
+        return false;
+    g_autoptr(GStrvBuilder) all = g_strv_builder_new();
+    for (char **address = draft->to; address && *address; address++)
+        if (!settings_lists(draft->cc, *address))
+            g_strv_builder_add(all, *address);
+    g_strv_builder_addv(all, (const char **)draft->cc);
+    g_strfreev(draft->to);
+    draft->to = g_strv_builder_end(all);
+    return true;
+}
+
 static bool read_draft(const ToolContext *context, MailDraft *draft, GError **error)
 {
     const char *to = argument_text(context, "to"), *subject = argument_text(context, "subject");
-    const char *reply_to = argument_text(context, "reply_to");
+    const char *reply_to = argument_text(context, "reply_to"), *cc = argument_text(context, "cc");
     draft->body = argument_text(context, "body");
     if (!mail_tool_check_owner(context, error))
         return false;
@@ -74,6 +106,8 @@ static bool read_draft(const ToolContext *context, MailDraft *draft, GError **er
     if (text_is_set(to) && !(draft->to = mail_addresses_parse(to, error)))
         return false;
     if (text_is_set(reply_to) && !read_original(context, reply_to, draft, error))
+        return false;
+    if (text_is_set(cc) && !read_copies(cc, draft, error))
         return false;
     if (!draft->to || !*draft->to || g_strv_length(draft->to) > MAX_RECIPIENTS)
         return fail(error, "to needs 1 to %d addresses", MAX_RECIPIENTS);
@@ -94,6 +128,9 @@ static void describe(const MailDraft *draft, Intent *intent)
     g_autofree char *to = g_strjoinv(", ", draft->to);
     g_autoptr(GString) preview = g_string_new(NULL);
     g_autoptr(GString) hashes = g_string_new(NULL);
+    g_autofree char *cc = draft->cc ? g_strjoinv(", ", draft->cc) : NULL;
+    if (cc)
+        append_line(preview, "Cc", cc);
     append_line(preview, "Subject", draft->subject);
     for (guint i = 0; draft->attachments && i < draft->attachments->len; i++) {
         const LetterPart *part = draft->attachments->pdata[i];
@@ -172,10 +209,11 @@ static bool knows_address(const ToolContext *context, const char *address)
 
 static const ToolParameter parameters[] = {
     {"to", "string", false, "Addresses; a reply needs none"},
+    {"cc", "string"},
     {"subject", "string"},
     {"body", "string", true},
     {"reply_to", "string", false, "A mail's id"},
-    {"attach", "array", false, "Paths or attachment ids"},
+    {"attach", "array", false, "Paths, attachment ids, or a mail's id to forward it"},
     {0},
 };
 

@@ -216,6 +216,30 @@ test('a reply keeps to the thread, has its attachments, and is copied to Sent', 
   assert.match(copy, /Subject: Re: Olá[^]*Até já\.\n\.\nFrom me[^]*março.csv ---\na;b[^]*Lease/);
 });
 
+test('a mail is forwarded whole, with copies, and an answered one is listed so', async (t) => {
+  const world = await worldWithMail(t);
+  const head = 'From: ana@example.org\r\nBcc: secret@example.org\r\nSubject: Tickets 1/2\r\n';
+  const type = 'Content-Type: text/html; charset=utf-8\r\nContent-Transfer-Encoding: 8bit\r\n';
+  mail.deliver({ raw: `${head}${type}\r\n<p>Your seat is 12A, <b>São</b> Paulo</p>\r\n` });
+  const id = await idOf(world, 'tickets');
+  const cc = 'Rui <rui@example.org>';
+  const forward = { to: 'tom@example.org', cc, subject: 'Fwd', body: 'FYI', attach: [id] };
+  assert.match(
+    await act(world, 'send_mail', forward),
+    /tom@example.org, rui@example.org\?\s+Cc: rui@example.org\nSubject: Fwd\nAttached: Tickets 1 2\.eml/,
+  );
+  const [{ to, raw }] = mail.sent();
+  assert.deepEqual(to, ['tom@example.org', 'rui@example.org']);
+  assert.match(raw, /^To: tom@example.org\r?\nCc: rui@example.org\r?$/m);
+  assert.match(raw, /message\/rfc822[^]*Subject: Tickets 1\/2[^]*12A, <b>S=C3=A3o<\/b>/);
+  assert.doesNotMatch(raw, /secret@/);
+
+  assert.doesNotMatch(await search(world), /answered/);
+  await act(world, 'send_mail', { reply_to: id, cc, body: 'Thanks' });
+  assert.deepEqual(mail.sent()[1].to, ['ana@example.org', 'rui@example.org']);
+  assert.match(await search(world), /, unread, answered, from ana@/);
+});
+
 test('a send that fails says so, and one in doubt is told and not repeated', async (t) => {
   const world = await worldWithMail(t);
   const send = async (to) => {
