@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/text.h"
+#include "channels/reply_period.h"
 #include "outbox/reply.h"
 #include "poll/briefer.h"
 #include "schedule/briefing.h"
@@ -107,6 +108,15 @@ static void fire(Db *db, const Settings *settings, const Chat *phone, const char
     db_commit(transaction, NULL);
 }
 
+/* A briefing that had to wait for its reader would arrive on the wrong day. */
+static bool can_be_reached(Db *db, const Person *person)
+{
+    ARRAY_EACH (const Chat, chat, person->chats)
+        if (!chat->is_local && reply_period_is_open(db, chat))
+            return true;
+    return false;
+}
+
 /* The chat that gets a person's briefing, if there is to be one and the chat is on this channel. */
 static const Chat *briefed_chat(const Person *person, const Settings *settings, const char *channel)
 {
@@ -146,7 +156,8 @@ void due_tend(Run *run, ChannelThread *thread)
     for (guint i = 0; i < people->len; i++) {
         const Chat *chat = briefed_chat(people->pdata[i], settings, channel);
         int64_t due_at = chat ? briefing_due_at(db, settings, chat, zone, now) : NEVER;
-        if (!is_due(run, lead_ms, due_at) || due_at < restore_time(db))
+        if (!is_due(run, lead_ms, due_at) || due_at < restore_time(db) ||
+            !can_be_reached(db, people->pdata[i]))
             continue;
         if (lacks_time)
             run->has_work = true;

@@ -271,6 +271,19 @@ test('a reminder outside the window waits until the person writes', async (t) =>
   assert.match((await cloud.waitForSent(2))[1].text, /call Inês/);
 });
 
+test('briefings do not pile up outside the window', async (t) => {
+  const { world, cloud, say, serve } = await start(t, { settings: { BRIEFING_TIME: '08:00' } });
+  world.travel('2027-02-08T07:00:00Z');
+  await world.poll();
+  world.travel('2027-02-08T08:01:00Z');
+  await world.poll();
+  world.travel('2027-02-09T09:00:00Z');
+  await serve();
+  say('hi');
+  await cloud.waitFor(() => texts(cloud).includes('OK') && cloud.sent.length > 1);
+  assert.deepEqual(texts(cloud).join().match(/Briefing for \w+/g), ['Briefing for Tuesday']);
+});
+
 test("an owner's reminder outside the window comes on another channel, once", async (t) => {
   const { world, cloud, say, serve } = await remindAfterWindow(t, {
     telegram: true,
