@@ -364,6 +364,17 @@ bool when_locate(const char *text, GTimeZone *zone, int64_t now, int64_t usual_d
     return check_offset(words.offset, moment->at, zone, error);
 }
 
+/* A rule with hours of its own can only go on from one of its times. */
+static bool skip_to(const char *at, const char *rule, GTimeZone *zone, int64_t now, When *when,
+                    GError **error)
+{
+    g_auto(When) wanted = {0};
+    return (when_parse(at, NULL, zone, now, &wanted, NULL) &&
+            when_parse(at, rule, zone, now, when, NULL) && when->due_at == wanted.due_at) ||
+           fail(error, "it comes several times a day, so give the new hours in repeat, or in at "
+                       "the day and time with which it is to go on");
+}
+
 bool when_change(const When *old, const char *at, const char *repeat, GTimeZone *zone, int64_t now,
                  When *when, GError **error)
 {
@@ -372,10 +383,10 @@ bool when_change(const When *old, const char *at, const char *repeat, GTimeZone 
     time_words_read(repeat ? repeat : "", &again);
     bool keeps_rule = !text_is_set(repeat) && !*words.repeat;
     bool names_clock = words.has_clock || words.usual_hour;
-    if (keeps_rule && names_clock && recurrence_has(old->repeat, "BYHOUR"))
-        return fail(error, "it comes several times a day, so give the new hours in repeat");
     g_autofree char *rule =
         keeps_rule ? recurrence_left_after(old->start, old->repeat, zone, now) : g_strdup(repeat);
+    if (keeps_rule && names_clock && recurrence_has(old->repeat, "BYHOUR"))
+        return skip_to(names_day(&words) ? at : "", rule, zone, now, when, error);
     if (words.is_relative)
         return when_parse(at, rule, zone, now, when, error);
 
