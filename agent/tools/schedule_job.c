@@ -4,6 +4,7 @@
 #include "schedule/said_at.h"
 #include "schedule/undo.h"
 #include "tools/shared/job_terms.h"
+#include "tools/shared/reminder_intent.h"
 
 #include <string.h>
 
@@ -69,11 +70,12 @@ static bool inspect(const ToolContext *context, Intent *intent, GError **error)
 static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
     g_auto(Job) job = {0};
-    if (read_job(context, context->intent, &job, error))
-        result->text = schedule_set(context->db, &job.request, clock_now(), error);
-    result->receipt = g_strdup(result->text);
+    if (!read_job(context, context->intent, &job, error) ||
+        !(result->text = schedule_set(context->db, &job.request, clock_now(), error)))
+        return false;
+    result->receipt = reminder_receipt(result->text, job.request.text, NULL);
     result->thing = g_strdup_printf("%" G_GINT64_FORMAT, schedule_id(context->db, &job.request));
-    return result->text != NULL;
+    return true;
 }
 
 static const ToolParameter parameters[] = {

@@ -10,6 +10,7 @@
 #define MAX_ITEMS 4
 #define MAX_QUOTED_LINES 5
 #define MAX_LINE_BYTES 60
+#define MAX_NEW_FILE_BYTES 100 /* A short list is quoted, and a document is not. */
 #define MAX_NAME_BYTES 100
 #define MAX_COMPARED_BYTES (4 << 20)
 
@@ -56,9 +57,9 @@ static char *describe(const Change *change, Fd root, Fd stages)
         g_autoptr(GPtrArray) added = strv_surplus(new, old);
         g_autoptr(GPtrArray) removed = strv_surplus(old, new);
         bool quotes = added->len + removed->len <= MAX_QUOTED_LINES;
-        if (!change->old_mode && !quotes)
-            return g_strdup_printf("new, %u lines", added->len);
         append_lines(words, "+", added, quotes);
+        if (!change->old_mode && (!quotes || words->len > MAX_NEW_FILE_BYTES))
+            return g_strdup_printf("new, %u lines", added->len);
         append_lines(words, "−", removed, quotes);
     }
     return words->len ? text_take(&words) : g_strdup(change->old_mode ? "changed" : "new");
