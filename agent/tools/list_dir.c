@@ -49,7 +49,7 @@ static bool run(const ToolContext *context, ToolResult *result, GError **error)
 
 const Tool list_dir_tool = {
     .name = "list_dir",
-    .description = "List a workspace folder.",
+    .description = "List a folder.",
     .guest_description = "List this chat's folder.",
     .parameters = (const ToolParameter[]){{"path", "string"}, OFFSET_PARAMETER, {0}},
     .target_parameter = "path",

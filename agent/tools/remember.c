@@ -138,8 +138,8 @@ const Tool remember_tool = {
     .name = "remember",
     .description = "Save one lasting fact.",
     .planner_hint = "to keep a lasting fact that the owner states, asked or not. A step for each. "
-                    "Target: the fact, without the speaker, as \"Lives in Oslo\". Add forget for "
-                    "one that it replaces.",
+                    "Target: the fact, without the speaker, as \"Lives in Oslo\"; * if part of it "
+                    "is hidden. Add forget for one that it replaces.",
     .target_parameter = "fact",
     .parameters = (const ToolParameter[]){{"fact", "string", true},
                                           {"about", "string", false, "If not the speaker"},

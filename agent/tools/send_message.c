@@ -72,7 +72,7 @@ static const ToolParameter parameters[] = {
 
 const Tool send_message_tool = {
     .name = "send_message",
-    .description = "Send text to another chat.",
+    .description = "Text another chat; say from whom.",
     .planner_hint = "to message someone else. Target: their address in contacts.md, or their name.",
     .parameters = parameters,
     .target_parameter = "to",

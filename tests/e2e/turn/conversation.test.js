@@ -29,7 +29,7 @@ for (const engine of ['openai', 'claude']) {
     assert.equal(now.system, before.system);
     assert.ok(now.prompt.startsWith(historyOf(before)));
     assert.match(now.prompt, /<chat_files>[^]*vacuums\.txt/);
-    assert.match(now.system, /channel is terminal\. You have 60 steps/);
+    assert.match(now.system, /Channel: terminal\. Steps: 60\.\n.*the owner has \/undo, \/allow/);
     assert.match(await world.chat('/usage'), /Today: 4 model calls.*\(700 cached, \d+ fresh\)/);
     assert.deepEqual(world.model.rejected, []);
     if (engine === 'openai') return;
