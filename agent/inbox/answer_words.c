@@ -33,6 +33,11 @@ static const char always_words[] =
     "|hamesha|हमेशा|ہمیشہ|دائما";
 static const char later_words[] =
     "later|not now|depois|luego|plus tard|später|dopo|nanti|mamaya|sonra|позже|baad mein|बाद में|لاحقا";
+static const char undo_words[] =
+    "undo|undo that|undo it|undo this|revert that|take that back|desfaz|desfaz isso|desfazer|deshaz"
+    "|deshaz eso|deshazlo|deshacer|annule ça|rückgängig|mach das rückgängig|geri al|отмени это|撤销";
+static const char stop_words[] =
+    "stop|stop it|stop that|abort|pare|parar|arrête|stopp|basta|berhenti|стоп|停止";
 static const char polite_words[] =
     "please|pls|thanks|thank you|por favor|obrigado|obrigada|gracias|merci|bitte|danke|grazie"
     "|terima kasih|po|salamat|lütfen|спасибо|пожалуйста|شكرا";
@@ -93,6 +98,17 @@ char *answer_code(const char *text)
     return pattern_group(
         "^(?|(?:(?:yes|ok) )?[ck]onfirm[a-z]* ?([0-9]{1,8})(?: please| thanks)?|([0-9]{4}))$", 0,
         simple);
+}
+
+const char *answer_command(const char *text)
+{
+    static const char opening[] = "(?:(?:oh|oops|no|nao|nein|non|wait|sorry|actually|ok|please) )*";
+    if (strlen(text) > MAX_ANSWER_BYTES)
+        return NULL;
+    g_autofree char *simple = simplify(text);
+    if (consists_of(simple, opening, undo_words))
+        return "/undo";
+    return consists_of(simple, opening, stop_words) ? "/stop" : NULL;
 }
 
 bool answer_is_short(const char *text)

@@ -5,9 +5,11 @@
 #include "inbox/answer_words.h"
 #include "inbox/approval.h"
 #include "inbox/commands/command.h"
+#include "inbox/undo.h"
 #include "outbox/reply.h"
 #include "store/calls.h"
 #include "store/outbox.h"
+#include "store/people.h"
 #include "store/restore.h"
 #include "store/turns.h"
 
@@ -60,12 +62,39 @@ static void run_command(Intake *intake, const Message *message, const Command *c
         say(intake, reply);
 }
 
+/* Whether /undo would take back what the latest reply in this chat reported. */
+static bool is_latest_undoable(const Intake *intake)
+{
+    g_autofree char *chats = person_chat_ids(intake->db, intake->settings, intake->chat);
+    g_autoptr(GArray) turns = undo_list_turns(intake->db, chats, 1);
+    return turns->len &&
+           g_array_index(turns, int64_t, 0) == turn_latest(intake->db, intake->chat->id);
+}
+
+/* The command that plain words can only mean at this moment, or NULL. */
+static const char *command_meant(const Intake *intake, const Message *message,
+                                 const Question *question)
+{
+    if (intake->is_guest || message->quoted || (question && !text_is(question->kind, "offer")))
+        return NULL;
+    const char *meant = answer_command(message->text);
+    if (!meant)
+        return NULL;
+    bool stops = text_is(meant, "/stop");
+    return (is_busy(intake) ? stops : !stops && is_latest_undoable(intake)) ? meant : NULL;
+}
+
 /* Returns whether the message was a command, although it may have to wait. */
 static bool take_command(Intake *intake, const Message *message, const Question *question)
 {
     g_autofree char *name = NULL, *argument = NULL;
-    if (message->taint || !text_is(message->kind, "text") ||
-        !command_parse(message->text, &name, &argument))
+    if (message->taint || !text_is(message->kind, "text"))
+        return false;
+    const char *meant = command_meant(intake, message, question);
+    /* A command that runs in another process is read there again. */
+    if (meant)
+        message_set_text(intake->db, message->id, meant);
+    if (!command_parse(meant ? meant : message->text, &name, &argument))
         return false;
     const Command *command = command_named(name);
     if (command && (command->for_guests || !intake->is_guest)) {

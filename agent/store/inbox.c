@@ -1,9 +1,14 @@
 #include "store/inbox.h"
 
+#include "base/clock.h"
 #include "base/text.h"
 #include "store/sql.h"
 
 #define MAX_QUOTE_BYTES 4000
+#define CORRECTION_MS (15 * MINUTE_MS)
+
+/* A message and its corrections, whose ids are its own, a space and a time. */
+#define VERSIONS "WHERE chat_id = ?1 AND external_id BETWEEN ?2 AND ?2 || ' ~' "
 
 /* The media file goes with the next tidying, which looks for expired saved files. */
 #define ERASE                                                                                      \
@@ -24,12 +29,23 @@ static const char *taint_of(const Incoming *incoming)
     return g_strv_contains(with_own_words, incoming->kind) ? NULL : "a shared item";
 }
 
-static bool replace_text(Db *db, int64_t chat_id, const Incoming *incoming)
+/* Whoever edits an order that was just acted on means to correct it, so that edit gets a turn. */
+static bool replace_text(Db *db, int64_t chat_id, const Incoming *incoming, int64_t now)
 {
-    return sql_run(db,
-                   "UPDATE messages SET text = ?3 WHERE chat_id = ?1 AND external_id = ?2 "
-                   "AND text <> ?3 AND kind NOT IN ('deleted', 'encrypted')",
-                   SQL(INT(chat_id), TEXT(incoming->id), TEXT(incoming->text)));
+    if (!sql_run(db,
+                 "UPDATE messages SET text = ?3 " VERSIONS
+                 "AND text <> ?3 AND kind NOT IN ('deleted', 'encrypted')",
+                 SQL(INT(chat_id), TEXT(incoming->id), TEXT(incoming->text))))
+        return false;
+    sql_run(db,
+            "INSERT OR IGNORE INTO messages (chat_id, external_id, sender, sender_name, sent_at, "
+            "stored_at, expires_at, kind, text, is_addressed, topic, state) "
+            "SELECT chat_id, ?2 || ' ' || ?3, sender, sender_name, ?3, ?3, expires_at, 'edit', "
+            "text, is_addressed, topic, 'new' FROM messages m "
+            "WHERE chat_id = ?1 AND external_id = ?2 AND kind = 'text' AND taint IS NULL "
+            "AND EXISTS (SELECT 1 FROM calls WHERE turn_id = m.turn_id AND is_effect AND at > ?4)",
+            SQL(INT(chat_id), TEXT(incoming->id), INT(now), INT(now - CORRECTION_MS)));
+    return true;
 }
 
 /* Only one file of an album carries its caption, and the others may have been passed over. */
@@ -52,7 +68,7 @@ bool inbox_put(Db *db, int64_t chat_id, const Incoming *incoming, int64_t now)
         sql_text(db, "SELECT kind FROM messages WHERE chat_id = ? AND external_id = ?",
                  SQL(INT(chat_id), TEXT(incoming->id)));
     if (known && (is_encrypted || !text_is(known, "encrypted")))
-        return incoming->is_edited && replace_text(db, chat_id, incoming);
+        return incoming->is_edited && replace_text(db, chat_id, incoming, now);
     /* A decrypted message gets a new row, to take its place among those not yet handled. */
     if (known)
         sql_run(db, "DELETE FROM messages WHERE chat_id = ? AND external_id = ?",
@@ -90,8 +106,7 @@ void inbox_put_typed(Db *db, const Chat *chat, const char *text, int64_t now)
 
 bool inbox_delete(Db *db, int64_t chat_id, const char *id)
 {
-    return sql_run(db, ERASE "WHERE chat_id = ? AND external_id = ? AND kind <> 'deleted'",
-                   SQL(INT(chat_id), TEXT(id)));
+    return sql_run(db, ERASE VERSIONS "AND kind <> 'deleted'", SQL(INT(chat_id), TEXT(id)));
 }
 
 void inbox_erase(Db *db, const char *message_ids)

@@ -38,6 +38,14 @@ int64_t turn_before(Db *db, int64_t id)
                    SQL(INT(id)));
 }
 
+int64_t turn_latest(Db *db, int64_t chat_id)
+{
+    return sql_int(db,
+                   "SELECT id FROM turns WHERE chat_id = ? AND kind <> 'job' "
+                   "ORDER BY created_at DESC, id DESC LIMIT 1",
+                   SQL(INT(chat_id)));
+}
+
 GPtrArray *turns_open(Db *db, int64_t chat_id)
 {
     return sql_all(db, &turn_record,

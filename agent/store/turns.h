@@ -39,6 +39,8 @@ int64_t turn_add(Db *db, const Turn *turn);
 Turn *turn_get(Db *db, int64_t id);
 /* The id of the same chat's previous turn that was no job or command; 0 when there is none. */
 int64_t turn_before(Db *db, int64_t id);
+/* The id of the chat's latest turn that was no job; 0 when there is none. */
+int64_t turn_latest(Db *db, int64_t chat_id);
 /* The unfinished turns of an allowed chat, or of all for 0; oldest first. */
 GPtrArray *turns_open(Db *db, int64_t chat_id);
 /* When the chat's count-th latest turn for messages began; 0 when it has had fewer since then. */

@@ -50,7 +50,10 @@ static void append_marker(Rendering *rendering)
     GString *body = rendering->body;
     g_string_append_printf(body, "[%s",
                            text_is(message->kind, "voice") ? "voice note" : message->kind);
-    if (is_sound && !*message->text && message->media_state == MEDIA_REMOTE)
+    if (text_is(message->kind, "edit"))
+        g_string_append(body, " of a message above: correct what you did if need be, and repeat "
+                              "nothing");
+    else if (is_sound && !*message->text && message->media_state == MEDIA_REMOTE)
         g_string_append(body, ", not listened to");
     else if (is_sound)
         g_string_append(body, *message->text ? ", transcribed" : " that could not be transcribed");

@@ -1,0 +1,99 @@
+// How people go on after a request: a yes to a suggestion, an edit, a word in place of a command.
+import assert from 'node:assert/strict';
+import test from 'node:test';
+import { MARTA, startPhones } from '../../support/phones.js';
+import { contentOf, isPlanning, planned, put } from '../../support/tools.js';
+import { MINUTE, call, plan } from '../../support/world.js';
+
+const append = (path, content) => call('write_file', { path, content, append: true });
+
+test('follow-ups in a conversation that holds outside text', async (t) => {
+  const world = await startPhones(t, { at: '2027-02-08T09:00:00Z' });
+  const say = (text, steps = [], ...planSteps) => {
+    planned(world, steps, plan(...planSteps));
+    return world.say(MARTA, text);
+  };
+  const due = () =>
+    world
+      .sql("SELECT due_at FROM reminders WHERE state = 'pending'")
+      .map(({ due_at: at }) => new Date(at).toISOString().slice(0, 16));
+  put(world, { 'shopping.md': '- eggs\n' });
+  await say('what do we need?', [call('read_file', { path: 'shopping.md' })]);
+
+  await t.test('a bare yes adds to a list, and takes nothing off it', async () => {
+    assert.equal(
+      await say('yes pls', [append('shopping.md', '- coffee\n')], ['agree', '*']),
+      'OK\n\n✎ shopping.md: + coffee · /undo',
+    );
+    const swap = call('edit_file', { path: 'shopping.md', old: 'eggs', new: 'eggs, no' });
+    assert.match(
+      await say('sure', [swap], ['agree', '*']),
+      /I did not edit shopping\.md: a plain yes is not enough for that\.[^]*confirm \d{4}/,
+    );
+    assert.equal(contentOf(world, 'shopping.md'), '- eggs\n- coffee\n');
+  });
+
+  await t.test('"undo that" takes back what was just done, and nothing older', async () => {
+    await say('add tea', [append('shopping.md', '- tea\n')], ['write_file', 'shopping']);
+    assert.equal(await say('undo what I told Rui'), 'OK');
+    assert.equal(await say('undo that'), 'OK');
+    await say('add rum', [append('shopping.md', '- rum\n')], ['write_file', 'shopping']);
+    assert.match(await say('Oh no wait, undo that!'), /^Undid .*append to shopping\.md/);
+    assert.equal(await say('undo that'), 'OK');
+    assert.equal(contentOf(world, 'shopping.md'), '- eggs\n- coffee\n- tea\n');
+  });
+
+  await t.test('"stop" ends the work, and is talk when there is none', async () => {
+    assert.equal(await say('stop'), 'OK');
+    const work = () => (world.telegram.receive({ from: MARTA, text: 'Stop!' }), { hang: true });
+    world.model.respond = work;
+    assert.equal(await world.say(MARTA, 'think hard'), 'Stopped.');
+  });
+
+  await t.test('the edit of an order corrects it, once and only while it is fresh', async () => {
+    const steps = [call('set_reminder', { text: 'Call mum', at: '18:00' })];
+    planned(world, steps, plan(['set_reminder', 'me']));
+    const id = world.telegram.receive({ from: MARTA, text: 'remind me to call mum at 6' });
+    await world.poll();
+    steps.push(call('change_reminder', { id: 1, at: '19:00' }));
+    world.telegram.edit(id, 'remind me to call mum at 7');
+    assert.match(await world.heard(MARTA), /^OK\n\n⏰ “Call mum”.* at 19:00/);
+    assert.deepEqual(due(), ['2027-02-08T19:00']);
+    const { prompt } = world.model.requests.findLast((request) => !isPlanning(request));
+    assert.match(prompt, /<chat_new>\n.*\[edit of a message above.*\]\nremind me to call mum at 7/);
+
+    world.travel(20 * MINUTE);
+    world.telegram.edit(id, 'remind me to call Mum at 7');
+    assert.equal(await world.heard(MARTA), '');
+    assert.deepEqual(world.sql("SELECT id FROM messages WHERE text GLOB '*call mum at*'"), []);
+  });
+
+  await t.test('the edit of mere talk gets no second answer', async () => {
+    const id = world.telegram.receive({ from: MARTA, text: 'thnaks' });
+    await world.poll();
+    world.telegram.edit(id, 'thanks');
+    assert.equal(await world.heard(MARTA), '');
+  });
+
+  await t.test('a reminder that comes twice a day can skip one time', async () => {
+    const pills = { text: 'Pills', at: '20:00', repeat: 'FREQ=DAILY;BYHOUR=8,20' };
+    await say('pills at 8 and 20', [call('set_reminder', pills)], ['set_reminder', 'me']);
+    const move = (at) =>
+      say('not tonight', [call('change_reminder', { id: 2, at })], ['change_reminder', '*']);
+    assert.equal(await move('2027-02-09T09:00'), 'OK');
+    assert.equal(await move('08:00'), 'OK');
+    assert.match(await move('2027-02-09T08:00'), /daily at 08:00 and 20:00\. Then Tuesday .* 20:00/);
+    assert.deepEqual(due(), ['2027-02-08T19:00', '2027-02-09T08:00']);
+  });
+
+  await t.test('receipts name a job, and do not recite a new document', async () => {
+    const job = call('schedule_job', { prompt: 'Sum up my list', at: '21:00' });
+    await say('sum up my list at 21', [job], ['schedule_job', 'sum up my list']);
+    assert.match(await say('yes'), /\n⏰ “Sum up my list”: Job #3 is set for .*\(UTC\) · \/undo$/);
+    const days = 'Day 1: the Prado in the morning, and the Retiro after lunch\n'.repeat(3);
+    assert.equal(
+      await say('plan a trip', [append('trip.md', days)], ['write_file', '*']),
+      'OK\n\n✎ trip.md: new, 3 lines · /undo',
+    );
+  });
+});
