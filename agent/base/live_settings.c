@@ -23,12 +23,12 @@ const Settings *settings_latest(const Settings *known, GError **error)
     return changed ? changed : good;
 }
 
-void settings_keep_as_good(const Settings *settings)
+bool settings_keep_as_good(const Settings *settings)
 {
     g_autofree char *path = settings_home_path(settings, LAST_GOOD);
     g_autofree char *kept = file_read_text(path, "", NULL);
-    if (!text_is(kept, settings->text))
-        file_write(path, settings->text, strlen(settings->text), NULL);
+    return !text_is(kept, settings->text) &&
+           file_write(path, settings->text, strlen(settings->text), NULL);
 }
 
 Settings *settings_load_or_last_good(const char *home, GError **mistake, GError **error)

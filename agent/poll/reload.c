@@ -3,6 +3,7 @@
 #include "base/live_settings.h"
 #include "base/text.h"
 #include "channels/channel.h"
+#include "store/health.h"
 #include "store/notices.h"
 #include "store/variables.h"
 #include "turn/ending.h"
@@ -11,6 +12,22 @@
 
 #define VARIABLE_MISTAKE "settings.mistake"
 
+/* The change may be the new key or token that they wait for. */
+static void end_pauses(Db *db)
+{
+    g_autoptr(Transaction) transaction = db_begin(db);
+    g_autoptr(GPtrArray) turns = turns_open(db, 0);
+    ARRAY_EACH (const Turn, turn, turns)
+        turns_bring_forward(db, turn->chat_id, true);
+    for (const ChannelOps *const *ops = channels; *ops; ops++) {
+        g_autoptr(Health) health = health_get(db, (*ops)->name);
+        health->retry_at = 0;
+        if (health->problem && (*ops)->is_cheap_to_open)
+            health_save(db, health);
+    }
+    db_commit(transaction, NULL);
+}
+
 static void apply(const Run *run, const LoopSpec *spec)
 {
     log_set_level(settings_log_level(run->settings));
@@ -18,7 +35,8 @@ static void apply(const Run *run, const LoopSpec *spec)
     if (spec->mode == LOOP_TERMINAL)
         return;
     channels_apply_lists(run->db, run->settings);
-    settings_keep_as_good(run->settings);
+    if (settings_keep_as_good(run->settings))
+        end_pauses(run->db);
 }
 
 void reload_start(Run *run, const LoopSpec *spec, Fd wake_listener)

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { startCloudApi } from '../../standins/cloud-api.js';
 import { startTelegram } from '../../standins/telegram.js';
 import { freePort } from '../../support/channels.js';
-import { MARTA, MARTA_ID, RUI_ID, startWorld, until } from '../../support/world.js';
+import { MARTA, MARTA_ID, MINUTE, RUI_ID, startWorld, until } from '../../support/world.js';
 
 const TOM_ID = '7000000003';
 
@@ -90,4 +90,20 @@ test('serve opens a channel that is added, and moves to another bot', async (t) 
   assert.equal(await say({ telegram }, MARTA_ID, 'hello again'), 'OK');
   await world.cloud.receive({ from: MARTA, text: 'and here?' });
   assert.equal((await world.cloud.waitForSent(1))[0].text, 'OK');
+});
+
+test('a mended key or token is tried by the next poll, with no pause', async (t) => {
+  const world = await startWorld(t, { telegram: true });
+  const { TELEGRAM_BOT_TOKEN } = world.settings;
+  world.model.respond = ({ headers }) =>
+    (headers.authorization.endsWith('a-new-key') ? 'OK' : { status: 401, message: 'wrong key' });
+  world.telegram.receive({ from: MARTA_ID, text: 'hi' });
+  await world.run(['poll']);
+  world.set({ TELEGRAM_BOT_TOKEN: '1:mistyped' });
+  await world.run(['poll']);
+  const later = Date.now() + 4 * MINUTE;
+  world.sql(`UPDATE channels SET retry_at = ${later}; UPDATE turns SET due_at = ${later}`);
+  world.set({ TELEGRAM_BOT_TOKEN, OPENAI_API_KEY: 'a-new-key' });
+  await world.poll();
+  assert.equal(world.telegram.sent.at(-1).text, 'OK');
 });
