@@ -77,8 +77,8 @@ static void check_people(Doctor *doctor)
     const Settings *settings = doctor->settings;
     if (!*settings->owners)
         doctor_say(doctor, FINDING_WARNING,
-                   "OWNERS is empty, so every chat is a guest's and has no tools or memory; run "
-                   "`cronclaw init`");
+                   "OWNERS is empty, so only the terminal has your files and memory; `cronclaw "
+                   "init` adds your phone");
     else if (are_all_allowed(doctor, "OWNERS", settings->owners))
         doctor_say(doctor, FINDING_OK, "every owner can reach the agent");
     are_all_allowed(doctor, "LISTEN_ONLY", settings->listen_only);
@@ -89,7 +89,15 @@ static void check_soul(Doctor *doctor)
     g_autoptr(GError) problem = NULL;
     g_autofree char *text = soul_text(doctor->settings, false, false, G_MAXINT, &problem);
     g_autofree char *size = text ? g_strdup_printf("about %zu tokens", text_tokens(text)) : NULL;
-    say_outcome(doctor, size, problem);
+    model_refresh(doctor->db, doctor->settings);
+    Model model = model_in_use(doctor->db, doctor->settings);
+    if (text && text_tokens(text) > (size_t)model.engine->input_tokens(&model) / 2)
+        doctor_say(doctor, FINDING_WARNING,
+                   "%s is more than half of the model's window, so the longest files are cut; "
+                   "shorten them, or give the model a larger window",
+                   size);
+    else
+        say_outcome(doctor, size, problem);
 }
 
 static void check_disk(Doctor *doctor)

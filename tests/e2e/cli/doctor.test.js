@@ -41,7 +41,8 @@ test('each slip in the files gets its fix', async (t) => {
   const world = await startPatient(t, {
     settings: { OWNERS: `${MARTA},telegram:7`, LISTEN_ONLY: '120363000000000001@g.us',
       SHELL_READ_PATHS: '/usr:/opt', TRANSCRIBE_COMMAND: 'bin/whisper {}' },
-    files: { 'soul/skills/broken/SKILL.md': 'No front matter.', '.mcp.json': '{"mcpServers": ' },
+    files: { 'soul/skills/broken/SKILL.md': 'No front matter.', '.mcp.json': '{"mcpServers": ',
+      'contacts.md': '- Rui is my brother\n'.repeat(500) },
   });
   await world.output(['panic']);
   const found = complaints(await world.doctor({ GATHER_MS: '5' }));
@@ -51,6 +52,7 @@ test('each slip in the files gets its fix', async (t) => {
     /^warn people 15550100001 is in OWNERS.*add it to AUTHORIZED_NUMBERS/,
     /^warn people telegram:7 is in OWNERS.*add it to TELEGRAM_ALLOWED_USERS/,
     /^warn people 120363000000000001@g.us is in LISTEN_ONLY.*add it to AUTHORIZED_GROUPS/,
+    /^warn soul about \d+ tokens is more than half of the model's window/,
     /^warn sandbox there is no \/usr:\/opt; correct SHELL_READ_PATHS/,
     /^warn skills broken is skipped/,
     /^FAIL mcp .*Correct \.mcp\.json/,
