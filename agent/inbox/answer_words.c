@@ -121,7 +121,8 @@ bool answer_is_short(const char *text)
         columns += g_unichar_iswide(g_utf8_get_char(at)) ? 4 : 1;
         spaces += *at == ' ';
     }
-    /* "At 7" corrects the request. */
+    /* "At 7" and "no, Thursday" correct the request. */
+    g_autofree char *first = g_strndup(simple, strcspn(simple, " "));
     return columns <= MAX_SHORT_COLUMNS && spaces <= 1 &&
-           !(spaces && strpbrk(simple, G_CSET_DIGITS));
+           !(spaces && (strpbrk(simple, G_CSET_DIGITS) || consists_of(first, "", no_words)));
 }

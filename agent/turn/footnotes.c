@@ -90,6 +90,9 @@ static void add_receipts(GString *notes, const Pipeline *pipeline, const GPtrArr
         const Tool *tool = toolbox_find(pipeline->toolbox, call->tool);
         bool is_sent = call->state == CALL_DONE && call->is_effect && call->goes_out && tool &&
                        tool->effect != EFFECT_FETCH && tool->effect != EFFECT_LOOK;
+        /* A job's command is the very one that the owner allowed, so it is no news. */
+        if (is_sent && tool->effect == EFFECT_COMMAND && text_is(pipeline->turn->kind, "job"))
+            is_sent = false;
         if (!tool || !call_has_run(call) || !(call->receipt || is_sent))
             continue;
         g_autofree char *plain = call->receipt ? text_one_line(call->receipt, MAX_RECEIPT_BYTES)

@@ -56,7 +56,7 @@ static void describe(const GPtrArray *changes, GTimeZone *zone, Intent *intent)
     if (intent->recipients) {
         g_autofree char *all = g_strjoinv(", ", intent->recipients);
         g_autofree char *shown = text_as_markdown(all);
-        g_string_append_printf(preview, "\n\nThis concerns %s.", shown);
+        g_string_append_printf(preview, "\n\nIt goes to %s.", shown);
         intent->target = g_strdup(*intent->recipients);
         rating_raise(&intent->rating, RISK_HIGH, "other people hear of it");
     }

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { FAMILY, PNG, startLinked } from '../../support/whatsapp.js';
-import { HOUR, MARTA, RUI, until } from '../../support/world.js';
+import { HOUR, MARTA, RUI, call, until } from '../../support/world.js';
 
 const DAY = 24 * HOUR;
 const texts = (rows) => rows.map(({ text }) => text);
@@ -224,6 +224,18 @@ test('kinds of message', async (t) => {
     const { request } = await exchange({ text: 'when?' });
     assert.doesNotMatch(request.prompt, /at five|at six/);
     assert.equal(model.requests.length, 2);
+  });
+
+  await t.test('the edit of an order is answered, and is erased with it', async () => {
+    model.script(call('set_reminder', { text: 'Call', at: '+2h' }));
+    const { id } = await exchange({ text: 'remind me in 2h' });
+    const count = wa.sent.length;
+    wa.edit(id, 'remind me in 3h');
+    await wa.waitForSent(count + 1);
+    assert.match(model.requests.at(-1).prompt, /\[edit of a message above.*\]\nremind me in 3h/);
+    wa.revoke(id);
+    await storedAs(id, "kind = 'deleted'");
+    assert.deepEqual(world.sql("SELECT id FROM messages WHERE text LIKE 'remind me%'"), []);
   });
 
   await t.test('an encrypted message is answered when it can be read', async () => {

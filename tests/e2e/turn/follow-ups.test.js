@@ -1,8 +1,8 @@
 // How people go on after a request: a yes to a suggestion, an edit, a word in place of a command.
 import assert from 'node:assert/strict';
 import test from 'node:test';
-import { MARTA, startPhones } from '../../support/phones.js';
-import { contentOf, isPlanning, planned, put } from '../../support/tools.js';
+import { MARTA, RUI, startPhones } from '../../support/phones.js';
+import { codeIn, contentOf, isPlanning, lastCall, planned, put } from '../../support/tools.js';
 import { MINUTE, call, plan } from '../../support/world.js';
 
 const append = (path, content) => call('write_file', { path, content, append: true });
@@ -75,6 +75,18 @@ test('follow-ups in a conversation that holds outside text', async (t) => {
     assert.equal(await world.heard(MARTA), '');
   });
 
+  await t.test('"no, Thursday" corrects a question, and a spoken yes is explained', async () => {
+    world.set({ TRANSCRIBE_COMMAND: 'echo yes {}' });
+    const tell = (words, text) =>
+      say(words, [call('send_message', { to: RUI, text })], ['send_message', RUI]);
+    await tell('tell Rui Friday', 'Friday');
+    assert.match(await tell('no, Thursday', 'Thursday'), /^May I send .*\?\s+Thursday\s+Reply yes/);
+    const note = { file: { data: Buffer.from('OggS'), mimetype: 'audio/ogg' } };
+    assert.match(await tell(note, 'Thursday'), /A voice note cannot answer this\.\n\nReply yes/);
+    await say('yes');
+    assert.deepEqual(world.textsTo(RUI), ['Thursday']);
+  });
+
   await t.test('a reminder that comes twice a day can skip one time', async () => {
     const pills = { text: 'Pills', at: '20:00', repeat: 'FREQ=DAILY;BYHOUR=8,20' };
     await say('pills at 8 and 20', [call('set_reminder', pills)], ['set_reminder', 'me']);
@@ -95,5 +107,15 @@ test('follow-ups in a conversation that holds outside text', async (t) => {
       await say('plan a trip', [append('trip.md', days)], ['write_file', '*']),
       'OK\n\n✎ trip.md: new, 3 lines · /undo',
     );
+  });
+
+  await t.test("a job's reply does not recite the command that it was allowed", async () => {
+    const job = { prompt: 'Tides', at: '+5m', allow: ['run_shell echo high'] };
+    const asked = await say('tides soon', [call('schedule_job', job)], ['schedule_job', 'tides']);
+    await say(codeIn(asked));
+    planned(world, [call('run_shell', { command: 'echo high', hosts: ['127.0.0.1'] }), 'High.']);
+    world.travel(6 * MINUTE);
+    assert.equal(await world.heard(MARTA), 'High.');
+    assert.deepEqual([lastCall(world).state, lastCall(world).goes_out], ['done', 1]);
   });
 });
