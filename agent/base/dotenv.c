@@ -56,12 +56,17 @@ static char *parse_value(const char *text)
     return bare_value(text);
 }
 
+/* Text copied from a page has no-break spaces, as Google's app passwords do. */
+static GStrv lines_of(const char *text)
+{
+    g_autofree char *plain = pattern_replace("\xC2\xA0", G_REGEX_RAW, text, " ");
+    return g_strsplit(plain, "\n", -1);
+}
+
 GHashTable *dotenv_parse(const char *text, GError **error)
 {
     g_autoptr(GHashTable) values = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    /* Text copied from a page has no-break spaces, as Google's app passwords do. */
-    g_autofree char *plain = pattern_replace("\xC2\xA0", G_REGEX_RAW, text, " ");
-    g_auto(GStrv) lines = g_strsplit(plain, "\n", -1);
+    g_auto(GStrv) lines = lines_of(text);
     for (size_t i = 0; lines[i]; i++) {
         const char *line = g_strstrip(lines[i]), *rest = NULL;
         if (!*line || *line == '#')
@@ -93,7 +98,7 @@ static char *assignment(const char *name, const char *value)
 char *dotenv_set(const char *text, const char *name, const char *value)
 {
     g_autofree char *line = assignment(name, value);
-    g_auto(GStrv) lines = g_strsplit(text, "\n", -1);
+    g_auto(GStrv) lines = lines_of(text);
     char **live = NULL, **example = NULL;
     for (char **at = lines; *at; at++) {
         const char *rest = NULL;

@@ -109,7 +109,9 @@ DEFINE_TARGET(interview, "OWNERS=+1 555 010 0001; telegram:7", "TIMEZONE=Europe/
     bool is_saved = interview_save(interview, &error);
     assert_result_or(is_saved, error);
     g_autoptr(Interview) again = interview_new(home, true, NULL);
-    g_auto(GStrv) parts = g_strsplit(input->text, "=", 2);
+    g_autoptr(GString) spaced = g_string_new(input->text);
+    g_string_replace(spaced, "\u00A0", " ", 0);
+    g_auto(GStrv) parts = g_strsplit(spaced->str, "=", 2);
     if (is_saved) {
         g_assert_cmpstr(interview_value(again, parts[0]), ==, *parts[1] ? parts[1] : NULL);
         g_assert_true(settings_check(parts[0], parts[1], NULL));

@@ -78,7 +78,7 @@ test('commands sent in a row are all carried out', async (t) => {
   await world.telegram.waitForSent(ids.length);
   assert.deepEqual(
     world.textsTo(MARTA).map((text) => text.split(' as a guest')[0]),
-    ids.map((id) => `${id} may now write to me`),
+    ids.map((id) => `The id ${id} may now write to me`),
   );
 });
 
