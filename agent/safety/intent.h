@@ -36,7 +36,6 @@ typedef struct {
     GStrv hosts;       /* Those that a command may reach. */
     bool uses_network; /* A command. */
     bool overwrites;   /* It changes or removes something that exists. */
-    bool only_adds;    /* Lines, to a file that no guest reads. */
     /* A read-only MCP tool that may pass a URL in its arguments on to the world. */
     bool is_open_world;
     /* A command whose changes wait in a stage until they are allowed. Any other is asked about. */

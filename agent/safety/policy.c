@@ -80,8 +80,7 @@ static Action action_of(const CallFacts *facts)
     case EFFECT_COMMAND:
         return command_action(facts);
     case EFFECT_WRITE:
-        return intent->overwrites && !(intent->only_adds && facts->cover == COVER_AGREED) ? CHANGE
-                                                                                          : MAKE;
+        return intent->overwrites ? CHANGE : MAKE;
     case EFFECT_DELETE:
     case EFFECT_FACT:
         return CHANGE;
@@ -99,12 +98,13 @@ static Action action_of(const CallFacts *facts)
     }
 }
 
-/* A bare yes covers one addition: a reminder, an event, a file, or lines in one. */
+/* A bare yes covers one new reminder or file. */
 static bool is_beyond_agreement(const CallFacts *facts, Action action)
 {
     const Intent *intent = facts->intent;
-    bool adds = intent->only_adds || (!intent->overwrites && intent->effect != EFFECT_FILE_MAIL);
-    return action == MAKE && (!adds || facts->has_used_agreement);
+    bool is_new = !intent->overwrites &&
+                  (intent->effect == EFFECT_REMINDER || intent->effect == EFFECT_WRITE);
+    return action == MAKE && (!is_new || facts->has_used_agreement);
 }
 
 static Cover column_of(const CallFacts *facts, Action action)

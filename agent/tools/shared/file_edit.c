@@ -1,7 +1,6 @@
 #include "tools/shared/file_edit.h"
 
 #include "base/encoding.h"
-#include "base/strv.h"
 #include "base/text.h"
 #include "channels/media.h"
 #include "store/guest_folders.h"
@@ -50,16 +49,6 @@ static bool work_out(const FileEdit *edit, Fd root, const char *path, const cJSO
 static char *fingerprint(const Versions *versions)
 {
     return versions->before ? blob_id(versions->before) : g_strdup("absent");
-}
-
-static bool keeps_every_line(const Versions *versions)
-{
-    if (!versions->old_text)
-        return false;
-    g_auto(GStrv) old = g_strsplit(versions->old_text, "\n", -1);
-    g_auto(GStrv) new = g_strsplit(versions->new_text, "\n", -1);
-    g_autoptr(GPtrArray) removed = strv_surplus(old, new);
-    return removed->len == 0;
 }
 
 static char *as_block(const char *introduction, const char *text)
@@ -127,9 +116,7 @@ bool file_edit_inspect(const FileEdit *edit, const ToolContext *context, Intent 
         return false;
     g_autofree char *name = text_reveal(path);
     /* Others read a guest chat's folder, so even a new file there must be asked for by name. */
-    bool is_shared = guest_folder_holds(context->db, path);
-    intent->overwrites = versions.before || is_shared;
-    intent->only_adds = !is_shared && keeps_every_line(&versions);
+    intent->overwrites = versions.before || guest_folder_holds(context->db, path);
     intent->summary = g_strconcat(edit->verb, " ", name, NULL);
     intent->grant = g_strconcat("writing ", name, NULL);
     intent->fingerprint = fingerprint(&versions);

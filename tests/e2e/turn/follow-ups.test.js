@@ -20,16 +20,11 @@ test('follow-ups in a conversation that holds outside text', async (t) => {
   put(world, { 'shopping.md': '- eggs\n' });
   await say('what do we need?', [call('read_file', { path: 'shopping.md' })]);
 
-  await t.test('a bare yes adds to a list, and takes nothing off it', async () => {
-    assert.equal(
-      await say('yes pls', [append('shopping.md', '- coffee\n')], ['agree', '*']),
-      'OK\n\n✎ shopping.md: + coffee · /undo',
-    );
-    const swap = call('edit_file', { path: 'shopping.md', old: 'eggs', new: 'eggs, no' });
-    assert.match(
-      await say('sure', [swap], ['agree', '*']),
-      /I did not edit shopping\.md: a plain yes is not enough for that\.[^]*confirm \d{4}/,
-    );
+  await t.test('a bare yes changes no file, says so, and its code does', async () => {
+    const offer = await say('yes pls', [append('shopping.md', '- coffee\n')], ['agree', '*']);
+    assert.match(offer, /shopping\.md: a plain yes is not enough for that\./);
+    assert.equal(contentOf(world, 'shopping.md'), '- eggs\n');
+    assert.match(await say(offer.match(/confirm \d{4}/)[0]), /✎ shopping\.md: \+ coffee/);
     assert.equal(contentOf(world, 'shopping.md'), '- eggs\n- coffee\n');
   });
 
