@@ -25,3 +25,9 @@ Fd lock_take(const char *path, int64_t wait_ms, GError **error)
     }
     return g_steal_fd(&fd);
 }
+
+Fd lock_in_state(const Settings *settings, const char *name, int64_t wait_ms, GError **error)
+{
+    g_autofree char *path = settings_state_path(settings, name);
+    return lock_take(path, wait_ms, error);
+}

@@ -35,8 +35,7 @@ void run_lock_show_life(const Settings *settings)
 
 Fd run_lock_take(const Settings *settings, int64_t wait_ms, GError **error)
 {
-    g_autofree char *path = settings_state_path(settings, "run.lock");
-    Fd lock = lock_take(path, wait_ms, error);
+    Fd lock = lock_in_state(settings, "run.lock", wait_ms, error);
     if (lock >= 0)
         sign(settings, false);
     return lock;

@@ -90,11 +90,11 @@ static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
     if (!home_open(home, error))
         return false;
     const Settings *settings = home->settings;
-    g_autofree char *lock_path = settings_state_path(settings, "chat.lock");
     g_autofree char *history_path = settings_state_path(settings, "chat_history");
     conversation.chat = chat_local(home->db);
     /* The one that was started for the message before may be just leaving. */
-    conversation.lock = lock_take(lock_path, is_for_dashboard ? MINUTE_MS : SECOND_MS, error);
+    conversation.lock =
+        lock_in_state(settings, "chat.lock", is_for_dashboard ? MINUTE_MS : SECOND_MS, error);
     conversation.wake = conversation.lock < 0 ? -1 : wake_listen(settings->state, error);
     if (conversation.wake < 0)
         return false;

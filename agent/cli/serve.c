@@ -35,8 +35,7 @@ static bool serve(LoopOutcome *outcome, GError **error)
     if (!home_open_for_run(&home, &mistake, error))
         return false;
     /* This one tells auth and doctor that waiting for the run lock is of no use. */
-    g_autofree char *path = settings_state_path(home.settings, "serve.lock");
-    g_auto(Fd) serving = lock_take(path, SECOND_MS, error);
+    g_auto(Fd) serving = lock_in_state(home.settings, "serve.lock", SECOND_MS, error);
     if (serving < 0)
         return false;
     /* Before the run lock, so that messages are taken even while a long poll ends. */

@@ -189,9 +189,8 @@ static bool edit_list(char **text, const char *name, const char *key, bool is_li
 static bool write_access(const Settings *settings, const ChannelOps *chosen, const char *key,
                          Access access, GError **error)
 {
-    g_autofree char *lock_path = settings_state_path(settings, "settings.lock");
     g_autofree char *path = settings_home_path(settings, ".env");
-    g_auto(Fd) lock = lock_take(lock_path, 10 * SECOND_MS, error);
+    g_auto(Fd) lock = lock_in_state(settings, "settings.lock", 10 * SECOND_MS, error);
     g_autofree char *text = lock < 0 ? NULL : file_read_text(path, "", error);
     if (!text || !edit_list(&text, ANY_CHAT, key, access == ACCESS_LISTEN, error))
         return false;

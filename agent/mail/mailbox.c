@@ -122,8 +122,7 @@ static bool copy_to_sent(Mailbox *mailbox, const MailSend *send, GError **error)
 static void file_sent_copies(Mailbox *mailbox)
 {
     g_autoptr(GPtrArray) sends = mail_sends_uncopied(mailbox->db);
-    g_autofree char *path = settings_state_path(mailbox->settings, "mail.lock");
-    g_auto(Fd) lock = sends->len > 0 ? lock_take(path, 0, NULL) : -1;
+    g_auto(Fd) lock = sends->len > 0 ? lock_in_state(mailbox->settings, "mail.lock", 0, NULL) : -1;
     for (guint i = 0; lock >= 0 && i < sends->len; i++) {
         const MailSend *send = sends->pdata[i];
         g_autoptr(GError) error = NULL;

@@ -137,8 +137,7 @@ char *facts_for_prompt(const Settings *settings, const FactsQuery *query, GError
 bool facts_edit(const Settings *settings, void (*edit)(GString *file, void *data), void *data,
                 GError **error)
 {
-    g_autofree char *lock_path = settings_state_path(settings, "memory.lock");
-    g_auto(Fd) lock = lock_take(lock_path, LOCK_WAIT_MS, error);
+    g_auto(Fd) lock = lock_in_state(settings, "memory.lock", LOCK_WAIT_MS, error);
     g_autofree char *path = settings_home_path(settings, FACTS_FILE);
     g_autofree char *before = lock < 0 ? NULL : file_read_text(path, "", error);
     if (!before)

@@ -26,8 +26,7 @@ static char *notes_path(const Settings *settings, const char *day)
 
 static Fd lock_notes(const Settings *settings, GError **error)
 {
-    g_autofree char *path = settings_state_path(settings, "notes.lock");
-    return lock_take(path, LOCK_WAIT_MS, error);
+    return lock_in_state(settings, "notes.lock", LOCK_WAIT_MS, error);
 }
 
 static char *mark_of(int64_t turn_id)

@@ -157,10 +157,10 @@ Journal *journal_open(Db *db, const Settings *settings, int64_t wait_ms, GError 
 {
     g_autoptr(Journal) journal = g_new(Journal, 1);
     *journal = (Journal){db, workspace_open_root(settings, error), -1, -1, blobs_new(settings)};
-    g_autofree char *lock_path = settings_state_path(settings, "workspace.lock");
     g_autofree char *stages = settings_state_path(settings, STAGES_FOLDER);
     g_autofree char *scratch = g_build_filename(stages, SCRATCH, NULL);
-    if (journal->root < 0 || (journal->lock = lock_take(lock_path, wait_ms, error)) < 0 ||
+    if (journal->root < 0 ||
+        (journal->lock = lock_in_state(settings, "workspace.lock", wait_ms, error)) < 0 ||
         !file_make_folder(stages, error))
         return NULL;
     journal->stages = open(stages, O_RDONLY | O_DIRECTORY | O_CLOEXEC);

@@ -129,9 +129,8 @@ static bool pack_database(const Settings *settings, Fd snapshot, Vault *vault, G
 bool home_archive_pack(const Home *home, Vault *vault, GError **error)
 {
     const Settings *settings = home->settings;
-    g_autofree char *lock_path = settings_state_path(settings, "workspace.lock");
     g_autofree char *path = settings_home_path(settings, SNAPSHOT);
-    g_auto(Fd) lock = lock_take(lock_path, 5 * MINUTE_MS, error);
+    g_auto(Fd) lock = lock_in_state(settings, "workspace.lock", 5 * MINUTE_MS, error);
     g_auto(Fd) snapshot =
         lock >= 0 && db_verify(home->db, error) ? snapshot_take_unnamed(home->db, path, error) : -1;
     return snapshot >= 0 && pack_users_files(settings, vault, error) &&

@@ -20,8 +20,7 @@ static bool is_agreed(const char *copy)
 
 static bool replace(const Settings *settings, const char *copy, GError **error)
 {
-    g_autofree char *chat_path = settings_state_path(settings, "chat.lock");
-    g_auto(Fd) chat_lock = lock_take(chat_path, 0, NULL);
+    g_auto(Fd) chat_lock = lock_in_state(settings, "chat.lock", 0, NULL);
     if (chat_lock < 0)
         return fail(error, "close `cronclaw chat` first");
     run_lock_stop_staying(settings);

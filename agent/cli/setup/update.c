@@ -71,8 +71,7 @@ static bool run_update(G_GNUC_UNUSED Home *unopened, G_GNUC_UNUSED char **argume
     g_autoptr(Settings) settings = checkout ? settings_load(home, error) : NULL;
     if (!settings || !file_make_folder(settings->state, error))
         return false;
-    g_autofree char *path = settings_state_path(settings, LOOP_UPDATE_LOCK);
-    g_auto(Fd) lock = lock_take(path, 0, error);
+    g_auto(Fd) lock = lock_in_state(settings, LOOP_UPDATE_LOCK, 0, error);
     bool is_served = run_lock_is_served(settings);
     if (lock < 0 || !update(settings, checkout, program, error))
         return false;

@@ -27,9 +27,8 @@ struct Dashboard {
 
 static char *load_token(const Settings *settings, GError **error)
 {
-    g_autofree char *lock_path = settings_state_path(settings, "dashboard.lock");
     g_autofree char *path = settings_state_path(settings, "dashboard.token");
-    g_auto(Fd) lock = lock_take(lock_path, 10 * SECOND_MS, error);
+    g_auto(Fd) lock = lock_in_state(settings, "dashboard.lock", 10 * SECOND_MS, error);
     g_autofree char *token = lock < 0 ? NULL : file_read_text(path, "", error);
     /* 0.1.0 made shorter ones, which its cookies still give away. */
     if (!token || g_regex_match_simple("^[0-9a-f]{64,}\\z", g_strstrip(token), 0, 0))
