@@ -41,3 +41,8 @@ int64_t clock_start_of_day(int64_t time, GTimeZone *zone)
     g_autoptr(GDateTime) midnight = g_date_time_new(zone, year, month, day, 0, 0, 0);
     return g_date_time_to_unix(midnight) * SECOND_MS;
 }
+
+int64_t clock_days_on(int64_t time, int days, GTimeZone *zone)
+{
+    return clock_start_of_day(clock_start_of_day(time, zone) + days * DAY_MS + DAY_MS / 2, zone);
+}

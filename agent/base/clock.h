@@ -20,3 +20,5 @@ GDateTime *clock_in_zone(int64_t time, GTimeZone *zone);
 /* With g_date_time_format() codes. */
 char *clock_format(int64_t time, GTimeZone *zone, const char *format) G_GNUC_STRFTIME(3);
 int64_t clock_start_of_day(int64_t time, GTimeZone *zone);
+/* The start of the day so many days later, or earlier. Not every day has 24 hours. */
+int64_t clock_days_on(int64_t time, int days, GTimeZone *zone);

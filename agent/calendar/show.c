@@ -131,7 +131,7 @@ char *show_free_time(const Agenda *agenda, int64_t length_ms, bool is_by_day)
     append_heading(text, agenda, is_by_day ? "Free time between 08:00 and 20:00," : "Free time");
     GTimeZone *zone = agenda->zone;
     for (int64_t day = clock_start_of_day(agenda->period.from, zone); day < agenda->period.until;) {
-        int64_t next_day = clock_start_of_day(day + DAY_MS * 3 / 2, zone);
+        int64_t next_day = clock_days_on(day, 1, zone);
         int64_t from = is_by_day ? stamp_shift(day, DAY_BEGINS, zone) : day;
         int64_t until = is_by_day ? stamp_shift(day, DAY_ENDS, zone) : next_day;
         append_time(text, day, zone, "\n" DAY_FORMAT ": ");

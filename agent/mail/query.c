@@ -56,9 +56,8 @@ static bool read_time(const char *typed, GTimeZone *zone, int64_t now, int64_t *
                       GError **error)
 {
     g_autofree char *text = g_strstrip(g_strdelimit(g_ascii_strup(typed, -1), "/", '-'));
-    int64_t today = clock_start_of_day(now, zone);
     if (text_is(text, "TODAY") || text_is(text, "YESTERDAY")) {
-        *time = *text == 'T' ? today : clock_start_of_day(today - SECOND_MS, zone);
+        *time = clock_days_on(now, text_is(text, "TODAY") ? 0 : -1, zone);
         return true;
     }
     if (g_regex_match_simple("^-?[0-9]{1,3} ?(H(OURS?)?|D(AYS?)?|W(EEKS?)?)( AGO)?$", text, 0, 0)) {

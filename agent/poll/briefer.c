@@ -22,7 +22,7 @@ static char *todays_events(Briefing *briefing, Db *db, GCancellable *cancel)
     g_autoptr(Account) account = account_new(briefing->settings, db, cancel);
     int64_t today = clock_start_of_day(briefing->due_at, zone);
     g_autoptr(Agenda) agenda =
-        agenda_read(account, (Period){today, stamp_shift(today, DAY_MS, zone)}, zone);
+        agenda_read(account, (Period){today, clock_days_on(today, 1, zone)}, zone);
     if (agenda->events->len || agenda->gaps->len)
         briefing->taint = g_strdup(CALENDAR_TAINT);
     return show_day(agenda);

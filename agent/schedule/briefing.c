@@ -36,8 +36,7 @@ static void append_markdown_line(GString *text, const char *plain)
 static void append_today(GString *text, Db *db, const Settings *settings, const Chat *chat,
                          GTimeZone *zone, int64_t today, char **taint)
 {
-    /* A day is not always 24 hours long, but this is always within the next. */
-    int64_t tomorrow = clock_start_of_day(today + DAY_MS * 3 / 2, zone);
+    int64_t tomorrow = clock_days_on(today, 1, zone);
     g_autoptr(GPtrArray) pending = schedule_seen_by(db, settings, chat->id, false);
     int count = 0;
     ARRAY_EACH (const Reminder, reminder, pending) {
@@ -92,6 +91,6 @@ char *briefing_take(Db *db, const Settings *settings, const Chat *chat, const ch
         g_string_append_printf(text, "%s\n\n", news);
     append_today(text, db, settings, chat, zone, today, taint);
     g_autofree char *chat_ids = person_chat_ids(db, settings, chat);
-    append_yesterday(text, db, chat_ids, clock_start_of_day(today - SECOND_MS, zone), today);
+    append_yesterday(text, db, chat_ids, clock_days_on(today, -1, zone), today);
     return g_strchomp(text_take(&text));
 }

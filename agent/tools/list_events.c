@@ -32,9 +32,8 @@ static bool read_range(const ToolContext *context, Range *range, GError **error)
     if (to.at && to.at < from.at && !when_locate(last, zone, from.at, from.at, &to, error))
         return false;
     int64_t until = to.has_clock ? to.at
-                    : to.has_day
-                        ? stamp_shift(to.at, DAY_MS, zone)
-                        : stamp_shift(clock_start_of_day(from.at, zone), days * DAY_MS, zone);
+                    : to.has_day ? stamp_shift(to.at, DAY_MS, zone)
+                                 : clock_days_on(from.at, days, zone);
     *range = (Range){{from.at, until}, to.has_clock && until - from.at < DAY_MS - MINUTE_MS};
     if (argument_int(context, "free") > 0)
         range->period.from = CLAMP(now - now % MINUTE_MS, from.at, until - 1);

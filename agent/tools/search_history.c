@@ -21,9 +21,7 @@ static bool read_time(const ToolContext *context, const char *text, bool is_end,
     g_autofree char *day = day_parse(text, today, error);
     if (!day)
         return false;
-    /* Not every day has 24 hours. */
-    g_autofree char *next = day_of(day_start(day, context->zone) + DAY_MS * 3 / 2, context->zone);
-    *time = day_start(is_end ? next : day, context->zone);
+    *time = clock_days_on(day_start(day, context->zone), is_end ? 1 : 0, context->zone);
     return true;
 }
 

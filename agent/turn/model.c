@@ -83,7 +83,7 @@ static EngineResult over_budget(const ToolContext *context, int budget, int64_t 
         ENGINE_UNAVAILABLE,
         g_strdup_printf("today's budget of %d model calls%s is used up (DAILY_BUDGETS)", budget,
                         context->is_guest ? " for a guest chat" : ""),
-        clock_start_of_day(today + DAY_MS + 2 * HOUR_MS, context->zone)};
+        clock_days_on(today, 1, context->zone)};
 }
 
 size_t model_input_tokens(Db *db, const Settings *settings)

@@ -49,7 +49,7 @@ static void add_days(const ApiCall *call)
         json_add_text(day, "day", name);
         cJSON_InsertItemInArray(days, 0, day);
         until = from;
-        from = clock_start_of_day(from - 12 * HOUR_MS, zone);
+        from = clock_days_on(from, -1, zone);
     }
 }
 
