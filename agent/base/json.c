@@ -144,7 +144,8 @@ void json_add_text(cJSON *object, const char *key, const char *text)
 void json_add_int(cJSON *object, const char *key, int64_t number)
 {
     g_autofree char *digits = g_strdup_printf("%" G_GINT64_FORMAT, number);
-    cJSON_AddRawToObject(object, key, digits);
+    cJSON *item = cJSON_AddRawToObject(object, key, digits);
+    cJSON_SetNumberValue(item, (double)number);
 }
 
 cJSON *json_append_object(cJSON *array)

@@ -29,7 +29,7 @@ const cJSON *json_find(const cJSON *array, const char *path, const char *text);
 
 /* A NULL text adds nothing. */
 void json_add_text(cJSON *object, const char *key, const char *text);
-/* Written digit for digit, for output only: json_int() does not read it back. */
+/* Written digit for digit. */
 void json_add_int(cJSON *object, const char *key, int64_t number);
 /* Appends an empty object to an array and returns it, borrowed. */
 cJSON *json_append_object(cJSON *array);

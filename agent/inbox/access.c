@@ -22,7 +22,7 @@ static cJSON *add_chat(cJSON *list, const Chat *chat)
     json_add_text(row, "key", chat->key);
     json_add_text(row, "name", chat->name);
     cJSON_AddBoolToObject(row, "is_group", chat->is_group);
-    cJSON_AddNumberToObject(row, "seen_at", (double)chat->watermark);
+    json_add_int(row, "seen_at", chat->watermark);
     return row;
 }
 

@@ -193,9 +193,9 @@ cJSON *condition_json(Db *db, const Settings *settings)
         json_add_text(row, "state", states[part->state]);
         json_add_text(row, "problem", part->problem);
         json_add_text(row, "advice", part->advice);
-        cJSON_AddNumberToObject(row, "worked_at", (double)part->worked_at);
-        cJSON_AddNumberToObject(row, "failed_at", (double)part->failed_at);
-        cJSON_AddNumberToObject(row, "stale_at", (double)part->stale_at);
+        json_add_int(row, "worked_at", part->worked_at);
+        json_add_int(row, "failed_at", part->failed_at);
+        json_add_int(row, "stale_at", part->stale_at);
         cJSON_AddBoolToObject(row, "is_urgent", part->is_urgent);
     }
     return rows;

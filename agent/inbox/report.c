@@ -32,7 +32,7 @@ static void add_health(cJSON *status, Db *db, const Settings *settings)
             continue;
         cJSON *entry = json_append_object(list);
         json_add_text(entry, "name", json_text(part, "name"));
-        cJSON_AddNumberToObject(entry, "polled_at", (double)json_int(part, "worked_at"));
+        json_add_int(entry, "polled_at", json_int(part, "worked_at"));
         if (!text_is(json_text(part, "state"), "stale"))
             json_add_text(entry, "problem", json_text(part, "problem"));
     }
@@ -43,8 +43,8 @@ static void add_budget(cJSON *list, const Settings *settings, const char *name, 
 {
     cJSON *entry = json_append_object(list);
     json_add_text(entry, "name", name);
-    cJSON_AddNumberToObject(entry, "used", (double)used);
-    cJSON_AddNumberToObject(entry, "limit", settings_budget(settings, name));
+    json_add_int(entry, "used", used);
+    json_add_int(entry, "limit", settings_budget(settings, name));
 }
 
 static void add_budgets(cJSON *status, Db *db, const Settings *settings, int64_t today)
@@ -68,7 +68,7 @@ cJSON *report_status(Db *db, const Settings *settings)
     json_add_text(status, "zone", g_time_zone_get_identifier(zone));
     add_health(status, db, settings);
     cJSON_AddItemToObject(status, "chats", overview_chats(db));
-    cJSON_AddNumberToObject(status, "questions", questions->len);
+    json_add_int(status, "questions", questions->len);
     cJSON_AddItemToObject(status, "undelivered",
                           overview_refused(db, clock_now() - UNDELIVERED_SHOWN_MS));
     add_budgets(status, db, settings, clock_start_of_day(clock_now(), zone));

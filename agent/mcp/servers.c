@@ -118,8 +118,8 @@ cJSON *mcp_health(const Settings *settings, Db *db)
         json_add_text(row, "problem", known ? known->problem : config->problem);
         if (!known)
             continue;
-        cJSON_AddNumberToObject(row, "tools", (double)known->tool_count);
-        cJSON_AddNumberToObject(row, "checked_at", (double)known->checked_at);
+        json_add_int(row, "tools", known->tool_count);
+        json_add_int(row, "checked_at", known->checked_at);
     }
     return rows;
 }
