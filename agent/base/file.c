@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -65,6 +66,21 @@ bool file_write(const char *path, const void *bytes, size_t length, GError **err
            g_file_set_contents_full(resolved ? resolved : path, bytes, (gssize)length,
                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                     0600, error);
+}
+
+Fd file_in_memory(const void *bytes, size_t length, GError **error)
+{
+    g_auto(Fd) fd = memfd_create("cronclaw", MFD_CLOEXEC);
+    if (fd >= 0 && pwrite(fd, bytes, length, 0) == (ssize_t)length)
+        return g_steal_fd(&fd);
+    fail_errno(error, "cannot make a file in memory");
+    return -1;
+}
+
+char *file_expand_tilde(const char *path)
+{
+    return g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 2, NULL)
+                                        : g_strdup(path);
 }
 
 bool file_is_within(const char *path, const char *folder)

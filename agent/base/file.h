@@ -22,6 +22,11 @@ bool file_write_text(const char *path, const char *text, GError **error);
  * a symbolic link keeps pointing at the new contents. */
 bool file_write(const char *path, const void *bytes, size_t length, GError **error);
 
+/* A descriptor of a file that holds the bytes, and has no name and no place on disk; or -1. */
+Fd file_in_memory(const void *bytes, size_t length, GError **error);
+
+/* With the user's home folder in place of a leading "~/". */
+char *file_expand_tilde(const char *path);
 /* Whether a path is the folder or lies in it, by their names alone. */
 bool file_is_within(const char *path, const char *folder);
 

@@ -1,5 +1,6 @@
 #include "base/setting_table.h"
 
+#include "base/file.h"
 #include "base/phone.h"
 #include "base/secret.h"
 #include "base/settings.h"
@@ -37,9 +38,7 @@ NORMALIZER(digits)
 
 NORMALIZER(path)
 {
-    if (g_str_has_prefix(value, "~/"))
-        return g_build_filename(g_get_home_dir(), value + 2, NULL);
-    return g_strdup(value);
+    return file_expand_tilde(value);
 }
 
 NORMALIZER(absolute_path)

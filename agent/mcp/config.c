@@ -68,8 +68,7 @@ static char *expand(Expansion *expansion, const cJSON *item, const char *field)
 static char *expand_word(Expansion *expansion, const cJSON *item, const char *field)
 {
     g_autofree char *word = expand(expansion, item, field);
-    return g_str_has_prefix(word, "~/") ? g_build_filename(g_get_home_dir(), word + 2, NULL)
-                                        : g_steal_pointer(&word);
+    return file_expand_tilde(word);
 }
 
 /* A server sees none of our keys unless its entry names them. */

@@ -5,7 +5,6 @@
 
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 /* The child holds the lock too, so that no later run can begin beside it. */
@@ -16,8 +15,8 @@ static Process *start_process(const Run *run, GError **error)
         g_environ_setenv(g_get_environ(), "CRONCLAW_HOME", run->settings->home, true);
     const char *on_terminal = isatty(STDOUT_FILENO) ? "--live" : "--quiet";
     const char *argv[] = {program, "turn", run->is_in_terminal ? on_terminal : NULL, NULL};
-    g_auto(Fd) settings = memfd_create("settings", MFD_CLOEXEC);
-    if (!stream_write(settings, run->settings->text, strlen(run->settings->text), NEVER, error))
+    g_auto(Fd) settings = file_in_memory(run->settings->text, strlen(run->settings->text), error);
+    if (settings < 0)
         return NULL;
     return process_start(&(ProcessSpec){argv, (const char *const *)env,
                                         .fds = (int[]){run->lock, settings}, .fd_count = 2,

@@ -85,7 +85,7 @@ static char *clone_into(const char *scratch, const char *url, GError **error)
     if (!output)
         return NULL;
     g_autofree char *folder = g_canonicalize_filename(inner ? inner : "", clone);
-    if (!g_str_has_prefix(folder, clone)) {
+    if (!file_is_within(folder, clone)) {
         fail(error, "the link leads out of its repository");
         return NULL;
     }

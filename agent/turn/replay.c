@@ -1,6 +1,7 @@
 #include "turn/replay.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/secret.h"
 #include "base/text.h"
 #include "calls/arguments.h"
@@ -44,11 +45,10 @@ static bool load_images(Replay *replay, GError **error)
     JSON_EACH (name, json_get(replay->context, "images")) {
         g_autofree char *path =
             g_build_filename(replay->tools.settings->state, "media", name->valuestring, NULL);
-        char *bytes = NULL;
-        size_t length = 0;
-        if (!g_file_get_contents(path, &bytes, &length, NULL))
+        GBytes *bytes = file_read(path, NULL);
+        if (!bytes)
             return fail(error, "the run was shown a picture that is no longer kept");
-        g_ptr_array_add(replay->images, g_bytes_new_take(bytes, length));
+        g_ptr_array_add(replay->images, bytes);
     }
     return true;
 }

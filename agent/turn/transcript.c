@@ -1,6 +1,7 @@
 #include "turn/transcript.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "calls/pipeline.h"
 #include "channels/media.h"
@@ -192,8 +193,7 @@ static void attach_image(Prompt *prompt, const Settings *settings, const Message
     if (!is_picture || !message->media_file || prompt->images->len >= MAX_IMAGES)
         return;
     g_autofree char *path = g_build_filename(settings->state, "media", message->media_file, NULL);
-    g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
-    g_autoptr(GBytes) bytes = file ? g_mapped_file_get_bytes(file) : NULL;
+    g_autoptr(GBytes) bytes = file_read(path, NULL);
     g_autoptr(Document) picture =
         bytes ? document_read(settings, &(DocumentSource){bytes}, NULL) : NULL;
     if (!picture || !picture->image) {

@@ -2,10 +2,8 @@
 
 #include "base/clock.h"
 #include "base/process.h"
-#include "base/stream.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
 #define TIMEOUT_MS (10 * SECOND_MS)
 #define MAX_BYTES (256 << 20)
@@ -19,12 +17,10 @@ bool diff_can_show(GBytes *bytes)
 char *diff_hunks(GBytes *before, GBytes *after, int context_lines, GError **error)
 {
     g_autofree char *unified = g_strdup_printf("--unified=%d", context_lines);
-    g_auto(Fd) old = memfd_create("before", MFD_CLOEXEC);
-    if (old < 0 ||
-        !stream_write(old, g_bytes_get_data(before, NULL), g_bytes_get_size(before), NEVER, NULL)) {
-        fail_errno(error, "cannot compare the two versions");
+    g_auto(Fd) old =
+        file_in_memory(g_bytes_get_data(before, NULL), g_bytes_get_size(before), error);
+    if (old < 0)
         return NULL;
-    }
     ProcessSpec spec = {(const char *const[]){"diff", "--text", unified, "--label=a", "--label=b",
                                               "/dev/fd/3", "-", NULL},
                         (const char *const[]){"LC_ALL=C", NULL}, .fds = &old, .fd_count = 1};

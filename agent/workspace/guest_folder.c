@@ -72,10 +72,10 @@ char *guest_folder_path(Db *db, const Settings *settings, const Chat *chat, cons
 {
     g_autofree char *path = workspace_path(typed, error);
     g_autofree char *folder = path ? guest_folder_of(db, settings, chat, error) : NULL;
-    if (!folder || text_is(path, ".") || text_is(path, folder))
+    if (!folder || text_is(path, "."))
         return g_steal_pointer(&folder);
-    g_autofree char *prefix = g_strconcat(folder, "/", NULL);
-    return g_strconcat(g_str_has_prefix(path, prefix) ? "" : prefix, path, NULL);
+    return file_is_within(path, folder) ? g_steal_pointer(&path)
+                                        : g_build_filename(folder, path, NULL);
 }
 
 bool guest_folder_check_room(Db *db, const Settings *settings, const Chat *chat, const char *path,

@@ -13,7 +13,6 @@
 #include <poll.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define INPUT_TOKENS 120000 /* Of the smallest window, 200,000, leaving room for thinking. */
@@ -147,15 +146,12 @@ static GStrv command_line(const ClaudeSetup *setup, const Model *model, const ch
 static bool start(Invocation *self, const Model *model, GError **error)
 {
     const EngineRequest *request = self->request;
-    self->system_prompt = memfd_create("system-prompt", MFD_CLOEXEC);
-    if (self->system_prompt < 0 || pipe2(self->requests, O_CLOEXEC | O_NONBLOCK) != 0 ||
-        pipe2(self->answers, O_CLOEXEC | O_NONBLOCK) != 0) {
-        fail_errno(error, "cannot prepare the claude CLI");
-        return false;
-    }
-    self->setup = claude_setup_new(model->machine, error);
-    if (!self->setup ||
-        !stream_write(self->system_prompt, request->system, strlen(request->system), NEVER, error))
+    if (pipe2(self->requests, O_CLOEXEC | O_NONBLOCK) != 0 ||
+        pipe2(self->answers, O_CLOEXEC | O_NONBLOCK) != 0)
+        return fail_errno(error, "cannot prepare the claude CLI");
+    self->system_prompt = file_in_memory(request->system, strlen(request->system), error);
+    self->setup = self->system_prompt >= 0 ? claude_setup_new(model->machine, error) : NULL;
+    if (!self->setup)
         return false;
 
     g_autofree char *system_path = g_strdup_printf("/proc/%d/fd/%d", getpid(), self->system_prompt);

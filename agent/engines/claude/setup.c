@@ -84,9 +84,8 @@ static char *search_path(const char *given)
 
 char *claude_find_program(const char *name, const char *home, const char *path)
 {
-    g_autofree char *whole = g_str_has_prefix(name, "~/")
-                                 ? g_build_filename(g_get_home_dir(), name + 1, NULL)
-                                 : g_canonicalize_filename(name, home);
+    g_autofree char *expanded = file_expand_tilde(name);
+    g_autofree char *whole = g_canonicalize_filename(expanded, home);
     if (strchr(name, '/'))
         return g_find_program_in_path(whole);
     g_autofree char *searched = search_path(path);

@@ -9,7 +9,6 @@
 #include "workspace/workspace.h"
 
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 #define INIT_PATH "/.cronclaw"
@@ -113,11 +112,7 @@ static Fd open_variables(const Settings *settings, const SandboxJob *job, GError
         set_variable(options, proxies[i], SANDBOX_PROXY);
     if (job->gate)
         show_node_the_gate(options);
-    g_auto(Fd) fd = memfd_create("variables", MFD_CLOEXEC);
-    if (fd >= 0 && pwrite(fd, options->str, options->len, 0) == (ssize_t)options->len)
-        return g_steal_fd(&fd);
-    fail_errno(error, "cannot pass the sandbox its variables");
-    return -1;
+    return file_in_memory(options->str, options->len, error);
 }
 
 static bool launch(const Settings *settings, const SandboxJob *job, const Gate *gate,
