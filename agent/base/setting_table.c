@@ -116,8 +116,7 @@ NORMALIZER(choice)
 /* Other programs put their own patterns in DEBUG, so no value is wrong. */
 NORMALIZER(switch_state)
 {
-    return g_strdup(g_regex_match_simple("^(1|true|yes|on)$", value, G_REGEX_CASELESS, 0) ? "1"
-                                                                                          : "0");
+    return g_strdup(text_is_yes(value) ? "1" : "0");
 }
 
 NORMALIZER(zone)

@@ -10,6 +10,11 @@ bool text_is(const char *text, const char *other)
     return g_strcmp0(text, other) == 0;
 }
 
+bool text_is_yes(const char *text)
+{
+    return text && g_regex_match_simple("^(1|true|yes|on)$", text, G_REGEX_CASELESS, 0);
+}
+
 void text_replace(char **slot, const char *text)
 {
     char *copy = g_strdup(text);

@@ -22,6 +22,8 @@ static inline bool text_is_set(const char *text)
 
 /* Equality that accepts NULL. */
 bool text_is(const char *text, const char *other);
+/* Whether a switch is on: 1, true, yes or on, in any case. Accepts NULL. */
+bool text_is_yes(const char *text);
 /* Frees *slot and stores a copy of text, which may be NULL. */
 void text_replace(char **slot, const char *text);
 /* Takes the characters out of a g_autoptr(GString). */

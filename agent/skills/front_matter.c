@@ -92,8 +92,3 @@ cJSON *front_matter_read(const char *text, const char **body, GError **error)
     /* The text as it was written gives the right line for an error. */
     return fields ? fields : load(yaml, error);
 }
-
-bool front_matter_is_yes(const char *value)
-{
-    return value && g_regex_match_simple("^(true|yes|on)$", value, G_REGEX_CASELESS, 0);
-}

@@ -5,5 +5,3 @@
 
 /* As JSON in which every scalar is a string. *body points at the text that follows. */
 cJSON *front_matter_read(const char *text, const char **body, GError **error);
-/* Whether a field's value is one of YAML's words for yes. It may be NULL. */
-bool front_matter_is_yes(const char *value);

@@ -4,7 +4,6 @@
 #include "base/strv.h"
 #include "base/text.h"
 #include "skills/files.h"
-#include "skills/front_matter.h"
 #include "skills/permissions.h"
 
 #include <string.h>
@@ -196,7 +195,7 @@ void manifest_read(Skill *skill, const cJSON *fields)
     skill->variables = strv_take(manifest.variables);
     skill->programs = strv_take(manifest.programs);
     const char *guests = json_text(metadata, "guests") ?: json_text(fields, "guests");
-    skill->invites_guests = front_matter_is_yes(guests);
+    skill->invites_guests = text_is_yes(guests);
     skill->is_for_guests =
         permissions_only_fetch(skill->permissions) && (!guests || skill->invites_guests);
 }

@@ -49,7 +49,7 @@ static bool read_text(Skill *skill, const char *folder_name, GError **error)
     if (!*line)
         return fail(error, "it has no description");
     skill->description = g_steal_pointer(&line);
-    skill->is_unlisted = front_matter_is_yes(json_text(fields, "disable-model-invocation"));
+    skill->is_unlisted = text_is_yes(json_text(fields, "disable-model-invocation"));
 
     g_autofree char *mount = g_strconcat(SKILLS_MOUNT, skill->name, NULL);
     GString *instructions = g_string_new(body);

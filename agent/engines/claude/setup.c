@@ -1,6 +1,7 @@
 #include "engines/claude/setup.h"
 
 #include "base/lock.h"
+#include "base/text.h"
 
 #include <glob.h>
 
@@ -50,16 +51,10 @@ static const char *const folders_in_home[] = {
 };
 #define SYSTEM_FOLDERS "/usr/local/bin:/usr/bin:/bin"
 
-static bool is_on(const Settings *settings, const char *name)
-{
-    const char *value = settings_variable(settings, name);
-    return value && g_strv_contains((const char *[]){"1", "true", "yes", "on", NULL}, value);
-}
-
 const char *claude_setup_credential(const Settings *settings)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(providers); i++)
-        if (is_on(settings, providers[i].name))
+        if (text_is_yes(settings_variable(settings, providers[i].name)))
             return providers[i].name;
     for (size_t i = 0; i < G_N_ELEMENTS(credentials); i++)
         if (settings_variable(settings, credentials[i]))
@@ -145,7 +140,7 @@ static void build_env(ClaudeSetup *setup, const Settings *settings, const char *
         set_variable(setup, defaults[i].name, defaults[i].value);
     pass_on(setup, settings, passed_on);
     for (size_t i = 0; i < G_N_ELEMENTS(providers); i++)
-        if (is_on(settings, providers[i].name))
+        if (text_is_yes(settings_variable(settings, providers[i].name)))
             pass_on(setup, settings, providers[i].patterns);
 
     /* A CLI that is a script usually has its interpreter beside it. */
