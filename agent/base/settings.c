@@ -11,9 +11,9 @@
 
 #define MIN_PROMPT_TOKENS 1024
 
-/* Not ours, but read from .env on behalf of the claude CLI. */
-static const char *const cli_secrets[] = {"ANTHROPIC_API_KEY", "CLAUDE_CODE_OAUTH_TOKEN",
-                                          "ANTHROPIC_AUTH_TOKEN"};
+const char *const home_entries[] = {"soul", "contacts.md", ".mcp.json", "state", ".env", NULL};
+const char *const claude_credentials[] = {"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN",
+                                          "CLAUDE_CODE_OAUTH_TOKEN", NULL};
 
 char *settings_find_home(void)
 {
@@ -92,8 +92,8 @@ static bool check_names(GHashTable *variables, GError **error)
     g_autoptr(GPtrArray) names = g_ptr_array_new();
     for (const Setting *setting = setting_table; setting->name; setting++)
         g_ptr_array_add(names, (char *)setting->name);
-    for (size_t i = 0; i < G_N_ELEMENTS(cli_secrets); i++)
-        g_ptr_array_add(names, (char *)cli_secrets[i]);
+    for (const char *const *name = claude_credentials; *name; name++)
+        g_ptr_array_add(names, (char *)*name);
     g_ptr_array_add(names, NULL);
 
     g_autofree const char **given = (const char **)g_hash_table_get_keys_as_array(variables, NULL);
@@ -186,8 +186,8 @@ Settings *settings_parse(const char *home, const char *text, GError **error)
     for (const Setting *setting = setting_table; setting->name; setting++)
         if (!read_setting(settings, setting, settings_variable(settings, setting->name), error))
             return NULL;
-    for (size_t i = 0; i < G_N_ELEMENTS(cli_secrets); i++)
-        secret_register(settings_variable(settings, cli_secrets[i]));
+    for (const char *const *name = claude_credentials; *name; name++)
+        secret_register(settings_variable(settings, *name));
     return check_together(settings, error) ? g_steal_pointer(&settings) : NULL;
 }
 

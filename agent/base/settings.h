@@ -50,6 +50,12 @@ typedef struct {
     GHashTable *variables; /* All of .env and the environment: see settings_variable(). */
 } Settings;
 
+/* What a home consists of, all of it private. Ends with .env, which makes a folder a home, and
+ * NULL. */
+extern const char *const home_entries[];
+/* The variables that sign the claude CLI in. Ends with NULL. */
+extern const char *const claude_credentials[];
+
 /* $CRONCLAW_HOME, else the XDG data folder. */
 char *settings_find_home(void);
 

@@ -15,8 +15,6 @@
 #define DATABASE "state/cronclaw.db"
 #define SNAPSHOT "state/snapshot.db"
 
-const char *const home_entries[] = {"soul", "contacts.md", ".mcp.json", "state", ".env", NULL};
-
 /* The live database and its copies, and what is made again when it is missing. */
 static const char *const left_out[] = {
     "cronclaw.db",

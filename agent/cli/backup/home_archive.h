@@ -4,9 +4,6 @@
 #include "cli/backup/vault.h"
 #include "cli/cli.h"
 
-/* What a home consists of, ending with NULL. The last is .env, which makes a folder a home. */
-extern const char *const home_entries[];
-
 /* The caller holds the run lock, so that the browser's profile is at rest. */
 bool home_archive_pack(const Home *home, Vault *vault, GError **error);
 /* Into an empty folder, which the caller removes after a failure. */

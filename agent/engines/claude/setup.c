@@ -7,9 +7,6 @@
 
 #define SCRATCH_SLOTS 128
 
-static const char *const credentials[] = {"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN",
-                                          "CLAUDE_CODE_OAUTH_TOKEN"};
-
 /* Each switch, when on, is a credential too, and lets its provider's variables through. */
 static const struct {
     const char *name;
@@ -56,9 +53,9 @@ const char *claude_setup_credential(const Settings *settings)
     for (size_t i = 0; i < G_N_ELEMENTS(providers); i++)
         if (text_is_yes(settings_variable(settings, providers[i].name)))
             return providers[i].name;
-    for (size_t i = 0; i < G_N_ELEMENTS(credentials); i++)
-        if (settings_variable(settings, credentials[i]))
-            return credentials[i];
+    for (const char *const *name = claude_credentials; *name; name++)
+        if (settings_variable(settings, *name))
+            return *name;
     return NULL;
 }
 

@@ -51,10 +51,9 @@ static void add_real_path(GPtrArray *paths, const char *path)
 /* Each may be a link to somewhere outside the home. */
 static GPtrArray *private_paths(const Settings *settings)
 {
-    static const char *const names[] = {".env", ".mcp.json", "contacts.md", "soul", "state"};
     GPtrArray *paths = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < G_N_ELEMENTS(names); i++) {
-        g_autofree char *path = settings_home_path(settings, names[i]);
+    for (const char *const *entry = home_entries; *entry; entry++) {
+        g_autofree char *path = settings_home_path(settings, *entry);
         add_real_path(paths, path);
     }
     return paths;
