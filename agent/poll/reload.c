@@ -16,9 +16,7 @@
 static void end_pauses(Db *db)
 {
     g_autoptr(Transaction) transaction = db_begin(db);
-    g_autoptr(GPtrArray) turns = turns_open(db, 0);
-    ARRAY_EACH (const Turn, turn, turns)
-        turns_bring_forward(db, turn->chat_id, true);
+    turns_bring_forward(db, 0, true);
     for (const ChannelOps *const *ops = channels; *ops; ops++) {
         g_autoptr(Health) health = health_get(db, (*ops)->name);
         health->retry_at = 0;

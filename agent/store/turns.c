@@ -93,7 +93,7 @@ void turns_bring_forward(Db *db, int64_t chat_id, bool even_if_fixed)
 {
     sql_run(db,
             "UPDATE turns INDEXED BY turns_open SET due_at = 0 WHERE " UNFINISHED
-            " AND chat_id = ? AND due_at > 0 AND (? OR NOT is_due_fixed)",
+            " AND ?1 IN (0, chat_id) AND due_at > 0 AND (?2 OR NOT is_due_fixed)",
             SQL(INT(chat_id), INT(even_if_fixed)));
 }
 

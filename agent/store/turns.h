@@ -53,7 +53,7 @@ int64_t turns_spoken_since(Db *db, int64_t chat_id, int64_t since);
 bool turn_move(Db *db, int64_t id, TurnState from, TurnState to, int64_t now);
 /* Stores failures, waits, due_at, is_due_fixed and problem. */
 void turn_save_retry(Db *db, const Turn *turn);
-/* A new message is a reason to try the chat's waiting turns again. */
+/* Ends the pauses of a chat's waiting turns, or of all for 0. */
 void turns_bring_forward(Db *db, int64_t chat_id, bool even_if_fixed);
 
 /* Keeps an earlier source. */

@@ -74,10 +74,9 @@ static const char *outage_variable(bool is_guest)
 void ending_record_success(Db *db, bool is_guest)
 {
     g_autofree char *outage = variable_text(db, outage_variable(is_guest));
-    g_autoptr(GPtrArray) open = outage ? turns_open(db, 0) : NULL;
     /* The other chats need not sit out their pauses. */
-    for (guint i = 0; open && i < open->len; i++)
-        turns_bring_forward(db, ((Turn *)open->pdata[i])->chat_id, !is_guest);
+    if (outage)
+        turns_bring_forward(db, 0, !is_guest);
     variable_set_text(db, outage_variable(is_guest), NULL);
     health_record_problem(db, HEALTH_MODEL, NULL);
 }

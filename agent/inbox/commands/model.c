@@ -47,9 +47,7 @@ static char *run_model(const CommandCall *call, GError **error)
     }
     g_autoptr(Transaction) transaction = db_begin(call->db);
     model_choose(call->db, call->settings, name);
-    g_autoptr(GPtrArray) turns = turns_open(call->db, 0);
-    for (guint i = 0; i < turns->len; i++)
-        turns_bring_forward(call->db, ((Turn *)turns->pdata[i])->chat_id, true);
+    turns_bring_forward(call->db, 0, true);
     g_autofree char *label = text_as_markdown(model_label(&model));
     return db_commit(transaction, error) ? g_strdup_printf("%s answers from now on.", label) : NULL;
 }
