@@ -3,7 +3,7 @@
 #include "base/clock.h"
 #include "base/pattern.h"
 #include "base/text.h"
-#include "net/fetch.h"
+#include "net/url.h"
 #include "store/variables.h"
 
 #include <string.h>
@@ -48,7 +48,7 @@ bool calendar_is_link(const Settings *settings, const char *url)
     const char *server = first_server(settings);
     if (!server || calendar_looks_like_link(url))
         return true;
-    g_autofree char *host = fetch_host_of(url), *server_host = fetch_host_of(server);
+    g_autofree char *host = url_host(url), *server_host = url_host(server);
     return !text_is(host, server_host);
 }
 

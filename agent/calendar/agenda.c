@@ -4,6 +4,7 @@
 #include "base/secret.h"
 #include "base/text.h"
 #include "net/fetch.h"
+#include "net/url.h"
 #include "store/events.h"
 #include "store/health.h"
 
@@ -83,7 +84,7 @@ static bool read_calendar(Account *account, const char *url, EventSearch *search
 
 static void add_gap(Agenda *agenda, const char *what, const char *url, const GError *error)
 {
-    g_autofree char *host = url ? fetch_host_of(url) : NULL;
+    g_autofree char *host = url ? url_host(url) : NULL;
     g_autofree char *why = secret_redact(error->message);
     g_string_append_printf(agenda->gaps, "%s%s could not be read: %s.\n", what, host ? host : "",
                            why);

@@ -5,7 +5,7 @@
 #include "calls/known.h"
 #include "calls/mandate.h"
 #include "calls/skill_rules.h"
-#include "net/fetch.h"
+#include "net/url.h"
 #include "safety/addresses.h"
 #include "store/changes.h"
 #include "store/guest_folders.h"
@@ -98,7 +98,7 @@ static void add_url_facts(const Pipeline *pipeline, const char *url, CallFacts *
 
 static bool is_skill_url(const Pipeline *pipeline, const Mandate *mandate, const char *url)
 {
-    g_autofree char *host = address_is_url(url) ? fetch_host_of(url) : NULL;
+    g_autofree char *host = address_is_url(url) ? url_host(url) : NULL;
     return host && mandate_has_skill_host(pipeline, mandate, host);
 }
 

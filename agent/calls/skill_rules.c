@@ -1,7 +1,7 @@
 #include "calls/skill_rules.h"
 
 #include "base/text.h"
-#include "documents/web_page.h"
+#include "net/url.h"
 #include "skills/permissions.h"
 #include "store/skill_consents.h"
 
@@ -25,7 +25,7 @@ bool skill_rules_rate(const ToolContext *context, const Tool *tool, Intent *inte
     g_autofree char *permissions = skill_uses_permissions(context->db, context->turn->id);
     if (!permissions)
         return false;
-    g_autofree char *host = intent->effect == EFFECT_FETCH ? fetch_host_of(intent->target) : NULL;
+    g_autofree char *host = intent->effect == EFFECT_FETCH ? url_host(intent->target) : NULL;
     if (is_covered(permissions, tool, intent, host))
         return false;
     g_autofree char *names = skill_uses_names(context->db, context->turn->id);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "documents/page_meta.h"
 #include "documents/render.h"
+#include "net/url.h"
 
 #define MAX_ERROR_BYTES 300
 
@@ -45,7 +46,7 @@ static Document *with_warning(const Document *shell, const GError *problem)
 static void fail_with_status(const FetchRequest *request, long status, const Document *document,
                              GError **error)
 {
-    g_autofree char *host = fetch_host_of(request->url);
+    g_autofree char *host = url_host(request->url);
     g_autofree char *said = text_one_line(document ? document->text : "", MAX_ERROR_BYTES);
     fail(error, "%s answered HTTP %ld%s%s", host, status, *said ? ": " : "", said);
 }

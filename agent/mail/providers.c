@@ -1,7 +1,7 @@
 #include "mail/providers.h"
 
 #include "base/text.h"
-#include "net/fetch.h"
+#include "net/url.h"
 
 const MailProvider mail_providers[] = {
     {"gmail", "g(oogle)?mail\\.com", "imaps://imap.gmail.com", "smtps://smtp.gmail.com",
@@ -49,10 +49,9 @@ const MailProvider *mail_provider_of_address(const char *bare_address)
 
 const MailProvider *mail_provider_of_server(const char *url)
 {
-    g_autofree char *host = url ? fetch_host_of(url) : NULL;
+    g_autofree char *host = url ? url_host(url) : NULL;
     for (const MailProvider *provider = mail_providers; provider->name; provider++) {
-        g_autofree char *imap = fetch_host_of(provider->imap_url),
-                        *smtp = fetch_host_of(provider->smtp_url);
+        g_autofree char *imap = url_host(provider->imap_url), *smtp = url_host(provider->smtp_url);
         if (text_is(host, imap) || text_is(host, smtp))
             return provider;
     }

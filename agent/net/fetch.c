@@ -18,13 +18,6 @@ typedef struct {
     const char *url;
 } Hop;
 
-char *fetch_host_of(const char *url)
-{
-    char *host = NULL;
-    g_uri_split_network(url, URI_FLAGS, NULL, &host, NULL, NULL);
-    return host;
-}
-
 static bool is_listed(const Settings *settings, const char *url)
 {
     g_autofree char *host = NULL;
@@ -48,7 +41,7 @@ static bool check_address(const Hop *hop, GInetAddress *address, GError **error)
     /* The first URL must be listed too, or any public page could redirect into the home network. */
     if (!kind || (fetch_may_be_private(request) && is_listed(request->settings, hop->url)))
         return true;
-    g_autofree char *host = fetch_host_of(hop->url), *first_host = fetch_host_of(request->url);
+    g_autofree char *host = url_host(hop->url), *first_host = url_host(request->url);
     if (request->is_configured && text_is(host, first_host))
         return true;
     return fail(error, "%s is %s%s", host, kind,
@@ -57,7 +50,7 @@ static bool check_address(const Hop *hop, GInetAddress *address, GError **error)
 
 bool fetch_check_literal(const FetchRequest *request, GError **error)
 {
-    g_autofree char *host = fetch_host_of(request->url);
+    g_autofree char *host = url_host(request->url);
     g_autoptr(GInetAddress) address = g_inet_address_new_from_string(host);
     return !address || check_address(&(Hop){request, request->url}, address, error);
 }
@@ -77,8 +70,8 @@ static char *redirect_target(const Hop *hop, const char *location, GError **erro
 {
     const FetchRequest *request = hop->request;
     g_autofree char *url = url_resolve(hop->url, location);
-    g_autofree char *host = url ? fetch_host_of(url) : NULL;
-    g_autofree char *first_host = fetch_host_of(request->url);
+    g_autofree char *host = url ? url_host(url) : NULL;
+    g_autofree char *first_host = url_host(request->url);
     if (!url)
         fail(error, "it redirects to something that is not an http or https address");
     else if (request->may_visit && !text_is(host, first_host) &&
@@ -91,7 +84,7 @@ static char *redirect_target(const Hop *hop, const char *location, GError **erro
 
 char *fetch_user_agent(const Settings *settings, const char *url)
 {
-    g_autofree char *host = fetch_host_of(url);
+    g_autofree char *host = url_host(url);
     if (!settings->wikimedia_contact || !host ||
         !g_regex_match_simple(
             "(^|\\.)(wiki(pedia|media|data|voyage|source|quote|books|news|versity)|"

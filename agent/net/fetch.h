@@ -32,5 +32,3 @@ bool fetch_may_be_private(const FetchRequest *request);
 
 /* The header line. Wikimedia limits clients that name no contact; no other site learns it. */
 char *fetch_user_agent(const Settings *settings, const char *url);
-
-char *fetch_host_of(const char *url);

@@ -148,10 +148,16 @@ GStrv url_find_all(const char *text)
     return g_strv_builder_end(urls);
 }
 
+char *url_host(const char *url)
+{
+    char *host = NULL;
+    g_uri_split_network(url, PARSE_FLAGS, NULL, &host, NULL, NULL);
+    return host;
+}
+
 bool url_is_local(const char *url)
 {
-    g_autofree char *host = NULL;
-    g_uri_split_network(url, PARSE_FLAGS, NULL, &host, NULL, NULL);
+    g_autofree char *host = url_host(url);
     g_autoptr(GInetAddress) address = host ? g_inet_address_new_from_string(host) : NULL;
     return address ? g_inet_address_get_is_loopback(address) : text_is(host, "localhost");
 }

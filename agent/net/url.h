@@ -16,6 +16,8 @@ char *url_resolve(const char *base, const char *reference);
  * each once and in order. Takes linear time. */
 GStrv url_find_all(const char *text);
 
+/* NULL when it is no URL. */
+char *url_host(const char *url);
 /* Whether its host is this machine, whatever the scheme. */
 bool url_is_local(const char *url);
 /* Whether a login may go there: over https, or within this machine. url may be NULL. */

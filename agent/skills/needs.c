@@ -1,6 +1,7 @@
 #include "skills/needs.h"
 
 #include "base/text.h"
+#include "net/url.h"
 #include "skills/permissions.h"
 #include "skills/skills.h"
 
@@ -12,9 +13,8 @@ char *skill_permissions(const Settings *settings, const Skill *skill)
     g_auto(GStrv) names = permissions_values(skill->permissions, "env");
     for (char **name = names; *name; name++) {
         const char *value = settings_variable(settings, *name);
-        g_autofree char *host = NULL;
-        if (!value || !g_str_has_prefix(value, "http") ||
-            !g_uri_split_network(value, G_URI_FLAGS_PARSE_RELAXED, NULL, &host, NULL, NULL))
+        g_autofree char *host = value && g_str_has_prefix(value, "http") ? url_host(value) : NULL;
+        if (!host)
             continue;
         g_autofree char *written = g_strconcat("net:", host, NULL);
         g_autofree char *permission = permission_normalize(written);

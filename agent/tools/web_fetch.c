@@ -19,7 +19,7 @@ static bool may_visit(const void *context, const char *host)
 
 static FetchRequest request_for(const ToolContext *context, const char *url)
 {
-    g_autofree char *host = fetch_host_of(url);
+    g_autofree char *host = url_host(url);
     bool is_guest = context->is_guest &&
                     !skills_open_to_guests(context->db, context->settings, context->turn->id, host);
     return (FetchRequest){context->settings, url, is_guest, may_visit, context};
@@ -54,7 +54,7 @@ static bool inspect(const ToolContext *context, Intent *intent, GError **error)
                     URL_MAX_BYTES);
     if (cJSON_GetArraySize(json_get(context->arguments, "fields")) > MAX_FIELDS)
         return fail(error, "give at most %d fields", MAX_FIELDS);
-    g_autofree char *host = fetch_host_of(intent->target);
+    g_autofree char *host = url_host(intent->target);
     g_autofree char *start = text_clip(intent->target, 120);
     intent->summary = g_strconcat("fetch ", start, NULL);
     intent->preview = text_as_code_block(intent->target, "");
@@ -110,7 +110,7 @@ static Document *get_page(const ToolContext *context, const Intent *intent, GErr
 
 static bool run(const ToolContext *context, ToolResult *result, GError **error)
 {
-    g_autofree char *host = fetch_host_of(context->intent->target);
+    g_autofree char *host = url_host(context->intent->target);
     result->taint = g_strconcat("a page of ", host, NULL);
     g_autoptr(Document) page = get_page(context, context->intent, error);
     if (!page)

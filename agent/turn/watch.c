@@ -4,6 +4,7 @@
 #include "documents/web_page.h"
 #include "mail/show.h"
 #include "mail/watch.h"
+#include "net/url.h"
 #include "schedule/page_change.h"
 #include "store/health.h"
 #include "store/reminders.h"
@@ -35,7 +36,7 @@ static bool store_change(const ToolContext *context, const Reminder *job, const 
     g_autofree char *whole =
         lines ? g_strdup_printf("%s changed (+ new, - gone):\n%s", job->watch_url, lines) : NULL;
     g_autofree char *change = whole ? text_clip_tokens(whole, context->result_tokens) : NULL;
-    g_autofree char *host = fetch_host_of(job->watch_url);
+    g_autofree char *host = url_host(job->watch_url);
     g_autofree char *source = g_strconcat("a page of ", host, NULL);
     g_autoptr(Transaction) transaction = db_begin(context->db);
     job_save_watched_text(context->db, job->id, text, change);
