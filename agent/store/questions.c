@@ -11,8 +11,7 @@ SQL_RECORD(Question, question, FIELD(Question, id), FIELD(Question, chat_id),
            FIELD(Question, token), FIELD(Question, text), FIELD(Question, choices),
            FIELD(Question, asked_at), FIELD(Question, delivered_at), FIELD(Question, expires_at),
            ENUM_FIELD(Question, answer, answers), FIELD(Question, code),
-           FIELD(Question, wrong_codes), FIELD(Question, held_choice),
-           FIELD(Question, answered_at));
+           FIELD(Question, held_choice), FIELD(Question, answered_at));
 
 int64_t question_add(Db *db, const Question *question)
 {

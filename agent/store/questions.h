@@ -25,8 +25,7 @@ typedef struct {
     int64_t delivered_at; /* By the service's clock, like the answers; 0 until then. */
     int64_t expires_at;   /* By ours. */
     QuestionState answer;
-    char *code; /* What the owner must type in place of a yes; may be NULL. */
-    int64_t wrong_codes;
+    char *code;        /* What the owner must type in place of a yes; may be NULL. */
     char *held_choice; /* From the dashboard: see approval_give(). */
     int64_t answered_at;
 } Question;

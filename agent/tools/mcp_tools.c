@@ -67,10 +67,9 @@ static bool inspect(const ToolContext *context, Intent *intent, G_GNUC_UNUSED GE
     const McpTool *tool = context->tool->data;
     g_autoptr(GString) lines = g_string_new(NULL);
     add_lines(lines, context->arguments, 0);
-    g_autofree char *revealed = text_reveal(lines->str);
     g_autofree char *action = action_of(tool);
     intent->summary = g_strdup_printf("use “%s” in %s", action, tool->config->name);
-    intent->preview = *revealed ? text_as_code_block(revealed, "") : g_strdup("");
+    intent->preview = lines->len ? tool_preview(lines->str) : g_strdup("");
     intent->fingerprint = g_strdup(tool->config->hash);
     if (context->tool->effect == EFFECT_LOOK) {
         intent->is_open_world = !cJSON_IsFalse(json_get(tool->listed, "annotations.openWorldHint"));

@@ -103,9 +103,10 @@ static void add_chat_files(const ToolContext *context, const char *command, GStr
 }
 
 /* A command with the network gets no attachments, so that mail leaves only as mail or as a file. */
-static bool run_with_files(const ToolContext *context, const Intent *intent, const SandboxJob *job,
-                           SandboxResult *ran, GError **error)
+static bool run_with_files(const ToolContext *context, const SandboxJob *job, SandboxResult *ran,
+                           GError **error)
 {
+    const Intent *intent = context->intent;
     g_autofree char *key = text_random_hex(12);
     /* What a kill leaves there is swept up. */
     g_autofree char *copies = g_build_filename(context->settings->state, "outgoing", key, NULL);
@@ -158,7 +159,7 @@ static bool run(const ToolContext *context, ToolResult *result, GError **error)
                       .max_output_bytes = MAX_OUTPUT_BYTES, .read_only = skills, .gate = &gate,
                       .variables = keys};
     g_auto(SandboxResult) ran = {0};
-    if (!run_with_files(context, context->intent, &job, &ran, error))
+    if (!run_with_files(context, &job, &ran, error))
         return false;
     if (ran.process->output->len > 0 || ran.refusals)
         result->taint = g_strdup("a command's output");

@@ -26,8 +26,8 @@ static int64_t record_start(const ToolContext *context, const ModelRequest *requ
         cJSON_AddItemToArray(ids, cJSON_CreateNumber((double)id));
     }
     g_autoptr(cJSON) files = cJSON_CreateArray();
-    for (guint i = 0; i < prompt->image_files->len; i++)
-        cJSON_AddItemToArray(files, cJSON_CreateString(prompt->image_files->pdata[i]));
+    ARRAY_EACH (const char, name, prompt->image_files)
+        cJSON_AddItemToArray(files, cJSON_CreateString(name));
     g_autofree char *pieces = json_print(ids);
     g_autofree char *images = json_print(files);
     g_autofree char *tools = json_print(request->tools);

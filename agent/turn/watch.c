@@ -81,7 +81,7 @@ bool watch_has_news(const ToolContext *context, GError **error)
     g_autoptr(Reminder) job = job_of_turn(context->db, context->turn->id);
     if (job && job->state == REMINDER_CANCELLED)
         return false;
-    if (!job || !job->watch_url || context->turn->input)
+    if (!job || !job->watch_url)
         return true;
     if (variable_int(context->db, VARIABLE_PANIC))
         return false;

@@ -44,7 +44,7 @@ Content content_in(Fd folder, const char *name)
                            CLAMP(status.st_mtim.tv_sec, 0, G_MAXINT64 / SECOND_NS - 1) * SECOND_NS +
                            status.st_mtim.tv_nsec};
     if (S_ISREG(status.st_mode))
-        content.bytes = workspace_read(folder, name, BLOB_MAX_BYTES, NULL, NULL);
+        content.bytes = workspace_read(folder, name, BLOB_MAX_BYTES, NULL);
     else if (S_ISLNK(status.st_mode))
         content.bytes = read_link(folder, name);
     if (content.bytes)

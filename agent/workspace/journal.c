@@ -74,7 +74,7 @@ static bool copy_over(const Parent *source, const Parent *parent, GError **error
 {
     g_auto(Content) content = content_in(source->fd, source->name);
     if (!content.bytes)
-        content.bytes = workspace_read(source->fd, source->name, SIZE_MAX, NULL, error);
+        content.bytes = workspace_read(source->fd, source->name, SIZE_MAX, error);
     bool is_copied = content.bytes && workspace_put(parent->fd, parent->name, content.bytes,
                                                     (mode_t)content.mode, true, error);
     if (is_copied) {

@@ -25,7 +25,7 @@ static void append_shown(GString *receipt, const char *text, size_t max_bytes)
 static GStrv lines_at(Fd root, const char *path, int64_t mode)
 {
     g_autoptr(GBytes) bytes =
-        mode ? workspace_read(root, path, MAX_COMPARED_BYTES, NULL, NULL) : g_bytes_new("", 0);
+        mode ? workspace_read(root, path, MAX_COMPARED_BYTES, NULL) : g_bytes_new("", 0);
     g_autofree char *text = bytes ? encoding_decode(bytes, NULL, NULL) : NULL;
     return text ? g_strsplit_set(text, "\n", -1) : NULL;
 }

@@ -122,16 +122,14 @@ static bool check_readable(const char *path, const struct stat *status, size_t m
            fail_as(error, ERROR_TOO_BIG, "%s is larger than %zu MiB", path, max_bytes >> 20);
 }
 
-GBytes *workspace_read(Fd root, const char *path, size_t max_bytes, struct stat *status,
-                       GError **error)
+GBytes *workspace_read(Fd root, const char *path, size_t max_bytes, GError **error)
 {
-    struct stat own = {0};
-    status = status ? status : &own;
+    struct stat status = {0};
     g_auto(Fd) fd = workspace_open(root, path, O_RDONLY, error);
-    if (fd < 0 || (fstat(fd, status) != 0 && !fail_errno(error, "cannot read %s", path)) ||
-        !check_readable(path, status, max_bytes, error))
+    if (fd < 0 || (fstat(fd, &status) != 0 && !fail_errno(error, "cannot read %s", path)) ||
+        !check_readable(path, &status, max_bytes, error))
         return NULL;
-    size_t size = (size_t)status->st_size, length = 0;
+    size_t size = (size_t)status.st_size, length = 0;
     g_autofree char *bytes = g_malloc(size + 1);
     for (ssize_t count; length < size && (count = read(fd, bytes + length, size - length));) {
         if (count < 0) {

@@ -24,9 +24,8 @@ Fd workspace_open_parent(Fd root, const char *path, bool makes, const char **nam
 /* What a folder holds, sorted; nothing for -1. */
 GStrv workspace_names(Fd folder);
 
-/* All of a regular file. status may be NULL. */
-GBytes *workspace_read(Fd root, const char *path, size_t max_bytes, struct stat *status,
-                       GError **error);
+/* All of a regular file.  */
+GBytes *workspace_read(Fd root, const char *path, size_t max_bytes, GError **error);
 /* Puts a file, or for S_IFLNK a link, in one step. In the workspace, only the journal does. */
 bool workspace_put(Fd root, const char *path, GBytes *bytes, mode_t mode, bool syncs,
                    GError **error);

@@ -31,8 +31,7 @@ static bool work_out(const FileEdit *edit, Fd root, const char *path, const cJSO
 {
     g_autoptr(GError) problem = NULL;
     /* A larger file could not be brought back. */
-    versions->before =
-        workspace_read(root, path, BLOB_MAX_BYTES - ARGUMENTS_MAX_BYTES, NULL, &problem);
+    versions->before = workspace_read(root, path, BLOB_MAX_BYTES - ARGUMENTS_MAX_BYTES, &problem);
     if (problem && !workspace_is_missing(problem))
         return fail(error, "%s", problem->message);
     versions->old_text = versions->before ? encoding_decode(versions->before, NULL, NULL) : NULL;

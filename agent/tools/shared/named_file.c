@@ -33,7 +33,7 @@ static LetterPart *read_own(const ToolContext *context, const char *path, GError
     }
     g_auto(Fd) root = workspace_open_root(context->settings, error);
     g_autoptr(GBytes) bytes =
-        root >= 0 ? workspace_read(root, path, DOCUMENT_MAX_BYTES, NULL, error) : NULL;
+        root >= 0 ? workspace_read(root, path, DOCUMENT_MAX_BYTES, error) : NULL;
     g_autofree char *name = g_path_get_basename(path);
     return bytes ? letter_part_new(name, NULL, bytes) : NULL;
 }
