@@ -20,11 +20,11 @@ char *settings_list_edit(const char *name, const char *list, const char *entry, 
         if (key ? text_is(normal, key) : text_is(*item, entry))
             was_listed = true;
         else if (**item)
-            g_string_append_printf(others, "%s%s", others->len ? "," : "", *item);
+            text_append_item(others, ",", *item);
     }
     if (was_listed == is_listed)
         g_string_assign(others, list ? list : "");
     else if (is_listed)
-        g_string_append_printf(others, "%s%s", others->len ? "," : "", entry);
+        text_append_item(others, ",", entry);
     return g_string_free(others, false);
 }

@@ -27,6 +27,11 @@ char *text_take(GString **string)
     return g_string_free(g_steal_pointer(string), false);
 }
 
+void text_append_item(GString *list, const char *separator, const char *item)
+{
+    g_string_append(g_string_append(list, list->len ? separator : ""), item);
+}
+
 static char *with_unix_lines(const char *text)
 {
     GString *result = g_string_sized_new(strlen(text));

@@ -28,6 +28,8 @@ bool text_is_yes(const char *text);
 void text_replace(char **slot, const char *text);
 /* Takes the characters out of a g_autoptr(GString). */
 char *text_take(GString **string);
+/* Puts the separator before each item but the first. */
+void text_append_item(GString *list, const char *separator, const char *item);
 
 /* Valid UTF-8 with no byte order mark, and lines ending in LF. */
 char *text_from_bytes(const char *bytes, size_t length);

@@ -101,8 +101,7 @@ static void read_server(Account *account, EventSearch *search, Agenda *agenda)
         agenda->calendars_read +=
             read_calendar(account, json_text(calendar, "url"), search, &problem);
         if (cJSON_GetArraySize(calendars) > 1)
-            g_string_append_printf(agenda->names, "%s%s", agenda->names->len ? ", " : "",
-                                   json_text(calendar, "name"));
+            text_append_item(agenda->names, ", ", json_text(calendar, "name"));
         if (!problem)
             continue;
         g_clear_error(&error);

@@ -147,7 +147,7 @@ static void add_unusual_facts(const Pipeline *pipeline, const Mandate *mandate, 
     for (char **address = new; *address; address++)
         if (!attempt->intent.permissions || !address_is_url(*address) ||
             !is_url_wanted(pipeline, mandate, *address))
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", *address);
+            text_append_item(names, ", ", *address);
     const char *unplanned = unplanned_permission(pipeline, mandate, &attempt->intent);
     facts->has_new_address = names->len > 0;
     facts->has_unplanned_permission = unplanned != NULL;

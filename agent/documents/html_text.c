@@ -354,9 +354,9 @@ char *html_text(const char *html, const char *page_url, GPtrArray *links, bool *
     if (is_shell)
         *is_shell = writer.has_scripts && writer.content_bytes <= MAX_SHELL_BYTES;
     if (data->len > 0)
-        g_string_append_printf(body, "%s%s", body->len ? "\n\n" : "", data->str);
+        text_append_item(body, "\n\n", data->str);
     if (asides->len > 0)
-        g_string_append_printf(body, "%s%s", body->len ? "\n\n" : "", asides->str);
+        text_append_item(body, "\n\n", asides->str);
     return g_utf8_make_valid(body->str, (gssize)body->len);
 }
 

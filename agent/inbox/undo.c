@@ -104,7 +104,7 @@ static char *list_calls(Db *db, int64_t turn_id, bool (*is_listed)(const Call *)
             continue;
         g_autofree char *line =
             text_one_line(by_receipt && call->receipt ? call->receipt : call->summary, 100);
-        g_string_append_printf(list, "%s%s", list->len ? "; " : "", line);
+        text_append_item(list, "; ", line);
     }
     if (count > MAX_CALLS_SHOWN)
         g_string_append_printf(list, "; and %u more", count - MAX_CALLS_SHOWN);

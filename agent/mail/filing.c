@@ -24,7 +24,7 @@ const MailAction *mail_action_named(const char *name, GError **error)
     for (size_t i = 0; i < G_N_ELEMENTS(actions); i++) {
         if (g_ascii_strcasecmp(bare, actions[i].name) == 0)
             return &actions[i];
-        g_string_append_printf(names, "%s%s", i ? ", " : "", actions[i].name);
+        text_append_item(names, ", ", actions[i].name);
     }
     fail(error, "action must be one of %s", names->str);
     return NULL;

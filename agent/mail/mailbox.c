@@ -80,7 +80,7 @@ const char *mailbox_folder_named(const Mailbox *mailbox, const char *typed, GErr
         g_autofree char *folded = text_fold(label);
         if (text_is(folded, wanted))
             return folder->name;
-        g_string_append_printf(labels, "%s%s", i ? ", " : "", label);
+        text_append_item(labels, ", ", label);
     }
     fail(error, "there is no such folder; there are %s", labels->str);
     return NULL;

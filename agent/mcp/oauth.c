@@ -64,7 +64,7 @@ static char *joined(const cJSON *words)
     g_autoptr(GString) text = g_string_new(NULL);
     JSON_EACH (word, words)
         if (cJSON_IsString(word))
-            g_string_append_printf(text, "%s%s", text->len ? " " : "", word->valuestring);
+            text_append_item(text, " ", word->valuestring);
     return text->len ? text_take(&text) : NULL;
 }
 

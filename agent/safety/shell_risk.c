@@ -235,7 +235,7 @@ static char *reading_programs(const char *text)
         if (command->outputs->len || (program && !is_in(READERS, program)))
             return NULL;
         if (program)
-            g_string_append_printf(programs, "%s%s", programs->len ? ", " : "", program);
+            text_append_item(programs, ", ", program);
     }
     return programs->len ? text_take(&programs) : NULL;
 }

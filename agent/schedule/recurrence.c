@@ -133,7 +133,7 @@ void recurrence_set_part(char **rule, const char *name, const char *value)
     g_autoptr(GString) changed = g_string_new(NULL);
     for (char **part = parts; *part; part++)
         if (!is_part(*part, name))
-            g_string_append_printf(changed, "%s%s", changed->len ? ";" : "", *part);
+            text_append_item(changed, ";", *part);
     if (value)
         g_string_append_printf(changed, ";%s=%s", name, value);
     text_replace(rule, changed->str);

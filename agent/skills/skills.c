@@ -113,7 +113,7 @@ char *skills_names(const GPtrArray *skills)
     GString *names = g_string_new(NULL);
     ARRAY_EACH (const Skill, skill, skills)
         if (!skill->problem && !skill->is_unlisted)
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", skill->name);
+            text_append_item(names, ", ", skill->name);
     return g_string_free(names, false);
 }
 

@@ -97,7 +97,7 @@ static bool run(const ToolContext *context, ToolResult *result, GError **error)
         result->is_error |= !is_filed;
         if (is_filed && has_changed && ++changed <= MAX_TITLES) {
             g_autofree char *title = mail_show_title(mail);
-            g_string_append_printf(titles, "%s%s", changed > 1 ? "; " : "", title);
+            text_append_item(titles, "; ", title);
         }
     }
     if (changed > MAX_TITLES)

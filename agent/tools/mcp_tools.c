@@ -106,7 +106,7 @@ static void read_answer(const Settings *settings, const cJSON *answer, ToolResul
         if (!words)
             words = take_image(settings, block, result) ? "[an image]"
                                                         : "[content that cannot be shown]";
-        g_string_append_printf(text, "%s%s", text->len ? "\n" : "", words);
+        text_append_item(text, "\n", words);
     }
     const cJSON *structured = json_get(answer, "structuredContent");
     result->text = !text->len && structured ? json_print(structured) : text_take(&text);

@@ -70,7 +70,7 @@ static char *instructions_of(const Settings *settings, const Skill *skill, GStrv
     g_autoptr(GString) others = g_string_new(NULL);
     for (; *files; files++)
         if (!text_is(*files, SKILL_FILE))
-            g_string_append_printf(others, "%s%s", others->len ? ", " : "", *files);
+            text_append_item(others, ", ", *files);
     g_autofree char *list = text_one_line(others->str, MAX_FILE_LIST_BYTES);
     if (*list)
         g_string_append_printf(text,

@@ -89,7 +89,7 @@ static char *links_shown(const Document *page, const char *shown)
     g_autoptr(GString) links = g_string_new(NULL);
     ARRAY_EACH (const char, url, page->links)
         if (g_hash_table_remove(unlisted, url))
-            g_string_append_printf(links, "%s%s", links->len ? "\n" : "", url);
+            text_append_item(links, "\n", url);
     return links->len ? text_take(&links) : NULL;
 }
 

@@ -102,7 +102,7 @@ static void add_receipts(GString *notes, const Pipeline *pipeline, const GPtrArr
         bool is_twin = tool->effect == EFFECT_REMINDER && strstr(lines->str, line);
         if (is_twin || ++count > MAX_RECEIPTS_SHOWN)
             continue;
-        g_string_append_printf(lines, "%s%s", lines->len ? "\n" : "", line);
+        text_append_item(lines, "\n", line);
         if (call->receipt && (call->is_undoable || tool->changes_workspace))
             undoable_end = (gssize)lines->len;
     }

@@ -80,7 +80,7 @@ static char *mcp_hint(const Tool *tool)
     g_autoptr(GString) names = g_string_new(NULL);
     JSON_EACH (property, json_get(tool->schema, "properties"))
         if (g_regex_match_simple("^\\w{1,30}$", property->string, G_REGEX_RAW, 0))
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", property->string);
+            text_append_item(names, ", ", property->string);
     g_autofree char *clipped = text_clip(names->str, MAX_PARAMETERS_BYTES);
     return g_strdup_printf("(%s). Target: an e-mail address, account or URL that it gets, or *.",
                            clipped);

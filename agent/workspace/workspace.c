@@ -42,7 +42,7 @@ char *workspace_path(const char *typed, GError **error)
             return NULL;
         }
         if (**part && !text_is(*part, "."))
-            g_string_append_printf(path, "%s%s", path->len ? "/" : "", *part);
+            text_append_item(path, "/", *part);
     }
     return path->len ? text_take(&path) : g_strdup(".");
 }

@@ -45,7 +45,7 @@ static char *describe_contacts(const cJSON *contacts)
     GString *text = g_string_new(NULL);
     JSON_EACH (contact, contacts) {
         const char *name = json_text(contact, "name.formatted_name");
-        g_string_append_printf(text, "%s%s", text->len ? "\n" : "", name ? name : "");
+        text_append_item(text, "\n", name ? name : "");
         JSON_EACH (phone, json_get(contact, "phones"))
             if (json_text(phone, "phone"))
                 g_string_append_printf(text, " %s", json_text(phone, "phone"));

@@ -67,10 +67,10 @@ static char *search_path(const char *given)
         glob_t found = {0};
         glob(pattern, GLOB_ONLYDIR, NULL, &found);
         for (size_t newest = found.gl_pathc; newest > 0; newest--)
-            g_string_append_printf(path, "%s%s", path->len ? ":" : "", found.gl_pathv[newest - 1]);
+            text_append_item(path, ":", found.gl_pathv[newest - 1]);
         globfree(&found);
     }
-    g_string_append(path, path->len ? ":" SYSTEM_FOLDERS : SYSTEM_FOLDERS);
+    text_append_item(path, ":", SYSTEM_FOLDERS);
     return g_string_free(path, false);
 }
 

@@ -256,8 +256,7 @@ static void drop_first_step(OpenaiHistory *history)
     for (guint i = 0; i < step->exchanges->len; i++) {
         const char *name = ((const Exchange *)step->exchanges->pdata[i])->name;
         if (!strstr(history->dropped_names->str, name))
-            g_string_append_printf(history->dropped_names, "%s%s",
-                                   history->dropped_names->len ? ", " : "", name);
+            text_append_item(history->dropped_names, ", ", name);
         history->dropped_count++;
     }
     g_ptr_array_remove_index(history->steps, 0);

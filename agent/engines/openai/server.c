@@ -198,7 +198,7 @@ char *openai_check(const Model *model, GError **error)
     g_autoptr(GString) names = g_string_new(NULL);
     JSON_EACH (entry, json_get(list, "data"))
         if (json_text(entry, "id"))
-            g_string_append_printf(names, "%s%s", names->len ? ", " : "", json_text(entry, "id"));
+            text_append_item(names, ", ", json_text(entry, "id"));
     g_autofree char *some = text_one_line(names->len ? names->str : "none", MAX_NAMES_BYTES);
     fail(error, "%s has no model %s; it has %s%s%s", model->url, model->name, some,
          text_is(model->name, model->machine->llm_model) ? ". Correct LLM_MODEL" : "",
