@@ -4,6 +4,7 @@
 #include <string.h>
 
 #define ELLIPSIS "…"
+#define MAX_BULLET_BYTES 800
 
 bool text_is(const char *text, const char *other)
 {
@@ -203,6 +204,25 @@ char *text_as_markdown(const char *text)
         }
     }
     return g_string_free(escaped, false);
+}
+
+void text_append_escaped(GString *markdown, const char *format, ...)
+{
+    va_list texts;
+    va_start(texts, format);
+    for (const char *slot; (slot = strstr(format, "%s")); format = slot + strlen("%s")) {
+        g_autofree char *escaped = text_as_markdown(va_arg(texts, const char *));
+        g_string_append(g_string_append_len(markdown, format, slot - format), escaped);
+    }
+    va_end(texts);
+    g_string_append(markdown, format);
+}
+
+void text_append_bullet(GString *markdown, const char *format, ...)
+{
+    g_autofree char *plain = TEXT_FORMATTED(format);
+    g_autofree char *line = text_one_line(plain, MAX_BULLET_BYTES);
+    text_append_escaped(markdown, "- %s\n", line);
 }
 
 char *text_as_code_block(const char *text, const char *language)

@@ -52,6 +52,10 @@ char *text_clip_tokens(const char *text, size_t max_tokens);
 /* Markdown that shows the text as it is: within a line, and as a fenced block. */
 char *text_as_markdown(const char *text);
 char *text_as_code_block(const char *text, const char *language);
+/* The format is Markdown. It takes only %s, and each of those texts is shown as it is. */
+void text_append_escaped(GString *markdown, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* An item of a Markdown list that shows the whole as it is, on one line. */
+void text_append_bullet(GString *markdown, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* With control and invisible characters spelled out, so that the owner sees all that they allow. */
 char *text_reveal(const char *text);
 

@@ -156,8 +156,7 @@ char *show_day(const Agenda *agenda)
         append_part(line, ", at ", event->place);
         if (text_is(event->answer, "not answered"))
             g_string_append(line, " (an invitation, not answered)");
-        g_autofree char *markdown = text_as_markdown(line->str);
-        g_string_append_printf(text, "- %s\n", markdown);
+        text_append_escaped(text, "- %s\n", line->str);
     }
     if (count > MAX_BRIEFED)
         g_string_append_printf(text, "- and %u more\n", count - MAX_BRIEFED);

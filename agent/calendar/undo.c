@@ -42,11 +42,11 @@ bool calendar_undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direc
         const char *verb = !(is_redo ? write->new_text : write->old_text) ? "Removed"
                            : is_redo && write->old_text                   ? "Changed again"
                                                                           : "Restored";
-        g_autofree char *line = is_done ? g_strdup_printf("%s the event %s", verb, write->label)
-                                        : g_strdup_printf("Left the event %s as it is: %s",
-                                                          write->label, error->message);
-        g_autofree char *markdown = text_as_markdown(line);
-        g_string_append_printf(report, "- %s\n", markdown);
+        if (is_done)
+            text_append_bullet(report, "%s the event %s", verb, write->label);
+        else
+            text_append_bullet(report, "Left the event %s as it is: %s", write->label,
+                               error->message);
         is_complete &= is_done;
     }
     return is_complete;

@@ -1,7 +1,6 @@
 #include "inbox/panic.h"
 
 #include "base/text.h"
-#include "inbox/report.h"
 #include "outbox/reply.h"
 #include "store/calls.h"
 #include "store/interventions.h"
@@ -20,9 +19,9 @@ static void list_messages(GString *list, const GPtrArray *messages, int64_t befo
         g_autofree char *words = text_one_line(message->text, QUOTED_BYTES);
         /* A quote would outlast a disappearing message. */
         if (message->id < before_id && *words && !message->expires_at)
-            report_add_item(list, "\"%s\"", words);
+            text_append_bullet(list, "\"%s\"", words);
         else if (message->id < before_id)
-            report_add_item(list, "a message of yours (%s)", message->kind);
+            text_append_bullet(list, "a message of yours (%s)", message->kind);
     }
 }
 
@@ -31,9 +30,9 @@ static void stop_owners_turn(Db *db, const Turn *turn, GString *list)
     g_autoptr(GPtrArray) messages = messages_of_turn(db, turn->id);
     g_autofree char *request = text_one_line(turn->request ? turn->request : "", QUOTED_BYTES);
     if (text_is(turn->kind, "job"))
-        report_add_item(list, "the job \"%s\"", request);
+        text_append_bullet(list, "the job \"%s\"", request);
     else if (messages->len == 0)
-        report_add_item(list, "what you had just confirmed");
+        text_append_bullet(list, "what you had just confirmed");
     list_messages(list, messages, NEVER);
     ending_close(db, turn->id, TURN_STOPPED, FATE);
 }

@@ -13,14 +13,6 @@
 
 #define TIME_FORMAT "%a %d %b %H:%M"
 
-void report_add_item(GString *markdown, const char *format, ...)
-{
-    g_autofree char *plain = TEXT_FORMATTED(format);
-    g_autofree char *line = text_one_line(plain, 800);
-    g_autofree char *escaped = text_as_markdown(line);
-    g_string_append_printf(markdown, "- %s\n", escaped);
-}
-
 static void add_health(cJSON *status, Db *db, const Settings *settings)
 {
     cJSON *health = condition_json(db, settings);
@@ -90,7 +82,7 @@ static void describe_chat(GString *text, const cJSON *chat, GTimeZone *zone)
         g_string_append_printf(line, ", %d waiting", (int)json_int(chat, "waiting"));
     if (json_int(chat, "unsent"))
         g_string_append_printf(line, ", %d to send", (int)json_int(chat, "unsent"));
-    report_add_item(text, "%s", line->str);
+    text_append_bullet(text, "%s", line->str);
 }
 
 static void describe_part(GString *text, const cJSON *part, GTimeZone *zone)
@@ -100,16 +92,16 @@ static void describe_part(GString *text, const cJSON *part, GTimeZone *zone)
     g_autofree char *worked = time_or_never(part, "worked_at", zone);
     g_autofree char *failed = time_or_never(part, "failed_at", zone);
     if (is_channel)
-        report_add_item(text, "%s%s: last polled %s%s%s", problem ? "⚠ " : "", name, worked,
-                        problem ? "; " : "", problem ? problem : "");
+        text_append_bullet(text, "%s%s: last polled %s%s%s", problem ? "⚠ " : "", name, worked,
+                           problem ? "; " : "", problem ? problem : "");
     else if (problem && json_int(part, "failed_at"))
-        report_add_item(text, "⚠ %s (%s): %s", name, failed, problem);
+        text_append_bullet(text, "⚠ %s (%s): %s", name, failed, problem);
     else if (problem)
-        report_add_item(text, "⚠ %s: %s", name, problem);
+        text_append_bullet(text, "⚠ %s: %s", name, problem);
     else if (json_int(part, "worked_at"))
-        report_add_item(text, "%s: last worked %s", name, worked);
+        text_append_bullet(text, "%s: last worked %s", name, worked);
     else
-        report_add_item(text, "%s: no problem known", name);
+        text_append_bullet(text, "%s: no problem known", name);
 }
 
 char *report_status_markdown(Db *db, const Settings *settings)
@@ -117,12 +109,12 @@ char *report_status_markdown(Db *db, const Settings *settings)
     g_autoptr(cJSON) status = report_status(db, settings);
     g_autoptr(GTimeZone) zone = zone_get(db, settings);
     GString *text = g_string_new("**Status**\n");
-    report_add_item(text, "%s",
-                    json_bool(status, "panic") ? "🛑 Actions are paused until /resume"
-                                               : "Actions are allowed");
-    report_add_item(text, "Engine: %s", json_text(status, "engine"));
+    text_append_bullet(text, "%s",
+                       json_bool(status, "panic") ? "🛑 Actions are paused until /resume"
+                                                  : "Actions are allowed");
+    text_append_bullet(text, "Engine: %s", json_text(status, "engine"));
     if (json_int(status, "questions"))
-        report_add_item(text, "Open questions: %d", (int)json_int(status, "questions"));
+        text_append_bullet(text, "Open questions: %d", (int)json_int(status, "questions"));
     JSON_EACH (part, json_get(status, "health"))
         describe_part(text, part, zone);
     const cJSON *chats = json_get(status, "chats");
@@ -131,8 +123,8 @@ char *report_status_markdown(Db *db, const Settings *settings)
         describe_chat(text, chat, zone);
     g_string_append(text, "\n**Today's budgets**\n");
     JSON_EACH (budget, json_get(status, "budgets"))
-        report_add_item(text, "%s: %d of %d", json_text(budget, "name"),
-                        (int)json_int(budget, "used"), (int)json_int(budget, "limit"));
+        text_append_bullet(text, "%s: %d of %d", json_text(budget, "name"),
+                           (int)json_int(budget, "used"), (int)json_int(budget, "limit"));
     return g_string_free(text, false);
 }
 
@@ -145,13 +137,13 @@ char *report_why_markdown(Db *db, const Settings *settings, const Chat *chat, in
     JSON_EACH (message, messages) {
         g_autofree char *when = time_or_never(message, "sent_at", zone);
         g_autofree char *words = text_one_line(json_text(message, "text"), 40);
-        report_add_item(text, "%s, %s: \"%s\" → %s", when, json_text(message, "label"),
-                        *words ? words : json_text(message, "kind"), json_text(message, "fate"));
+        text_append_bullet(text, "%s, %s: \"%s\" → %s", when, json_text(message, "label"),
+                           *words ? words : json_text(message, "kind"), json_text(message, "fate"));
     }
     g_autoptr(cJSON) unmatched = overview_unmatched(db);
     if (json_first(unmatched))
         g_string_append(text, "\n**Not read**\n");
     JSON_EACH (row, unmatched)
-        report_add_item(text, "%s: %s", json_text(row, "address"), json_text(row, "reason"));
+        text_append_bullet(text, "%s: %s", json_text(row, "address"), json_text(row, "reason"));
     return g_string_free(text, false);
 }

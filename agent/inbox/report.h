@@ -10,6 +10,3 @@ char *report_status_markdown(Db *db, const Settings *settings);
 
 /* The fate of the latest messages of a chat, or of all for NULL. */
 char *report_why_markdown(Db *db, const Settings *settings, const Chat *chat, int64_t limit);
-
-/* Appends "- text" for any text. */
-void report_add_item(GString *markdown, const char *format, ...) G_GNUC_PRINTF(2, 3);

@@ -108,12 +108,10 @@ bool mail_undo_turn(Db *db, const Settings *settings, int64_t turn_id, Direction
         if (!outcome)
             break;
         mail_filing_set_undone(db, filing->id, !is_redo);
-        g_autofree char *line = text_as_markdown(outcome);
-        g_string_append_printf(report, "- %s\n", line);
+        text_append_escaped(report, "- %s\n", outcome);
     }
     if (error) {
-        g_autofree char *cause = text_as_markdown(error->message);
-        g_string_append_printf(report, "- Your mail could not be put back: %s\n", cause);
+        text_append_escaped(report, "- Your mail could not be put back: %s\n", error->message);
     }
     return !error;
 }

@@ -274,8 +274,7 @@ char *forgetting_describe(const char *text)
     g_autoptr(cJSON) traces = json_parse(text, -1, NULL);
     GString *description = g_string_new("Erase these words ");
     JSON_EACH (code, json_get(traces, "codes")) {
-        g_autofree char *markdown = text_as_markdown(code->string);
-        g_string_append_printf(description, "and %s ", markdown);
+        text_append_escaped(description, "and %s ", code->string);
     }
     g_string_append(description, "from ");
     append_count(description, cJSON_GetArraySize(json_get(traces, "messages")), "message",
@@ -284,8 +283,7 @@ char *forgetting_describe(const char *text)
     g_string_append(description, "my records and my log? It cannot be undone.\n");
     JSON_EACH (line, json_get(traces, "shown")) {
         g_autofree char *clipped = text_clip(line->valuestring, 200);
-        g_autofree char *markdown = text_as_markdown(clipped);
-        g_string_append_printf(description, "\n- %s", markdown);
+        text_append_escaped(description, "\n- %s", clipped);
     }
     if (text_is_set(json_text(traces, "reminders")))
         g_string_append_printf(description, "\n\nIt stays in these /reminders: %s",

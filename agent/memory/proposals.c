@@ -25,9 +25,8 @@ char *proposal_describe(const Proposal *proposal)
         g_string_append_printf(text, " (until %s)", proposal->expires);
     if (proposal->taint) {
         g_autofree char *line = text_one_line(proposal->taint, 200);
-        g_autofree char *source = text_as_markdown(line);
-        g_string_append_printf(text, " ⚠ Proposed after reading %s, so it may not come from you.",
-                               source);
+        text_append_escaped(text, " ⚠ Proposed after reading %s, so it may not come from you.",
+                            line);
     }
     return g_string_free(text, false);
 }

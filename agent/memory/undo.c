@@ -10,14 +10,12 @@ static bool reverse(Db *db, const Settings *settings, FactEdit *edit, GString *r
     bool has_changed = false, takes_out = edit->is_added != edit->is_undone;
     bool is_reversed = facts_reverse(db, settings, edit, &has_changed, &error);
     g_autofree char *description = fact_edit_describe(edit);
-    g_autofree char *line = g_strdup_printf("%s: %s",
-                                            !is_reversed  ? error->message
-                                            : !takes_out  ? "Remembered again"
-                                            : has_changed ? "Forgot"
-                                                          : "Left alone, as it was edited since",
-                                            description);
-    g_autofree char *markdown = text_as_markdown(line);
-    g_string_append_printf(report, "- %s\n", markdown);
+    text_append_escaped(report, "- %s: %s\n",
+                        !is_reversed  ? error->message
+                        : !takes_out  ? "Remembered again"
+                        : has_changed ? "Forgot"
+                                      : "Left alone, as it was edited since",
+                        description);
     return is_reversed && (has_changed || !takes_out);
 }
 
@@ -25,8 +23,7 @@ static void drop_proposals(Db *db, int64_t turn_id, GString *report)
 {
     g_autoptr(GPtrArray) proposals = proposals_of_turn(db, turn_id);
     ARRAY_EACH (const Proposal, proposal, proposals) {
-        g_autofree char *fact = text_as_markdown(proposal->fact);
-        g_string_append_printf(report, "- Dropped the proposed fact: %s\n", fact);
+        text_append_escaped(report, "- Dropped the proposed fact: %s\n", proposal->fact);
         proposal_close_question(db, proposal->id, "no");
         proposal_drop(db, proposal->id);
     }

@@ -1,8 +1,8 @@
 #include "poll/restored.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "channels/delivery.h"
-#include "inbox/report.h"
 #include "outbox/reply.h"
 #include "schedule/schedule.h"
 #include "store/notices.h"
@@ -30,7 +30,7 @@ static void pass_over_reminders(Db *db, const Settings *settings, const Chat *ch
         if (setter != chat->id || reminder->due_at >= restored_at)
             continue;
         g_autofree char *line = schedule_describe(reminder, zone);
-        report_add_item(list, "%s%s", line, reminder->from_chat_id ? " (for someone else)" : "");
+        text_append_bullet(list, "%s%s", line, reminder->from_chat_id ? " (for someone else)" : "");
         schedule_advance(db, reminder, zone, restored_at);
     }
     g_autofree char *text = g_strconcat(

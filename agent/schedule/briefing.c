@@ -29,8 +29,7 @@ int64_t briefing_due_at(Db *db, const Settings *settings, const Chat *chat, GTim
 static void append_markdown_line(GString *text, const char *plain)
 {
     g_autofree char *line = text_one_line(plain, LINE_BYTES);
-    g_autofree char *markdown = text_as_markdown(line);
-    g_string_append(text, markdown);
+    text_append_escaped(text, "%s", line);
 }
 
 static void append_today(GString *text, Db *db, const Settings *settings, const Chat *chat,

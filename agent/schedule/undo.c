@@ -7,9 +7,8 @@
 static void add_line(GString *report, const char *outcome, const Reminder *reminder)
 {
     g_autofree char *line = text_one_line(reminder->text, 100);
-    g_autofree char *text = text_as_markdown(line);
-    g_string_append_printf(report, "- %s %s #%" G_GINT64_FORMAT ": %s\n", outcome,
-                           schedule_noun(reminder), reminder->id, text);
+    text_append_bullet(report, "%s %s #%" G_GINT64_FORMAT ": %s", outcome, schedule_noun(reminder),
+                       reminder->id, line);
 }
 
 /* A repeating one goes on from now, without the occurrences that passed meanwhile. */

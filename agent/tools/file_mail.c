@@ -47,8 +47,7 @@ static char *preview_of(const ToolContext *context, const GArray *ids, GError **
     for (guint i = 0; i < MIN(ids->len, MAX_PREVIEWED); i++) {
         g_autoptr(Mail) mail = mailbox_find(mailbox, g_array_index(ids, int64_t, i), false, NULL);
         g_autofree char *title = mail ? mail_show_title(mail) : g_strdup("A mail that is gone");
-        g_autofree char *line = text_as_markdown(title);
-        g_string_append_printf(preview, "- %s\n", line);
+        text_append_escaped(preview, "- %s\n", title);
     }
     if (ids->len > MAX_PREVIEWED)
         g_string_append_printf(preview, "- and %u more\n", ids->len - MAX_PREVIEWED);

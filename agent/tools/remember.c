@@ -23,9 +23,8 @@ static const char *expiry_of(const cJSON *arguments)
 static void add_detail(GString *details, const char *label, const char *text)
 {
     g_autofree char *clean = text_is_set(text) ? fact_clean(text, NULL) : NULL;
-    g_autofree char *markdown = clean ? text_as_markdown(clean) : NULL;
-    if (markdown)
-        g_string_append_printf(details, "- %s: %s\n", label, markdown);
+    if (clean)
+        text_append_escaped(details, "- %s: %s\n", label, clean);
 }
 
 static bool inspect(const ToolContext *context, Intent *intent, GError **error)

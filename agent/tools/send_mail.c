@@ -118,8 +118,7 @@ static bool read_draft(const ToolContext *context, MailDraft *draft, GError **er
 static void append_line(GString *preview, const char *label, const char *text)
 {
     g_autofree char *revealed = text_reveal(text);
-    g_autofree char *shown = text_as_markdown(revealed);
-    g_string_append_printf(preview, "%s: %s\n", label, shown);
+    text_append_escaped(preview, "%s: %s\n", label, revealed);
 }
 
 /* Fills in what the owner sees, and a hash of all that would be sent. */

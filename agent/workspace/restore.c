@@ -276,8 +276,7 @@ static bool restore_checkpoint(Restore *restore, int64_t id, GError **error)
 static void append_shown(GString *report, const char *text)
 {
     g_autofree char *line = text_one_line(text, 120);
-    g_autofree char *markdown = text_as_markdown(line);
-    g_string_append(report, markdown);
+    text_append_escaped(report, "%s", line);
 }
 
 static bool has_outcome(const Restore *restore, const char *path, Outcome outcome)

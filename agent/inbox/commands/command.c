@@ -1,7 +1,6 @@
 #include "inbox/commands/command.h"
 
 #include "base/text.h"
-#include "inbox/report.h"
 #include "outbox/reply.h"
 #include "store/calls.h"
 
@@ -112,8 +111,8 @@ static char *run_help(const CommandCall *call, G_GNUC_UNUSED GError **error)
     for (const Command *const *each = commands; *each; each++) {
         const Command *command = *each;
         if (command->for_guests || !call->is_guest)
-            report_add_item(text, "/%s%s%s: %s", command->name, command->usage ? " " : "",
-                            command->usage ? command->usage : "", command->help);
+            text_append_bullet(text, "/%s%s%s: %s", command->name, command->usage ? " " : "",
+                               command->usage ? command->usage : "", command->help);
     }
     return g_string_free(text, false);
 }

@@ -17,12 +17,6 @@
 
 extern const Tool remember_tool, forget_tool;
 
-static void append_line(GString *reply, const char *before, const char *text, const char *after)
-{
-    g_autofree char *markdown = text_as_markdown(text);
-    g_string_append_printf(reply, "%s%s%s\n", before, markdown, after);
-}
-
 static void append_facts(GString *reply, const GPtrArray *facts)
 {
     const char *heading = NULL;
@@ -33,13 +27,13 @@ static void append_facts(GString *reply, const GPtrArray *facts)
             return;
         }
         if (fact->heading && !text_is(fact->heading, heading))
-            append_line(reply, reply->len ? "\n**" : "**", fact->heading, "**\n");
+            text_append_escaped(reply, reply->len ? "\n**%s**\n\n" : "**%s**\n\n", fact->heading);
         heading = fact->heading;
-        g_autofree char *until =
-            g_strconcat(fact->expires ? " (until " : "", fact->expires, ")", NULL);
-        g_autofree char *bullet =
-            g_strdup_printf("%*s- ", fact->parents ? (int)MIN(fact->depth, 8) : 0, "");
-        append_line(reply, bullet, fact->text, until);
+        g_string_append_printf(reply, "%*s", fact->parents ? (int)MIN(fact->depth, 8) : 0, "");
+        text_append_escaped(reply, "- %s", fact->text);
+        if (fact->expires)
+            g_string_append_printf(reply, " (until %s)", fact->expires);
+        g_string_append_c(reply, '\n');
     }
 }
 
@@ -96,14 +90,14 @@ static char *forget(const CommandCall *call, GError **error)
     g_autoptr(GString) forgotten = g_string_new(NULL);
     for (guint i = 0; i < removed->len; i++) {
         g_autofree char *fact = fact_edit_describe(removed->pdata[i]);
-        append_line(reply, "- ", fact, "");
+        text_append_escaped(reply, "- %s\n", fact);
         g_string_append_printf(forgotten, "%s\n", fact);
     }
     g_autoptr(GError) problem = NULL;
     g_autofree char *traces =
         forgetting_find(call->db, call->settings, call->chat, terms, forgotten->str, &problem);
     if (problem)
-        append_line(reply, "\n", problem->message, "");
+        text_append_escaped(reply, "\n%s\n", problem->message);
     if (traces)
         proposal_add(call->db, &(Proposal){.chat_id = call->chat->id,
                                            .fact = (char *)call->argument,
@@ -208,7 +202,7 @@ static char *show_notes(const CommandCall *call, GError **error)
     guint shown = 0;
     for (; shown < lines->len && reply->len < MAX_LIST_BYTES; shown++) {
         const NoteLine *line = lines->pdata[shown];
-        append_line(reply, "- ", line->text + strspn(line->text, "-*# "), "");
+        text_append_escaped(reply, "- %s\n", line->text + strspn(line->text, "-*# "));
     }
     if (shown < lines->len)
         g_string_append_printf(reply, "\nAnd %u more, in state/notes/%s.md.", lines->len - shown,

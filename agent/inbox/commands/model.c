@@ -1,7 +1,6 @@
 /* /model: which model answers. */
 #include "base/text.h"
 #include "inbox/commands/command.h"
-#include "inbox/report.h"
 #include "store/turns.h"
 #include "turn/model_choice.h"
 
@@ -9,8 +8,8 @@
 
 static void add_model(GString *text, const char *title, const Model *model)
 {
-    report_add_item(text, "%s: %s:%s", title, model->engine->name,
-                    *model->name ? model->name : "(its default)");
+    text_append_bullet(text, "%s: %s:%s", title, model->engine->name,
+                       *model->name ? model->name : "(its default)");
 }
 
 static char *describe(const CommandCall *call)
@@ -23,7 +22,7 @@ static char *describe(const CommandCall *call)
     if (call->settings->fallback_model)
         add_model(text, cause ? "Answering in its place" : "Fallback", &fallback);
     if (cause)
-        report_add_item(text, "Because: %s", cause);
+        text_append_bullet(text, "Because: %s", cause);
     g_string_append(text, "\n`/model NAME` switches, and `/model default` goes back.");
     return g_string_free(text, false);
 }

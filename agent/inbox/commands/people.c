@@ -2,7 +2,6 @@
 #include "base/text.h"
 #include "inbox/access.h"
 #include "inbox/commands/command.h"
-#include "inbox/report.h"
 
 #define MAX_LISTED 30
 
@@ -16,12 +15,12 @@ static void add_list(GString *text, const char *title, const cJSON *chats)
         const char *key = json_text(chat, "key");
         bool is_number = g_ascii_isdigit(*key) && !json_bool(chat, "is_group");
         if (count <= MAX_LISTED || role)
-            report_add_item(text, "%s%s%s%s%s%s", name ? name : "", name ? ", " : "",
-                            is_number ? "+" : "", chat_bare_id(key), role ? ": " : "",
-                            role ? role : "");
+            text_append_bullet(text, "%s%s%s%s%s%s", name ? name : "", name ? ", " : "",
+                               is_number ? "+" : "", chat_bare_id(key), role ? ": " : "",
+                               role ? role : "");
     }
     if (count > MAX_LISTED && !json_text(json_first(chats), "role"))
-        report_add_item(text, "and %d more, on the dashboard", count - MAX_LISTED);
+        text_append_bullet(text, "and %d more, on the dashboard", count - MAX_LISTED);
 }
 
 static char *run_people(const CommandCall *call, G_GNUC_UNUSED GError **error)

@@ -31,8 +31,8 @@ static char *run_why(const CommandCall *call, GError **error)
         g_string_append(text, "\n**Latest tool calls**\n");
     ARRAY_EACH (const Call, made, calls) {
         g_autofree char *named = chats_label_keys(call->db, made->summary);
-        report_add_item(text, "%s [%s] → %s: %s", named, made->risk ? made->risk : made->tool,
-                        call_state_names[made->state], made->verdict);
+        text_append_bullet(text, "%s [%s] → %s: %s", named, made->risk ? made->risk : made->tool,
+                           call_state_names[made->state], made->verdict);
     }
     return g_string_free(text, false);
 }
@@ -43,13 +43,13 @@ const Command why_command = {"why", "[chat]", "What became of the latest message
 static void add_usage(GString *text, const char *title, Usage usage)
 {
     g_autofree char *cost = g_strdup_printf(", $%.2f", MAX((double)usage.cost_micros / 1e6, 0.01));
-    report_add_item(text,
-                    "%s: %" G_GINT64_FORMAT " model call%s, %" G_GINT64_FORMAT
-                    " tokens in (%" G_GINT64_FORMAT " cached, %" G_GINT64_FORMAT
-                    " fresh), %" G_GINT64_FORMAT " out%s",
-                    title, usage.calls, usage.calls == 1 ? "" : "s", usage.input_tokens,
-                    usage.cached_tokens, usage.input_tokens - usage.cached_tokens,
-                    usage.output_tokens, usage.cost_micros ? cost : "");
+    text_append_bullet(text,
+                       "%s: %" G_GINT64_FORMAT " model call%s, %" G_GINT64_FORMAT
+                       " tokens in (%" G_GINT64_FORMAT " cached, %" G_GINT64_FORMAT
+                       " fresh), %" G_GINT64_FORMAT " out%s",
+                       title, usage.calls, usage.calls == 1 ? "" : "s", usage.input_tokens,
+                       usage.cached_tokens, usage.input_tokens - usage.cached_tokens,
+                       usage.output_tokens, usage.cost_micros ? cost : "");
 }
 
 static char *run_usage(const CommandCall *call, G_GNUC_UNUSED GError **error)
@@ -79,7 +79,7 @@ static void list_tools(GString *text, const CommandCall *call, bool is_guest)
     ARRAY_EACH (const Tool, tool, toolbox->tools) {
         g_autofree char *description =
             text_one_line(is_guest ? tool->guest_description : tool->description, 160);
-        report_add_item(text, "%s%s%s", tool->name, *description ? ": " : "", description);
+        text_append_bullet(text, "%s%s%s", tool->name, *description ? ": " : "", description);
     }
 }
 
@@ -94,7 +94,7 @@ static char *run_tools(const CommandCall *call, G_GNUC_UNUSED GError **error)
     JSON_EACH (server, servers) {
         g_autofree char *health = mcp_health_describe(server);
         if (!json_int(server, "tools") || json_text(server, "problem"))
-            report_add_item(text, "%s", health);
+            text_append_bullet(text, "%s", health);
     }
     return g_string_free(text, false);
 }
@@ -109,10 +109,10 @@ static bool list_knowledge(GString *text, const CommandCall *call, const Chat *c
     bool is_guest = !chat_is_owners(chat, call->settings);
     g_string_append(text, "**Files**\n");
     for (const SoulFile *file = soul_files; file->path; file++)
-        report_add_item(text, "%s: %s", file->path,
-                        soul_file_is_visible(call->settings, file, is_guest) ? "yes" : "no");
-    report_add_item(text, "soul/MEMORY.md, the workspace, daily notes and other chats: %s",
-                    is_guest ? "no" : "yes");
+        text_append_bullet(text, "%s: %s", file->path,
+                           soul_file_is_visible(call->settings, file, is_guest) ? "yes" : "no");
+    text_append_bullet(text, "soul/MEMORY.md, the workspace, daily notes and other chats: %s",
+                       is_guest ? "no" : "yes");
 
     g_autoptr(GTimeZone) zone = zone_get(call->db, call->settings);
     ToolContext context = {call->settings, call->db, chat, is_guest, zone};

@@ -113,8 +113,7 @@ static char *restore(const CommandCall *call, Direction direction, GError **erro
             undo_turn(call->db, call->settings, id, direction, &is_stuck, &problem);
         /* What was done before a failure must still be told. */
         if (!report) {
-            g_autofree char *cause = text_as_markdown(problem->message);
-            g_string_append_printf(reply, "Could not %s: %s", verb, cause);
+            text_append_escaped(reply, "Could not %s: %s", verb, problem->message);
             return text_take(&reply);
         }
         /* A turn that is still stuck must not bar the way to earlier ones. */

@@ -55,8 +55,7 @@ static void describe(const GPtrArray *changes, GTimeZone *zone, Intent *intent)
     }
     if (intent->recipients) {
         g_autofree char *all = g_strjoinv(", ", intent->recipients);
-        g_autofree char *shown = text_as_markdown(all);
-        g_string_append_printf(preview, "\n\nIt goes to %s.", shown);
+        text_append_escaped(preview, "\n\nIt goes to %s.", all);
         intent->target = g_strdup(*intent->recipients);
         rating_raise(&intent->rating, RISK_HIGH, "other people hear of it");
     }
