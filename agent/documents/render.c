@@ -29,13 +29,16 @@ static GStrv command_line(const char *program, const char *way_to_wait, const ch
     return g_strv_builder_end(words);
 }
 
-/* Its first lines are always complaints about the missing desktop. */
+/* Even when all is well, it complains about the missing desktop. */
 static void fail_with_last_words(const SandboxResult *result, GError **error)
 {
-    const char *lines = g_strchomp(result->process->errors->str);
-    const char *last = strrchr(lines, '\n');
-    g_autofree char *said = text_one_line(last ? last : lines, 200);
-    fail(error, "the browser failed: %s", result->stopped ? result->stopped : said);
+    g_auto(GStrv) lines = g_strsplit(result->process->errors->str, "\n", -1);
+    g_autofree char *said = g_strdup_printf("it ended with status %d", result->process->status);
+    for (char **line = lines; *line; line++)
+        if (**line && !strstr(*line, "dbus") && !strstr(*line, ":WARNING:"))
+            text_replace(&said, *line);
+    g_autofree char *brief = text_one_line(said, 200);
+    fail(error, "the browser failed: %s", result->stopped ? result->stopped : brief);
 }
 
 GBytes *render_page(const Settings *settings, const char *url, GStrv private_hosts, GError **error)
@@ -64,7 +67,9 @@ GBytes *render_page(const Settings *settings, const char *url, GStrv private_hos
         if (!sandbox_run(&hurried, &job, &result, error))
             return NULL;
         const ProcessResult *process = result.process;
-        bool is_ok = !result.stopped && process->status == 0;
+        /* Now and then it crashes as it closes, with the whole page printed. */
+        bool is_ok = !result.stopped &&
+                     (process->status == 0 || g_str_has_suffix(process->output->str, "</html>\n"));
         if (process->timed_out || (is_ok && process->output->len == 0))
             continue;
         if (is_ok)

@@ -39,7 +39,6 @@ static Document *with_warning(const Document *shell, const GError *problem)
                         problem->message, shell->text);
     for (guint i = 0; i < shell->links->len; i++)
         g_ptr_array_add(warned->links, g_strdup(shell->links->pdata[i]));
-    warned->is_shell = true;
     return warned;
 }
 
@@ -74,6 +73,8 @@ Document *web_page_read(const FetchRequest *request, PageOptions options, GError
     }
     if (!document || !document->is_shell)
         return g_steal_pointer(&document);
+    if (options.must_be_whole)
+        return read_rendered(request, url, error);
     g_autoptr(GError) problem = NULL;
     Document *rendered = read_rendered(request, url, &problem);
     return rendered ? rendered : with_warning(document, problem);

@@ -5,8 +5,9 @@
 #include "net/fetch.h"
 
 typedef struct {
-    bool renders; /* Runs a page's scripts even when it has text without them. */
-    int page;     /* See DocumentSource. */
+    bool renders;       /* Runs a page's scripts even when it has text without them. */
+    bool must_be_whole; /* A shell that cannot be rendered is an error, and not a warning. */
+    int page;           /* See DocumentSource. */
 } PageOptions;
 
 /* An empty shell is rendered unasked. A status other than 2xx is an error, and an error may quote

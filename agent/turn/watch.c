@@ -22,7 +22,7 @@ static char *comparable_text(const Document *page)
 static char *fetch_text(const Settings *settings, const char *url, GError **error)
 {
     FetchRequest request = {.settings = settings, .url = url};
-    g_autoptr(Document) page = web_page_read(&request, (PageOptions){0}, error);
+    g_autoptr(Document) page = web_page_read(&request, (PageOptions){.must_be_whole = true}, error);
     return page && (!page->image || fail(error, "it is not text")) ? comparable_text(page) : NULL;
 }
 

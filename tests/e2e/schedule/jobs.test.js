@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { once } from 'node:events';
+import fs from 'node:fs';
 import { createServer } from 'node:http';
 import { test } from 'node:test';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
@@ -139,6 +140,24 @@ test('a watch wakes the model only when the text changed', async (t) => {
   world.travel(HOUR);
   assert.equal(await world.heard(MARTA), '');
   assert.equal(world.model.requests.length, 1);
+});
+
+test('a browser that fails is no change of the page, nor is a crash as it closes', async (t) => {
+  const { world, shop } = await startWatch(t);
+  const lookWith = async (script) => {
+    world.write('bin/browser', `#!/bin/sh\n${script}\n`);
+    fs.chmodSync(world.path('bin/browser'), 0o755);
+    world.set({ CHROMIUM_BIN: world.path('bin/browser') });
+    world.travel(HOUR);
+    await world.run(['poll']);
+  };
+  const before = world.telegram.sent.length;
+  shop.page = '<script>fill()</script>';
+  await lookWith(`echo '<html><p>Bike</p><p>400</p></html>'; kill -TRAP $$`);
+  assert.deepEqual(world.textsTo(MARTA, before), []);
+  for (let i = 0; i < 4; i++) await lookWith('echo "ERROR:dbus/bus.cc: no bus" >&2; exit 3');
+  assert.match(world.textsTo(MARTA, before).join('\n'), /^.*cannot check .*ended with status 3$/);
+  assert.equal(world.model.requests.length, 0);
 });
 
 test('a page that prints the time has not changed by that', async (t) => {
