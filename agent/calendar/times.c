@@ -1,5 +1,7 @@
 #include "calendar/times.h"
 
+#include "base/array.h"
+#include "base/text.h"
 #include "schedule/recurrence.h"
 
 #include <string.h>
@@ -11,7 +13,8 @@
 struct Zones {
     icalcomponent *calendar;
     GTimeZone *owners, *utc;
-    GHashTable *known; /* By TZID; NULL for one that could not be found. */
+    const char *usual_name; /* A feed's zone for the times that name none, or NULL. */
+    GHashTable *known;      /* By TZID; NULL for one that could not be found. */
 };
 
 static void forget_zone(void *zone)
@@ -20,9 +23,19 @@ static void forget_zone(void *zone)
         g_time_zone_unref(zone);
 }
 
+static const char *usual_zone_name(icalcomponent *calendar)
+{
+    g_autoptr(GPtrArray) extensions = ics_properties(calendar, ICAL_X_PROPERTY);
+    ARRAY_EACH (icalproperty, property, extensions)
+        if (text_is(icalproperty_get_x_name(property), "X-WR-TIMEZONE"))
+            return icalproperty_get_x(property);
+    return NULL;
+}
+
 Zones *zones_new(icalcomponent *calendar, GTimeZone *owners)
 {
     Zones zones = {calendar, g_time_zone_ref(owners), g_time_zone_new_utc(),
+                   usual_zone_name(calendar),
                    g_hash_table_new_full(g_str_hash, g_str_equal, g_free, forget_zone)};
     return g_memdup2(&zones, sizeof zones);
 }
@@ -147,7 +160,8 @@ Stamp stamp_read(Zones *zones, icalproperty *property)
     Stamp stamp = {NEVER, zones->owners, .is_day = time.is_date};
     if (icaltime_is_null_time(time))
         return stamp;
-    const char *name = time.is_date ? NULL : zone_name_of(property);
+    const char *own_name = zone_name_of(property);
+    const char *name = time.is_date ? NULL : own_name ? own_name : zones->usual_name;
     GTimeZone *zone = !time.is_date && icaltime_is_utc(time) ? zones->utc
                       : name                                 ? zone_named(zones, name)
                                                              : zones->owners;

@@ -93,6 +93,16 @@ test('repeats, moved times, days and other zones', async (t) => {
   const saved = `\ufeff${day.replaceAll('\r\n', '\n\n').trim()}`;
   for (const body of [day, foldedInsideLetters, saved])
     assert.deepEqual(below(await list(body, { from: '2027-07-01' })), expected);
+
+  const feed = ics(
+    'X-WR-TIMEZONE:America/New_York',
+    { SUMMARY: 'Holiday', 'DTSTART;VALUE=DATE': '20270701' },
+    { SUMMARY: 'Exact', DTSTART: '20270701T080000Z' },
+    { SUMMARY: 'Match', DTSTART: '20270701T080000' },
+  );
+  assert.deepEqual(below(await list(feed, { from: '2027-07-01' })), [
+    ...['Thu 1 Jul 2027', '- all day Holiday', '- 09:00 Exact', '- 13:00 Match'],
+  ]);
   assert.deepEqual(below(await list(day, { query: 'CAFE' })), [expected[0], expected[4]]);
 
   assert.ok(!world.model.requests[0].tools.includes('save_event'));
