@@ -26,8 +26,10 @@ bool call_markup_is_in(const char *text, const cJSON *tools)
     /* At the start of a line, since within a sentence a call is being talked about. */
     PATTERN_EACH (match,
                   "(?|^\\[?(?:print\\()?(?:\\w+\\.)?([\\w-]+)\\((?:\\w+=|\\{|\\))|"
-                  "^\\[?\\{\\s*(?:\"type\":\\s*\"function\",\\s*)?\"name\":\\s*\"([\\w-]+)\",\\s*"
-                  "\"(?:arguments|parameters)\")",
+                  "^\\[?\\s*\\{\\s*(?:\"type\":\\s*\"\\w+\",\\s*)?(?:\"function\":\\s*\\{\\s*)?"
+                  "\"(?:name|tool|tool_name|function|action)\":\\s*\"([\\w-]+)\",\\s*"
+                  "\"(?:arguments|parameters|args|input|action_input)\"|"
+                  "^Action: *([\\w-]+)\\s+Action Input:)",
                   G_REGEX_MULTILINE | G_REGEX_RAW, text) {
         g_autofree char *name = g_match_info_fetch(match, 1);
         if (json_find(tools, "name", name))

@@ -146,6 +146,10 @@ test("a call in any common template's text is run or asked for again, never sent
     '[read_file(path="a.txt")]',
     '```tool_code\nprint(default_api.read_file(path="a.txt"))\n```',
     `I will look.\n{"name": "read_file", "arguments": ${json}}`,
+    `I will look.\n{"tool": "read_file", "args": ${json}}`,
+    `I will look.\n{"type": "function", "function": {"name": "read_file", "arguments": ${json}}}`,
+    `{\n  "action": "read_file",\n  "action_input": ${json}\n}`,
+    `Thought: I must look.\nAction: read_file\nAction Input: ${json}`,
     `<chat_call tool="read_file">${json}</chat_call>`,
     '<tool_call>{"name": "read_file", "arguments": {"path": </tool_call>',
   ]) {
