@@ -363,8 +363,13 @@ static bool may_name_what_is_missing(const char *text, const TimeWords *words)
     /* A name, as in "call Inês", hints at nothing. */
     if (g_regex_match_simple("(?<!\\pL)[a-z]*(?![a-z])[\\p{Ll}\\p{Lo}]", text, 0, 0))
         return true;
-    return words->has_clock ? !words->has_at && !words->usual_hour && strchr(text, ' ')
-                            : strpbrk(text, G_CSET_DIGITS) != NULL;
+    if (!words->has_clock)
+        return strpbrk(text, G_CSET_DIGITS) != NULL;
+    static const char english[] = "^(?:ask|book|bring|buy|call|check|email|feed|get|go|leave|make|"
+                                  "meet|pay|phone|pick|put|send|take|tell|text|turn|water) "
+                                  "|\\b(?:the|my|with|about|and|up|out|off)\\b";
+    return !words->has_at && !words->usual_hour && strchr(text, ' ') &&
+           !g_regex_match_simple(english, text, G_REGEX_CASELESS, 0);
 }
 
 bool time_words_are_left(const char *text, const TimeWords *words, bool follows_time,
