@@ -62,6 +62,11 @@ GStrv messages_latest_commands(Db *db, int64_t chat_id, int64_t since, int64_t a
         SQL(INT(chat_id), INT(since), INT(after_turn_id)));
 }
 
+bool messages_exist(Db *db)
+{
+    return sql_int(db, "SELECT 1 FROM messages LIMIT 1", NULL);
+}
+
 bool messages_received_text(Db *db, int64_t chat_id, const char *text)
 {
     return sql_int(db,

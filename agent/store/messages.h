@@ -44,6 +44,7 @@ void message_free(Message *message);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Message, message_free)
 
 Message *message_get(Db *db, int64_t id);
+bool messages_exist(Db *db);
 
 /* Lists are oldest first. */
 GPtrArray *messages_in_state(Db *db, int64_t chat_id, MessageState state, int64_t limit);

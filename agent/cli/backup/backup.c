@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/ask.h"
 #include "cli/backup/home_archive.h"
+#include "store/messages.h"
 #include "store/restore.h"
 
 #include <errno.h>
@@ -98,12 +99,20 @@ static bool run_backup(Home *home, char **arguments, GError **error)
     return true;
 }
 
+/* As the store that `status` or `doctor` leaves in a new home. */
+static bool is_empty_store(const char *path)
+{
+    g_autofree char *state = g_path_get_dirname(path);
+    g_autoptr(Db) db = g_str_has_suffix(path, ".db") ? db_open(state, NULL) : NULL;
+    return db && !messages_exist(db) && db_check(db, NULL);
+}
+
 static bool check_unused(const char *home, GError **error)
 {
-    static const char *const signs[] = {".env", "state/cronclaw.db", "state/session"};
+    static const char *const signs[] = {".env", "state/session", "state/cronclaw.db"};
     for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
         g_autofree char *path = g_build_filename(home, signs[i], NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
+        if (g_file_test(path, G_FILE_TEST_EXISTS) && !is_empty_store(path))
             return fail(error,
                         "%s is in use: it has %s. Move its .env and state away, or set "
                         "CRONCLAW_HOME to another folder",

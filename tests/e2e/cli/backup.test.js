@@ -100,6 +100,19 @@ test('a restore that cannot be whole changes nothing', async (t) => {
   assert.equal(fs.readFileSync(`${aside}/soul/SOUL.md`, 'utf8'), 'edited');
 });
 
+test('a new home that was only looked at takes a restore, unlike one with messages', async (t) => {
+  const world = await startBackedUp(t);
+  await world.chat('hi');
+  await world.backUp();
+  fs.rmSync(world.path('.env'));
+  assert.match((await world.run(['restore', world.file], typed())).stderr, /has state\/cronclaw/);
+
+  world.loseHome();
+  await world.run(['status']);
+  await world.output(['restore', world.file], typed());
+  assert.equal(world.sql("SELECT * FROM messages WHERE text = 'hi'").length, 1);
+});
+
 test('a backup that cannot be made leaves the earlier one', async (t) => {
   const world = await startBackedUp(t);
   await world.backUp();
