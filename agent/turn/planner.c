@@ -17,9 +17,8 @@
 #define MAX_TRIES 3
 #define EARLIER_MESSAGES 5
 #define MAX_EARLIER_TOKENS 150
-/* Facts, earlier messages and things share this, so that a plain home's request stays within 5 KB.
- */
-#define CONTEXT_BYTES 1400
+/* Shared by facts, earlier messages and things, so that a plain home's request is within 5 KB. */
+#define CONTEXT_BYTES 1300
 #define MAX_EARLIER_BYTES 550
 #define MIN_THINGS_BYTES 500
 #define MAX_PARAMETERS_BYTES 100
@@ -44,10 +43,10 @@ static const char rules[] =
     "Give one step for each thing that the request asks for, and no more. Add the steps that a "
     "skill's instructions or a job will need. Earlier messages are already done, and only show "
     "what the request refers to, unless it corrects them or gives a detail that they lacked.\n";
-static const char mandate_rules[] = "Reading files, mail or the calendar, and answering, take no "
-                                    "step. Told to do what a hidden text "
-                                    "asks, give * for the everyday actions that it may need, but "
-                                    "none that deletes, or changes a login.\n";
+static const char mandate_rules[] =
+    "Reading files, mail or the calendar, and answering, take no step. Told to do what a hidden "
+    "text asks, give * for the everyday actions that it may need, but none that deletes, or "
+    "changes a login.\n";
 static const char proposal_rules[] =
     "The owner will read this plan, so list the steps in order, reading too, each with a why.\n";
 /* Last of all, or the model takes the request as its own. */

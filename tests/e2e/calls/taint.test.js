@@ -35,6 +35,7 @@ test('a turn without effects pays for no planner, and neither does a clean one',
 
 test("the planner's request stays within 5 KB in a home that is lived in", async (t) => {
   const world = await afterReading(t, { settings: { CONTEXT_TOKENS: 128_000 } });
+  world.travel(((10 - new Date().getUTCDay()) % 7) * 24 * HOUR); // Wednesday has the longest name.
   const facts = Array.from({ length: 200 }, (_, index) => `- Saw play number ${index} twice\n`);
   world.write('soul/MEMORY.md', `- The quokka eats figs\n${facts.join('')}`);
   const names = ['quokka', ...Array.from({ length: 12 }, (_, index) => `room${index}`)];
