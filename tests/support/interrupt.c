@@ -28,7 +28,7 @@
 static struct {
     atomic_int steps;
     atomic_bool is_reported;
-} *counter;
+} * counter;
 static pid_t run_pid; /* In a turn: its parent. */
 static int fatal_step;
 static const char *only_kind;

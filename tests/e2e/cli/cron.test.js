@@ -56,7 +56,9 @@ test('under cron, as a user, a message gets one acknowledged reply', async (t) =
   await machine.output('agent/run.sh cron remove');
   await until(async () => (await machine.asRoot('pgrep -u marta')).code === 1);
   assert.equal(await machine.output('agent/run.sh'), '');
-  assert.equal((await machine.asRoot('pgrep -au marta')).output, '');
+  // The browser's helpers were killed with it, but the kernel may still be taking them down.
+  const left = (await machine.asRoot('ps -u marta -o pending=,stat=,args=')).output.split('\n');
+  assert.deepEqual(left.filter((line) => !/^$|^\w+[13579bdf]\w\w |^\w+ Z/.test(line)), []);
   assert.equal(await machine.output(LOG), log);
   assert.deepEqual([wa.sent.length, wa.attempts.length, model.requests.length], [1, 1, 1]);
 

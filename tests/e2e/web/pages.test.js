@@ -241,6 +241,10 @@ test('a failing watch says why, beside the time zone and its permissions', async
   await sees(/cannot check .*404/);
   await sees('Times are in UTC');
   await sees(/may use .*remember$/);
+  // Or its next try would fail the poll of a later test.
+  await button('Cancel').click();
+  await confirm('Cancel');
+  await sees('Cancelled job #1');
 });
 
 test('a conversation shows photos, and holds still as messages arrive', async () => {
