@@ -24,11 +24,16 @@
 #define FIRST_NUMBER 9001
 
 /* "Yes please" says nothing of what was made, but the request before it does. */
-static char *made_for(Db *db, int64_t turn_id)
+static char *made_for(const ToolContext *context, int64_t turn_id)
 {
-    g_autofree char *words = turn_own_words(db, turn_id);
+    Db *db = context->db;
     g_autoptr(Turn) turn = turn_get(db, turn_id);
-    if (!turn || !turn->plan || !strstr(turn->plan, "\"" PLAN_AGREE "\""))
+    g_autoptr(Chat) chat = turn ? chat_get(db, turn->chat_id) : NULL;
+    /* Guests' reminders from format 1 are among the things, and so is what a former owner made. */
+    if (!chat || !chat_is_owners(chat, context->settings))
+        return NULL;
+    g_autofree char *words = turn_own_words(db, turn_id);
+    if (!turn->plan || !strstr(turn->plan, "\"" PLAN_AGREE "\""))
         return g_steal_pointer(&words);
     int64_t earlier = turn_before(db, turn_id);
     g_autofree char *request = earlier ? turn_own_words(db, earlier) : NULL;
@@ -149,7 +154,7 @@ cJSON *things_for_planner(const ToolContext *context, size_t max_bytes)
     g_array_set_clear_func(candidates, candidate_clear);
     JSON_EACH (thing, all) {
         g_autofree char *words =
-            is_gone(root, thing) ? NULL : made_for(context->db, json_int(thing, "turn_id"));
+            is_gone(root, thing) ? NULL : made_for(context, json_int(thing, "turn_id"));
         if (!text_is_set(words))
             continue;
         Candidate candidate = {thing, text_one_line(words, MAX_WORDS_BYTES),

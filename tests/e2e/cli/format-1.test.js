@@ -14,7 +14,7 @@ import fs from 'node:fs';
 import { test } from 'node:test';
 import { startTelegram } from '../../standins/telegram.js';
 import { MARTA, RUI } from '../../support/phones.js';
-import { contentOf } from '../../support/tools.js';
+import { contentOf, isPlanning } from '../../support/tools.js';
 import { ROOT, call, plan, startWorld } from '../../support/world.js';
 
 const FIXTURES = `${ROOT}/tests/fixtures/format-1`;
@@ -97,6 +97,15 @@ async function checkUndoAndGrant(world) {
   world.set({ AUTO_APPROVE: undefined });
 }
 
+async function checkThingsAreTheOwners(world) {
+  const write = ['write_file', { path: 'costs.md', content: 'rent' }];
+  world.willCall(['read_file', { path: 'diary.md' }], write);
+  await world.say(MARTA, 'note what rent and football cost');
+  const { prompt } = world.model.requests.findLast(isPlanning);
+  assert.match(prompt, /reminder, made for: on the last of each month: rent/);
+  assert.doesNotMatch(prompt, /remind me of football/);
+}
+
 async function checkMemory(world) {
   assert.match((await world.say(MARTA, '/inbox')).marta, /Takes oolong/);
   await world.say(MARTA, '/inbox yes all');
@@ -155,6 +164,7 @@ for (const [name, open] of Object.entries(OPENERS)) {
     const world = await startOldHome(t, open);
     await checkWhatWasUnderWay(world);
     await checkUndoAndGrant(world);
+    await checkThingsAreTheOwners(world);
     await checkMemory(world);
     await checkGuestNotes(world, {}, /locker 42/, /oat milk|bicycle/);
     const inFamily = { group: 'Family', mentions: ['me'] };
