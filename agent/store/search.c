@@ -20,6 +20,8 @@
     IS_SEARCHABLE " AND ?1 IN (0, chat_id) AND chat_id NOT IN (SELECT value FROM json_each(?2)) "  \
                   "AND sent_at >= ?3 AND sent_at < ?4 AND ifnull(turn_id, -1) <> ?5 "              \
                   "AND NOT (chat_id = ?6 AND id >= ?7)"
+/* The row that gives an edit its turn repeats the edited message. */
+#define NO_COPY " kind <> 'edit' "
 #define FOUND                                                                                      \
     "id, chat_id, turn_id, is_ours, sent_at, expires_at, ifnull(sender_name, sender) AS sender, "  \
     "trim(text || ifnull(' [' || media_name || ']', '')) AS text, "                                \
@@ -31,7 +33,8 @@
 #define BEST_HITS(table, score)                                                                    \
     "SELECT " FOUND ", score FROM (SELECT * FROM (" NEWEST_HITS(                                   \
         table, score) ") "                                                                         \
-                      "ORDER BY score DESC, id DESC LIMIT ?12) CROSS JOIN messages USING (id)"
+                      "ORDER BY score DESC, id DESC LIMIT ?12) CROSS JOIN messages USING (id) "    \
+                      "WHERE" NO_COPY
 #define BM25(table) "CAST(-1e9 * bm25(" table ", 1, 1, 0) AS INTEGER)"
 
 SQL_RECORD(FoundMessage, found_message, FIELD(FoundMessage, id), FIELD(FoundMessage, chat_id),
@@ -196,7 +199,7 @@ GPtrArray *search_latest(Db *db, const SearchScope *scope, int64_t offset, int64
 {
 #define LATEST(chat)                                                                               \
     "SELECT " FOUND "FROM messages WHERE " chat " AND id BETWEEN ?8 AND ?9 AND " IN_SCOPE          \
-    " ORDER BY id DESC LIMIT ?10 OFFSET ?11"
+    " AND" NO_COPY "ORDER BY id DESC LIMIT ?10 OFFSET ?11"
     IdRange ids = ids_in_time(db, scope);
     return sql_all(db, &found_message_record,
                    scope->chat_id ? LATEST("chat_id = ?1") : LATEST("true"),
@@ -207,7 +210,7 @@ GPtrArray *search_around(Db *db, const FoundMessage *message, const SearchScope 
 {
 #define BESIDE(comparison, order)                                                                  \
     "SELECT * FROM (SELECT id FROM messages WHERE chat_id = ?10 AND id " comparison " ?11 "        \
-    "AND kind <> 'reaction' ORDER BY id " order " LIMIT 2)"
+    "AND kind <> 'reaction' AND" NO_COPY "ORDER BY id " order " LIMIT 2)"
     return sql_all(db, &found_message_record,
                    "SELECT " FOUND
                    "FROM messages WHERE id IN (" BESIDE("<", "DESC") " UNION ALL " BESIDE(

@@ -56,6 +56,11 @@ test('follow-ups in a conversation that holds outside text', async (t) => {
     assert.deepEqual(due(), ['2027-02-08T19:00']);
     const { prompt } = world.model.requests.findLast((request) => !isPlanning(request));
     assert.match(prompt, /<chat_new>\n.*\[edit of a message above.*\]\nremind me to call mum at 7/);
+    for (const search of [{ query: 'remind mum' }, {}]) {
+      await say('look it up', [call('search_history', search)]);
+      const [{ text }] = world.model.requests.at(-1).results;
+      assert.equal(text.match(/: remind me to call mum at 7/g).length, 1);
+    }
 
     world.travel(20 * MINUTE);
     world.telegram.edit(id, 'remind me to call Mum at 7');
