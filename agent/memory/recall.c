@@ -90,6 +90,11 @@ GPtrArray *recall_passages(Db *db, const Settings *settings, const RecallQuery *
     for (guint i = 0; i < hits->len && recall.passages->len < MAX_PASSAGES; i++) {
         const FoundMessage *hit = hits->pdata[i];
         guint shared_terms = words_count(hit->text, terms);
+        /* "What did Ana say of the trip?" names the sender, who alone is no reason to recall. */
+        if (shared_terms && !hit->is_ours && hit->sender) {
+            g_autofree char *signed_text = g_strconcat(hit->sender, " ", hit->text, NULL);
+            shared_terms = words_count(signed_text, terms);
+        }
         consider(&recall, hit, shared_terms);
         if (!hit->is_ours)
             consider_next(&recall, hit, &scope, shared_terms);

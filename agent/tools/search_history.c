@@ -4,6 +4,9 @@
 #include "memory/history.h"
 #include "tools/tool.h"
 
+/* Models give a person's name as the chat, and would conclude that the person never said it. */
+#define GROUPS_HINT "For what a person wrote in a group, give no chat, and put the name in query."
+
 /* A day given as `until` counts whole. */
 static bool read_time(const ToolContext *context, const char *text, bool is_end, int64_t *time,
                       GError **error)
@@ -38,14 +41,16 @@ static bool read_scope(const ToolContext *context, Chat **chat, HistoryQuery *qu
     if (query->offset < 0)
         return fail(error, "offset must be 0 or more");
     const char *name = argument_text(context, "chat");
-    /* The prompt calls the sender "owner", and models give that to mean all that is the owner's. */
-    if (context->is_guest)
+    if (context->is_guest) {
         *chat = chat_get(context->db, context->chat->id);
-    else if (text_is_set(name) && !text_is(name, "owner"))
-        *chat = chat_resolve(context->db, name, error);
-    else
+        return *chat || fail(error, "this chat cannot be read");
+    }
+    /* The prompt calls the sender "owner", and models give that to mean all that is the owner's. */
+    if (!text_is_set(name) || text_is(name, "owner"))
         return true;
-    return *chat || (context->is_guest && fail(error, "this chat cannot be read"));
+    g_autoptr(GError) unknown = NULL;
+    *chat = chat_resolve(context->db, name, &unknown);
+    return *chat || fail(error, "%s. " GROUPS_HINT, unknown->message);
 }
 
 static bool inspect(const ToolContext *context, Intent *intent, GError **error)
@@ -73,7 +78,10 @@ static bool run(const ToolContext *context, ToolResult *result, GError **error)
     g_autofree char *found = history_search(context->db, context->settings, &query, error);
     if (!found)
         return false;
-    result->text = g_strdup(*found ? found : "Nothing found.");
+    bool is_persons = chat && !chat->is_group && chat->id != context->chat->id;
+    result->text =
+        g_strconcat(*found ? found : "Nothing found.",
+                    is_persons ? "\n(That is the direct chat. " GROUPS_HINT ")" : NULL, NULL);
     result->taint = *found ? g_strdup("a search of the history") : NULL;
     return true;
 }

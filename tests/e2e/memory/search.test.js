@@ -87,6 +87,26 @@ test('the owner searches every chat and gets a digest; a guest searches its own'
   assert.doesNotMatch(text, /Friday/);
 });
 
+test('what a person wrote in a group is found by their name', async (t) => {
+  const world = await phones.startPhones(t);
+  const group = world.telegram.group({ name: 'Family' });
+  world.set({ TELEGRAM_ALLOWED_GROUPS: group, GROUP_REPLIES: 'never' });
+  await world.say(phones.RUI, 'hello');
+  await world.say(phones.RUI, { group, text: 'the lunch is at one' });
+  await world.say('7000000009', { group, name: 'Tomás', text: 'I will bring the cake' });
+
+  await world.say(phones.MARTA, 'what did Tomás say about the cake?');
+  assert.match(world.model.requests.at(-1).prompt, /<chat_recalled>[^]*Tomás: I will bring/);
+  await world.say(phones.MARTA, 'phone Tomás');
+  assert.doesNotMatch(world.model.requests.at(-1).prompt, /I will bring/);
+
+  const hint = /wrote in a group, give no chat, and put the name in query/;
+  assert.match(await search(world, { chat: 'Tomás' }), hint);
+  assert.match(await search(world, { chat: 'Rui', query: 'lunch' }), hint);
+  assert.doesNotMatch(await search(world, { chat: 'Family' }), hint);
+  assert.match(await search(world, { query: 'Tomás' }), /Tomás: I will bring the cake/);
+});
+
 test('a deleted message leaves the database, the index, the notes and old results', async (t) => {
   const world = await startWorld(t, { whatsapp: true, settings: { AUTO_APPROVE: 'low' } });
   const id = world.wa.receive({ from: MARTA, text: 'the password is xylophone' });
