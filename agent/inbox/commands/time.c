@@ -132,10 +132,10 @@ static char *snooze(const CommandCall *call, const char *rest, GTimeZone *zone, 
     }
     g_autoptr(Transaction) transaction = db_begin(call->db);
     int64_t turn_id = command_record(call, &change_reminder_tool);
-    return finish(
-        call, transaction,
-        schedule_snooze(call->db, reminder, &when, zone, call->is_guest, turn_id, now, error),
-        error);
+    g_autofree char *outcome =
+        schedule_snooze(call->db, reminder, &when, zone, call->is_guest, turn_id, now, error);
+    return finish(call, transaction,
+                  outcome ? reminder_receipt(outcome, reminder->text, NULL) : NULL, error);
 }
 
 static char *run_reminders(const CommandCall *call, GError **error)

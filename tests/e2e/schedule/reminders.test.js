@@ -91,7 +91,8 @@ test('snooze and cancel', async (t) => {
   await world.chat('/remind daily at 19:00 pills', '/remind tomorrow at 10:00 bank');
   assert.match(await world.chat('/reminders snooze 2 1h'), /#2 is set for Thursday .* 11:00/);
   await assertComesAt(world, '2027-02-10T19:00:00Z', '⏰ Reminder: pills');
-  assert.match(await world.chat('/reminders snooze 20 minutes'), /#3 is set for .* 19:20/);
+  const snoozed = await world.chat('/reminders snooze 20 minutes');
+  assert.match(snoozed, /^⏰ “pills”: Reminder #3 is set for .* 19:20 \(UTC\) · \/undo$/);
   world.travel(21 * MINUTE);
   assert.equal(await world.chat(), '⏰ Reminder: pills');
 
