@@ -87,20 +87,6 @@ char *question_why_left_out(const Pipeline *pipeline, const Call *call)
                : g_strdup("it was not in your request");
 }
 
-/* A spoken yes becomes words only in a turn of its own, which then asks the same again. */
-static bool follows_spoken_answer(const Pipeline *pipeline, const Call *call)
-{
-    Db *db = pipeline->context.db;
-    g_autoptr(GPtrArray) messages = messages_of_turn(db, pipeline->turn->id);
-    if (messages->len != 1 || !text_is(((const Message *)messages->pdata[0])->kind, "voice"))
-        return false;
-    g_autoptr(GPtrArray) calls = calls_of_turn_before(db, pipeline->turn->id);
-    ARRAY_EACH (const Call, earlier, calls)
-        if (text_is(earlier->verdict, CALL_PASSED_BY) && text_is(earlier->tool, call->tool))
-            return true;
-    return false;
-}
-
 void question_ask(const Pipeline *pipeline, const GPtrArray *attempts)
 {
     const ToolContext *context = &pipeline->context;
@@ -120,8 +106,6 @@ void question_ask(const Pipeline *pipeline, const GPtrArray *attempts)
     g_autofree char *source = is_expected ? NULL : source_read_before(pipeline, first->call);
     if (source)
         append_line(text, context->db, NULL, "\n\nThis comes after reading %s.", source);
-    if (follows_spoken_answer(pipeline, first->call))
-        g_string_append(text, "\n\nA voice note cannot answer this.");
     g_autofree char *code = first->verdict == VERDICT_CONFIRM ? new_code() : NULL;
     reply_ask(context->db, context->settings, context->chat,
               &(Question){.chat_id = context->chat->id,

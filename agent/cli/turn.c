@@ -1,8 +1,10 @@
-/* What the loop starts in a process of its own: a turn, or a chat command that may wait. */
+/* What the loop starts in a process of its own: a turn, or a command or answer that may wait. */
 #include "turn/turn.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "cli/cli.h"
 #include "inbox/commands/command.h"
+#include "inbox/spoken.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -25,9 +27,12 @@ static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
         return true;
     prctl(PR_SET_NAME, "cronclaw-turn");
     int64_t id = g_ascii_strtoll(space, NULL, 10);
-    return g_str_has_prefix(job, "command")
-               ? command_run_unlocked(home->db, home->settings, id, error)
-               : turn_run(home->settings, home->db, id, is_live, error);
+    if (!g_str_has_prefix(job, "command"))
+        return turn_run(home->settings, home->db, id, is_live, error);
+    g_autoptr(Message) message = message_get(home->db, id);
+    return message && text_is(message->kind, "voice")
+               ? spoken_hear(home->db, home->settings, message, error)
+               : command_run_unlocked(home->db, home->settings, id, error);
 }
 
 const CliCommand turn_cli = {.name = "turn", .run = run, .options = options};

@@ -3,6 +3,7 @@
 #include "base/pattern.h"
 #include "base/settings.h"
 #include "base/text.h"
+#include "schedule/time_words.h"
 
 #include <string.h>
 
@@ -111,6 +112,12 @@ const char *answer_command(const char *text)
     return consists_of(simple, opening, stop_words) ? "/stop" : NULL;
 }
 
+/* A number alone is more likely a choice or a code that was mistyped. */
+static bool is_time(const char *simple)
+{
+    return simple[strspn(simple, G_CSET_DIGITS)] && !*time_words_read(simple, &(TimeWords){0});
+}
+
 bool answer_is_short(const char *text)
 {
     if (strlen(text) > MAX_ANSWER_BYTES)
@@ -121,8 +128,8 @@ bool answer_is_short(const char *text)
         columns += g_unichar_iswide(g_utf8_get_char(at)) ? 4 : 1;
         spaces += *at == ' ';
     }
-    /* "At 7" and "no, Thursday" correct the request. */
+    /* "At 7", "tomorrow" and "no, Thursday" correct the request. */
     g_autofree char *first = g_strndup(simple, strcspn(simple, " "));
-    return columns <= MAX_SHORT_COLUMNS && spaces <= 1 &&
+    return columns <= MAX_SHORT_COLUMNS && spaces <= 1 && !is_time(simple) &&
            !(spaces && (strpbrk(simple, G_CSET_DIGITS) || consists_of(first, "", no_words)));
 }

@@ -5,6 +5,7 @@
 #include "inbox/answer_words.h"
 #include "inbox/approval.h"
 #include "inbox/commands/command.h"
+#include "inbox/spoken.h"
 #include "inbox/undo.h"
 #include "outbox/reply.h"
 #include "store/calls.h"
@@ -172,8 +173,11 @@ static bool take_code(Intake *intake, const Message *message, const Question *qu
 static const char *reason_to_ask_again(Db *db, const Message *message, const Question *question,
                                        const char *choice)
 {
+    if (text_is(message->kind, "voice") && !text_is(choice, "no"))
+        return "A voice note cannot answer this, so please type your answer:";
     if (!choice)
-        return "I could not tell if that was a yes or a no, so this is still open:";
+        return "I could not tell if that was a yes or a no. To change something, say it in a "
+               "sentence. This is still open:";
     if (text_is(choice, "no") || text_is(choice, "later"))
         return NULL;
     if (question->code)
@@ -190,8 +194,9 @@ static bool take_answer(Intake *intake, const Message *message, const Question *
     if (!question->delivered_at || message->stored_at < question->asked_at ||
         !refers_to(db, message, question))
         return false;
+    bool is_spoken = !message->taint && text_is(message->kind, "voice");
     const char *choice =
-        is_own_text(message) ? answer_choice(message->text, question->choices) : NULL;
+        is_own_text(message) || is_spoken ? answer_choice(message->text, question->choices) : NULL;
     /* Services stamp messages in whole seconds. A press or a reaction shows that the question was
      * seen, even if it was then sent a second time. */
     if (!message->answers && message->sent_at < question->delivered_at / SECOND_MS * SECOND_MS)
@@ -200,9 +205,10 @@ static bool take_answer(Intake *intake, const Message *message, const Question *
         return false;
     /* An offer follows a reply, and a typed yes or no may be meant for that. */
     bool is_passed_by = text_is(question->kind, "offer") && !message->answers;
-    bool may_be_answer =
-        choice || (is_own_text(message) && answer_is_short(message->text) &&
-                   !text_is(question->kind, "memory") && !is_late(message, question));
+    g_autofree char *spoken_code = is_spoken && question->code ? answer_code(message->text) : NULL;
+    bool may_be_answer = choice || spoken_code ||
+                         (is_own_text(message) && answer_is_short(message->text) &&
+                          !text_is(question->kind, "memory") && !is_late(message, question));
     if (is_passed_by || !may_be_answer) {
         approval_dismiss(db, question, CALL_PASSED_BY);
         return false;
@@ -257,6 +263,11 @@ static void take(Intake *intake, const Message *message)
         question && !question->delivered_at && outbox_has_tried_question(db, question->id);
     if (intake->is_held)
         return;
+    if (spoken_may_answer(message, question)) {
+        message_set_state(db, message->id, MESSAGE_RUNNING);
+        intake->is_held = true;
+        return;
+    }
     if (!intake->is_guest)
         questions_hide_codes(db, intake->chat->id, message->id);
     if ((!intake->is_guest && take_code(intake, message, question)) ||
@@ -312,8 +323,12 @@ void intake_recover(Db *db, const Settings *settings, const Chat *chat)
     g_autoptr(GPtrArray) messages = messages_in_state(db, chat->id, MESSAGE_RUNNING, BATCH);
     ARRAY_EACH (const Message, message, messages) {
         g_autofree char *command = text_as_code_block(message->text, "");
-        g_autofree char *text = g_strconcat(
-            "I was interrupted during this, and did not run it again:\n", command, NULL);
+        g_autofree char *text =
+            text_is(message->kind, "voice")
+                ? g_strdup(
+                      "I was interrupted while listening to your voice note. Could you type it?")
+                : g_strconcat("I was interrupted during this, and did not run it again:\n", command,
+                              NULL);
         g_autoptr(Transaction) transaction = db_begin(db);
         message_finish(db, message->id, "an interrupted command", false);
         reply_say(db, settings, chat, text);

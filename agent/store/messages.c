@@ -128,7 +128,8 @@ int64_t messages_drop_waiting(Db *db, int64_t chat_id, int64_t before_id, const 
 {
     return sql_run(db,
                    "UPDATE messages " FINISH "WHERE id IN (SELECT id FROM " OPEN
-                   " AND state IN ('new', 'queued') AND chat_id = ?3 AND id < ?4)",
+                   " AND (state IN ('new', 'queued') OR (state = 'running' AND kind = 'voice')) "
+                   "AND chat_id = ?3 AND id < ?4)",
                    SQL(TEXT(fate), INT(in_history), INT(chat_id), INT(before_id)));
 }
 

@@ -3,7 +3,7 @@ import assert from 'node:assert/strict';
 import test from 'node:test';
 import { MARTA, RUI, startPhones } from '../../support/phones.js';
 import { codeIn, contentOf, isPlanning, lastCall, planned, put } from '../../support/tools.js';
-import { MINUTE, call, plan } from '../../support/world.js';
+import { MINUTE, call, plan, until } from '../../support/world.js';
 
 const append = (path, content) => call('write_file', { path, content, append: true });
 
@@ -75,16 +75,53 @@ test('follow-ups in a conversation that holds outside text', async (t) => {
     assert.equal(await world.heard(MARTA), '');
   });
 
-  await t.test('"no, Thursday" corrects a question, and a spoken yes is explained', async () => {
-    world.set({ TRANSCRIBE_COMMAND: 'echo yes {}' });
-    const tell = (words, text) =>
-      say(words, [call('send_message', { to: RUI, text })], ['send_message', RUI]);
+  const tell = (words, text) =>
+    say(words, [call('send_message', { to: RUI, text })], ['send_message', RUI]);
+
+  await t.test('"no, Thursday" corrects a question, and so does a time alone', async () => {
     await tell('tell Rui Friday', 'Friday');
-    assert.match(await tell('no, Thursday', 'Thursday'), /^May I send .*\?\s+Thursday\s+Reply yes/);
-    const note = { file: { data: Buffer.from('OggS'), mimetype: 'audio/ogg' } };
-    assert.match(await tell(note, 'Thursday'), /A voice note cannot answer this\.\n\nReply yes/);
+    for (const words of ['no, Thursday', 'tomorrow', '6pm', 'Monday evening', 'Thursday'])
+      assert.match(await tell(words, words), RegExp(`^May I send .*\\?\\s+${words}\\s+Reply yes`));
+    for (const words of ['shorter', '4', '?', '...'])
+      assert.match(await say(words), /^I could not tell .* say it in a sentence[^]*Thursday/);
     await say('yes');
     assert.deepEqual(world.textsTo(RUI), ['Thursday']);
+  });
+
+  await t.test('a spoken yes leaves the question open; a no or a request ends it', async () => {
+    const note = (words) => {
+      world.model.transcribe = () => words;
+      return { file: { data: Buffer.from('OggS'), mimetype: 'audio/ogg' } };
+    };
+    await tell('tell Rui one', 'one');
+    const asked = world.model.requests.length;
+    assert.match(await say(note('Yes.')), /^I cannot listen to voice notes yet/);
+    world.set({ TRANSCRIBE_URL: `${world.model.url}/v1` });
+    assert.match(await say(note('Yes.')), /^A voice note cannot answer this[^]*one\s+Reply yes/);
+    assert.equal(world.model.requests.length, asked);
+    assert.deepEqual(world.textsTo(RUI), ['Thursday']);
+    await say('yes');
+
+    await tell('tell Rui two', 'two');
+    assert.match(await say(note('')), /^I could not make out that voice note/);
+    assert.match(await tell(note('No, make it three.'), 'three'), /^May I send .*\?\s+three\s+Reply/);
+    assert.equal(world.model.transcriptions.length, 3);
+    await say(note('No.'));
+    assert.equal(lastCall(world).verdict, 'the owner said no');
+
+    const four = call('send_message', { to: RUI, text: 'four' });
+    const asking = await say('ok', [four], ['agree', '*']);
+    const spokenCode = note(`Confirm ${asking.match(/confirm (\d{4})/)[1]}.`);
+    assert.match(await say(spokenCode), /^A voice note cannot answer this[^]*four/);
+
+    world.model.transcribe = async () => {
+      const before = world.telegram.sent.length;
+      world.telegram.receive({ from: MARTA, text: '/stop' });
+      await until(() => world.telegram.sent.length > before);
+      return 'Tell him something else.';
+    };
+    assert.equal(await say(spokenCode), 'Stopped.');
+    assert.deepEqual(world.textsTo(RUI), ['Thursday', 'one']);
   });
 
   await t.test('a reminder that comes twice a day can skip one time', async () => {
