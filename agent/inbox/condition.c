@@ -9,11 +9,13 @@
 #include "mcp/servers.h"
 #include "search/search.h"
 #include "store/health.h"
+#include "store/leaps.h"
 #include "store/overview.h"
 #include "store/turns.h"
 #include "turn/model_choice.h"
 
 #define STALE_MS (5 * MINUTE_MS)
+#define WRONG_CLOCK_MS (5 * MINUTE_MS)
 #define TRY_DOCTOR "`cronclaw doctor` tries it again, and says what to mend."
 
 static void part_free(void *data)
@@ -79,6 +81,26 @@ static void add_settings(GPtrArray *parts, const Settings *settings)
     if (problem)
         add(parts, "settings", "The settings", &(Health){.problem = problem},
             "Correct `.env`. Until then, its last good version is used.");
+}
+
+static void add_clock(GPtrArray *parts, Db *db, const Settings *settings)
+{
+    for (const ChannelOps *const *ops = channels; *ops; ops++) {
+        int64_t lead_ms = channel_is_set_up(*ops, settings) ? leaps_lead(db, (*ops)->name) : 0;
+        int64_t gap_ms = ABS(lead_ms);
+        if (gap_ms < WRONG_CLOCK_MS)
+            continue;
+        int64_t unit_ms = gap_ms > 36 * HOUR_MS     ? DAY_MS
+                          : gap_ms > 90 * MINUTE_MS ? HOUR_MS
+                                                    : MINUTE_MS;
+        const char *units = unit_ms == DAY_MS ? "days" : unit_ms == HOUR_MS ? "hours" : "minutes";
+        g_autofree char *problem = g_strdup_printf(
+            "this machine's is %" G_GINT64_FORMAT " %s %s %s's", (gap_ms + unit_ms / 2) / unit_ms,
+            units, lead_ms > 0 ? "behind" : "ahead of", (*ops)->title);
+        add(parts, "clock", "The clock", &(Health){.problem = problem},
+            "Set it right, as with `sudo timedatectl set-ntp true`.");
+        return;
+    }
 }
 
 static void add_channel(GPtrArray *parts, Db *db, const ChannelOps *ops)
@@ -168,6 +190,7 @@ GPtrArray *condition_list(Db *db, const Settings *settings)
 {
     GPtrArray *parts = g_ptr_array_new_with_free_func(part_free);
     add_settings(parts, settings);
+    add_clock(parts, db, settings);
     add_model(parts, db, settings);
     for (const ChannelOps *const *ops = channels; *ops; ops++)
         if (channel_is_set_up(*ops, settings) && !(*ops)->is_local)

@@ -17,8 +17,8 @@ typedef enum {
 } PartState;
 
 typedef struct {
-    /* "model", "channel", "send", "job", "mail", "calendar", "search", "mcp" or "settings". A send,
-     * a job or the settings are listed only while they fail. */
+    /* "model", "channel", "send", "job", "mail", "calendar", "search", "mcp", "clock" or
+     * "settings". A send, a job, the clock or the settings are listed only while they fail. */
     const char *kind;
     char *name;
     PartState state;

@@ -9,6 +9,7 @@
 #include "outbox/reply.h"
 #include "poll/restored.h"
 #include "store/health.h"
+#include "store/leaps.h"
 #include "store/notices.h"
 #include "store/zone.h"
 
@@ -85,11 +86,14 @@ static void report_gap(const ChannelThread *thread, int64_t polled_at)
 {
     const Run *run = thread->run;
     const ChannelOps *ops = thread->ops;
-    int64_t kept_from = clock_now() + MIN(channel_thread_clock_lead(thread), 0) - ops->keeps_ms;
-    if (!ops->keeps_ms || !polled_at || polled_at >= kept_from)
+    /* A clock that was behind at the last poll makes the time since then look longer. */
+    int64_t lag_ms = MAX(leaps_lead(run->db, ops->name), 0);
+    int64_t kept_from =
+        clock_now() + MIN(channel_thread_clock_lead(thread), lag_ms) - ops->keeps_ms;
+    if (!ops->keeps_ms || !polled_at || polled_at + lag_ms >= kept_from)
         return;
     g_autoptr(GTimeZone) zone = zone_get(run->db, run->settings);
-    g_autofree char *from = clock_format(polled_at, zone, "%a %-d %b %H:%M");
+    g_autofree char *from = clock_format(polled_at + lag_ms, zone, "%a %-d %b %H:%M");
     g_autofree char *until = clock_format(kept_from, zone, "%a %-d %b %H:%M");
     g_autofree char *notice =
         g_strdup_printf("I was away from %s for a while. Messages sent there between %s and %s may "
@@ -107,6 +111,7 @@ static void record_success(ChannelThread *thread)
     thread->recorded_at = clock_now();
     g_autoptr(Transaction) transaction = db_begin(run->db);
     report_gap(thread, health->polled_at);
+    leaps_record_lead(run->db, health->name, channel_thread_clock_lead(thread));
     health_save(run->db, &(Health){health->name, thread->recorded_at});
     db_commit(transaction, NULL);
     wake_all(run->settings->state);
@@ -233,7 +238,8 @@ void channel_thread_tend(ChannelThread *thread)
     run->has_work |= thread->state == THREAD_OPENING;
     run->has_work |=
         thread->state == THREAD_READY && !run_is_due(run, thread->channel->wanted_until);
-    if (thread->state == THREAD_READY && ABS(run->now - thread->recorded_at) >= HEALTH_INTERVAL_MS)
+    if (thread->state == THREAD_READY && !thread->is_stale &&
+        ABS(run->now - thread->recorded_at) >= HEALTH_INTERVAL_MS)
         record_success(thread);
 }
 

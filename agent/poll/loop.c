@@ -234,9 +234,12 @@ static void make_pass(Loop *loop)
     bool has_new_settings = reload_tend(run, loop->spec);
     if (has_new_settings)
         spare_discard(run);
-    /* Opening a channel anew also reads its service's clock. */
-    for (guint i = 0; (has_new_settings || has_jumped) && i < loop->threads->len; i++)
-        channel_thread_renew(loop->threads->pdata[i]);
+    ARRAY_EACH (ChannelThread, thread, loop->threads) {
+        /* Opening a channel anew also reads its service's clock. */
+        if (has_new_settings || has_jumped)
+            channel_thread_renew(thread);
+        clock_watch_settle(run, thread);
+    }
     reap_workers(loop);
     take_new_messages(loop);
     start_commands(loop);

@@ -7,6 +7,8 @@
 #define VARIABLE_SEEN "clock.seen"
 /* Differs from that while the clock is behind, so that catching up is no leap. */
 #define VARIABLE_LATEST "clock.latest"
+#define VARIABLE_RETURNED "clock.returned_from"
+#define VARIABLE_LEAD "clock.lead."
 #define RECORD_EVERY_MS (10 * MINUTE_MS)
 #define SLACK_MS MINUTE_MS
 #define MIN_LEAP_MS (30 * MINUTE_MS)
@@ -58,7 +60,7 @@ static void bring_stamps_back(Db *db, int64_t now)
     sql_run(db, CLAMP_COLUMN("questions", "expires_at"), SQL(INT(now + QUESTION_LIFETIME_MS)));
 }
 
-int64_t leaps_record(Db *db, int64_t now)
+void leaps_record(Db *db, int64_t now)
 {
     int64_t seen = variable_int(db, VARIABLE_SEEN);
     int64_t latest = MAX(variable_int(db, VARIABLE_LATEST), seen);
@@ -71,7 +73,7 @@ int64_t leaps_record(Db *db, int64_t now)
     if (has_gone_back)
         bring_deadlines_forward(db, now, seen - now);
     if (is_corrected)
-        bring_stamps_back(db, now);
+        variable_set_int(db, VARIABLE_RETURNED, MAX(seen, leaps_returned_from(db)));
     if (latest && now - latest >= MIN_LEAP_MS) {
         sql_run(db, "REPLACE INTO leaps VALUES (?, ?)", SQL(INT(latest), INT(now)));
         sql_run(db,
@@ -81,7 +83,29 @@ int64_t leaps_record(Db *db, int64_t now)
     }
     variable_set_int(db, VARIABLE_SEEN, now);
     variable_set_int(db, VARIABLE_LATEST, is_corrected || now >= latest ? 0 : latest);
-    return is_corrected ? seen - now : 0;
+}
+
+int64_t leaps_returned_from(Db *db)
+{
+    return variable_int(db, VARIABLE_RETURNED);
+}
+
+void leaps_take_back(Db *db, int64_t now)
+{
+    bring_stamps_back(db, now);
+    variable_set_int(db, VARIABLE_RETURNED, 0);
+}
+
+int64_t leaps_lead(Db *db, const char *channel)
+{
+    g_autofree char *name = g_strconcat(VARIABLE_LEAD, channel, NULL);
+    return variable_int(db, name);
+}
+
+void leaps_record_lead(Db *db, const char *channel, int64_t lead_ms)
+{
+    g_autofree char *name = g_strconcat(VARIABLE_LEAD, channel, NULL);
+    variable_set_int(db, name, lead_ms);
 }
 
 int64_t leaps_steady_time(Db *db, int64_t now, int64_t patience_ms)

@@ -13,9 +13,16 @@
 
 /* Whether leaps_record() has anything to store, which is about every ten minutes. */
 bool leaps_need_recording(Db *db, int64_t now);
-/* Call inside a transaction. When the clock has gone back, stored deadlines follow it. Returns by
- * how much it had been ahead if it has returned into a leap, and else 0. */
-int64_t leaps_record(Db *db, int64_t now);
+/* Call inside a transaction. When the clock has gone back, stored deadlines follow it. */
+void leaps_record(Db *db, int64_t now);
+/* What the clock showed before it returned into a leap; 0 if it has not, or once the leap is taken
+ * back. Either time may be the wrong one, so that waits for a service to tell the time. */
+int64_t leaps_returned_from(Db *db);
+void leaps_take_back(Db *db, int64_t now);
+
+/* How far the service's clock was ahead of ours when the channel was last polled. */
+int64_t leaps_lead(Db *db, const char *channel);
+void leaps_record_lead(Db *db, const char *channel, int64_t lead_ms);
 
 /* Now, less the long leaps that ended within patience_ms. */
 int64_t leaps_steady_time(Db *db, int64_t now, int64_t patience_ms);

@@ -246,7 +246,7 @@ static void check_voice(Doctor *doctor)
 /* What only real use shows. The other kinds of part have just been tried afresh. */
 static void check_health(Doctor *doctor)
 {
-    static const char *const kinds[] = {"model", "send", "job", NULL};
+    static const char *const kinds[] = {"clock", "model", "send", "job", NULL};
     g_autoptr(GPtrArray) parts = condition_list(doctor->db, doctor->settings);
     ARRAY_EACH (const Part, part, parts) {
         bool is_forsaken = part->state == PART_STALE && part->worked_at;

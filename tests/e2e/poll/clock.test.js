@@ -101,6 +101,28 @@ test("where only this machine is wrong, what is due goes by the service's clock"
   assert.equal(world.textsTo(MARTA).at(-1), '⏰ Reminder: tea');
 });
 
+test('a clock that falls back into a time off repeats nothing, and shows in status', async (t) => {
+  const world = await startPhones(t, { at: WEDNESDAY });
+  await world.say(MARTA, '/remind daily at 20:00 pill');
+  jump(world, 3 * DAY);
+  assert.match(await world.say(MARTA, 'hi'), /pill/);
+  world.travel(MINUTE);
+  const stamps = () => world.sql('SELECT at FROM steps');
+  const [sent, stamped] = [world.telegram.sent.length, stamps()];
+  const clockProblem = async () =>
+    (await world.status()).health.find(({ kind }) => kind === 'clock')?.problem;
+
+  jump(world, -2 * DAY);
+  const behind = world.poll();
+  jump(world, 2 * DAY); // Only that run keeps the wrong clock.
+  await behind;
+  assert.equal(await clockProblem(), "this machine's is 2 days behind Telegram's");
+  assert.match((await world.run(['doctor'])).stdout, /^warn +health +The clock: .*Set it right/m);
+  await world.poll();
+  assert.deepEqual([world.textsTo(MARTA, sent), stamps()], [[], stamped]);
+  assert.equal(await clockProblem(), undefined);
+});
+
 for (const { name, marta, serviceOf } of CHANNELS) {
   test(`on ${name}, no jump under serve or wrong start sets off a reminder`, async (t) => {
     const world = await startWorld(t, { [name]: true });
