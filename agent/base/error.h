@@ -19,6 +19,7 @@ typedef enum {
     ERROR_BUSY,        /* Worth another try soon: a lock is held, or a page is reloading. */
     ERROR_UNLINKED,    /* A channel needs a person before it can work again. */
     ERROR_DAMAGED,     /* The database is. */
+    ERROR_DISK_FULL,   /* The database's is. */
 } ErrorCode;
 
 /* Each sets the error and returns false, to end a function in one line. */

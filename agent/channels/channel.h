@@ -63,6 +63,8 @@ typedef struct {
 
     /* The rest is optional. For doctor: a line that describes it, or an error that says the fix. */
     char *(*check)(const Settings *settings, Db *db, GError **error);
+    /* Sends a formatted part to a chat key, unopened and without the store: see poll/alarm.h. */
+    SendResult (*tell)(const Settings *settings, const char *key, const char *text, GError **error);
     /* After a failure: the time before which the service will not have us back, or 0. */
     int64_t (*closed_until)(Db *db);
     /* For init: waits for someone to send the code in a direct chat, and returns their chat key.

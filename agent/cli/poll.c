@@ -1,5 +1,6 @@
 #include "base/run_lock.h"
 #include "cli/cli.h"
+#include "poll/alarm.h"
 #include "poll/loop.h"
 #include "store/notices.h"
 
@@ -32,9 +33,11 @@ static bool run(Home *home, char **arguments, GError **error)
     g_autofree char *folder = settings_find_home(),
                     *state = g_build_filename(folder, "state", NULL);
     /* Beside a `serve`, a poll only sees that it is not stuck. */
-    return stays && !run_lock_is_served(&(Settings){.state = state})
-               ? serve_cli.run(home, arguments, error)
-               : poll_once(home, error);
+    if (stays && !run_lock_is_served(&(Settings){.state = state}))
+        return serve_cli.run(home, arguments, error);
+    bool is_done = poll_once(home, error);
+    alarm_raise(home->settings, *error);
+    return is_done;
 }
 
 const CliCommand poll_cli = {"poll", "[--stay]",

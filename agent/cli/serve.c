@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/run_lock.h"
 #include "cli/cli.h"
+#include "poll/alarm.h"
 #include "poll/loop.h"
 #include "web/dashboard/dashboard.h"
 #include "web/webhook.h"
@@ -28,28 +29,27 @@ static bool start_webhook_if_new(const Settings *settings, void *data, GError **
     return *webhook || !webhook_is_needed(settings) || (*webhook = webhook_start(settings, error));
 }
 
-static bool serve(LoopOutcome *outcome, GError **error)
+static bool serve(Home *home, LoopOutcome *outcome, GError **error)
 {
-    g_auto(Home) home = {0};
     g_autoptr(GError) mistake = NULL;
-    if (!home_open_for_run(&home, &mistake, error))
+    if (!home_open_for_run(home, &mistake, error))
         return false;
     /* This one tells auth and doctor that waiting for the run lock is of no use. */
-    g_auto(Fd) serving = lock_in_state(home.settings, "serve.lock", SECOND_MS, error);
+    g_auto(Fd) serving = lock_in_state(home->settings, "serve.lock", SECOND_MS, error);
     if (serving < 0)
         return false;
     /* Before the run lock, so that messages are taken even while a long poll ends. */
     g_autoptr(WebServer) webhook = NULL;
-    if (!start_webhook_if_new(home.settings, &webhook, error))
+    if (!start_webhook_if_new(home->settings, &webhook, error))
         return false;
     g_autoptr(GError) problem = NULL;
-    g_autoptr(Dashboard) dashboard = dashboard_start(home.settings, &problem);
+    g_autoptr(Dashboard) dashboard = dashboard_start(home->settings, &problem);
     if (!dashboard)
         log_warn("no dashboard: %s", problem->message);
-    g_auto(Fd) lock = take_run_lock(home.settings, error);
+    g_auto(Fd) lock = take_run_lock(home->settings, error);
     if (lock < 0)
         return false;
-    return loop_run(home.settings, home.db,
+    return loop_run(home->settings, home->db,
                     &(LoopSpec){LOOP_SERVE, lock, start_webhook_if_new, &webhook}, outcome, error);
 }
 
@@ -70,12 +70,15 @@ static bool restart_after_update(const char *program, GError **error)
     return fail_errno(error, "cannot start %s", program);
 }
 
-static bool run(G_GNUC_UNUSED Home *home, G_GNUC_UNUSED char **arguments, GError **error)
+static bool run(Home *home, G_GNUC_UNUSED char **arguments, GError **error)
 {
     /* Read now, since the link names no file once an update has replaced it. */
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
     LoopOutcome outcome = {0};
-    return program && serve(&outcome, error) &&
+    bool has_served = program && serve(home, &outcome, error);
+    alarm_raise(home->settings, *error);
+    home_close(home);
+    return has_served &&
            (outcome.signal_number != LOOP_UPDATE_SIGNAL || restart_after_update(program, error));
 }
 

@@ -33,6 +33,8 @@ bool db_check(const Db *db, GError **error)
 {
     if (db->is_damaged)
         return fail_damaged(error, db->path, db->failure);
+    if (db->is_full)
+        return fail_as(error, ERROR_DISK_FULL, "the disk is full; make room for %s", db->path);
     return !db->failure || fail(error, "%s: %s", db->path, db->failure);
 }
 

@@ -16,6 +16,8 @@ static void record_failure(Db *db)
     int code = sqlite3_errcode(db->handle) & 0xff;
     bool is_io = code == SQLITE_IOERR && cause;
     db->is_damaged |= code == SQLITE_CORRUPT || code == SQLITE_NOTADB;
+    db->is_full |= code == SQLITE_FULL ||
+                   ((is_io || code == SQLITE_CANTOPEN) && (cause == ENOSPC || cause == EDQUOT));
     if (!db->failure)
         db->failure =
             g_strconcat(sqlite3_errmsg(db->handle), is_io ? ": " : NULL, g_strerror(cause), NULL);

@@ -82,9 +82,9 @@ struct Db {
     GHashTable *statements; /* By their text, which therefore never holds a value. */
     char *path;
     char *failure;
-    bool is_damaged; /* That is the failure. */
-    int depth;       /* Of open transactions. */
-    int log_frames;  /* In the write-ahead log, after this connection's latest commit. */
+    bool is_damaged, is_full; /* That is the failure. */
+    int depth;                /* Of open transactions. */
+    int log_frames;           /* In the write-ahead log, after this connection's latest commit. */
 };
 
 /* Runs several statements that take no values. */

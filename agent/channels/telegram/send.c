@@ -125,6 +125,19 @@ SendResult telegram_send(Channel *self, Db *db, const Chat *chat, const Outgoing
     return is_refusal && !moved_to ? SEND_REFUSED : result;
 }
 
+SendResult telegram_tell(const Settings *settings, const char *key, const char *text,
+                         GError **error)
+{
+    g_autoptr(GError) problem = NULL;
+    g_auto(WebAnswer) answer = send_text(settings, &(Chat){.key = (char *)key}, NULL,
+                                         &(Outgoing){.text = (char *)text}, NULL, &problem);
+    if (answer.result)
+        return SEND_ACKED;
+    SendResult result = web_api_result_of(answer.status, problem);
+    g_propagate_error(error, g_steal_pointer(&problem));
+    return result;
+}
+
 /* For calls whose failure costs nothing. */
 static void call_and_forget(const Settings *settings, const char *method, const cJSON *json,
                             GCancellable *cancel)

@@ -198,6 +198,7 @@ const ChannelOps telegram_channel = {
     .download = telegram_download,
     .close = close_channel,
     .check = check,
+    .tell = telegram_tell,
     .await_code = telegram_await_code,
     .list_for = list_for,
     .offer_command = offer_command,

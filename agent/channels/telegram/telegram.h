@@ -40,6 +40,8 @@ void telegram_move_group(Db *db, int64_t chat_id, int64_t new_id);
 /* In send.c, for ChannelOps. */
 SendResult telegram_send(Channel *self, Db *db, const Chat *chat, const Outgoing *part,
                          SendReceipt *receipt, GCancellable *cancel, GError **error);
+SendResult telegram_tell(const Settings *settings, const char *key, const char *text,
+                         GError **error);
 void telegram_show_typing(Channel *self, Db *db, const Chat *chat, bool is_typing,
                           GCancellable *cancel);
 /* Stops a pressed button's spinner, and takes the buttons away. */

@@ -4,7 +4,9 @@ import fs from 'node:fs';
 import path from 'node:path';
 import { test } from 'node:test';
 import { contentOf } from '../../support/tools.js';
-import { HOUR, MARTA, MARTA_ID, MINUTE, call, startWorld, until } from '../../support/world.js';
+import {
+  BINARY, HOUR, MARTA, MARTA_ID, MINUTE, RUI_ID, call, startWorld, until,
+} from '../../support/world.js';
 
 const DATABASE = 'state/cronclaw.db';
 const TYPED = { input: 'a passphrase\n' };
@@ -88,6 +90,52 @@ test('a lost database is no new home, and nothing is deleted', async (t) => {
   const [, aside] = stdout.match(/There is no copy[^]*replaced is in (\S+),/);
   await world.poll();
   assert.equal(fs.readFileSync(`${aside}/media/1.jpg`, 'utf8'), 'a photo');
+});
+
+for (const command of ['poll', 'serve']) {
+  test(`${command} tells each owner once that the database is cut short`, async (t) => {
+    const partner = '7000000003';
+    const world = await startUsed(t, {
+      settings: {
+        OWNERS: `telegram:${MARTA_ID},telegram:${partner}`,
+        TELEGRAM_ALLOWED_USERS: `${MARTA_ID},${RUI_ID},${partner}`,
+      },
+    });
+    fs.truncateSync(world.path(DATABASE), 5000);
+    const reopen = await world.telegram.goOffline();
+    await world.run([command]);
+    await reopen();
+    for (let run = 0; run < 3; run++) assert.equal((await world.run([command])).code, 1);
+    const text =
+      'I cannot answer or send reminders, because my database is damaged. ' +
+      'Run cronclaw doctor on my machine to mend it.';
+    assert.deepEqual(
+      world.telegram.sent.map((sent) => [String(sent.to), sent.text]),
+      [[MARTA_ID, text], [partner, text]],
+    );
+
+    const longAgo = new Date(Date.now() - 2 * HOUR);
+    fs.utimesSync(world.path('state/alarm'), longAgo, longAgo);
+    await world.run([command]);
+    assert.equal(world.telegram.sent.length, 4);
+  });
+}
+
+test('a full disk is told, and what was sent meanwhile is left for later', async (t) => {
+  const world = await startUsed(t);
+  world.telegram.receive({ from: MARTA_ID, text: 'hi' });
+  // A copy of the home, on a small disk that only these runs see.
+  const disk = `${world.folder}/disk`;
+  const script = `cp -a "$CRONCLAW_HOME" ${disk}/home; export CRONCLAW_HOME=${disk}/home
+    cat /dev/zero >${disk}/filler; "$0" poll; "$0" poll; "$0" doctor; rm ${disk}/filler; "$0" poll`;
+  const mounts = ['--dev-bind', '/', '/', '--size', `${8 * 2 ** 20}`, '--tmpfs', disk];
+  const { stderr } = await world.run([...mounts, 'sh', '-c', script, BINARY], { binary: 'bwrap' });
+  assert.equal(stderr.match(/the disk is full; make room for/g).length, 3);
+  assert.deepEqual(world.telegram.sent.map(({ text }) => text), [
+    "I cannot answer or send reminders, because my machine's disk is full. " +
+      'Make room there, and I go on by myself.',
+    'OK',
+  ]);
 });
 
 test('a deleted message leaves the copies too', async (t) => {
