@@ -169,12 +169,18 @@ static char *key_of(const Settings *settings, const GPtrArray *known, const Chat
     return NULL;
 }
 
+static bool fail_unmended(GError **error)
+{
+    g_prefix_error(error, "Nothing was changed, since .env must be mended first: ");
+    return false;
+}
+
 static bool edit_list(char **text, const char *name, const char *key, bool is_listed,
                       GError **error)
 {
     g_autoptr(GHashTable) values = dotenv_parse(*text, error);
     if (!values)
-        return false;
+        return fail_unmended(error);
     if (g_getenv(name))
         return fail(error, "%s comes from the environment, so it must be changed there.", name);
     const char *before = g_hash_table_lookup(values, name);
@@ -202,9 +208,7 @@ static bool write_access(const Settings *settings, const ChannelOps *chosen, con
     }
     /* A file that is broken elsewhere would not be taken up, and the answer would be false. */
     g_autoptr(Settings) changed = settings_parse(settings->home, text, error);
-    if (!changed)
-        g_prefix_error(error, "Nothing was changed, since .env must be mended first: ");
-    return changed && file_write_text(path, text, error);
+    return changed ? file_write_text(path, text, error) : fail_unmended(error);
 }
 
 char *access_set(Db *db, const Settings *settings, const Chat *from, const char *typed,

@@ -112,3 +112,15 @@ test('a chat is found as people name it, and no word of its name is an option', 
   ])
     assert.match(await world.say(MARTA, command), answer, command);
 });
+
+test('/disallow says that nothing changed while .env is broken', async (t) => {
+  const world = await startPhones(t);
+  const good = world.read('.env');
+  for (const line of ['BRIEFING_TIME: 07:30', 'BRIEFING_TIME=8am']) {
+    world.write('.env', `${good}${line}\n`);
+    await world.run(['poll']);
+    world.telegram.receive({ from: MARTA, text: `/disallow ${RUI}` });
+    await world.run(['poll']);
+    assert.match(world.textsTo(MARTA).at(-1), /^Nothing was changed, since \.env must be mended/);
+  }
+});
