@@ -10,6 +10,7 @@
 #include "turn/soul.h"
 
 #define FATES_SHOWN 8
+#define CAUSE_BYTES 200
 
 static char *run_status(const CommandCall *call, G_GNUC_UNUSED GError **error)
 {
@@ -18,6 +19,16 @@ static char *run_status(const CommandCall *call, G_GNUC_UNUSED GError **error)
 
 const Command status_command = {"status", NULL, "Channels, chats, undelivered replies and budgets",
                                 run_status, .is_urgent = true};
+
+/* The verdict of a call that failed says why it was allowed. Outside text is not repeated. */
+static char *cause_of(const Call *made)
+{
+    if (made->state != CALL_FAILED)
+        return g_strdup(made->verdict);
+    return text_is_set(made->result) && !made->result_taint
+               ? text_one_line(made->result, CAUSE_BYTES)
+               : g_strdup("see the flight recorder");
+}
 
 static char *run_why(const CommandCall *call, GError **error)
 {
@@ -31,8 +42,9 @@ static char *run_why(const CommandCall *call, GError **error)
         g_string_append(text, "\n**Latest tool calls**\n");
     ARRAY_EACH (const Call, made, calls) {
         g_autofree char *named = chats_label_keys(call->db, made->summary);
+        g_autofree char *cause = cause_of(made);
         text_append_bullet(text, "%s [%s] → %s: %s", named, made->risk ? made->risk : made->tool,
-                           call_state_names[made->state], made->verdict);
+                           call_state_names[made->state], cause);
     }
     return g_string_free(text, false);
 }

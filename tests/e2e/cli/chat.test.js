@@ -187,6 +187,14 @@ test('wrong usage exits 2 and says what was meant', async (t) => {
   assert.match(await world.output(['--version']), /^cronclaw \d/);
 });
 
+test('/why gives the cause of a call that failed', async (t) => {
+  const world = await startWorld(t);
+  world.model.script(call('read_file', { path: 'absent.md' }));
+  await world.chat('read absent.md');
+  const [{ text: cause }] = world.model.requests.at(-1).results;
+  assert.ok((await world.chat('/why')).endsWith(`→ failed: ${cause}`));
+});
+
 test('/why tells what became of the tool calls, and /clear is /new', async (t) => {
   const world = await startWorld(t, { settings: { AUTO_APPROVE: 'low' } });
   world.model.script(call('write_file', { path: 'plan.md', content: 'x' }));
