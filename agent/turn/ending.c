@@ -126,9 +126,15 @@ static void give_up(Db *db, const Settings *settings, const Chat *chat, const Tu
     g_autofree char *fate = g_strconcat("given up: ", turn->problem, NULL);
     ending_close(db, turn->id, TURN_FAILED, fate);
     /* A watch tries the same change at each look. */
-    g_autoptr(Reminder) watch = turn->input ? job_of_turn(db, turn->id) : NULL;
-    if (watch && watch->is_failing)
+    g_autoptr(Reminder) job = job_of_turn(db, turn->id);
+    if (job && turn->input && job->is_failing)
         return;
+    if (job && job->watch_url && !turn->input && job->state == REMINDER_PENDING) {
+        g_autofree char *text =
+            g_strconcat("A watch is failing, and I keep trying it: ", turn->problem, NULL);
+        tell_owner(db, settings, chat, text);
+        return;
+    }
     g_autofree char *whose = chat_is_owners(chat, settings)
                                  ? g_strdup("your message")
                                  : g_strconcat("a message from ", chat_label(chat), NULL);

@@ -215,7 +215,7 @@ test('a page that stays down is reported once, and a change afterwards is notice
   }
   const notices = world.textsTo(MARTA, before);
   assert.equal(notices.length, 1);
-  assert.match(notices[0], /job #1 cannot check .*HTTP 404/);
+  assert.match(notices[0], /^A watch is failing, and I keep trying it: job #1 cannot check .*HTTP 404/);
   assert.match(await world.say(MARTA, '/reminders'), /cannot be fetched/);
 
   Object.assign(shop, { status: 200, page: 'Sold' });
