@@ -124,7 +124,7 @@ class World {
   travel(to, { isOff = false } = {}) {
     const byMs = typeof to === 'number' ? to : Date.parse(to) - this.now();
     this.#offsetSeconds += Math.ceil(byMs / 1000);
-    this.#unpolledMs += isOff ? 0 : byMs;
+    this.#unpolledMs += isOff ? 0 : Math.max(byMs, 0);
   }
 
   #recordIdlePolls() {
