@@ -6,6 +6,7 @@
 #include "outbox/reply.h"
 #include "poll/briefer.h"
 #include "schedule/briefing.h"
+#include "schedule/recurrence.h"
 #include "schedule/schedule.h"
 #include "store/people.h"
 #include "store/restore.h"
@@ -14,14 +15,22 @@
 
 #define LATE_AFTER_MS (5 * MINUTE_MS)
 
+static char *describe_lateness(const Reminder *reminder, GTimeZone *zone, int64_t now)
+{
+    if (now - reminder->due_at <= LATE_AFTER_MS)
+        return g_strdup("");
+    g_autofree char *due = clock_format(reminder->due_at, zone, "%A %-d %B at %H:%M");
+    bool is_due_again = reminder->repeat && recurrence_next(reminder->start, reminder->repeat, zone,
+                                                            reminder->due_at) <= now;
+    return g_strdup_printf(" (late: it was due %s%s)", due,
+                           is_due_again ? ", and again since" : "");
+}
+
 static void send_reminder(Db *db, const Settings *settings, const Chat *chat,
                           const Reminder *reminder, GTimeZone *zone, int64_t now)
 {
     g_autofree char *words = text_as_markdown(reminder->text);
-    g_autofree char *lateness =
-        now - reminder->due_at > LATE_AFTER_MS
-            ? clock_format(reminder->due_at, zone, " (late: it was due %A %-d %B at %H:%M)")
-            : g_strdup("");
+    g_autofree char *lateness = describe_lateness(reminder, zone, now);
     g_autoptr(Chat) from = chat_get(db, reminder->from_chat_id);
     g_autofree char *name = from ? person_name(db, settings, from) : NULL;
     g_autofree char *sender = text_as_markdown(name ? name : from ? chat_label(from) : "");

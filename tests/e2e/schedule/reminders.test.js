@@ -60,7 +60,7 @@ test('after a week of downtime each reminder arrives once, marked late', async (
   await world.chat('/remind daily at 08:00 stretch', '/remind friday at 5pm bins');
   world.travel(7 * 24 * HOUR);
   assert.deepEqual((await world.chat()).split(/\n+/), [
-    '⏰ Reminder (late: it was due Thursday 11 February at 08:00): stretch',
+    '⏰ Reminder (late: it was due Thursday 11 February at 08:00, and again since): stretch',
     '⏰ Reminder (late: it was due Friday 12 February at 17:00): bins',
   ]);
   await assertComesAt(world, '2027-02-18T08:00:00Z', '⏰ Reminder: stretch');
