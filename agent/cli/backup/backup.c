@@ -94,8 +94,7 @@ static bool run_backup(Home *home, char **arguments, GError **error)
         g_prefix_error(error, "%s was not written: ", path);
         return false;
     }
-    printf("Saved %s. With its passphrase, it gives full use of your WhatsApp and your keys.\n",
-           path);
+    printf("Saved %s. With its passphrase, it gives full use of your chats and your keys.\n", path);
     return true;
 }
 
@@ -172,8 +171,8 @@ static bool run_restore(G_GNUC_UNUSED Home *unopened, char **arguments, GError *
         g_prefix_error(error, "cannot restore %s: ", path);
         return false;
     }
-    printf("Restored %s.\nStop the old copy for good, since two would break the WhatsApp link. "
-           "Then run\n`cronclaw cron install` and `cronclaw doctor`.\n",
+    printf("Restored %s.\nStop the old copy for good, since two would take each other's messages."
+           "\nThen run `cronclaw cron install` and `cronclaw doctor`.\n",
            home);
     return true;
 }
