@@ -30,6 +30,8 @@ char *file_expand_tilde(const char *path);
 /* Whether a path is the folder or lies in it, by their names alone. */
 bool file_is_within(const char *path, const char *folder);
 
+/* Of the disk that the path is on; 0 if there is no such path. */
+uint64_t file_free_bytes(const char *path);
 bool file_make_folder(const char *path, GError **error);
 /* Removes a file or a folder with all in it, following no link. Absent counts as removed. */
 bool file_remove_tree(const char *path, GError **error);

@@ -9,7 +9,6 @@
 #include <glib-unix.h>
 #include <signal.h>
 #include <string.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 #define START_TIMEOUT_MS (60 * SECOND_MS)
@@ -172,14 +171,6 @@ static void unblock_output(void)
     fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK);
 }
 
-/* As in a container, where pages then crash. */
-static bool is_shared_memory_small(void)
-{
-    struct statvfs room;
-    return statvfs("/dev/shm", &room) != 0 ||
-           (uint64_t)room.f_bavail * room.f_frsize < MIN_SHARED_MEMORY_BYTES;
-}
-
 static Process *spawn(const ChromiumSpec *spec, const char *program, const int fds[3],
                       GError **error)
 {
@@ -193,7 +184,8 @@ static Process *spawn(const ChromiumSpec *spec, const char *program, const int f
     g_strv_builder_addv(builder, (const char **)common_flags);
     if (!spec->is_visible)
         g_strv_builder_addv(builder, (const char **)headless_flags);
-    if (is_shared_memory_small())
+    /* As in a container, where pages would then crash. */
+    if (file_free_bytes("/dev/shm") < MIN_SHARED_MEMORY_BYTES)
         g_strv_builder_add(builder, "--disable-dev-shm-usage");
     if (geteuid() == 0)
         g_strv_builder_add(builder, "--no-sandbox"); /* It refuses to sandbox root. */

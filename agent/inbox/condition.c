@@ -1,5 +1,6 @@
 #include "inbox/condition.h"
 
+#include "base/file.h"
 #include "base/live_settings.h"
 #include "base/secret.h"
 #include "calendar/account.h"
@@ -103,6 +104,13 @@ static void add_clock(GPtrArray *parts, Db *db, const Settings *settings)
     }
 }
 
+static void add_disk(GPtrArray *parts, const Settings *settings)
+{
+    if (file_free_bytes(settings->state) < NEARLY_FULL_BYTES)
+        add(parts, "disk", "The disk", &(Health){.problem = "it is nearly full"},
+            "Make room. Once it is full, nothing is answered.");
+}
+
 static void add_channel(GPtrArray *parts, Db *db, const ChannelOps *ops)
 {
     g_autoptr(Health) health = health_get(db, ops->name);
@@ -191,6 +199,7 @@ GPtrArray *condition_list(Db *db, const Settings *settings)
     GPtrArray *parts = g_ptr_array_new_with_free_func(part_free);
     add_settings(parts, settings);
     add_clock(parts, db, settings);
+    add_disk(parts, settings);
     add_model(parts, db, settings);
     for (const ChannelOps *const *ops = channels; *ops; ops++)
         if (channel_is_set_up(*ops, settings) && !(*ops)->is_local)

@@ -8,6 +8,8 @@
 
 #define UNDELIVERED_SHOWN_MS (7 * DAY_MS)
 
+#define NEARLY_FULL_BYTES UINT64_C(50000000)
+
 typedef enum {
     PART_UNTRIED, /* Nothing is known against it, or for it. */
     PART_WORKING,
@@ -17,8 +19,8 @@ typedef enum {
 } PartState;
 
 typedef struct {
-    /* "model", "channel", "send", "job", "mail", "calendar", "search", "mcp", "clock" or
-     * "settings". A send, a job, the clock or the settings are listed only while they fail. */
+    /* "model", "channel", "send", "job", "mail", "calendar", "search", "mcp", "clock", "disk" or
+     * "settings". A send, a job and the last three are listed only while they fail. */
     const char *kind;
     char *name;
     PartState state;

@@ -4,6 +4,9 @@
 #include "base/file.h"
 #include "base/log.h"
 #include "channels/channel.h"
+#include "inbox/condition.h"
+#include "store/notices.h"
+#include "store/variables.h"
 
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -11,6 +14,22 @@
 
 #define SAME_TROUBLE_MS HOUR_MS
 #define MUTE "I cannot answer or send reminders, because "
+#define VARIABLE_TOLD "disk.told"
+
+void alarm_watch_disk(Db *db, const Settings *settings)
+{
+    bool was_told = variable_int(db, VARIABLE_TOLD);
+    /* Room that hovers about the limit is no news. */
+    bool is_low = file_free_bytes(settings->state) < NEARLY_FULL_BYTES * (was_told ? 4 : 1);
+    if (is_low == was_told)
+        return;
+    g_autoptr(Transaction) transaction = db_begin(db);
+    variable_set_int(db, VARIABLE_TOLD, is_low);
+    if (is_low)
+        notice_add(db, "My machine's disk is nearly full. Make room there, or I will fall silent.",
+                   NULL);
+    db_commit(transaction, NULL);
+}
 
 /* The file's time is that of the last failure, since an empty file fits on a full disk. If even
  * that cannot be kept, silence is better than a message every minute. */

@@ -9,6 +9,7 @@
 #include "inbox/intake.h"
 #include "mcp/servers.h"
 #include "outbox/reply.h"
+#include "poll/alarm.h"
 #include "poll/clock_watch.h"
 #include "poll/dispatch.h"
 #include "poll/downloads.h"
@@ -229,6 +230,7 @@ static void make_pass(Loop *loop)
     if (loop->spec->mode != LOOP_TERMINAL && clock_left_ms(loop->next_sign_of_life) == 0) {
         loop->next_sign_of_life = clock_deadline(SIGN_EVERY_MS);
         run_lock_show_life(run->settings);
+        alarm_watch_disk(run->db, run->settings);
     }
 
     bool has_new_settings = reload_tend(run, loop->spec);

@@ -15,7 +15,6 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 
 #define VARIABLE_DAMAGE "store.damage" /* What the latest verification found, if anything. */
 #define KEPT_COPIES 3
@@ -77,8 +76,7 @@ static bool check_room(Db *db, GError **error)
 {
     uint64_t size = (uint64_t)sql_int(
         db, "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size", NULL);
-    struct statvfs disk;
-    return statvfs(db->path, &disk) != 0 || disk.f_bavail * disk.f_frsize > 3 * size ||
+    return file_free_bytes(db->path) > 3 * size ||
            fail(error, "the disk has too little room for a copy of the database");
 }
 

@@ -65,7 +65,7 @@ static bool copy_workspace(const Settings *settings, int64_t id, GError **error)
 {
     g_autofree char *workspace = settings_state_path(settings, "workspace/.");
     g_autofree char *upper = stage_path(settings, id, OVERLAY_UPPER);
-    if (disk_usage(workspace, false) > disk_free_bytes(upper) / 2)
+    if (disk_usage(workspace, false) > file_free_bytes(upper) / 2)
         return fail(error, "the disk has no room for the copy of the workspace that a command "
                            "needs without an overlay; see cronclaw doctor");
     return run_tool((const char *[]){"cp", "-a", "--reflink=auto", workspace, upper, NULL},

@@ -170,7 +170,7 @@ GPtrArray *stage_scan(Fd root, const char *stage_folder, Blobs *blobs, GError **
                  changed_at(&begun),
                  changed_at(&copied),
                  changed_at(&now),
-                 .max_old_bytes = MIN(DISK_MAX_WRITTEN_BYTES, disk_free_bytes(stage_folder) / 2)};
+                 .max_old_bytes = MIN(DISK_MAX_WRITTEN_BYTES, file_free_bytes(stage_folder) / 2)};
     g_auto(Fd) upper = workspace_open(stage, OVERLAY_UPPER, O_RDONLY | O_DIRECTORY, error);
     if (upper < 0 || !scan_folder(&scan, &(Place){upper, root, "", copied.st_mode != 0}, error))
         return NULL;

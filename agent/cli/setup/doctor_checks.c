@@ -17,10 +17,8 @@
 #include "workspace/stage.h"
 
 #include <sys/stat.h>
-#include <sys/statvfs.h>
 
 #define LOW_DISK_BYTES 1000000000
-#define FULL_DISK_BYTES 50000000
 
 static void say_outcome(Doctor *doctor, const char *description, const GError *problem)
 {
@@ -102,14 +100,12 @@ static void check_soul(Doctor *doctor)
 
 static void check_disk(Doctor *doctor)
 {
-    struct statvfs disk = {0};
-    statvfs(doctor->settings->state, &disk);
-    uint64_t bytes = (uint64_t)disk.f_bavail * disk.f_frsize;
+    uint64_t bytes = file_free_bytes(doctor->settings->state);
     g_autofree char *size = g_format_size(bytes);
     if (bytes >= LOW_DISK_BYTES)
         doctor_say(doctor, FINDING_OK, "%s free", size);
     else
-        doctor_say(doctor, bytes < FULL_DISK_BYTES ? FINDING_FAILURE : FINDING_WARNING,
+        doctor_say(doctor, bytes < NEARLY_FULL_BYTES ? FINDING_FAILURE : FINDING_WARNING,
                    "only %s is free for %s; make room, or lower RETENTION_DAYS", size,
                    doctor->settings->state);
 }

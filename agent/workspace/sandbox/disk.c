@@ -1,17 +1,13 @@
 #include "workspace/sandbox/disk.h"
 
+#include "base/file.h"
+
 #include <gio/gio.h>
 #include <sys/statvfs.h>
 
 #define SHARE_OF_FREE 4
 #define MIN_ALLOWED_BYTES (1 << 20)
 #define RECOUNT_BYTES (32 << 20)
-
-uint64_t disk_free_bytes(const char *folder)
-{
-    struct statvfs disk;
-    return statvfs(folder, &disk) == 0 ? disk.f_bavail * disk.f_frsize : 0;
-}
 
 static uint64_t free_inodes(const char *folder)
 {
@@ -35,7 +31,7 @@ static uint64_t excess(uint64_t value, uint64_t over)
 
 DiskGuard disk_guard_new(const char *folder)
 {
-    uint64_t free_bytes = disk_free_bytes(folder);
+    uint64_t free_bytes = file_free_bytes(folder);
     uint64_t allowed = CLAMP(free_bytes / SHARE_OF_FREE, MIN_ALLOWED_BYTES, DISK_MAX_WRITTEN_BYTES);
     return (DiskGuard){folder, allowed, free_bytes, free_inodes(folder), disk_usage(folder, true),
                        allowed};
@@ -43,7 +39,7 @@ DiskGuard disk_guard_new(const char *folder)
 
 char *disk_guard_check(DiskGuard *guard, bool has_ended)
 {
-    uint64_t lost = excess(guard->free_bytes, disk_free_bytes(guard->folder));
+    uint64_t lost = excess(guard->free_bytes, file_free_bytes(guard->folder));
     /* Others write to the disk too, so only a count can blame the command. */
     if (has_ended || lost > guard->next_count_at) {
         guard->next_count_at = lost + MIN(RECOUNT_BYTES, guard->allowed_bytes / 4);

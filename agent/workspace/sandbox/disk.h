@@ -5,7 +5,6 @@
 
 #define DISK_MAX_WRITTEN_BYTES (1 << 30)
 
-uint64_t disk_free_bytes(const char *folder);
 /* By the files' lengths if as_copied, else by the blocks that they take. */
 uint64_t disk_usage(const char *folder, bool as_copied);
 

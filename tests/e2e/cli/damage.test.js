@@ -121,20 +121,35 @@ for (const command of ['poll', 'serve']) {
   });
 }
 
+/** Runs a script, in which $0 is the program, with a copy of the home on a disk of 64 MiB. */
+function onSmallDisk(world, script) {
+  const disk = `${world.folder}/disk`;
+  const moveIn = `cd ${disk}; cp -a "$CRONCLAW_HOME" home; export CRONCLAW_HOME=${disk}/home`;
+  const mounts = ['--dev-bind', '/', '/', '--size', `${64 * 2 ** 20}`, '--tmpfs', disk];
+  return world.run([...mounts, 'sh', '-c', `${moveIn}; ${script}`, BINARY], { binary: 'bwrap' });
+}
+
 test('a full disk is told, and what was sent meanwhile is left for later', async (t) => {
   const world = await startUsed(t);
   world.telegram.receive({ from: MARTA_ID, text: 'hi' });
-  // A copy of the home, on a small disk that only these runs see.
-  const disk = `${world.folder}/disk`;
-  const script = `cp -a "$CRONCLAW_HOME" ${disk}/home; export CRONCLAW_HOME=${disk}/home
-    cat /dev/zero >${disk}/filler; "$0" poll; "$0" poll; "$0" doctor; rm ${disk}/filler; "$0" poll`;
-  const mounts = ['--dev-bind', '/', '/', '--size', `${8 * 2 ** 20}`, '--tmpfs', disk];
-  const { stderr } = await world.run([...mounts, 'sh', '-c', script, BINARY], { binary: 'bwrap' });
+  const script = 'cat /dev/zero >filler; "$0" poll; "$0" poll; "$0" doctor; rm filler; "$0" poll';
+  const { stderr } = await onSmallDisk(world, script);
   assert.equal(stderr.match(/the disk is full; make room for/g).length, 3);
   assert.deepEqual(world.telegram.sent.map(({ text }) => text), [
     "I cannot answer or send reminders, because my machine's disk is full. " +
       'Make room there, and I go on by myself.',
     'OK',
+  ]);
+});
+
+test('a disk that is nearly full is told once, and shown by status', async (t) => {
+  const world = await startUsed(t);
+  const script = `"$0" poll; head -c 30000000 /dev/zero >filler
+    "$0" poll; "$0" poll; "$0" status; rm filler; "$0" poll`;
+  const { stdout } = await onSmallDisk(world, script);
+  assert.match(stdout, /The disk.*nearly full/);
+  assert.deepEqual(world.telegram.sent.map(({ text }) => text), [
+    "My machine's disk is nearly full. Make room there, or I will fall silent.",
   ]);
 });
 
