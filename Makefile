@@ -9,8 +9,14 @@ LIBRARY_FLAGS := $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARI
 # libstemmer has no pkg-config file.
 # libcurl.so.4 is built on OpenSSL, which reads only the root certificate that it needs. The GnuTLS
 # build, to which libetpan-dev makes -lcurl point, reads them all for each connection.
-LDLIBS := $(patsubst -lcurl,-l:libcurl.so.4,$(shell pkg-config --libs $(LIBRARIES))) \
+LIBRARY_LIBS := $(patsubst -lcurl,-l:libcurl.so.4,$(shell pkg-config --libs $(LIBRARIES))) \
 	-letpan -lstemmer -lm
+# The loader tries the libraries in order for each of 21,000 symbols. These define most of them, and
+# naming them first takes a sixth off every start. libcrypto and libstdc++ are loaded anyway.
+# libical must precede libetpan, which has a decode_base64 of its own.
+MOST_SOUGHT := -lc -Wl,--push-state,--no-as-needed -l:libcrypto.so.3 -l:libstdc++.so.6 \
+	-Wl,--pop-state -lsqlite3 -lical -letpan -lglib-2.0 -licuuc
+LDLIBS := $(MOST_SOUGHT) $(LIBRARY_LIBS)
 
 CFLAGS ?= -O2 -g
 SOURCE_FLAGS := -std=gnu17 -Iagent $(LIBRARY_FLAGS) -D_GNU_SOURCE -DVERSION='"$(VERSION)"' \
@@ -21,7 +27,9 @@ FORTIFY := -D_FORTIFY_SOURCE=2
 HARDENING := -U_FORTIFY_SOURCE $(FORTIFY) -fstack-protector-strong -fstack-clash-protection -fPIE
 # A trap finds the same as a message, with a fifth of the data to load at each start.
 SANITIZERS := -fsanitize=address,undefined -fsanitize-undefined-trap-on-error -fno-omit-frame-pointer
-COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) $(CPPFLAGS) $(CFLAGS) -MMD -MP
+# Hidden, or a library would call our function of the same name, as libedit would history_search.
+COMPILE = $(CC) $(SOURCE_FLAGS) $(WARNINGS) $(HARDENING) -fvisibility=hidden $(CPPFLAGS) $(CFLAGS) \
+	-MMD -MP
 LINK = $(CC) $(CFLAGS) -pie -Wl,-z,relro,-z,now,-z,noexecstack,--as-needed $(LDFLAGS)
 
 SOURCES := $(filter-out agent/cli/main.c,$(wildcard agent/*/*.c agent/*/*/*.c))

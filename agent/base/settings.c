@@ -95,11 +95,12 @@ static bool check_names(GHashTable *variables, GError **error)
     for (const char *const *name = claude_credentials; *name; name++)
         g_ptr_array_add(names, (char *)*name);
     g_ptr_array_add(names, NULL);
+    const char *const *known = (const char *const *)names->pdata;
 
     g_autofree const char **given = (const char **)g_hash_table_get_keys_as_array(variables, NULL);
     for (const char **name = given; *name; name++) {
-        const char *nearest = text_nearest(*name, (const char *const *)names->pdata);
-        if (nearest && !text_is(nearest, *name) && !is_much_used(nearest))
+        const char *nearest = g_strv_contains(known, *name) ? NULL : text_nearest(*name, known);
+        if (nearest && !is_much_used(nearest))
             return fail_as(error, ERROR_USAGE, "unknown setting %s; did you mean %s?", *name,
                            nearest);
     }
