@@ -98,26 +98,30 @@ static bool run_backup(Home *home, char **arguments, GError **error)
     return true;
 }
 
-/* As the store that `status` or `doctor` leaves in a new home. */
-static bool is_empty_store(const char *path)
+/* What shows that a home is in use, or NULL. `status` leaves an empty store in a new one. */
+static const char *sign_of_use(const char *home)
 {
-    g_autofree char *state = g_path_get_dirname(path);
-    g_autoptr(Db) db = g_str_has_suffix(path, ".db") ? db_open(state, NULL) : NULL;
-    return db && !messages_exist(db) && db_check(db, NULL);
+    static const char *const signs[] = {".env", "state/session"};
+    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
+        g_autofree char *path = g_build_filename(home, signs[i], NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return signs[i];
+    }
+    g_autofree char *state = g_build_filename(home, "state", NULL);
+    g_autofree char *store = g_build_filename(state, DB_FILE, NULL);
+    if (!g_file_test(store, G_FILE_TEST_EXISTS))
+        return NULL;
+    g_autoptr(Db) db = db_open(state, NULL);
+    return db && !messages_exist(db) && db_check(db, NULL) ? NULL : "state/" DB_FILE;
 }
 
 static bool check_unused(const char *home, GError **error)
 {
-    static const char *const signs[] = {".env", "state/session", "state/cronclaw.db"};
-    for (size_t i = 0; i < G_N_ELEMENTS(signs); i++) {
-        g_autofree char *path = g_build_filename(home, signs[i], NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS) && !is_empty_store(path))
-            return fail(error,
-                        "%s is in use: it has %s. Move its .env and state away, or set "
-                        "CRONCLAW_HOME to another folder",
-                        home, signs[i]);
-    }
-    return true;
+    const char *sign = sign_of_use(home);
+    return !sign || fail(error,
+                         "%s is in use: it has %s. Move its .env and state away, or set "
+                         "CRONCLAW_HOME to another folder",
+                         home, sign);
 }
 
 static bool unpack(const char *path, const char *passphrase, const char *staging, GError **error)
